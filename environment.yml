@@ -1,0 +1,25 @@
+channels: [conda-forge]
+dependencies:
+  - gxx 15.*
+  - meson >=1.12
+  - ninja
+  - pkg-config
+  - libboost-headers 1.91.*
+  - catch2 3.*
+  - benchmark 1.9.*
+  - spirv-tools 2026.*
+  - spirv-headers
+  - glslang
+  - libvulkan-headers 1.4.*
+  - libvulkan-loader 1.4.*
+  - vulkan-validation-layers 1.4.*
+  - vulkan-memory-allocator
+  - mesa-lavapipe 26.*
+  - dlpack
+  - clang-tools 22.*
+  - clang-22
+  - cuda-version 13.0.*
+  - cuda-nvcc-impl
+  - cuda-nvrtc-dev
+  - cuda-driver-dev
+  - shellcheck

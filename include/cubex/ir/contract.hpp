@@ -1,0 +1,57 @@
+// What generated device code and the runtime must agree on.
+#pragma once
+#include <cubex/ir/elements.hpp>
+
+namespace cubex::detail {
+
+// What a Vulkan module needs beyond Vulkan 1.3 with device addresses, 64-bit integers, the Vulkan
+// memory model at device scope, and f32 that keeps signed zeros, infinities and NaN and rounds to even.
+enum Feature : u32 {
+    feature_f64 = 1U << 0,                // shaderFloat64, with the same float controls as f32
+    feature_bytes = 1U << 1,              // shaderInt8, storageBuffer8BitAccess
+    feature_shorts = 1U << 2,             // shaderInt16, storageBuffer16BitAccess
+    feature_shared = 1U << 3,             // workgroupMemoryExplicitLayout
+    feature_shared_bytes = 1U << 4,       // workgroupMemoryExplicitLayout8BitAccess
+    feature_shared_shorts = 1U << 5,      // workgroupMemoryExplicitLayout16BitAccess
+    feature_planes = 1U << 6,             // subgroup vote, ballot, shuffle, relative shuffle and arithmetic in compute,
+                                          // shaderSubgroupExtendedTypes, shaderMaximalReconvergence
+    feature_atomic_64 = 1U << 7,          // shaderBufferInt64Atomics
+    feature_shared_atomic_64 = 1U << 8,   // shaderSharedInt64Atomics
+    feature_atomic_add_f32 = 1U << 9,     // shaderBufferFloat32AtomicAdd and shaderSharedFloat32AtomicAdd
+};
+
+// Where the runtime finds one field of a kernel's argument block.
+enum class Source : u8 {
+    address,       // of a buffer's or a tensor's first element
+    length,        // Argument::size
+    shape,         // of axis `index`
+    stride,        // of axis `index`
+    present,       // 1, or 0 for an optional argument that was left out
+    value,         // the bytes of a scalar, from byte `index`; zeros if it was left out
+    cube_base,     // on axis `index`: the first cube of this part of a grid that was split
+    cube_count,    // on axis `index`: the cubes of the whole grid
+    extent,        // on axis `index`: what Plan::extent held
+    device_cores,  // multiprocessors
+    log_address,   // of the stream's log
+    log_slot,      // the number under which the stream knows this variant's messages
+};
+
+// A Vulkan workgroup is always one row of units, and the module derives the three axes from it.
+enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z, plane_dim };
+
+// A larger argument block lies in device memory, and the push constants hold only its address.
+inline constexpr u32 push_constant_bytes = 128;
+// CUDA's limit for the parameters of a kernel.
+inline constexpr u32 max_argument_bytes = 4096;
+
+// The log through which kernels print and fail, counted in 32-bit words, all zero at first. A record is the log slot
+// times 65536 plus the index of a message, then that message's values; a 64-bit value has its low word first.
+namespace log_layout {
+inline constexpr u32 used = 0;      // words reserved by prints; a print that would pass the end is not written
+inline constexpr u32 failed = 1;    // set by the first failure, which alone is recorded
+inline constexpr u32 failure = 2;   // that record
+inline constexpr u32 prints = 128;  // the records of prints, one after another
+inline constexpr u32 words = 1U << 20;
+}  // namespace log_layout
+
+}  // namespace cubex::detail

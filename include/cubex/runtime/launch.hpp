@@ -1,0 +1,131 @@
+// What a generated launcher hands to the runtime. Only generated code includes this.
+#pragma once
+#include <cubex/ir/contract.hpp>
+#include <cubex/runtime.hpp>
+#include <initializer_list>
+#include <span>
+
+namespace cubex::detail {
+
+class Allocation;
+
+// One argument of one call, with its type erased. It borrows from the caller.
+struct Argument {
+    const Allocation* allocation = nullptr;  // null for a scalar, and perhaps for an empty view
+    u64 offset = 0;                          // in bytes, from the start of the allocation
+    u64 size = 0;                            // in scalars or structs; for a tensor, from its first to its last
+    u32 element_bytes = 0;
+    u32 rank = 0;  // 0 unless it is a tensor
+    const std::size_t* shape = nullptr;
+    const std::size_t* strides = nullptr;
+    const void* value = nullptr;  // of a scalar
+    bool present = true;
+};
+
+// How one variant takes one argument.
+struct Parameter {
+    enum class Kind : u8 {
+        in,
+        in_place,  // an input that may be exactly the memory of an output
+        out,
+        scalar,
+        index,         // a std::size_t that must fit the variant's usize
+        signed_index,  // a std::ptrdiff_t that must fit its isize
+    };
+    const char* name;
+    Kind kind;
+    u8 width;      // lanes in a line: must divide the length, or a tensor's last extent and other strides
+    u8 alignment;  // in bytes, of the first element
+};
+
+// One field of the argument block, which is otherwise zero. Numbers are cut to `bytes`.
+struct Field {
+    Source source;
+    u8 bytes;
+    u16 parameter;
+    u16 index;
+    u16 offset;
+};
+
+// One variant compiled for one kind of device. Its entry point bears the variant's name.
+struct Image {
+    enum class Format : u8 { cubin, ptx, spirv };  // PTX ends with a zero byte
+    Format format;
+    u16 architecture;  // 80 for sm_80; 0 for SPIR-V
+    bool exact;        // as in sm_90a: for that architecture alone
+    u32 features;      // a set of Feature
+    u32 shared_bytes;  // CUDA takes all of it as dynamic shared memory
+    u32 block_bytes;
+    std::span<const Field> fields;
+    const unsigned char* code;  // aligned to 16 bytes
+    u64 code_bytes;
+};
+
+// What a record of the log means.
+struct Message {
+    const char* text;   // with {} for each value, and {{ and }} for braces
+    const char* types;  // a letter a value: b(ool), i(32), u(32), f(32), and of two words I(64), U(64), d(ouble)
+};
+
+struct Variant;
+
+// The state of a variant's host program.
+struct Plan {
+    const Stream& stream;
+    const char* launcher;
+    const Argument* arguments;
+    u64 device_cores;
+    u64 extent[3] = {1, 1, 1};
+};
+
+struct Launcher;
+
+struct Variant {
+    enum class Geometry : u8 {
+        units,   // Plan::extent counts units
+        cubes,   // Plan::extent counts cubes
+        caller,  // the call gives a CubeCount
+        steps,   // there are no images: the host program launches others
+    };
+    const char* name;
+    Geometry geometry;
+    u32 cube[3];        // zeros if the call gives a CubeDim
+    u32 plane;          // the plane size that it was written for, or 0 for any
+    u8 index_bits;      // 32 or 64
+    bool counts_units;  // it reads an absolute position, so the units of the grid must fit its usize, as cubes always must
+    std::span<const Parameter> parameters;
+    std::span<const Image> images;  // the best first
+    std::span<const Message> messages;
+    // Returns the text of a `when` that does not hold, before it has any effect, and otherwise null.
+    const char* (*plan)(Plan&);
+    // For steps: every launcher that `plan` may call. The variant fits a device only if each of them has code for it.
+    std::span<const Launcher* const> steps;
+};
+
+// One overload of a generated function.
+struct Launcher {
+    const char* name;
+    std::span<const Variant> variants;
+};
+
+// Queues the first variant that fits, or throws without queueing anything.
+void launch(const Stream& stream, const Launcher& launcher, std::initializer_list<Argument> arguments,
+            CubeCount count = {}, CubeDim dim = {});
+
+// One side of a comparison, for a message.
+struct Shown {
+    char type;  // b, I, U or d, as in Message
+    u64 bits;
+};
+
+// Throws the error for an `expects` that does not hold. `sides` is empty unless the condition is a comparison.
+[[noreturn]] void unmet(const Plan& plan, const char* condition, std::initializer_list<Shown> sides);
+
+// Elements [first, first + count) of a buffer, which holds them all.
+inline Argument slice(Argument whole, u64 first, u64 count) {
+    whole.offset += first * whole.element_bytes;
+    whole.size = count;
+    return whole;
+}
+
+}  // namespace cubex::detail
