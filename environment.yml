@@ -1,6 +1,8 @@
+# The toolchain that ./dev makes. Any change to this file makes a new one.
+name: cubex
 channels: [conda-forge]
 dependencies:
-  - gxx 15.*
+  - gxx 15.*  # CUDA 13.0 accepts nothing newer
   - meson >=1.12
   - ninja
   - pkg-config
@@ -9,7 +11,7 @@ dependencies:
   - benchmark 1.9.*
   - spirv-tools 2026.*
   - spirv-headers
-  - glslang
+  - glslang  # only for the GLSL peers of the benchmarks
   - libvulkan-headers 1.4.*
   - libvulkan-loader 1.4.*
   - vulkan-validation-layers 1.4.*
@@ -17,9 +19,9 @@ dependencies:
   - mesa-lavapipe 26.*
   - dlpack
   - clang-tools 22.*
-  - clang-22
+  - clang-22  # holds the built-in headers of clang-tidy
   - cuda-version 13.0.*
-  - cuda-nvcc-impl
+  - cuda-nvcc-impl  # unlike cuda-nvcc, it leaves CXXFLAGS alone
   - cuda-nvrtc-dev
   - cuda-driver-dev
   - shellcheck

@@ -1,0 +1,131 @@
+project('cubex', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>=1.0.0',
+        default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=3', 'default_library=static'])
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+pkgconfig = import('pkgconfig')
+
+if not meson.is_subproject()
+  add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
+endif
+
+cubex_include = include_directories('include')
+threads_dep = dependency('threads')
+not_found = dependency('', required: false)
+
+# dependency('boost') passes over a Boost that has only headers.
+boost_dep = cpp.has_header('boost/hana.hpp') ? declare_dependency() : dependency('boost', include_type: 'system')
+
+# CUDA. dependency('cuda') prefers the system's toolkit and links cudart, so the toolkit is taken from where nvcc lies.
+cuda_headers_dep = not_found
+nvrtc_dep = not_found
+cuda_architectures = []
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+if nvcc.found()
+  toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
+  cuda_target = host_machine.cpu_family() == 'aarch64' ? 'sbsa-linux' : host_machine.cpu_family() + '-linux'
+  if fs.is_dir(toolkit / 'targets' / cuda_target)
+    cuda_includes = ['-isystem' + toolkit / 'targets' / cuda_target / 'include']
+    cuda_libraries = [toolkit / 'targets' / cuda_target / 'lib']
+    # An old-style path also serves NVRTC's own search for its library of built-ins.
+    cuda_link_args = ['-Wl,-rpath,' + cuda_libraries[0], '-Wl,--disable-new-dtags']
+  else
+    # A distribution's package, which lies where the compiler looks anyway.
+    cuda_includes = []
+    cuda_libraries = []
+    cuda_link_args = []
+  endif
+  nvrtc = cpp.find_library('nvrtc', dirs: cuda_libraries, required: get_option('cuda'))
+  if (nvrtc.found() and cpp.has_header('cuda.h', args: cuda_includes, required: get_option('cuda'))
+      and cpp.has_header('nvrtc.h', args: cuda_includes, required: get_option('cuda')))
+    cuda_headers_dep = declare_dependency(compile_args: cuda_includes)
+    nvrtc_dep = declare_dependency(dependencies: [cuda_headers_dep, nvrtc], link_args: cuda_link_args)
+  endif
+endif
+cuda_found = nvrtc_dep.found()
+
+if cuda_found
+  known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+  foreach wanted : get_option('architectures')
+    names = [wanted]
+    if wanted == 'native'
+      names = []
+      smi = find_program('nvidia-smi', required: false)
+      if smi.found()
+        gpus = run_command(smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
+        foreach capability : gpus.returncode() == 0 ? gpus.stdout().split() : []
+          name = 'sm_' + capability.replace('.', '')
+          if name in known
+            names += name == 'sm_90' ? 'sm_90a' : name
+          else
+            warning('This CUDA toolkit cannot compile for the GPU of this machine, @0@.'.format(name))
+          endif
+        endforeach
+      endif
+    elif wanted.replace('compute_', 'sm_').strip('af') not in known
+      error('The option architectures has "@0@", but this CUDA toolkit knows only @1@.'.format(wanted, ' '.join(known)))
+    endif
+    foreach name : names
+      if name not in cuda_architectures
+        cuda_architectures += name
+      endif
+    endforeach
+  endforeach
+  if cuda_architectures.length() == 0
+    error('The option architectures names no GPU. Add one, such as sm_80, or set -Dcuda=disabled.')
+  endif
+endif
+
+# Vulkan. The runtime opens the loader itself, and only generators link SPIRV-Tools.
+vulkan_headers_dep = not_found
+spirv_dep = not_found
+vulkan_loader = dependency('vulkan', version: '>=1.3', method: 'pkg-config', include_type: 'system', required: get_option('vulkan'))
+spirv_tools = dependency('SPIRV-Tools-shared', 'SPIRV-Tools', required: get_option('vulkan'))
+spirv_headers = dependency('SPIRV-Headers', required: get_option('vulkan'))
+vulkan_found = vulkan_loader.found() and spirv_tools.found() and spirv_headers.found()
+if vulkan_found
+  vulkan_headers_dep = vulkan_loader.partial_dependency(compile_args: true, includes: true)
+  spirv_dep = declare_dependency(dependencies: [spirv_tools, spirv_headers.partial_dependency(compile_args: true)])
+endif
+
+install_subdir('include/cubex', install_dir: get_option('includedir'))
+
+if fs.exists('backends/meson.build')
+  subdir('backends')
+  meson.override_dependency('cubex', cubex_dep)
+  pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kernels that cubex-gen compiled')
+endif
+
+if fs.exists('gen/meson.build')
+  subdir('gen')
+  # A statement of a kernel that is built and dropped would silently do nothing.
+  kernel_args = ['-ftemplate-backtrace-limit=2', '-Werror=unused-result', '-Werror=unused-value']
+  cubex_gen_dep = declare_dependency(link_with: cubex_gen_lib, include_directories: cubex_include,
+                                     compile_args: kernel_args, dependencies: boost_dep)
+  meson.override_dependency('cubex-gen', cubex_gen_dep)
+  pkgconfig.generate(cubex_gen_lib, name: 'cubex-gen', description: 'The kernel language of cubex, and its compiler',
+                     extra_cflags: kernel_args, libraries: boost_dep)
+endif
+
+# Lets a program run on a machine without this toolchain. Not for one that links a shared C++ library, such as Catch2.
+standalone_dep = declare_dependency(link_args: cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc'))
+
+catch2_dep = dependency('catch2', version: '>=3.3', include_type: 'system',
+                        required: get_option('tests').disable_auto_if(meson.is_subproject()))
+if catch2_dep.found() and fs.exists('test/meson.build')
+  subdir('test')
+endif
+
+with_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
+if with_examples and fs.exists('examples/meson.build')
+  subdir('examples')
+endif
+
+benchmark_dep = dependency('benchmark', include_type: 'system',
+                           required: get_option('benchmarks').disable_auto_if(meson.is_subproject()))
+if benchmark_dep.found() and fs.exists('bench/meson.build')
+  subdir('bench')
+endif
+
+summary({'CUDA': cuda_found ? ' '.join(cuda_architectures) : false, 'Vulkan': vulkan_found, 'tests': catch2_dep.found(),
+         'examples': with_examples, 'benchmarks': benchmark_dep.found()}, bool_yn: true)
