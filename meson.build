@@ -1,5 +1,7 @@
 project('cubex', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>=1.0.0',
-        default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=3', 'default_library=static'])
+        default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=3', 'default_library=static',
+                          # conda's pkg-config takes the prefix to be two folders above a .pc file.
+                          'libdir=lib', 'pkgconfig.relocatable=true'])
 
 cpp = meson.get_compiler('cpp')
 fs = import('fs')
@@ -112,7 +114,7 @@ standalone_dep = declare_dependency(link_args: cpp.get_supported_link_arguments(
 
 catch2_dep = dependency('catch2', version: '>=3.3', include_type: 'system',
                         required: get_option('tests').disable_auto_if(meson.is_subproject()))
-if catch2_dep.found() and fs.exists('test/meson.build')
+if catch2_dep.found()
   subdir('test')
 endif
 

@@ -1,0 +1,47 @@
+# Each subdirectory appends to these lists, and the end of this file registers them.
+host_suites = []    # Catch2 executables, run once
+device_suites = []  # Catch2 executables, run once for each enrolled device
+script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends' and 'timeout'
+
+# A back end joins every device suite with one line. Lavapipe's plane has one unit for each 32 bits of its vector width.
+enrolled = [
+  ['cuda', cuda_found, {'CUBEX_DEVICE': 'cuda'}],
+  ['vulkan-plane4', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '128'}],
+  ['vulkan-plane8', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '256'}],
+  ['vulkan-plane16', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '512'}],
+]
+
+python = find_program('python3')
+
+subdir('support')
+subdir('host')
+if fs.exists('runtime/meson.build')
+  subdir('runtime')
+endif
+if is_variable('cubex_gen_dep') and is_variable('cubex_dep')
+  subdir('consumer/check')
+endif
+
+# The layer prints a message and then raises SIGTRAP, so no message can pass unseen and a debugger stops at its cause.
+validated = {
+  'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation',
+  'VK_KHRONOS_VALIDATION_DEBUG_ACTION': 'VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK',
+  'VK_KHRONOS_VALIDATION_REPORT_FLAGS': 'error,warn,perf',
+  'VK_KHRONOS_VALIDATION_VALIDATE_SYNC': 'true',
+}
+test_timeout = 600
+
+foreach suite : host_suites
+  test(suite.name(), suite, suite: 'host', env: validated, timeout: test_timeout)
+endforeach
+
+foreach device : enrolled
+  foreach suite : device[1] ? device_suites : []
+    test(suite.name(), suite, suite: device[0], env: validated + device[2], timeout: test_timeout)
+  endforeach
+endforeach
+
+foreach script : script_tests
+  test(script['name'], script['program'], args: script.get('args', []), depends: script.get('depends', []),
+       suite: 'script', env: validated, timeout: script.get('timeout', test_timeout))
+endforeach
