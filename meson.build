@@ -27,7 +27,7 @@ if nvcc.found()
   toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
   cuda_target = host_machine.cpu_family() == 'aarch64' ? 'sbsa-linux' : host_machine.cpu_family() + '-linux'
   if fs.is_dir(toolkit / 'targets' / cuda_target)
-    cuda_includes = ['-isystem' + toolkit / 'targets' / cuda_target / 'include']
+    cuda_includes = include_directories(toolkit / 'targets' / cuda_target / 'include', is_system: true)
     cuda_libraries = [toolkit / 'targets' / cuda_target / 'lib']
     # An old-style path also serves NVRTC's own search for its library of built-ins.
     cuda_link_args = ['-Wl,-rpath,' + cuda_libraries[0], '-Wl,--disable-new-dtags']
@@ -38,9 +38,9 @@ if nvcc.found()
     cuda_link_args = []
   endif
   nvrtc = cpp.find_library('nvrtc', dirs: cuda_libraries, required: get_option('cuda'))
-  if (nvrtc.found() and cpp.has_header('cuda.h', args: cuda_includes, required: get_option('cuda'))
-      and cpp.has_header('nvrtc.h', args: cuda_includes, required: get_option('cuda')))
-    cuda_headers_dep = declare_dependency(compile_args: cuda_includes)
+  if (nvrtc.found() and cpp.has_header('cuda.h', include_directories: cuda_includes, required: get_option('cuda'))
+      and cpp.has_header('nvrtc.h', include_directories: cuda_includes, required: get_option('cuda')))
+    cuda_headers_dep = declare_dependency(include_directories: cuda_includes)
     nvrtc_dep = declare_dependency(dependencies: [cuda_headers_dep, nvrtc], link_args: cuda_link_args)
   endif
 endif
@@ -81,13 +81,15 @@ endif
 # Vulkan. The runtime opens the loader itself, and only generators link SPIRV-Tools.
 vulkan_headers_dep = not_found
 spirv_dep = not_found
-vulkan_loader = dependency('vulkan', version: '>=1.3', method: 'pkg-config', include_type: 'system', required: get_option('vulkan'))
+vulkan_loader = dependency('vulkan', version: '>=1.3', method: 'pkg-config', required: get_option('vulkan'))
 spirv_tools = dependency('SPIRV-Tools-shared', 'SPIRV-Tools', required: get_option('vulkan'))
 spirv_headers = dependency('SPIRV-Headers', required: get_option('vulkan'))
 vulkan_found = vulkan_loader.found() and spirv_tools.found() and spirv_headers.found()
 if vulkan_found
-  vulkan_headers_dep = vulkan_loader.partial_dependency(compile_args: true, includes: true)
-  spirv_dep = declare_dependency(dependencies: [spirv_tools, spirv_headers.partial_dependency(compile_args: true)])
+  # Any part of the loader's own dependency would make our pkg-config file require the loader.
+  vulkan_headers_dep = declare_dependency(
+    include_directories: include_directories(vulkan_loader.get_variable('includedir'), is_system: true))
+  spirv_dep = declare_dependency(dependencies: [spirv_tools, spirv_headers])
 endif
 
 install_subdir('include/cubex', install_dir: get_option('includedir'))

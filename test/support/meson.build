@@ -1,8 +1,8 @@
 test_include = include_directories('..')
 test_needs = [catch2_dep, declare_dependency(include_directories: [cubex_include, test_include])]
 test_sources = files('main.cpp')
-if is_variable('cubex_dep') and fs.exists('device.cpp')
-  test_needs += cubex_dep
+if is_variable('cubex_dep')
+  test_needs += [cubex_dep, dependency('dl')]
   test_sources += files('device.cpp')
 endif
 

@@ -1,0 +1,44 @@
+#include "support/device.hpp"
+
+#include <dlfcn.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/reporters/catch_reporter_event_listener.hpp>
+#include <catch2/reporters/catch_reporter_registrars.hpp>
+#include <cstdlib>
+#include <optional>
+#include <string_view>
+
+namespace {
+
+std::optional<cubex::Device> opened;
+
+// Asks the system and not the runtime, since a runtime that overlooked a driver would then skip its own tests.
+bool driver_is_missing() {
+    const char* variable = std::getenv("CUBEX_DEVICE");
+    const std::string_view wanted = variable != nullptr ? variable : "";
+    if (wanted.starts_with("vulkan")) return dlopen("libvulkan.so.1", RTLD_LAZY) == nullptr;
+    if (!wanted.starts_with("cuda")) return false;
+    void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    return driver == nullptr || reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"))(0) != 0;
+}
+
+// Closes the device while the validation layer is still whole, so that it can report what leaked.
+struct Closer : Catch::EventListenerBase {
+    using EventListenerBase::EventListenerBase;
+    void testRunEnded(const Catch::TestRunStats&) override { opened.reset(); }
+};
+
+}  // namespace
+
+CATCH_REGISTER_LISTENER(Closer)
+
+cubex::Device test::device() {
+    try {
+        if (!opened) opened = cubex::Device::best();
+    } catch (const cubex::Error& error) {
+        if (error.code() == cubex::ErrorCode::no_device && driver_is_missing()) SKIP(error.what());
+        throw;
+    }
+    return *opened;
+}

@@ -1,0 +1,11 @@
+// The device of a device suite.
+#pragma once
+#include <cubex/runtime.hpp>
+
+namespace test {
+
+/// The device that `CUBEX_DEVICE` names, opened once. Skips the calling test case if the machine has no driver for it;
+/// a driver that is there and does not work is a failure.
+cubex::Device device();
+
+}  // namespace test
