@@ -2,12 +2,12 @@
 #pragma once
 #include <cubex/ir/contract.hpp>
 #include <cubex/runtime.hpp>
+#include <cubex/runtime/access.hpp>
 #include <initializer_list>
+#include <optional>
 #include <span>
 
 namespace cubex::detail {
-
-class Allocation;
 
 // One argument of one call, with its type erased. It borrows from the caller.
 struct Argument {
@@ -55,7 +55,7 @@ struct Image {
     bool exact;        // as in sm_90a: for that architecture alone
     u32 features;      // a set of Feature
     u32 shared_bytes;  // CUDA takes all of it as dynamic shared memory
-    u32 block_bytes;
+    u32 block_bytes;   // for CUDA, up to the end of the last parameter: the driver refuses padding after it
     std::span<const Field> fields;
     const unsigned char* code;  // aligned to 16 bytes
     u64 code_bytes;
@@ -92,7 +92,8 @@ struct Variant {
     u32 cube[3];        // zeros if the call gives a CubeDim
     u32 plane;          // the plane size that it was written for, or 0 for any
     u8 index_bits;      // 32 or 64
-    bool counts_units;  // it reads an absolute position, so the units of the grid must fit its usize, as cubes always must
+    bool counts_units;  // it reads an absolute position, so the units of the grid must fit its usize, as cubes always
+                        // must
     std::span<const Parameter> parameters;
     std::span<const Image> images;  // the best first
     std::span<const Message> messages;
@@ -127,5 +128,59 @@ inline Argument slice(Argument whole, u64 first, u64 count) {
     whole.size = count;
     return whole;
 }
+
+template <class T> Argument argument(View<T> view) {
+    const Region region = Access::region(view);
+    return {.allocation = region.allocation, .offset = region.offset, .size = view.size(), .element_bytes = sizeof(T)};
+}
+
+template <class T, std::size_t rank> Argument argument(const Tensor<T, rank>& tensor) {
+    Argument erased = argument(tensor.view());
+    erased.rank = rank;
+    erased.shape = tensor.shape().data();
+    erased.strides = tensor.strides().data();
+    return erased;
+}
+
+template <class T> Argument scalar_argument(const T& value) { return {.element_bytes = sizeof(T), .value = &value}; }
+
+// What an optional argument that was left out points at.
+template <class T> alignas(T) inline constexpr unsigned char absent_value[sizeof(T)] = {};
+inline constexpr std::size_t absent_extents[max_tensor_rank] = {};
+
+template <class T> Argument argument(const std::optional<View<T>>& view) {
+    return view ? argument(*view) : Argument{.element_bytes = sizeof(T), .present = false};
+}
+
+template <class T, std::size_t rank> Argument argument(const std::optional<Tensor<T, rank>>& tensor) {
+    if (tensor) return argument(*tensor);
+    return {.element_bytes = sizeof(T),
+            .rank = rank,
+            .shape = absent_extents,
+            .strides = absent_extents,
+            .present = false};
+}
+
+template <class T> Argument scalar_argument(const std::optional<T>& value) {
+    if (value) return scalar_argument(*value);
+    return {.element_bytes = sizeof(T), .value = absent_value<T>, .present = false};
+}
+
+// Uninitialised device memory for the launches of one plan, which it must not outlive. Dropping it never waits.
+class Scratch {
+public:
+    Scratch(const Plan& plan, u64 count, u32 element_bytes);
+    Scratch(const Scratch&) = delete;
+    Scratch(Scratch&&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    Scratch& operator=(Scratch&&) = delete;
+    ~Scratch();
+
+    [[nodiscard]] Argument argument() const { return argument_; }
+
+private:
+    StreamState* stream_;
+    Argument argument_;
+};
 
 }  // namespace cubex::detail
