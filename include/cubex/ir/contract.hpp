@@ -7,17 +7,17 @@ namespace cubex::detail {
 // What a Vulkan module needs beyond Vulkan 1.3 with device addresses, 64-bit integers, the Vulkan
 // memory model at device scope, and f32 that keeps signed zeros, infinities and NaN and rounds to even.
 enum Feature : u32 {
-    feature_f64 = 1U << 0,                // shaderFloat64, with the same float controls as f32
-    feature_bytes = 1U << 1,              // shaderInt8, storageBuffer8BitAccess
-    feature_shorts = 1U << 2,             // shaderInt16, storageBuffer16BitAccess
-    feature_shared = 1U << 3,             // workgroupMemoryExplicitLayout
-    feature_shared_bytes = 1U << 4,       // workgroupMemoryExplicitLayout8BitAccess
-    feature_shared_shorts = 1U << 5,      // workgroupMemoryExplicitLayout16BitAccess
-    feature_planes = 1U << 6,             // subgroup vote, ballot, shuffle, relative shuffle and arithmetic in compute,
-                                          // shaderSubgroupExtendedTypes, shaderMaximalReconvergence
-    feature_atomic_64 = 1U << 7,          // shaderBufferInt64Atomics
-    feature_shared_atomic_64 = 1U << 8,   // shaderSharedInt64Atomics
-    feature_atomic_add_f32 = 1U << 9,     // shaderBufferFloat32AtomicAdd and shaderSharedFloat32AtomicAdd
+    feature_f64 = 1U << 0,               // shaderFloat64, with the same float controls as f32
+    feature_bytes = 1U << 1,             // shaderInt8, storageBuffer8BitAccess
+    feature_shorts = 1U << 2,            // shaderInt16, storageBuffer16BitAccess
+    feature_shared = 1U << 3,            // workgroupMemoryExplicitLayout
+    feature_shared_bytes = 1U << 4,      // workgroupMemoryExplicitLayout8BitAccess
+    feature_shared_shorts = 1U << 5,     // workgroupMemoryExplicitLayout16BitAccess
+    feature_planes = 1U << 6,            // subgroup vote, ballot, shuffle, relative shuffle and arithmetic in compute,
+                                         // shaderSubgroupExtendedTypes, shaderMaximalReconvergence
+    feature_atomic_64 = 1U << 7,         // shaderBufferInt64Atomics
+    feature_shared_atomic_64 = 1U << 8,  // shaderSharedInt64Atomics
+    feature_atomic_add_f32 = 1U << 9,    // shaderBufferFloat32AtomicAdd and shaderSharedFloat32AtomicAdd
 };
 
 // Where the runtime finds one field of a kernel's argument block.

@@ -23,7 +23,8 @@ struct usize {};
 struct isize {};
 
 /// `n` lanes that are loaded, computed and stored together. On the host it serves as a member of a struct.
-template <class T, int n> struct alignas(n > 0 && (n & (n - 1)) == 0 ? (sizeof(T) * n < 16 ? sizeof(T) * n : 16) : alignof(T)) Line {
+template <class T, int n>
+struct alignas(n > 0 && (n & (n - 1)) == 0 ? (sizeof(T) * n < 16 ? sizeof(T) * n : 16) : alignof(T)) Line {
     T lanes[n];
 
     constexpr T& operator[](std::size_t lane) { return lanes[lane]; }

@@ -32,7 +32,8 @@ struct FloatFormat {
         const std::uint64_t odd = significand >> dropped & 1;
         const std::uint64_t rounded = (significand + (1ULL << (dropped - 1)) - 1 + odd) >> dropped;
         // The leading bit of `rounded` adds the last 1 to the exponent, and so does a carry.
-        const std::uint64_t code = (static_cast<std::uint64_t>(exponent < 1 ? 0 : exponent - 1) << mantissa_bits) + rounded;
+        const std::uint64_t code =
+            (static_cast<std::uint64_t>(exponent < 1 ? 0 : exponent - 1) << mantissa_bits) + rounded;
         if (code > largest()) return negative | (saturates ? largest() : infinity());
         return negative | static_cast<std::uint32_t>(code);
     }

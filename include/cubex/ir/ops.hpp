@@ -1,0 +1,292 @@
+// The table of operations.
+#pragma once
+#include <cubex/ir/elements.hpp>
+
+namespace cubex::detail {
+
+// A row is: name, number of operands (-1 if it varies), type rule, effect, and how the language spells it.
+// A `function` row becomes a function of `cubex::lang` with no further code.
+// clang-format off
+#define CUBEX_OPS(X) \
+    /* Arithmetic, lane by lane. */ \
+    X(add, 2, numeric, pure, other) \
+    X(sub, 2, numeric, pure, other) \
+    X(mul, 2, numeric, pure, other) \
+    X(div, 2, numeric, pure, other) \
+    X(rem, 2, numeric, pure, other) \
+    X(neg, 1, numeric, pure, other) \
+    X(bit_and, 2, bitwise, pure, other) \
+    X(bit_or, 2, bitwise, pure, other) \
+    X(bit_xor, 2, bitwise, pure, other) \
+    X(bit_not, 1, integer, pure, other) \
+    X(logical_not, 1, logical, pure, other) \
+    X(shl, 2, shift, pure, other) \
+    X(shr, 2, shift, pure, other) \
+    X(eq, 2, equality, pure, other) \
+    X(ne, 2, equality, pure, other) \
+    X(lt, 2, ordering, pure, other) \
+    X(le, 2, ordering, pure, other) \
+    X(gt, 2, ordering, pure, other) \
+    X(ge, 2, ordering, pure, other) \
+    X(select, 3, choice, pure, function) \
+    X(abs, 1, numeric, pure, function) \
+    X(sign, 1, numeric, pure, function) \
+    X(copysign, 2, floating, pure, function) \
+    X(min, 2, numeric, pure, function) \
+    X(max, 2, numeric, pure, function) \
+    X(clamp, 3, numeric, pure, function) \
+    X(fma, 3, numeric, pure, function) \
+    X(mod_floor, 2, numeric, pure, function) \
+    X(div_ceil, 2, integer, pure, function) \
+    X(is_multiple_of, 2, integer_test, pure, function) \
+    X(mul_hi, 2, integer, pure, function) \
+    X(saturating_add, 2, integer, pure, function) \
+    X(saturating_sub, 2, integer, pure, function) \
+    X(count_ones, 1, bit_count, pure, function) \
+    X(reverse_bits, 1, integer, pure, function) \
+    X(leading_zeros, 1, bit_count, pure, function) \
+    X(trailing_zeros, 1, bit_count, pure, function) \
+    X(find_first_set, 1, bit_count, pure, function) \
+    X(exp, 1, floating, pure, function) \
+    X(exp2, 1, floating, pure, function) \
+    X(expm1, 1, floating, pure, function) \
+    X(log, 1, floating, pure, function) \
+    X(log2, 1, floating, pure, function) \
+    X(log10, 1, floating, pure, function) \
+    X(log1p, 1, floating, pure, function) \
+    X(pow, 2, floating, pure, function) \
+    X(powi, 2, int_power, pure, function) \
+    X(sqrt, 1, floating, pure, function) \
+    X(rsqrt, 1, floating, pure, function) \
+    X(recip, 1, floating, pure, function) \
+    X(erf, 1, floating, pure, function) \
+    X(erfc, 1, floating, pure, function) \
+    X(sin, 1, floating, pure, function) \
+    X(cos, 1, floating, pure, function) \
+    X(tan, 1, floating, pure, function) \
+    X(asin, 1, floating, pure, function) \
+    X(acos, 1, floating, pure, function) \
+    X(atan, 1, floating, pure, function) \
+    X(atan2, 2, floating, pure, function) \
+    X(sinh, 1, floating, pure, function) \
+    X(cosh, 1, floating, pure, function) \
+    X(tanh, 1, floating, pure, function) \
+    X(asinh, 1, floating, pure, function) \
+    X(acosh, 1, floating, pure, function) \
+    X(atanh, 1, floating, pure, function) \
+    X(hypot, 2, floating, pure, function) \
+    X(rhypot, 2, floating, pure, function) \
+    X(to_degrees, 1, floating, pure, function) \
+    X(to_radians, 1, floating, pure, function) \
+    X(round, 1, floating, pure, function) \
+    X(floor, 1, floating, pure, function) \
+    X(ceil, 1, floating, pure, function) \
+    X(trunc, 1, floating, pure, function) \
+    X(is_nan, 1, float_test, pure, function) \
+    X(is_inf, 1, float_test, pure, function) \
+    X(fast_div, 2, floating, pure, other) \
+    X(fast_recip, 1, floating, pure, other) \
+    X(fast_sqrt, 1, floating, pure, other) \
+    X(fast_rsqrt, 1, floating, pure, other) \
+    X(fast_exp, 1, floating, pure, other) \
+    X(fast_exp2, 1, floating, pure, other) \
+    X(fast_log, 1, floating, pure, other) \
+    X(fast_log2, 1, floating, pure, other) \
+    X(fast_pow, 2, floating, pure, other) \
+    X(fast_sin, 1, floating, pure, other) \
+    X(fast_cos, 1, floating, pure, other) \
+    X(fast_tanh, 1, floating, pure, other) \
+    X(assume_uniform, 1, any, pure, function) \
+    /* Planes. */ \
+    X(plane_elect, 0, special, together, other) \
+    X(plane_ballot, 1, ballot, together, function) \
+    X(plane_all, 1, logical, together, function) \
+    X(plane_any, 1, logical, together, function) \
+    X(plane_sum, 1, numeric, together, function) \
+    X(plane_prod, 1, numeric, together, function) \
+    X(plane_min, 1, numeric, together, function) \
+    X(plane_max, 1, numeric, together, function) \
+    X(plane_inclusive_sum, 1, numeric, together, function) \
+    X(plane_exclusive_sum, 1, numeric, together, function) \
+    X(plane_inclusive_prod, 1, numeric, together, function) \
+    X(plane_exclusive_prod, 1, numeric, together, function) \
+    X(plane_broadcast_first, 1, any, together, function) \
+    X(plane_broadcast, 2, shuffle, together, function) \
+    X(plane_shuffle, 2, shuffle, together, function) \
+    X(plane_shuffle_xor, 2, shuffle, together, function) \
+    X(plane_shuffle_up, 2, shuffle, together, function) \
+    X(plane_shuffle_down, 2, shuffle, together, function) \
+    X(sync_plane, 0, special, writes, other) \
+    X(sync_cube, 0, special, writes, other) \
+    /* Atomics take a place, and their number is an Order. */ \
+    X(atomic_load, 1, atomic, writes, other) \
+    X(atomic_store, 2, atomic, writes, other) \
+    X(atomic_exchange, 2, atomic, writes, other) \
+    X(atomic_compare_exchange, 3, atomic, writes, other) \
+    X(atomic_add, 2, atomic, writes, other) \
+    X(atomic_sub, 2, atomic, writes, other) \
+    X(atomic_min, 2, atomic, writes, other) \
+    X(atomic_max, 2, atomic, writes, other) \
+    X(atomic_and, 2, atomic_bits, writes, other) \
+    X(atomic_or, 2, atomic_bits, writes, other) \
+    X(atomic_xor, 2, atomic_bits, writes, other) \
+    X(fence, 0, special, writes, other) \
+    X(fence_cube, 0, special, writes, other) \
+    /* Positions. The number of the first five is an axis, or `all_axes`. */ \
+    X(unit_pos, 0, special, pure, other) \
+    X(cube_pos, 0, special, pure, other) \
+    X(cube_dim, 0, special, pure, other) \
+    X(cube_count, 0, special, pure, other) \
+    X(absolute_pos, 0, special, pure, other) \
+    X(plane_dim, 0, special, pure, other) \
+    X(plane_pos, 0, special, pure, other) \
+    X(plane_count, 0, special, pure, other) \
+    X(unit_pos_plane, 0, special, pure, other) \
+    X(device_cores, 0, special, pure, other) \
+    /* Structure, in trees and in the value IR. gen/ir/function.hpp gives their operands there. */ \
+    X(constant, 0, special, pure, other) \
+    X(cast, 1, special, pure, other) \
+    X(bit_cast, 1, special, pure, other) \
+    X(line, -1, special, pure, other) \
+    X(var, 0, special, declares, other) \
+    X(local, 1, special, declares, other) \
+    X(shared, 1, special, declares, other) \
+    X(table, 0, special, declares, other) \
+    X(max_planes, 0, special, pure, other) \
+    X(if_, 1, special, writes, other) \
+    X(for_, 1, special, writes, other) \
+    X(unroll, 1, special, writes, other) \
+    X(loop, 0, special, writes, other) \
+    X(call, 0, special, writes, other) \
+    X(break_, 0, special, jumps, other) \
+    X(continue_, 0, special, jumps, other) \
+    X(return_, 0, special, jumps, other) \
+    X(terminate_, 0, special, jumps, other) \
+    X(print_, -1, special, writes, other) \
+    X(when, 1, special, writes, other) \
+    X(expects, -1, special, writes, other) \
+    X(extent, 1, special, writes, other) \
+    X(scratch, 1, special, writes, other) \
+    X(launch, -1, special, writes, other) \
+    /* In the value IR alone. */ \
+    X(input, 0, special, declares, other) \
+    X(argument, 0, special, pure, other) \
+    X(buffer, 0, special, pure, other) \
+    X(address, 3, special, pure, other) \
+    X(in_bounds, 2, special, pure, other) \
+    X(load, 1, special, reads, other) \
+    X(store, 2, special, writes, other) \
+    X(extract, 1, special, pure, other) \
+    X(rounded, 1, any, pure, other) \
+    X(assume, 1, special, writes, other) \
+    X(fail, -1, special, writes, other) \
+    /* What targets do natively, for passes and polyfills. The first five are undefined at the edges. */ \
+    X(native_div, 2, integer, pure, other) \
+    X(native_rem, 2, integer, pure, other) \
+    X(native_shl, 2, integer, pure, other) \
+    X(native_shr, 2, integer, pure, other) \
+    X(native_cast, 1, special, pure, other)    /* a float that is in range to an integer */ \
+    X(native_cube_pos, 0, special, pure, other) \
+    X(highest_bit, 1, bit_count, pure, other)  /* of a u32; all ones for 0 */ \
+    X(pack_f16, 2, special, pure, other)       /* two f32 rounded into the halves of a u32 */ \
+    X(pack_bf16, 2, special, pure, other) \
+    X(pack_exact_f16, 2, special, pure, other) /* the same, where f16 holds both exactly */ \
+    X(unpack_f16, 1, special, pure, other)     /* the low half of a u32 */ \
+    X(pairwise, -1, special, pure, other)      /* on both halves of u32s; the number is an Op and an Elem */ \
+    X(whole_plane, 0, special, together, other) /* known, when generated, to hold: all units are active */ \
+    X(native_shuffle, 2, special, together, other)  /* the number is the Op of a shuffle */ \
+    X(warp_mask, 0, special, together, other)  /* the active units; the rest take it as their last operand */ \
+    X(warp_ballot, 2, special, together, other) \
+    X(warp_shuffle, 3, special, together, other) \
+    X(warp_reduce, 2, special, together, other)     /* the number is the Op of a reduction */ \
+    X(warp_sync, 1, special, writes, other) \
+    /* In trees alone. */ \
+    CUBEX_SYNTAX(X, poison) CUBEX_SYNTAX(X, literal) CUBEX_SYNTAX(X, data) CUBEX_SYNTAX(X, param) \
+    CUBEX_SYNTAX(X, bound) CUBEX_SYNTAX(X, kernel) CUBEX_SYNTAX(X, steps) CUBEX_SYNTAX(X, variants) \
+    CUBEX_SYNTAX(X, block) CUBEX_SYNTAX(X, let) CUBEX_SYNTAX(X, ref) CUBEX_SYNTAX(X, assign) \
+    CUBEX_SYNTAX(X, update) CUBEX_SYNTAX(X, index) CUBEX_SYNTAX(X, element) CUBEX_SYNTAX(X, member) \
+    CUBEX_SYNTAX(X, make) CUBEX_SYNTAX(X, slice) CUBEX_SYNTAX(X, view) CUBEX_SYNTAX(X, storage) \
+    CUBEX_SYNTAX(X, len) CUBEX_SYNTAX(X, lines) CUBEX_SYNTAX(X, shape) CUBEX_SYNTAX(X, stride) \
+    CUBEX_SYNTAX(X, coordinate) CUBEX_SYNTAX(X, is_present) CUBEX_SYNTAX(X, and_then) CUBEX_SYNTAX(X, or_else) \
+    CUBEX_SYNTAX(X, switch_) CUBEX_SYNTAX(X, case_) CUBEX_SYNTAX(X, while_) CUBEX_SYNTAX(X, range) \
+    CUBEX_SYNTAX(X, over) CUBEX_SYNTAX(X, over_cubes) CUBEX_SYNTAX(X, precise) CUBEX_SYNTAX(X, assert_)
+
+#define CUBEX_SYNTAX(X, name) X(name, -1, special, syntax, other)
+// clang-format on
+
+enum class Op : u8 {
+#define CUBEX_ROW(name, arity, rule, effect, spelling) name,
+    CUBEX_OPS(CUBEX_ROW)
+#undef CUBEX_ROW
+};
+
+// Unless a rule says otherwise, the operands meet in one type, which is also the result's.
+enum class Rule : u8 {
+    numeric,
+    integer,
+    floating,
+    bitwise,       // integers or bool
+    logical,       // bool
+    any,           // structs and fp8 too
+    equality,      // numbers or bool, giving bool
+    ordering,      // numbers, giving bool
+    float_test,    // floats, giving bool
+    integer_test,  // integers, giving bool
+    bit_count,     // integers, giving u32
+    shift,         // an integer, and a count of any integer type
+    int_power,     // a float, and an i32
+    shuffle,       // anything, and one u32
+    choice,        // a bool, and two of anything
+    ballot,        // one bool, giving Line<u32, 4>
+    atomic,        // scalars of 32 or 64 bits
+    atomic_bits,   // the integers among them
+    special,       // it has a rule of its own
+};
+
+enum class Effect : u8 {
+    pure,
+    declares,  // each one is a different thing
+    reads,     // memory that may change
+    together,  // depends on which units are active
+    writes,    // or must run for another reason
+    jumps,
+    syntax,
+};
+
+struct OpInfo {
+    const char* name;
+    int arity;
+    Rule rule;
+    Effect effect;
+};
+
+inline constexpr OpInfo op_table[] = {
+#define CUBEX_ROW(name, arity, rule, effect, spelling) {#name, arity, Rule::rule, Effect::effect},
+    CUBEX_OPS(CUBEX_ROW)
+#undef CUBEX_ROW
+};
+
+constexpr const OpInfo& info(Op op) { return op_table[static_cast<int>(op)]; }
+
+// The meanings of a node's number.
+inline constexpr u64 all_axes = 3;
+inline constexpr u64 access_unchecked = 1;
+enum class Order : u8 { relaxed, acquire, release, acq_rel };
+enum RangeFlag : u8 { range_is_inclusive = 1, range_is_reversed = 2 };
+enum ExportFlag : u8 {
+    export_unchecked = 1,
+    export_report_bounds = 2,
+    export_wide_indices = 4,
+    export_not_for_cuda = 8,
+    export_not_for_vulkan = 16,
+};
+
+// A parameter that is optional, or one of a sequence of `count`.
+constexpr u64 param_number(bool optional, u64 index, u64 count) {
+    return count << 32 | index << 1 | (optional ? 1 : 0);
+}
+
+// A kernel's fixed cube and plane sizes, with 0 for those that are free.
+constexpr u64 kernel_number(u64 x, u64 y, u64 z, u64 plane) { return x | y << 16 | z << 32 | plane << 48; }
+
+}  // namespace cubex::detail

@@ -1,0 +1,64 @@
+// Types as constant data, so that one set of rules serves the C++ compiler and the generator.
+#pragma once
+#include <cubex/ir/elements.hpp>
+
+namespace cubex::detail {
+
+// name, C++ type, bits
+#define CUBEX_ELEMS(X)                                                                                               \
+    X(boolean, bool, 8)                                                                                              \
+    X(i8, i8, 8)                                                                                                     \
+    X(i16, i16, 16) X(i32, i32, 32) X(i64, i64, 64) X(isize, isize, 32) X(u8, u8, 8) X(u16, u16, 16) X(u32, u32, 32) \
+        X(u64, u64, 64) X(usize, usize, 32) X(f16, f16, 16) X(bf16, bf16, 16) X(f32, f32, 32) X(f64, f64, 64)        \
+            X(e4m3, e4m3, 8) X(e5m2, e5m2, 8)
+
+enum class Elem : u8 {
+    none,
+#define CUBEX_ROW(name, type, bits) name,
+    CUBEX_ELEMS(CUBEX_ROW)
+#undef CUBEX_ROW
+};
+
+// In memory. For usize and isize it is the least that they may have.
+constexpr int bits_of(Elem elem) {
+#define CUBEX_ROW(name, type, bits) bits,
+    constexpr int table[] = {0, CUBEX_ELEMS(CUBEX_ROW)};
+#undef CUBEX_ROW
+    return table[static_cast<int>(elem)];
+}
+
+constexpr bool is_signed(Elem elem) { return elem >= Elem::i8 && elem <= Elem::isize; }
+constexpr bool is_int(Elem elem) { return elem >= Elem::i8 && elem <= Elem::usize; }
+constexpr bool is_float(Elem elem) { return elem >= Elem::f16 && elem <= Elem::f64; }
+constexpr bool is_fp8(Elem elem) { return elem >= Elem::e4m3; }
+constexpr bool is_size(Elem elem) { return elem == Elem::usize || elem == Elem::isize; }
+constexpr bool is_line_width(std::size_t lanes) { return lanes >= 1 && lanes <= 16 && (lanes & (lanes - 1)) == 0; }
+
+struct Sort {
+    enum class Kind : u8 {
+        number,     // a scalar or a line, bool included
+        whole,      // an integer literal that has met no type yet
+        real,       // a decimal literal that has met no type yet
+        record,     // a struct or a tuple
+        memory,     // a buffer, a tensor, an array or a slice
+        statement,  // gives no value
+        raw,        // a number of C++
+        arms,       // a choice between values of different types
+        poison,     // comes from a mistake that has been reported
+        other,
+    };
+
+    Kind kind = Kind::other;
+    Elem elem = Elem::none;
+    int lanes = 0;  // 0 for a scalar
+    bool negative = false;
+    u64 magnitude = 0;  // of a whole literal
+
+    [[nodiscard]] constexpr bool is_literal() const { return kind == Kind::whole || kind == Kind::real; }
+    [[nodiscard]] constexpr bool is_value() const { return kind <= Kind::record; }
+    friend constexpr bool operator==(const Sort&, const Sort&) = default;
+};
+
+constexpr Sort number_sort(Elem elem, int lanes = 0) { return {Sort::Kind::number, elem, lanes}; }
+
+}  // namespace cubex::detail

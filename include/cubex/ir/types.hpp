@@ -1,0 +1,117 @@
+// The types that tree nodes have, and what the generator is told of each.
+#pragma once
+#include <cubex/ir/sorts.hpp>
+#include <type_traits>
+
+namespace cubex::detail {
+
+// A string as a template argument.
+template <std::size_t size> struct Text {
+    char chars[size]{};
+    constexpr Text(const char (&text)[size]) {
+        for (std::size_t i = 0; i < size; ++i) chars[i] = text[i];
+    }
+};
+
+enum class Layout : u8 { buffer, tensor, array };
+enum class Access : u8 { read, read_changing, write };
+
+template <bool negative, u64 magnitude> struct Whole {};
+template <bool negative, char... digits> struct Decimal {};
+template <u64 bits> struct Real {};  // an f64
+template <Text text> struct Words {};
+template <class... Ts> struct Tuple {};
+template <class T, Layout layout, int rank, Access access> struct Memory {};
+template <class T> struct Place {};     // a T that may be assigned
+template <class T> struct Input {};     // a T in memory that may not
+template <class T> struct Declared {};  // binds a name of type T
+template <class T> struct Range {};     // binds an index of type T
+struct Arms {};
+struct Poison {};
+
+struct TypeInfo;
+
+struct MemberInfo {
+    const char* name;  // null in a tuple
+    std::size_t offset;
+    const TypeInfo* type;
+};
+
+struct TypeInfo {
+    Sort sort{};
+    const char* text = nullptr;         // of Decimal and Words
+    const TypeInfo* element = nullptr;  // of Memory and of a table
+    Layout layout{};
+    Access access{};
+    std::size_t count = 0;  // the rank of Memory, the members of a record, the length of a table
+    std::size_t bytes = 0;  // the size of a struct
+    std::size_t alignment = 0;
+    const MemberInfo* (*members)() = nullptr;
+    const void* data = nullptr;  // of a table
+};
+
+template <class T> inline constexpr TypeInfo type_info{{std::is_arithmetic_v<T> ? Sort::Kind::raw : Sort::Kind::other}};
+template <class T> inline constexpr Sort sort_of = type_info<T>.sort;
+
+template <Elem> struct Scalars {
+    using type = Poison;
+};
+
+#define CUBEX_ROW(name, T, bits)                                                 \
+    template <> inline constexpr TypeInfo type_info<T>{number_sort(Elem::name)}; \
+    template <> struct Scalars<Elem::name> {                                     \
+        using type = T;                                                          \
+    };
+CUBEX_ELEMS(CUBEX_ROW)
+#undef CUBEX_ROW
+
+template <Elem elem, int lanes>
+using Number = std::conditional_t<lanes == 0, typename Scalars<elem>::type, Line<typename Scalars<elem>::type, lanes>>;
+
+template <class T> inline constexpr bool is_scalar = sort_of<T>.kind == Sort::Kind::number && sort_of<T>.lanes == 0;
+
+template <class T, int n>
+inline constexpr TypeInfo type_info<Line<T, n>>{is_scalar<T> && is_line_width(n) ? number_sort(sort_of<T>.elem, n)
+                                                                                 : Sort{}};
+
+template <> inline constexpr TypeInfo type_info<void>{{Sort::Kind::statement}};
+template <> inline constexpr TypeInfo type_info<Arms>{{Sort::Kind::arms}};
+template <> inline constexpr TypeInfo type_info<Poison>{{Sort::Kind::poison}};
+
+template <bool negative, u64 magnitude>
+inline constexpr TypeInfo type_info<Whole<negative, magnitude>>{
+    {Sort::Kind::whole, Elem::none, 0, negative, magnitude}};
+
+template <char... chars> inline constexpr char spelled[] = {chars..., '\0'};
+template <bool negative, char... digits>
+inline constexpr TypeInfo type_info<Decimal<negative, digits...>>{{Sort::Kind::real, Elem::none, 0, negative},
+                                                                  spelled<digits...>};
+
+template <u64 bits> inline constexpr TypeInfo type_info<Real<bits>>{{Sort::Kind::real, Elem::none, 0, false, bits}};
+template <Text text> inline constexpr TypeInfo type_info<Words<text>>{{}, text.chars};
+
+template <class... Ts> const MemberInfo* tuple_members() {
+    static constexpr MemberInfo members[] = {{nullptr, 0, &type_info<Ts>}...};
+    return members;
+}
+template <class... Ts>
+inline constexpr TypeInfo type_info<Tuple<Ts...>>{
+    .sort = {Sort::Kind::record}, .count = sizeof...(Ts), .members = &tuple_members<Ts...>};
+
+template <class T, Layout layout, int rank, Access access>
+inline constexpr TypeInfo type_info<Memory<T, layout, rank, access>>{
+    .sort = {Sort::Kind::memory}, .element = &type_info<T>, .layout = layout, .access = access, .count = rank};
+
+// What a node gives when it is read.
+template <class T> struct Decay {
+    using type = T;
+};
+template <class T> struct Decay<Place<T>> : Decay<T> {};
+template <class T> struct Decay<Input<T>> : Decay<T> {};
+
+// The generator is told what lies inside a wrapper, which the operation implies.
+template <class T> inline constexpr const TypeInfo* described = &type_info<typename Decay<T>::type>;
+template <class T> inline constexpr const TypeInfo* described<Declared<T>> = described<T>;
+template <class T> inline constexpr const TypeInfo* described<Range<T>> = described<T>;
+
+}  // namespace cubex::detail

@@ -1,0 +1,136 @@
+// Reductions and scans over a whole cube, and what a ballot says.
+#pragma once
+#include <cubex/lang/lines.hpp>
+#include <cubex/lang/positions.hpp>
+#include <cubex/lang/together.hpp>
+
+namespace cubex::detail::collectives {
+
+using namespace cubex::lang;
+
+inline constexpr auto ends_plane = unit_pos_plane + 1_c == plane_dim || unit_pos + 1_c == cube_dim;
+
+// Joins the parts of the first `planes` planes, in their order, so that every unit gets the same bits.
+inline constexpr auto join_parts = fn([](auto parts, auto planes, auto join) {
+    return let(var(parts[0_c]), [=](auto total) {
+        return block(for_(range(1_c, planes), [=](auto p) { return total = join(total, parts.unchecked(p)); }), total);
+    });
+});
+
+// `part` is the result of a plane, as the unit that `writes` sees it. The last barrier frees the array for another use.
+inline constexpr auto across_planes = fn([](auto part, auto writes, auto join) {
+    return let(shared_per_plane<element_t<decltype(part)>>, [=](auto parts) {
+        return block(if_(writes, parts.unchecked(plane_pos) = part),
+                     sync_cube,
+                     let(join_parts(parts, plane_count, join), [](auto total) { return block(sync_cube, total); }));
+    });
+});
+
+// The inclusive scan of a plane whose active units are its first ones.
+inline constexpr auto scan_plane = fn([](auto x, auto join) {
+    return let(var(x), [=](auto total) {
+        return block(unroll(range(7_c),
+                            [=](auto round) {
+                                auto reach = 1_c << round;
+                                return if_(
+                                    reach < plane_dim,
+                                    let(
+                                        plane_shuffle_up(total, reach),
+                                        [=](auto before) {
+                                            return total = select(unit_pos_plane >= reach, join(before, total), total);
+                                        }));
+                            }),
+                     total);
+    });
+});
+
+// `finish` takes a unit's inclusive scan within its plane, and gives the result once `carry` is applied.
+inline constexpr auto scan_cube = fn([](auto x, auto join, auto finish) {
+    return let(scan_plane(x, join), shared_per_plane<element_t<decltype(x)>>, [=](auto own, auto parts) {
+        return block(
+            if_(ends_plane, parts.unchecked(plane_pos) = own),
+            sync_cube,
+            let(join_parts(parts, plane_pos, join), [=](auto carry) { return block(sync_cube, finish(own, carry)); }));
+    });
+});
+
+inline constexpr auto add = fn([](auto a, auto b) { return a + b; });
+
+// Narrow floats are accumulated in f32.
+template <class X, class Reduce, class Join> constexpr auto reduce_numbers(X x, Reduce reduce, Join join) {
+    return cast<scalar_t<X>>(across_planes(reduce(front::widened(std::move(x))), unit_pos_plane == 0_c, fn(join)));
+}
+
+}  // namespace cubex::detail::collectives
+
+// Every unit of the cube must reach these, and each gets the result.
+namespace cubex::lang {
+
+/// Joins the units' values in their order. `join(a, b)` must be associative, and need not commute.
+inline constexpr auto cube_reduce = fn([](auto x, auto join) {
+    using namespace detail::collectives;
+    return across_planes(scan_plane(x, join), ends_plane, join);
+});
+
+/// The join of the values of all units up to and including this one.
+inline constexpr auto cube_inclusive_scan = fn([](auto x, auto join) {
+    return detail::collectives::scan_cube(x, join, fn([=](auto own, auto carry) {
+                                              return select(plane_pos == 0_c, own, join(carry, own));
+                                          }));
+});
+
+/// The join of `identity` and the values of all units before this one.
+inline constexpr auto cube_exclusive_scan = fn([](auto x, auto identity, auto join) {
+    return detail::collectives::scan_cube(x, join, fn([=](auto own, auto carry) {
+                                              return let(
+                                                  select(unit_pos_plane == 0_c, identity, plane_shuffle_up(own, 1_c)),
+                                                  [=](auto before) {
+                                                      return select(plane_pos == 0_c, before, join(carry, before));
+                                                  });
+                                          }));
+});
+
+inline constexpr auto cube_sum = fn([](auto x) {
+    return detail::collectives::reduce_numbers(
+        x,
+        [](auto v) { return plane_sum(v); },
+        [](auto a, auto b) { return a + b; });
+});
+inline constexpr auto cube_prod = fn([](auto x) {
+    return detail::collectives::reduce_numbers(
+        x,
+        [](auto v) { return plane_prod(v); },
+        [](auto a, auto b) { return a * b; });
+});
+inline constexpr auto cube_min = fn([](auto x) {
+    return detail::collectives::reduce_numbers(
+        x,
+        [](auto v) { return plane_min(v); },
+        [](auto a, auto b) { return min(a, b); });
+});
+inline constexpr auto cube_max = fn([](auto x) {
+    return detail::collectives::reduce_numbers(
+        x,
+        [](auto v) { return plane_max(v); },
+        [](auto a, auto b) { return max(a, b); });
+});
+
+inline constexpr auto cube_inclusive_sum = fn([](auto x) {
+    return cast<scalar_t<decltype(x)>>(cube_inclusive_scan(detail::front::widened(x), detail::collectives::add));
+});
+inline constexpr auto cube_exclusive_sum = fn([](auto x) {
+    return cast<scalar_t<decltype(x)>>(cube_exclusive_scan(detail::front::widened(x), 0_c, detail::collectives::add));
+});
+
+/// How many units voted true in a `plane_ballot`.
+inline constexpr auto ballot_count = fn([](auto ballot) { return lane_sum(count_ones(ballot)); });
+
+/// How many units below this one voted true.
+inline constexpr auto ballot_rank = fn([](auto ballot) {
+    auto lane = cast<u32>(unit_pos_plane);
+    auto words = line(0_c, 1_c, 2_c, 3_c);
+    auto below = select(words < lane / 32_c, limits<u32>::max, select(words == lane / 32_c, (1_c << lane) - 1_c, 0_c));
+    return ballot_count(ballot & below);
+});
+
+}  // namespace cubex::lang

@@ -1,0 +1,10 @@
+// The kernel language, in namespace cubex::lang.
+#pragma once
+#include <cubex/kernels/collectives.hpp>
+#include <cubex/kernels/map.hpp>
+#include <cubex/lang/debug.hpp>
+#include <cubex/lang/exports.hpp>
+#include <cubex/lang/lines.hpp>
+#include <cubex/lang/positions.hpp>
+#include <cubex/lang/structs.hpp>
+#include <cubex/lang/together.hpp>

@@ -1,0 +1,235 @@
+// Binders wait, holding their lambdas' types. When the kernel closes, each name is numbered by its level and only then
+// is the lambda applied. So the closed type holds no closure, and is equal for kernels that differ only in names.
+#pragma once
+#include <cubex/lang/operators.hpp>
+#include <utility>
+
+namespace cubex::detail::front {
+
+inline constexpr u64 max_binder_depth = 64;
+inline constexpr u64 stand_in = ~0ULL;  // the level of every name while only a type is asked for
+
+// Types that are worked out from the operands when they are asked for.
+struct Last {};      // that of the last operand
+struct Either {};    // that in which the arms meet
+struct Returned {};  // that of a fn
+
+template <class Lambda> struct Later {  // is applied to the names so far, and gives an operand
+    enum : u64 { measure = Measure::join(false, false, {}) };
+};
+template <class Object> struct Passed : Later<void> {};  // is handed on as it is
+
+template <Op op, class T, class... Operands> struct Open {
+    using type = T;
+    enum : u64 { measure = Measure::join(true, std::is_void_v<T>, {Operands::measure...}) };
+};
+
+// No line of the user's is being compiled when a binder closes, so a second error shows which lambda is meant.
+struct ThisLambda {};
+template <class Lambda, std::size_t... i> auto point_at(std::index_sequence<i...>) {
+    return std::declval<Lambda>()((void(i), ThisLambda{})...);
+}
+
+template <Fault fault, class Lambda, class... Shown> struct LambdaFault {
+    using tree = typename Refusal<fault, Shown...>::cubex_tree;
+    using shown = decltype(point_at<Lambda>(std::make_index_sequence<fault == Fault::wrong_arity ? 0 : 17>{}));
+};
+
+template <class Lambda, class Result> struct Gave {
+    using tree = TreeOf<Result>;
+};
+template <class Lambda, class Result>
+    requires(!Expression<Result> && !IntegerConstant<Result>)
+struct Gave<Lambda, Result> : LambdaFault<std::is_void_v<Result>         ? Fault::returns_nothing
+                                          : std::is_arithmetic_v<Result> ? Fault::raw_number
+                                                                         : Fault::not_an_expression,
+                                          Lambda> {};
+
+template <class Lambda, class... Names> using Result = decltype(std::declval<Lambda>()(std::declval<Names>()...));
+
+template <class Lambda, class... Names> struct Applied : LambdaFault<Fault::wrong_arity, Lambda> {};
+template <class Lambda, class... Names>
+    requires requires { typename Result<Lambda, Names...>; }
+struct Applied<Lambda, Names...> : Gave<Lambda, std::remove_cvref_t<Result<Lambda, Names...>>> {};
+
+// The types of the names that one operand binds.
+template <Op op, class T> struct Binds {
+    using types = List<std::conditional_t<op == Op::call, T, typename Alone<T>::type>>;
+};
+template <Op op, class T> struct Binds<op, Declared<T>> {
+    using types = List<T>;
+};
+template <Op op, class T> struct Binds<op, Range<T>> : Binds<op, Declared<T>> {};
+template <class... Ts> struct Binds<Op::let, Tuple<Ts...>> {
+    using types = List<Ts...>;
+};
+template <> struct Binds<Op::let, void> {
+    using types = List<>;
+};
+
+template <class T, u64 level> struct Name {
+    using type = typename Handle<Node<Op::bound, T, level>>::Expr;
+};
+template <u64 level> struct Name<Poison, level> {
+    using type = Refusal<Fault::reported>;
+};
+template <u64 level> struct Name<Arms, level> {
+    using type = Refusal<Fault::arms_differ>;
+};
+
+// Walks the operands, gathering names and trees. It ends with the trees, still open, and the first free level.
+template <Op op, u64 level, class Names, class Trees, class Types, class... Operands> struct Expand;
+
+template <Op op, u64 level, class... Names, class Trees, class T, class... Ts, class... Rest>
+struct Expand<op, level, List<Names...>, Trees, List<T, Ts...>, Rest...>
+    : Expand<op, level == stand_in ? level : level + 1, List<Names..., typename Name<T, level>::type>, Trees,
+             List<Ts...>, Rest...> {};
+
+template <Op op, u64 level, class Names, class... Trees, class Tree, class Next, class... Rest>
+struct Expand<op, level, Names, List<Trees...>, List<>, Tree, Next, Rest...>
+    : Expand<op, level, Names, List<Trees..., Tree>, typename Binds<op, typename Yield<Tree>::type>::types, Next,
+             Rest...> {};
+
+template <Op op, u64 level, class... Names, class... Trees, class Object, class Next, class... Rest>
+struct Expand<op, level, List<Names...>, List<Trees...>, List<>, Passed<Object>, Next, Rest...>
+    : Expand<op, level, List<Names..., Object>, List<Trees...>, List<>, Next, Rest...> {};
+
+template <Op op, u64 level, class... Names, class... Trees, class Lambda, class Next, class... Rest>
+struct Expand<op, level, List<Names...>, List<Trees...>, List<>, Later<Lambda>, Next, Rest...>
+    : Expand<op, level, List<Names...>, List<Trees...>, List<>, typename Applied<Lambda, Names...>::tree, Next,
+             Rest...> {};
+
+template <Op op, u64 level, class... Names, class... Trees, class Lambda>
+struct Expand<op, level, List<Names...>, List<Trees...>, List<>, Later<Lambda>> {
+    template <class T, u64 number> using node = Node<op, T, number, Trees..., typename Applied<Lambda, Names...>::tree>;
+    enum : u64 { next = level };
+};
+
+template <class Tree, u64 level> struct Expanded;
+template <Op op, class T, class... Operands, u64 level>
+struct Expanded<Open<op, T, Operands...>, level> : Expand<op, level, List<>, List<>, List<>, Operands...> {
+    using tree = typename Expanded::template node<T, level>;
+};
+
+// Asked about its value before it is closed, a binder applies its lambdas to stand-ins.
+template <Op op, class T, class... Operands>
+struct Yield<Open<op, T, Operands...>> : Yield<typename Expanded<Open<op, T, Operands...>, stand_in>::tree> {};
+template <Op op, class... Operands> struct Yield<Open<op, void, Operands...>> {
+    using type = void;
+};
+template <Op op, class T, class... Operands>
+struct Changing<Open<op, T, Operands...>> : Changing<typename Expanded<Open<op, T, Operands...>, stand_in>::tree> {};
+template <Op op, class... Operands> struct Changing<Open<op, void, Operands...>> : std::true_type {};
+
+template <class T> struct Escaping {
+    using type = T;
+};
+template <class T, Layout layout, int rank, Access access>
+struct Escaping<Memory<T, layout, rank, access>> : Yield<typename Refusal<Fault::escapes, T>::cubex_tree> {};
+
+template <Op op, u64 number, class First, class... Rest>
+struct Yield<Node<op, Last, number, First, Rest...>> : Escaping<typename Yield<LastOf<First, Rest...>>::type> {};
+
+// Among the types that a fn may give, the first value that is not a literal decides, and failing that the first
+// literal.
+template <class... Ts> struct Deciding {
+    using type = void;
+};
+template <class T, class... Ts> struct Deciding<T, Ts...> {
+    using Rest = typename Deciding<Ts...>::type;
+    using type = std::conditional_t<std::is_void_v<T> || (sort_of<T>.is_literal() && !std::is_void_v<Rest> &&
+                                                          !sort_of<Rest>.is_literal()),
+                                    Rest, T>;
+};
+
+template <class Tree> struct EarlyReturn;
+template <Op op, class T, u64 number, class... Args>
+struct EarlyReturn<Node<op, T, number, Args...>> : Deciding<typename EarlyReturn<Args>::type...> {};
+template <u64 number, class Value> struct EarlyReturn<Node<Op::return_, void, number, Value>> : Yield<Value> {};
+template <Op op, class T, class... Operands>
+struct EarlyReturn<Open<op, T, Operands...>>
+    : EarlyReturn<typename Expanded<Open<op, T, Operands...>, stand_in>::tree> {};
+template <class... Operands> struct EarlyReturn<Open<Op::call, Returned, Operands...>> : Deciding<> {};
+
+template <class Body, class T = typename Yield<Body>::type> struct CallResult : Escaping<T> {};
+template <class Body, class T>
+    requires(std::is_void_v<T> || sort_of<T>.is_literal())
+struct CallResult<Body, T> : Alone<typename Deciding<T, typename EarlyReturn<Body>::type>::type> {};
+
+template <u64 number, class... Args>
+struct Yield<Node<Op::call, Returned, number, Args...>> : CallResult<LastOf<Args...>> {};
+
+template <class Tree, u64 level, u64 depth, bool open = Measure::of(Tree::measure).open> struct Close {
+    using tree = Tree;
+};
+template <Op op, class T, u64 number, class... Args, u64 level, u64 depth>
+struct Close<Node<op, T, number, Args...>, level, depth, true> {
+    using tree = Node<op, T, number, typename Close<Args, level, depth>::tree...>;
+};
+// Operands close above all of their binder's names. A fn closes where it is used, and so cannot capture its caller's.
+template <Op op, class T, class... Operands, u64 level, u64 depth>
+struct Close<Open<op, T, Operands...>, level, depth, true> {
+    using Binder = Expanded<Open<op, T, Operands...>, level>;
+    using tree = typename Close<typename Binder::tree, Binder::next, depth + 1>::tree;
+};
+template <Op op, class T, class... Operands, u64 level>
+struct Close<Open<op, T, Operands...>, level, max_binder_depth, true> {
+    using tree = typename Refusal<Fault::too_deep, LastOf<Operands...>>::cubex_tree;
+};
+
+// Why something that is not an expression cannot be an operand of a binder.
+template <class A>
+inline constexpr Fault binder_fault =
+    unless(std::is_class_v<A>, std::is_arithmetic_v<A> ? Fault::raw_number : Fault::not_an_expression);
+
+template <class A> inline constexpr bool is_tree = Expression<A> || IntegerConstant<A>;
+
+template <class Lambda> struct Fn;
+template <class A> struct LetOperand {
+    using type = std::conditional_t<is_tree<A>, TreeOf<A>, Later<A>>;
+};
+template <class Lambda> struct LetOperand<Fn<Lambda>> {
+    using type = Passed<Fn<Lambda>>;
+};
+
+template <class A> constexpr Fault argument_fault() {
+    if constexpr (Expression<A>) return unless(!std::is_void_v<Written<A>>, Fault::needs_value);
+    return binder_fault<A>;
+}
+
+template <class Lambda> struct Fn {
+    template <class... A>
+    constexpr typename Unless<first_of({argument_fault<A>()...})>::template handle<
+        Open<Op::call, Returned, std::conditional_t<is_tree<A>, TreeOf<A>, Passed<A>>..., Later<Lambda>>>
+    operator()(A...) const {
+        return {};
+    }
+};
+
+template <class... A>
+using Let = typename Unless<first_of({binder_fault<A>..., unless(!is_tree<LastOf<A...>>, Fault::wrong_arity)})>::
+    template handle<Open<Op::let, Last, typename LetOperand<A>::type...>>;
+
+template <class T, class V> struct Typing<Op::var, T, V> : Gives<Declared<Place<T>>, convert_fault<T, V>(), T, V> {};
+template <class V>
+struct Typing<Op::var, void, V> : Gives<Declared<Place<typename Alone<V>::type>>, meet({sort_of<V>}).fault, V> {};
+template <class P> struct Typing<Op::ref, P> : Gives<Declared<P>, place_fault<P>, P> {};
+
+}  // namespace cubex::detail::front
+
+namespace cubex::lang {
+
+/// `let(a, b, [=](auto a, auto b) {...})` evaluates its operands once, in order, and names them. An operand is a value,
+/// a declaration, a tuple (which is unpacked), a statement (which binds nothing), or a lambda of the names before it.
+template <class First, class... Rest> constexpr detail::front::Let<First, Rest...> let(First, Rest...) { return {}; }
+
+/// Declares a variable, of type `T` or else that of its first value.
+template <class T = void, class V> constexpr detail::front::ApplyAs<detail::Op::var, T, 0, V> var(V) { return {}; }
+
+/// Passes a place to a fn, or names one in a let, so that it may be assigned.
+template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::Op::ref, 0, P> ref(P) { return {}; }
+
+/// A function. Each argument is evaluated once and is read-only.
+template <class Lambda> constexpr detail::front::Fn<Lambda> fn(const Lambda&) { return {}; }
+
+}  // namespace cubex::lang

@@ -1,0 +1,206 @@
+// The empty handle that users hold, and how an operation builds one.
+#pragma once
+#include <cubex/ir/rules.hpp>
+#include <cubex/ir/tree.hpp>
+
+namespace cubex::detail::front {
+
+template <class... Ts> struct List {};
+template <class Tree> struct Handle;
+template <Fault fault, class... Types> struct Refusal;
+
+// The last of some types, with no recursion.
+template <class> using Skip = const void*;
+template <class... Ts> struct Final;
+template <class First, class... Rest> struct Final<First, Rest...> {
+    template <class T> static std::type_identity<T> pick(Skip<Rest>..., T*);
+    using type = typename decltype(pick(static_cast<First*>(nullptr), static_cast<Rest*>(nullptr)...))::type;
+};
+template <class... Ts> using LastOf = typename Final<Ts...>::type;
+
+using PoisonTree = Node<Op::poison, Poison, 0>;
+template <bool negative, u64 magnitude>
+using WholeTree = Node<Op::literal, Whole<negative && magnitude != 0, magnitude>, 0>;
+template <auto value>
+using IntegerTree = WholeTree<(value < 1), (value < 1 ? 0 - static_cast<u64>(value) : static_cast<u64>(value))>;
+
+template <class E>
+concept Expression = requires { typename E::cubex_tree; };
+
+template <class C>
+concept IntegerConstant = std::is_base_of_v<std::integral_constant<typename C::value_type, C::value>, C> &&
+                          std::is_integral_v<typename C::value_type> && !std::is_same_v<typename C::value_type, bool>;
+
+// The type of a tree's value, and whether it reads what may change, has an effect or involves other units.
+// Both are worked out only on demand: asking at every binder would be quadratic in their depth.
+template <class Tree> struct Yield {
+    using type = typename Decay<typename Tree::type>::type;
+};
+template <class Tree> struct Changing;
+
+constexpr bool any_of(std::initializer_list<bool> terms) {  // clang refuses a fold of more than 256
+    for (const bool term : terms) {
+        if (term) return true;
+    }
+    return false;
+}
+
+template <class T> inline constexpr bool is_mutable = false;
+template <class T> inline constexpr bool is_mutable<Place<T>> = true;
+
+constexpr bool changes(Op op) {
+    const Effect effect = info(op).effect;
+    const bool flow = op == Op::if_ || op == Op::call;
+    return effect != Effect::pure && effect != Effect::syntax && effect != Effect::declares && !flow;
+}
+
+template <class Tree> inline constexpr bool changes_under = false;  // memory whose elements may change
+template <Op op, class T, Layout layout, int rank, Access access, u64 number, class... Args>
+inline constexpr bool changes_under<Node<op, Memory<T, layout, rank, access>, number, Args...>> =
+    access != Access::read;
+
+template <Op op, class T, u64 number, class... Args> struct Changing<Node<op, T, number, Args...>> {
+    enum : bool {
+        value = changes(op) || is_mutable<T> || std::is_void_v<T> ||
+                any_of({Changing<Args>::value || ((op == Op::index || op == Op::element) && changes_under<Args>)...})
+    };
+};
+
+// A recipe whose value depends on where it runs must be written in place. Statements copy freely, and so do
+// variables, which are references.
+template <class Tree>
+struct Copyable : std::disjunction<std::is_void<typename Yield<Tree>::type>, std::negation<Changing<Tree>>> {};
+template <class T, u64 number> struct Copyable<Node<Op::bound, T, number>> : std::true_type {};
+
+// Anything that is handed to an operation: an expression, an integral constant, or a mistake.
+template <class A> struct Operand {
+    using type = std::conditional_t<std::is_arithmetic_v<A>, long double, List<A>>;
+    using tree = Node<Op::poison, type, 0>;
+};
+template <Expression A> struct Operand<A> : Yield<typename A::cubex_tree> {
+    using tree = typename A::cubex_tree;
+};
+template <IntegerConstant A> struct Operand<A> {
+    using tree = IntegerTree<A::value>;
+    using type = typename tree::type;
+};
+
+// Asking for a tree must not ask for its type.
+template <bool expression> struct Trees {
+    template <class A> using of = typename A::cubex_tree;
+};
+template <> struct Trees<false> {
+    template <class A> using of = typename Operand<A>::tree;
+};
+template <class A> using TreeOf = typename Trees<Expression<A>>::template of<A>;
+template <class A> using Type = typename Operand<A>::type;    // of the value
+template <class A> using Written = typename TreeOf<A>::type;  // with Place and its kin still on
+
+template <bool within_limits> struct Sized {
+    template <class Tree> using handle = typename Handle<Tree>::Expr;
+};
+template <> struct Sized<false> {
+    template <class Tree> using handle = Refusal<Fault::too_large>;
+};
+template <class Tree>
+using HandleOf = typename Sized<Measure::of(Tree::measure).within_limits()>::template handle<Tree>;
+template <Op op, class T, u64 number, class... A> using Make = HandleOf<Node<op, T, number, TreeOf<A>...>>;
+
+// A function that meets a mistake returns a Refusal, whose definition holds the message. So the error arises in the
+// user's own line, once, and names only the types of the values and never the trees.
+template <Fault fault, class... Shown> struct Unless {
+    template <class Tree> using handle = Refusal<fault, Shown...>;
+};
+template <class... Shown> struct Unless<Fault::none, Shown...> {
+    template <class Tree> using handle = HandleOf<Tree>;
+};
+
+template <class T, Fault fault, class... Shown> struct Gives : Unless<fault, Shown...> {
+    using type = T;
+};
+
+// The type rule of `op` for operands of these types. Operations with `Rule::special` specialise it.
+template <Op op, class... Ts> struct Typing;
+
+template <class Rule, Op op, u64 number, class... A>
+using Build = typename Rule::template handle<Node<op, typename Rule::type, number, TreeOf<A>...>>;
+template <Op op, u64 number, class... A> using Apply = Build<Typing<op, Type<A>...>, op, number, A...>;
+// The first operand is a place, so its rule sees how it is written.
+template <Op op, u64 number, class P, class... A>
+using ApplyAt = Build<Typing<op, Written<P>, Type<A>...>, op, number, P, A...>;
+// The rule is also told a type that the user named.
+template <Op op, class T, u64 number, class... A> using ApplyAs = Build<Typing<op, T, Type<A>...>, op, number, A...>;
+
+template <Fault fault, Op op, class T, u64 number, class... A>
+using MakeUnless = typename Unless<fault>::template handle<Node<op, T, number, TreeOf<A>...>>;
+
+#define CUBEX_CHECK_COPY(Tree)                                                                             \
+    static_assert(                                                                                         \
+        Copyable<Tree>::value,                                                                             \
+        "cubex: `auto` names a recipe, not a value, and this one reads what may change, has an effect or " \
+        "involves other units: write it in place, or take its value with let(expression, [=](auto name) {...})")
+
+// Kinds of node that have members of their own specialise this.
+struct NoMembers {};
+template <class T> struct Members {
+    template <class Tree> using base = NoMembers;
+};
+
+// The result of a member of the handle of `Tree`. A class, so that declaring the member asks nothing of the handle.
+template <Op op, u64 number, class Tree, class... A> struct Called {
+    using type = Apply<op, number, typename Handle<Tree>::Expr, A...>;
+};
+template <class Tree, class V> struct Called<Op::assign, 0, Tree, V> {
+    using type = ApplyAt<Op::assign, 0, typename Handle<Tree>::Expr, V>;
+};
+template <u64 number, class Tree, class I> struct Called<Op::index, number, Tree, I> {
+    using type = Build<Typing<Op::index, typename Tree::type, typename Yield<Tree>::type, Type<I>>, Op::index, number,
+                       typename Handle<Tree>::Expr, I>;
+};
+
+template <class Tree> struct Handle {
+    struct Expr;
+};
+
+// Users hold this nested class, since argument-dependent lookup does not enter the template arguments of an
+// enclosing one: an operator costs the same at any depth.
+template <class Tree>
+struct [[nodiscard("cubex: a statement does nothing until it is returned or put in block()")]] Handle<Tree>::Expr
+    : Members<typename Tree::type>::template base<Tree> {
+    using cubex_tree = Tree;
+
+    constexpr Expr() = default;
+    constexpr Expr(Expr&&) = default;
+    constexpr Expr(const Expr&) noexcept : Expr() { CUBEX_CHECK_COPY(Tree); }
+
+    // A member that is called on a name uses that name as a copy would.
+    template <class I> constexpr typename Called<Op::index, 0, Tree, I>::type operator[](I) && { return {}; }
+    template <class I> constexpr typename Called<Op::index, 0, Tree, I>::type operator[](I) const& {
+        CUBEX_CHECK_COPY(Tree);
+        return {};
+    }
+    template <class V> constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) && { return {}; }
+    template <class V> constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) const& {
+        CUBEX_CHECK_COPY(Tree);
+        return {};
+    }
+    void operator=(const Expr&)  // or C++'s own would take `a = b` for equal types
+        requires false;
+
+    /// The number of lanes, as a constant of both C++ and the kernel.
+    static constexpr auto size() {
+        constexpr int lanes = sort_of<typename Yield<Tree>::type>.lanes;
+        static_assert(sort_of<typename Yield<Tree>::type>.kind != Sort::Kind::memory,
+                      "cubex: size() counts the lanes of a line; the length of a buffer is len()");
+        return std::integral_constant<int, lanes == 0 ? 1 : lanes>{};
+    }
+
+    constexpr explicit operator bool() const {
+        static_assert(
+            std::is_same_v<Tree, PoisonTree>,
+            "cubex: C++'s `if`, `?:` and loops cannot see a kernel's values: use if_, select, for_ or while_");
+        return false;
+    }
+};
+
+}  // namespace cubex::detail::front

@@ -1,0 +1,188 @@
+// Kernels and their geometry.
+#pragma once
+#include <cubex/lang/control.hpp>
+#include <cubex/lang/parameters.hpp>
+
+namespace cubex::detail::front {
+
+template <class Tree> struct Closed {
+    struct Kernel {
+        using cubex_kernel = Tree;
+    };
+};
+
+template <class K>
+concept Launchable = requires { typename K::cubex_kernel; };
+
+template <class K> struct KernelTree {
+    using tree = PoisonTree;
+};
+template <Launchable K> struct KernelTree<K> {
+    using tree = typename K::cubex_kernel;
+};
+
+template <Fault fault, class Tree>
+using KernelUnless = std::conditional_t<fault == Fault::none, typename Closed<Tree>::Kernel, Refusal<fault>>;
+
+// A sequence stands for all of its parameters, and the generator counts them out.
+template <class P> struct Declares {
+    using tree = TreeOf<P>;
+};
+template <class P, int count>
+struct Declares<lang::Sequence<P, count>> : Declares<typename Renumbered<TreeOf<P>, false, 0, count>::type> {};
+
+template <class Tree> struct ParamOf {
+    static constexpr Fault fault = std::is_same_v<Tree, PoisonTree> ? Fault::reported : Fault::bad_parameter;
+    using Name = void;
+};
+template <class T, u64 number, class Words> struct ParamOf<Node<Op::param, T, number, Words>> {
+    static constexpr Fault fault = unless(is_storable<T> || is_scalar<T>, Fault::bad_element);
+    using Name = Words;
+};
+template <class T, Layout layout, int rank, Access access, u64 number, class Words>
+struct ParamOf<Node<Op::param, Memory<T, layout, rank, access>, number, Words>> {
+    static constexpr Fault fault =
+        first_of({unless(is_storable<T>, Fault::bad_element), unless(rank >= 1 && rank <= 8, Fault::bad_rank)});
+    using Name = Words;
+};
+
+template <class Name, class... Names>
+inline constexpr bool is_repeated = (0 + ... + (std::is_same_v<Name, Names> ? 1 : 0)) > 1;
+
+template <class... Trees> constexpr Fault parameters_fault() {
+    return first_of({ParamOf<Trees>::fault...,
+                     unless(!is_repeated<typename ParamOf<Trees>::Name, typename ParamOf<Trees>::Name...>,
+                            Fault::repeated_name)...});
+}
+
+template <Op op, u64 number, class Lambda, Fault fault, class... Params> struct Closing {
+    using type = Refusal<fault>;
+};
+template <Op op, u64 number, class Lambda, class... Params> struct Closing<op, number, Lambda, Fault::none, Params...> {
+    using Body = typename Close<typename Applied<Lambda, Params...>::tree, 0, 0>::tree;
+    using type = KernelUnless<unless(Measure::of(Body::measure).total <= max_kernel_nodes, Fault::too_large),
+                              Node<op, void, number, typename Declares<Params>::tree..., Body>>;
+};
+
+template <class Lambda, class Result, class... Params>
+List<std::remove_cvref_t<Params>...> parameters_of(Result (Lambda::*)(Params...) const);
+
+template <Op op, u64 number, Fault fault, class Lambda, class Params> struct Signed;
+template <Op op, u64 number, Fault fault, class Lambda, class... Params>
+struct Signed<op, number, fault, Lambda, List<Params...>>
+    : Closing<op, number, Lambda, first_of({fault, parameters_fault<typename Declares<Params>::tree...>()}),
+              Params...> {};
+
+template <Op op, u64 number, Fault fault, class Lambda> struct Defined {
+    using type = Refusal<Fault::bad_parameter>;
+};
+template <Op op, u64 number, Fault fault, class Lambda>
+    requires requires { parameters_of(&Lambda::operator()); }
+struct Defined<op, number, fault, Lambda>
+    : Signed<op, number, fault, Lambda, decltype(parameters_of(&Lambda::operator()))> {};
+
+template <int x, int y, int z> struct Cube {};
+template <int units> struct Plane {};
+
+constexpr Fault cube_fault(i64 x, i64 y, i64 z) {
+    return unless(x >= 1 && y >= 1 && z >= 1 && z <= 64 && x <= 1024 && y <= 1024 && x * y * z <= 1024,
+                  Fault::bad_geometry);
+}
+constexpr Fault plane_fault(int units) {
+    return unless(units >= 1 && units <= 128 && (units & (units - 1)) == 0, Fault::bad_geometry);
+}
+
+template <class Lambda, Fault fault, int x, int y, int z, int plane>
+using KernelOf = typename Defined<
+    Op::kernel, kernel_number(static_cast<u64>(x), static_cast<u64>(y), static_cast<u64>(z), static_cast<u64>(plane)),
+    fault, Lambda>::type;
+
+template <Op op, class Lambda, class... N>
+using Over = typename Unless<
+    first_of({convert_fault<usize, Type<N>>()..., unless(!is_tree<Lambda>, Fault::wrong_arity)}), usize,
+    Type<N>...>::template handle<Open<op, void, Node<Op::extent, Declared<usize>, 0, TreeOf<N>>..., Later<Lambda>>>;
+
+template <class T, class N>
+struct Typing<Op::scratch, T, N>
+    : Gives<Declared<Memory<T, Layout::buffer, 1, Access::write>>,
+            first_of({unless(is_storable<T>, Fault::bad_element), convert_fault<usize, N>()}), T, N> {};
+
+}  // namespace cubex::detail::front
+
+namespace cubex::lang {
+
+/// Fixes the size of a kernel's cubes.
+template <int x, int y = 1, int z = 1> inline constexpr detail::front::Cube<x, y, z> cube{};
+
+/// Makes a kernel for one plane size only, so that `plane_dim` is a constant in it.
+template <int units> inline constexpr detail::front::Plane<units> plane{};
+
+/// `kernel([cube<...>,] [plane<...>,] lambda)`. Its type is the whole kernel.
+template <class Lambda>
+constexpr detail::front::KernelOf<Lambda, detail::Fault::none, 0, 0, 0, 0> kernel(const Lambda&) {
+    return {};
+}
+
+template <int x, int y, int z, class Lambda>
+constexpr detail::front::KernelOf<Lambda, detail::front::cube_fault(x, y, z), x, y, z, 0> kernel(
+    detail::front::Cube<x, y, z>, const Lambda&) {
+    return {};
+}
+
+template <int units, class Lambda>
+constexpr detail::front::KernelOf<Lambda, detail::front::plane_fault(units), 0, 0, 0, units> kernel(
+    detail::front::Plane<units>, const Lambda&) {
+    return {};
+}
+
+template <int x, int y, int z, int units, class Lambda>
+constexpr detail::front::KernelOf<
+    Lambda, detail::first_of({detail::front::cube_fault(x, y, z), detail::front::plane_fault(units)}), x, y, z, units>
+    kernel(detail::front::Cube<x, y, z>, detail::front::Plane<units>, const Lambda&) {
+    return {};
+}
+
+// `over` runs that many units and `over_cubes` that many cubes, handing the lambda the position of each.
+#define CUBEX_EXTENT(name)                                                                                        \
+    template <class X, class L> constexpr detail::front::Over<detail::Op::name, L, X> name(X, L) { return {}; }   \
+    template <class X, class Y, class L> constexpr detail::front::Over<detail::Op::name, L, X, Y> name(X, Y, L) { \
+        return {};                                                                                                \
+    }                                                                                                             \
+    template <class X, class Y, class Z, class L>                                                                 \
+    constexpr detail::front::Over<detail::Op::name, L, X, Y, Z> name(X, Y, Z, L) {                                \
+        return {};                                                                                                \
+    }
+CUBEX_EXTENT(over)
+CUBEX_EXTENT(over_cubes)
+#undef CUBEX_EXTENT
+
+/// Says which arguments a variant is for.
+template <class C, class S> constexpr detail::front::Guarded<detail::Op::when, void, C, S> when(C, S) { return {}; }
+
+/// Makes the launcher throw unless the arguments meet a condition.
+template <class C, class S> constexpr detail::front::Guarded<detail::Op::expects, void, C, S> expects(C, S) {
+    return {};
+}
+
+/// An operation of several launches. It has a kernel's parameters, and its body runs on the host.
+template <class Lambda>
+constexpr typename detail::front::Defined<detail::Op::steps, 0, detail::Fault::none, Lambda>::type steps(
+    const Lambda&) {
+    return {};
+}
+
+/// Declares `count` uninitialised elements of device memory, in `steps`.
+template <class T, class N> constexpr detail::front::ApplyAs<detail::Op::scratch, T, 0, N> scratch(N) { return {}; }
+
+/// Queues a kernel that states its own extent, in `steps`. A `Sequence` takes one argument for each of its parameters.
+template <class K, class... A>
+constexpr typename detail::front::Unless<
+    detail::first_of({detail::unless(detail::front::Launchable<K>, detail::Fault::not_a_kernel),
+                      detail::operand_fault(detail::sort_of<detail::front::Type<A>>)...})>::
+    template handle<detail::Node<detail::Op::launch, void, 0, typename detail::front::KernelTree<K>::tree,
+                                 detail::front::TreeOf<A>...>>
+        launch(K, A...) {
+    return {};
+}
+
+}  // namespace cubex::lang

@@ -1,0 +1,146 @@
+// Constants: literals, lit<> and limits<>.
+#pragma once
+#include <bit>
+#include <cubex/lang/refusal.hpp>
+
+namespace cubex::detail::front {
+
+struct Parsed {
+    bool whole = true;
+    bool fits = true;
+    u64 value = 0;
+};
+
+// The compiler has already checked that `text` is a number of C++.
+constexpr Parsed parse_literal(const char* text) {
+    Parsed parsed;
+    u64 base = 10;
+    if (text[0] == '0') {
+        const char mark = static_cast<char>(text[1] | 0x20);
+        base = mark == 'x' ? 16 : mark == 'b' ? 2 : 8;
+        if (base != 8) text += 2;
+    }
+    for (; *text != '\0'; ++text) {
+        if (*text == '\'') continue;
+        const char letter = static_cast<char>(*text | 0x20);
+        if (*text == '.' || letter == (base == 16 ? 'p' : 'e')) return {false};
+        const auto digit = static_cast<u64>(*text <= '9' ? *text - '0' : letter - 'a' + 10);
+        parsed.fits = parsed.fits && parsed.value <= (~0ULL - digit) / base;
+        parsed.value = parsed.value * base + digit;
+    }
+    return parsed;
+}
+
+// A decimal keeps its digits, so that it is rounded once, into the type that it meets.
+template <char... digits> struct Literal {
+    static constexpr Parsed parsed = parse_literal(spelled<digits...>);
+    using tree = std::conditional_t<parsed.whole, WholeTree<false, parsed.value>,
+                                    Node<Op::literal, Decimal<false, digits...>, 0>>;
+    using handle = typename Unless<unless(parsed.fits, Fault::literal_does_not_fit)>::template handle<tree>;
+};
+
+// Any number as a template argument, so that lit<4>, lit<4U> and 4_c are one type.
+struct Constant {
+    Sort::Kind kind;
+    bool negative = false;
+    u64 bits;
+
+    constexpr Constant(bool value) : kind(Sort::Kind::number), bits(value ? 1 : 0) {}
+    template <class T> constexpr Constant(T value) : kind(Sort::Kind::whole), bits(0) {
+        if constexpr (std::is_enum_v<T>) {
+            *this = Constant(+static_cast<std::underlying_type_t<T>>(value));
+        } else if constexpr (IntegerConstant<T>) {
+            *this = Constant(T::value);
+        } else if constexpr (std::is_integral_v<T>) {
+            negative = value < 1 && value != 0;
+            bits = negative ? 0 - static_cast<u64>(value) : static_cast<u64>(value);
+        } else {
+            kind = Sort::Kind::real;
+            bits = std::bit_cast<u64>(static_cast<double>(value));
+        }
+    }
+};
+
+template <Constant value>
+using ConstantTree =
+    std::conditional_t<value.kind == Sort::Kind::whole, WholeTree<value.negative, value.bits>,
+                       std::conditional_t<value.kind == Sort::Kind::real, Node<Op::literal, Real<value.bits>, 0>,
+                                          Node<Op::constant, bool, value.bits>>>;
+
+// For usize and isize, `bits` is the 64-bit pattern, and the generator keeps the upper half of it for 32 bits.
+template <class T, u64 bits> using Typed = Make<Op::constant, T, bits>;
+template <int value> using Int32 = Typed<i32, static_cast<u32>(value)>;
+
+template <class T> struct IntegerLimits {
+private:
+    static constexpr Elem elem = sort_of<T>.elem;
+    static constexpr int width = is_size(elem) ? 64 : bits_of(elem);
+
+public:
+    static constexpr Typed<T, (~0ULL >> (64 - width + (is_signed(elem) ? 1 : 0)))> max{};
+    static constexpr Typed<T, is_signed(elem) ? 1ULL << (width - 1) : 0> min{};
+    static constexpr std::conditional_t<is_size(elem), Make<Op::count_ones, u32, 0, Typed<usize, ~0ULL>>,
+                                        Typed<u32, width>>
+        bits{};
+};
+
+template <class T, int exponent, int mantissa, bool has_infinity = true> struct FiniteLimits {
+protected:
+    static constexpr u64 sign = 1ULL << (exponent + mantissa);
+    static constexpr u64 top = sign - (1ULL << mantissa);
+
+private:
+    static constexpr u64 largest = has_infinity ? top - 1 : sign - 2;
+    static constexpr int bias = (1 << (exponent - 1)) - 1;
+    static constexpr int high = bias + (has_infinity ? 1 : 2);
+    static constexpr int decimal(int power) { return static_cast<int>(power * 0.30102999566398); }
+
+public:
+    static constexpr Typed<T, largest> max{};
+    static constexpr Typed<T, sign | largest> min{};
+    static constexpr Typed<T, static_cast<u64>(bias - mantissa) << mantissa> epsilon{};
+    static constexpr Typed<T, has_infinity ? top | 1ULL << (mantissa - 1) : sign - 1> nan{};
+    static constexpr Typed<T, 1ULL << mantissa> min_positive{};
+    static constexpr Typed<u32, decimal(mantissa)> digits{};
+    static constexpr Typed<u32, mantissa + 1> mantissa_digits{};
+    static constexpr Typed<u32, 2> radix{};
+    static constexpr Int32<2 - bias> min_exp{};
+    static constexpr Int32<high> max_exp{};
+    static constexpr Int32<decimal(1 - bias)> min_10_exp{};
+    static constexpr Int32<decimal(high)> max_10_exp{};
+};
+
+template <class T, int exponent, int mantissa> struct FloatLimits : FiniteLimits<T, exponent, mantissa> {
+    static constexpr Typed<T, FloatLimits::top> infinity{};
+    static constexpr Typed<T, FloatLimits::sign | FloatLimits::top> neg_infinity{};
+};
+
+constexpr int exponent_bits(Elem elem) {
+    return elem == Elem::f64 ? 11 : elem == Elem::f32 || elem == Elem::bf16 ? 8 : elem == Elem::e4m3 ? 4 : 5;
+}
+
+template <class T, Elem elem = sort_of<T>.elem, int exponent = exponent_bits(elem),
+          int mantissa = bits_of(elem) - 1 - exponent>
+using LimitsOf = std::conditional_t<is_int(elem), IntegerLimits<T>,
+                                    std::conditional_t<elem == Elem::e4m3, FiniteLimits<T, exponent, mantissa, false>,
+                                                       FloatLimits<T, exponent, mantissa>>>;
+
+template <class T> struct Limits : LimitsOf<T> {
+    static_assert(sort_of<T>.elem > Elem::boolean, "cubex: limits<T> takes a type of number, or a Line of one");
+};
+template <class T, int n> struct Limits<Line<T, n>> : Limits<T> {};
+
+}  // namespace cubex::detail::front
+
+namespace cubex::lang {
+
+/// `2_c`, `0xFF_c`, `0.5_c`: a literal, which takes the type that it meets.
+template <char... digits> constexpr typename detail::front::Literal<digits...>::handle operator""_c() { return {}; }
+
+/// A constexpr number or bool of C++ as a literal.
+template <detail::front::Constant value>
+inline constexpr detail::front::HandleOf<detail::front::ConstantTree<value>> lit{};
+
+template <class T> using limits = detail::front::Limits<T>;
+
+}  // namespace cubex::lang

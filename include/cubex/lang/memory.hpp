@@ -1,0 +1,217 @@
+// Buffers, tensors, arrays, tables and views of them.
+#pragma once
+#include <cubex/lang/literals.hpp>
+#include <cubex/lang/operators.hpp>
+
+namespace cubex::detail::front {
+
+template <class M> struct MemoryOf {
+    static constexpr Fault fault = std::is_same_v<M, Poison> ? Fault::reported : Fault::needs_memory;
+    static constexpr Fault flat_fault = fault;
+    static constexpr int rank = 0;
+    using Element = Poison;
+    using Cell = Poison;
+    template <class> using Flat = Poison;
+};
+template <class T, Layout layout, int axes, Access access> struct MemoryOf<Memory<T, layout, axes, access>> {
+    static constexpr Fault fault = Fault::none;
+    static constexpr Fault flat_fault = unless(layout != Layout::tensor, Fault::needs_memory);
+    static constexpr int rank = axes;
+    using Element = T;
+    using Cell = std::conditional_t<access == Access::write, Place<T>, Input<T>>;
+    template <class U> using Flat = Memory<U, Layout::buffer, 1, access>;
+};
+
+template <class M, class... I>
+struct Typing<Op::element, M, I...> : Gives<typename MemoryOf<M>::Cell,
+                                            first_of({MemoryOf<M>::fault,
+                                                      index_fault(sort_of<I>)...,
+                                                      unless(sizeof...(I) == MemoryOf<M>::rank, Fault::bad_rank)}),
+                                            M, I...> {};
+
+constexpr Fault bounded_fault(Sort index, int count, Fault fault) {
+    return first_of({index_fault(index), unless(index.magnitude < static_cast<u64>(count), fault)});
+}
+
+// A part of a place is a place.
+template <class Whole, class Part> struct PartOf {
+    using type = Part;
+};
+template <class T, class Part> struct PartOf<Place<T>, Part> {
+    using type = Place<Part>;
+};
+template <class T, class Part> struct PartOf<Input<T>, Part> {
+    using type = Input<Part>;
+};
+
+// What `[i]` gives of a value of type T.
+template <class T, class I> struct Indexing {
+    using type = Poison;
+    static constexpr Fault fault = first_of({value_fault(sort_of<T>), Fault::not_indexable});
+};
+template <class T, int n, class I> struct Indexing<Line<T, n>, I> {
+    using type = T;
+    static constexpr Fault fault = bounded_fault(sort_of<I>, n, Fault::bad_index);
+};
+template <class T, Layout layout, int rank, Access access, class I>
+struct Indexing<Memory<T, layout, rank, access>, I> {
+    using type = typename MemoryOf<Memory<T, layout, rank, access>>::Cell;
+    static constexpr Fault fault =
+        first_of({index_fault(sort_of<I>), unless(layout != Layout::tensor || rank == 1, Fault::bad_rank)});
+};
+
+template <class P, class T, class I>
+struct Typing<Op::index, P, T, I>
+    : Gives<typename PartOf<P, typename Indexing<T, I>::type>::type, Indexing<T, I>::fault, T, I> {};
+
+template <class M, class... A>
+struct Typing<Op::len, M, A...>
+    : Gives<usize, first_of({MemoryOf<M>::fault, unless(sizeof...(A) == 0, Fault::bad_rank)})> {};
+template <class... A> struct Typing<Op::lines, A...> : Typing<Op::len, A...> {};
+
+template <class M, class... A>
+struct Typing<Op::shape, M, A...> : Gives<usize,
+                                          first_of({MemoryOf<M>::fault,
+                                                    unless(sizeof...(A) == 1, Fault::bad_rank),
+                                                    bounded_fault(sort_of<A>, MemoryOf<M>::rank, Fault::bad_rank)...}),
+                                          M, A...> {};
+template <class... A> struct Typing<Op::stride, A...> : Typing<Op::shape, A...> {};
+
+template <class M, class I, class A>
+struct Typing<Op::coordinate, M, I, A>
+    : Gives<usize,
+            first_of({MemoryOf<M>::fault,
+                      convert_fault<usize, I>(),
+                      bounded_fault(sort_of<A>, MemoryOf<M>::rank, Fault::bad_rank)}),
+            M, I, A> {};
+
+template <class M, class... A>
+struct Typing<Op::slice, M, A...>
+    : Gives<typename MemoryOf<M>::template Flat<typename MemoryOf<M>::Element>,
+            first_of(
+                {MemoryOf<M>::flat_fault, convert_fault<usize, A>()..., unless(sizeof...(A) == 2, Fault::bad_index)}),
+            M, A...> {};
+
+template <class M>
+struct Typing<Op::storage, M>
+    : Gives<typename MemoryOf<M>::template Flat<typename MemoryOf<M>::Element>, MemoryOf<M>::fault> {};
+
+template <int lanes, class M, Elem elem = sort_of<typename MemoryOf<M>::Element>.elem>
+struct Viewing : Gives<typename MemoryOf<M>::template Flat<Number<elem, lanes>>,
+                       first_of({MemoryOf<M>::flat_fault,
+                                 unless(elem != Elem::none, Fault::needs_number),
+                                 unless(lanes == 0 || is_line_width(lanes), Fault::bad_width)}),
+                       M> {};
+
+template <class Tree> struct MemoryMembers {
+    template <Op op, class... A> using Of = typename Called<op, 0, Tree, A...>::type;
+    template <class... A>
+    using Unchecked = typename Called<sizeof...(A) == 1 ? Op::index : Op::element, access_unchecked, Tree, A...>::type;
+
+    // A member that is called on a name uses that name as a copy would.
+#define CUBEX_MEMBER(name, ...)                                              \
+    template <class... A> constexpr __VA_ARGS__ name(A...) && { return {}; } \
+    template <class... A> constexpr __VA_ARGS__ name(A...) const& {          \
+        CUBEX_CHECK_COPY(Tree);                                              \
+        return {};                                                           \
+    }
+    /// The element at one coordinate for each axis.
+    CUBEX_MEMBER(operator(), Of<Op::element, A...>)
+    /// `[i]` or `(coordinates...)` with no bounds check.
+    CUBEX_MEMBER(unchecked, Unchecked<A...>)
+    /// The number of elements, so of lines if it holds lines.
+    CUBEX_MEMBER(len, Of<Op::len, A...>)
+    /// The number of elements along the last axis.
+    CUBEX_MEMBER(lines, Of<Op::lines, A...>)
+    /// `shape(axis)` and `stride(axis)`. Those of a tensor count scalars.
+    CUBEX_MEMBER(shape, Of<Op::shape, A...>)
+    CUBEX_MEMBER(stride, Of<Op::stride, A...>)
+    /// `coordinate(i, axis)` of the i-th element, counting with the last axis fastest.
+    CUBEX_MEMBER(coordinate, Of<Op::coordinate, A...>)
+    /// `slice(begin, end)`, cut to what there is.
+    CUBEX_MEMBER(slice, Of<Op::slice, A...>)
+    /// The memory from a tensor's first element to its last, as a buffer.
+    CUBEX_MEMBER(storage, Of<Op::storage, A...>)
+#undef CUBEX_MEMBER
+
+    static constexpr std::integral_constant<int, MemoryOf<typename Tree::type>::rank> rank() { return {}; }
+};
+
+template <class T, Layout layout, int rank, Access access> struct Members<Memory<T, layout, rank, access>> {
+    template <class Tree> using base = MemoryMembers<Tree>;
+};
+template <> struct Members<Poison> {
+    template <class Tree> using base = MemoryMembers<Tree>;
+};
+
+template <Op op, class T, class... Extents>
+using Array = typename Unless<
+    first_of({unless(is_element<T>, Fault::bad_element), unless(sizeof...(Extents) > 0, Fault::bad_rank)}),
+    T>::template handle<Node<op, Declared<Memory<T, Layout::array, sizeof...(Extents), Access::write>>, 0, Extents...>>;
+
+template <std::size_t alignment, class Tree> struct Aligned {
+    using type = Refusal<Fault::needs_memory>;
+};
+template <std::size_t alignment, class T, u64 number, class... Extents>
+struct Aligned<alignment, Node<Op::shared, T, number, Extents...>> {
+    using type = HandleOf<Node<Op::shared, T, alignment, Extents...>>;
+};
+
+template <auto values> struct Contents {
+    using Element = std::remove_cvref_t<decltype(values[0])>;
+};
+
+}  // namespace cubex::detail::front
+
+namespace cubex::detail {
+template <auto values>
+inline constexpr TypeInfo type_info<front::Contents<values>>{
+    .element = &type_info<typename front::Contents<values>::Element>, .count = values.size(), .data = values.data()};
+}  // namespace cubex::detail
+
+namespace cubex::lang {
+
+/// Declares an uninitialised array for each unit.
+template <class T, std::size_t... extents>
+inline constexpr detail::front::Array<detail::Op::local, T, detail::front::IntegerTree<extents>...> local{};
+
+/// Declares an uninitialised array for each cube.
+template <class T, std::size_t... extents>
+inline constexpr detail::front::Array<detail::Op::shared, T, detail::front::IntegerTree<extents>...> shared{};
+
+/// Declares a shared array with at least one element for each plane of the cube, on any device.
+template <class T>
+inline constexpr detail::front::Array<detail::Op::shared, T, detail::Node<detail::Op::max_planes, usize, 0>>
+    shared_per_plane{};
+
+/// `aligned<128>(shared<f32, 64>)`. Otherwise a shared array is aligned to 16 bytes.
+template <std::size_t bytes, class S>
+    requires(bytes > 0 && bytes <= 1024 && (bytes & (bytes - 1)) == 0)
+constexpr typename detail::front::Aligned<bytes, detail::front::TreeOf<S>>::type aligned(S) {
+    return {};
+}
+
+/// A constexpr `std::array` of scalars, to index at run time.
+template <auto values, class T = typename detail::front::Contents<values>::Element>
+inline constexpr typename detail::front::Unless<
+    detail::unless(detail::is_scalar<T>&& detail::front::is_storable<T>, detail::Fault::bad_element), T>::
+    template handle<detail::Node<detail::Op::table, detail::Memory<T, detail::Layout::array, 1, detail::Access::read>,
+                                 0, detail::Node<detail::Op::data, detail::front::Contents<values>, 0>>>
+        table{};
+
+/// The same memory as whole lines of `lanes`. A variant that so views a parameter asks for it to be aligned.
+template <int lanes, class M>
+    requires(lanes > 0)
+constexpr detail::front::Build<detail::front::Viewing<lanes, detail::front::Type<M>>, detail::Op::view, 0, M> as_lines(
+    M) {
+    return {};
+}
+
+/// The same memory as scalars.
+template <class M>
+constexpr detail::front::Build<detail::front::Viewing<0, detail::front::Type<M>>, detail::Op::view, 0, M> as_scalars(
+    M) {
+    return {};
+}
+
+}  // namespace cubex::lang

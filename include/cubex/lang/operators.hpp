@@ -1,0 +1,209 @@
+// Operators, conversions, and the functions of the table of operations.
+#pragma once
+#include <cubex/lang/elements.hpp>
+
+namespace cubex::detail::front {
+
+// The one struct or tuple among some types.
+template <class... Ts> struct RecordOf {
+    using type = void;
+};
+template <class T, class... Ts>
+struct RecordOf<T, Ts...>
+    : std::conditional_t<sort_of<T>.kind == Sort::Kind::record, std::type_identity<T>, RecordOf<Ts...>> {};
+
+// Sorts do not tell one record from another.
+template <class... Ts> constexpr Fault record_fault() {
+    return unless(
+        !any_of({sort_of<Ts>.kind == Sort::Kind::record && !std::is_same_v<Ts, typename RecordOf<Ts...>::type>...}),
+        Fault::mixed_types);
+}
+
+// A class, because g++ 12 crashes on an alias with such a parameter.
+template <Verdict verdict, class... Ts>
+struct Judged : Gives<std::conditional_t<verdict.result.kind == Sort::Kind::record, typename RecordOf<Ts...>::type,
+                                         Number<verdict.result.elem, verdict.result.lanes>>,
+                      first_of({verdict.fault, record_fault<Ts...>()}), Ts...> {};
+
+template <Op op, class... Ts> struct Typing : Judged<judge(op, {sort_of<Ts>...}), Ts...> {};
+
+// A literal stays one through negation.
+template <bool negative, u64 magnitude>
+struct Typing<Op::neg, Whole<negative, magnitude>> : Gives<Whole<!negative && magnitude != 0, magnitude>, Fault::none> {
+};
+template <bool negative, char... digits>
+struct Typing<Op::neg, Decimal<negative, digits...>> : Gives<Decimal<!negative, digits...>, Fault::none> {};
+template <u64 bits> struct Typing<Op::neg, Real<bits>> : Gives<Real<bits ^ 1ULL << 63>, Fault::none> {};
+
+template <class A, class B>
+struct Typing<Op::and_then, A, B> : Judged<judge(Op::logical_not, {sort_of<A>, sort_of<B>}), A, B> {};
+template <class A, class B> struct Typing<Op::or_else, A, B> : Typing<Op::and_then, A, B> {};
+template <class T> struct Typing<Op::precise, T> : Gives<T, operand_fault(sort_of<T>), T> {};
+
+template <class Target, class Value> constexpr Fault convert_fault() {
+    return first_of({value_fault(sort_of<Value>),
+                     unless(is_element<Target>, Fault::bad_element),
+                     detail::convert_fault(sort_of<Target>, sort_of<Value>),
+                     record_fault<Target, Value>()});
+}
+
+template <class P>
+inline constexpr Fault place_fault = std::is_same_v<P, Poison> ? Fault::reported : Fault::not_writable;
+template <class T> inline constexpr Fault place_fault<Place<T>> = Fault::none;
+template <class T> inline constexpr Fault place_fault<Input<T>> = Fault::writes_input;
+template <class T, Layout layout, int rank, Access access>
+inline constexpr Fault place_fault<Memory<T, layout, rank, access>> = Fault::memory_as_value;
+
+template <class P, class V>
+struct Typing<Op::assign, P, V>
+    : Gives<void, first_of({place_fault<P>, convert_fault<typename Decay<P>::type, V>()}), typename Decay<P>::type, V> {
+};
+
+template <Op op, class P, class V, class T = typename Decay<P>::type,
+          Verdict verdict = judge(op, {sort_of<T>, sort_of<V>})>
+struct Updating
+    : Gives<void, first_of({place_fault<P>, verdict.fault, detail::convert_fault(sort_of<T>, verdict.result)}), T, V> {
+};
+template <Op op, class P, class V>
+using Update = Build<Updating<op, Written<P>, Type<V>>, Op::update, static_cast<u64>(op), P, V>;
+
+constexpr Verdict judge_cast(Sort target, Sort value) {
+    Sort result = target;
+    if (target.lanes == 0) result.lanes = value.lanes;
+    // A decimal goes to an integer as any f32 does, and any literal to a bool as a number does.
+    const bool direct =
+        value.is_literal() && target.elem != Elem::boolean && !(value.kind == Sort::Kind::real && is_int(target.elem));
+    return {first_of({value_fault(value),
+                      unless(target.kind == Sort::Kind::number, Fault::bad_element),
+                      unless(value.kind != Sort::Kind::record, Fault::needs_number),
+                      unless(value.lanes == 0 || value.lanes == result.lanes, Fault::mixed_widths),
+                      unless(!direct || fits(value, target.elem), Fault::literal_does_not_fit)}),
+            result,
+            result};
+}
+template <class T, class V> struct Typing<Op::cast, T, V> : Judged<judge_cast(sort_of<T>, sort_of<V>), V, T> {};
+
+constexpr Verdict judge_bit_cast(Sort target, Sort operand) {
+    const Verdict met = meet({operand});
+    const Sort value = met.result;
+    if (target.lanes == 0 && bits_of(target.elem) == bits_of(value.elem)) target.lanes = value.lanes;
+    const auto size = [](Sort sort) {
+        const bool plain = sort.kind == Sort::Kind::number && sort.elem != Elem::boolean && !is_size(sort.elem);
+        return plain ? bits_of(sort.elem) * (sort.lanes == 0 ? 1 : sort.lanes) : 0;
+    };
+    return {first_of({met.fault, unless(size(value) != 0 && size(value) == size(target), Fault::bad_bit_cast)}),
+            target,
+            target};
+}
+template <class T, class V> struct Typing<Op::bit_cast, T, V> : Judged<judge_bit_cast(sort_of<T>, sort_of<V>), V, T> {};
+
+// Structs are left out, so that users may give them operators and functions of their own.
+template <class A> inline constexpr bool is_record = false;
+template <Expression A> inline constexpr bool is_record<A> = sort_of<Type<A>>.kind == Sort::Kind::record;
+
+template <class A>
+concept Kernelish = Expression<A> && !is_record<A>;
+template <class A, class B>
+concept Kernelish2 = (Expression<A> || Expression<B>) && !is_record<A> && !is_record<B>;
+
+#define CUBEX_OPERATOR(symbol, op)                           \
+    template <class A, class B>                              \
+        requires Kernelish2<A, B>                            \
+    constexpr Apply<Op::op, 0, A, B> operator symbol(A, B) { \
+        return {};                                           \
+    }
+
+// The place of `+=` and its kin is evaluated once.
+#define CUBEX_ARITHMETIC(symbol, op) \
+    CUBEX_OPERATOR(symbol, op)       \
+    template <Kernelish P, class V> constexpr Update<Op::op, P, V> operator symbol## = (P, V) { return {}; }
+
+CUBEX_ARITHMETIC(+, add)
+CUBEX_ARITHMETIC(-, sub)
+CUBEX_ARITHMETIC(*, mul)
+CUBEX_ARITHMETIC(/, div)
+CUBEX_ARITHMETIC(%, rem)
+CUBEX_ARITHMETIC(&, bit_and)
+CUBEX_ARITHMETIC(|, bit_or)
+CUBEX_ARITHMETIC(^, bit_xor)
+CUBEX_ARITHMETIC(<<, shl)
+CUBEX_ARITHMETIC(>>, shr)
+CUBEX_OPERATOR(==, eq)
+CUBEX_OPERATOR(!=, ne)
+CUBEX_OPERATOR(<, lt)
+CUBEX_OPERATOR(<=, le)
+CUBEX_OPERATOR(>, gt)
+CUBEX_OPERATOR(>=, ge)
+CUBEX_OPERATOR(&&, and_then)
+CUBEX_OPERATOR(||, or_else)
+#undef CUBEX_ARITHMETIC
+#undef CUBEX_OPERATOR
+
+template <Kernelish A> constexpr Apply<Op::neg, 0, A> operator-(A) { return {}; }
+template <Kernelish A> constexpr Apply<Op::bit_not, 0, A> operator~(A) { return {}; }
+template <Kernelish A> constexpr Apply<Op::logical_not, 0, A> operator!(A) { return {}; }
+
+constexpr bool takes_records(Op op) {
+    return info(op).rule == Rule::any || info(op).rule == Rule::shuffle || info(op).rule == Rule::choice;
+}
+
+// One operand must be an expression, or `erf(0.5)` in host code would find these functions.
+template <Op op, class... A>
+concept Takes = (Expression<A> || ...) && (takes_records(op) || !(is_record<A> || ...));
+
+}  // namespace cubex::detail::front
+
+namespace cubex::lang {
+
+#define CUBEX_FUNCTION(name, op, ...)                                                                         \
+    requires detail::front::Takes<detail::Op::op,                                                             \
+                                  __VA_ARGS__> constexpr detail::front::Apply<detail::Op::op, 0, __VA_ARGS__> \
+    name(__VA_ARGS__) {                                                                                       \
+        return {};                                                                                            \
+    }
+#define CUBEX_FUNCTION_1(name, op) template <class A> CUBEX_FUNCTION(name, op, A)
+#define CUBEX_FUNCTION_2(name, op) template <class A, class B> CUBEX_FUNCTION(name, op, A, B)
+#define CUBEX_FUNCTION_3(name, op) template <class A, class B, class C> CUBEX_FUNCTION(name, op, A, B, C)
+#define CUBEX_SPELL_function(name, arity) CUBEX_FUNCTION_##arity(name, name)
+#define CUBEX_SPELL_other(name, arity)
+#define CUBEX_ROW(name, arity, rule, effect, spelling) CUBEX_SPELL_##spelling(name, arity)
+
+CUBEX_OPS(CUBEX_ROW)
+
+/// The device's own forms, which are quicker, looser and not the same everywhere.
+namespace fast {
+CUBEX_FUNCTION_2(div, fast_div)
+CUBEX_FUNCTION_1(recip, fast_recip)
+CUBEX_FUNCTION_1(sqrt, fast_sqrt)
+CUBEX_FUNCTION_1(rsqrt, fast_rsqrt)
+CUBEX_FUNCTION_1(exp, fast_exp)
+CUBEX_FUNCTION_1(exp2, fast_exp2)
+CUBEX_FUNCTION_1(log, fast_log)
+CUBEX_FUNCTION_1(log2, fast_log2)
+CUBEX_FUNCTION_2(pow, fast_pow)
+CUBEX_FUNCTION_1(sin, fast_sin)
+CUBEX_FUNCTION_1(cos, fast_cos)
+CUBEX_FUNCTION_1(tanh, fast_tanh)
+}  // namespace fast
+
+#undef CUBEX_ROW
+#undef CUBEX_SPELL_other
+#undef CUBEX_SPELL_function
+#undef CUBEX_FUNCTION_3
+#undef CUBEX_FUNCTION_2
+#undef CUBEX_FUNCTION_1
+#undef CUBEX_FUNCTION
+
+/// Converts each lane to `T`. With a `Line` as `T` it also broadcasts a scalar.
+template <class T, class A> constexpr detail::front::ApplyAs<detail::Op::cast, T, 0, A> cast(A) { return {}; }
+
+/// The same bits as another type: lane by lane, or as a whole where the lanes differ in size.
+template <class T, detail::front::Expression A>
+constexpr detail::front::ApplyAs<detail::Op::bit_cast, T, 0, A> bit_cast(A) {
+    return {};
+}
+
+/// Rounds every operation inside, in the fns that it calls too, and fuses none.
+template <class A> constexpr detail::front::Apply<detail::Op::precise, 0, A> precise(A) { return {}; }
+
+}  // namespace cubex::lang

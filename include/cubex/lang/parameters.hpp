@@ -1,0 +1,80 @@
+// The parameters of a kernel.
+#pragma once
+#include <boost/hana/tuple.hpp>
+#include <cubex/lang/memory.hpp>
+
+namespace cubex::detail::front {
+
+template <Text name, class T, u64 number = 0>
+using Param = typename Handle<Node<Op::param, T, number, Node<Op::data, Words<name>, 0>>>::Expr;
+
+template <class Tree, bool optional, u64 index, u64 count> struct Renumbered {
+    using type = Refusal<Fault::bad_parameter>;
+};
+template <class T, u64 number, class Name, bool optional, u64 index, u64 count>
+struct Renumbered<Node<Op::param, T, number, Name>, optional, index, count> {
+    using type = typename Handle<Node<Op::param, T, number | param_number(optional, index, count), Name>>::Expr;
+};
+
+template <class Tree> inline constexpr bool is_param = false;
+template <class T, u64 number, class Name> inline constexpr bool is_param<Node<Op::param, T, number, Name>> = true;
+
+}  // namespace cubex::detail::front
+
+namespace cubex::lang {
+
+/// Lets an `In` be the very memory of an `Out`. Its reads then count as changing.
+inline constexpr detail::Access in_place = detail::Access::read_changing;
+
+/// A buffer that the kernel reads.
+template <detail::Text name, class T, detail::Access access = detail::Access::read>
+using In = detail::front::Param<name, detail::Memory<T, detail::Layout::buffer, 1, access>>;
+
+/// A buffer that the kernel reads and writes.
+template <detail::Text name, class T> using Out = In<name, T, detail::Access::write>;
+
+template <detail::Text name, class T, int rank, detail::Access access = detail::Access::read>
+using InTensor = detail::front::Param<name, detail::Memory<T, detail::Layout::tensor, rank, access>>;
+
+template <detail::Text name, class T, int rank> using OutTensor = InTensor<name, T, rank, detail::Access::write>;
+
+/// A scalar, a line or a struct, passed by value.
+template <detail::Text name, class T> using Scalar = detail::front::Param<name, T>;
+
+/// A parameter that the caller may leave out. It is then empty, or zero.
+template <class P> using Optional = typename detail::front::Renumbered<detail::front::TreeOf<P>, true, 0, 0>::type;
+
+/// Whether the caller gave an `Optional` parameter. In a `when`, it chooses between variants.
+template <class P>
+constexpr detail::front::MakeUnless<detail::unless(detail::front::is_param<detail::front::TreeOf<P>>,
+                                                   detail::Fault::bad_parameter),
+                                    detail::Op::is_present, bool, 0, P>
+is_present(P) {
+    return {};
+}
+
+/// `count` parameters of one kind, which the caller passes as a `std::array`.
+template <class P, int count> struct Sequence {
+    static_assert(count >= 1 && count <= 64, "cubex: a Sequence has 1 to 64 parameters");
+
+    static constexpr std::integral_constant<int, count> size() { return {}; }
+
+    /// Takes a literal, or the index of `static_for`.
+    template <class I, detail::Sort index = detail::sort_of<detail::front::Type<I>>>
+    constexpr std::conditional_t<
+        index.kind == detail::Sort::Kind::whole && !index.negative && (index.magnitude < count),
+        typename detail::front::Renumbered<detail::front::TreeOf<P>, false, index.magnitude, count>::type,
+        detail::front::Refusal<detail::Fault::needs_constant>>
+    operator[](I) const {
+        return {};
+    }
+
+    /// All of them as a Hana tuple.
+    static constexpr auto elements() {
+        return []<int... i>(std::integer_sequence<int, i...>) {
+            return boost::hana::make_tuple(Sequence{}[std::integral_constant<int, i>{}]...);
+        }(std::make_integer_sequence<int, count>{});
+    }
+};
+
+}  // namespace cubex::lang

@@ -1,0 +1,92 @@
+// The words for each mistake that the C++ compiler finds.
+#pragma once
+#include <cubex/lang/expr.hpp>
+
+namespace cubex::detail::front {
+
+// After the message it stands for any value or kernel, so that no further errors follow from it.
+template <Fault fault, class... Types>
+struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTree>>::Expr {
+    static_assert(fault != Fault::raw_number,
+                  "cubex: a C++ number cannot enter a kernel: write 0.5_c or 2_c, lit<constant> for a constexpr value, "
+                  "or take a Scalar parameter");
+    static_assert(fault != Fault::not_an_expression,
+                  "cubex: this is not a value or a statement of a kernel; var, local, shared and ref stand only as "
+                  "operands of let or a fn");
+    static_assert(fault != Fault::needs_value, "cubex: a value is needed here, and a statement gives none");
+    static_assert(fault != Fault::memory_as_value,
+                  "cubex: a buffer or an array is not a value: take one of its elements with [index]");
+    static_assert(fault != Fault::arms_differ,
+                  "cubex: the arms of this if_ or switch_ have different types: cast one of them");
+    static_assert(fault != Fault::mixed_types,
+                  "cubex: these types differ, and nothing converts by itself: use cast<T>(x)");
+    static_assert(fault != Fault::mixed_widths, "cubex: these lines have different widths; only a scalar broadcasts");
+    static_assert(fault != Fault::literal_does_not_fit,
+                  "cubex: this literal does not fit the type that it meets; alone, a literal is a u32, an i32 or an "
+                  "f32, and cast<T>(literal) gives it another type");
+    static_assert(fault != Fault::needs_number, "cubex: this operation takes integers or floats");
+    static_assert(fault != Fault::needs_integer, "cubex: this operation takes integers");
+    static_assert(fault != Fault::needs_float, "cubex: this operation takes floats: use cast<f32>(x)");
+    static_assert(fault != Fault::needs_bool, "cubex: this operation takes bool: compare, as in x != 0_c");
+    static_assert(fault != Fault::needs_scalar, "cubex: a scalar is needed here, not a line");
+    static_assert(fault != Fault::needs_constant, "cubex: a literal in range is needed here, such as 0_c");
+    static_assert(fault != Fault::needs_memory,
+                  "cubex: this takes a buffer, an array or a slice; a tensor's storage() is one");
+    static_assert(fault != Fault::needs_range, "cubex: for_ and unroll take a range(...) and a lambda");
+    static_assert(fault != Fault::storage_only, "cubex: e4m3 and e5m2 are for storage: cast to f16 or f32 to compute");
+    static_assert(fault != Fault::bad_condition,
+                  "cubex: a condition is one bool: compare a number, or reduce a line with any() or all()");
+    static_assert(fault != Fault::bad_element,
+                  "cubex: this is not an element type: use bool, i8 to u64, a float, a Line of 1, 2, 4, 8 or 16, or a "
+                  "struct adapted with Boost.Hana; a buffer cannot hold usize or isize");
+    static_assert(fault != Fault::bad_width, "cubex: a line has 1, 2, 4, 8 or 16 lanes");
+    static_assert(fault != Fault::bad_index, "cubex: an index is one integer, and a literal index must be in range");
+    static_assert(fault != Fault::bad_rank,
+                  "cubex: give one coordinate for each axis, as in x(row, column); an axis counts from 0_c");
+    static_assert(fault != Fault::bad_member,
+                  "cubex: this does not match the members of the struct, as it is adapted with Boost.Hana");
+    static_assert(fault != Fault::bad_bit_cast,
+                  "cubex: bit_cast needs types of the same size, and neither may be bool, usize or isize");
+    static_assert(
+        fault != Fault::bad_atomic,
+        "cubex: an atomic takes one integer of 32 or 64 bits; all but the bit operations also take f32 and f64");
+    static_assert(fault != Fault::bad_format,
+                  "cubex: the text must have one {} for each value, and a value is a scalar or a line; write a brace "
+                  "as {{ or }}");
+    static_assert(fault != Fault::bad_case,
+                  "cubex: switch_ takes an integer, then case_(literals..., body) any number of times, then at most "
+                  "one default_(body)");
+    static_assert(fault != Fault::not_indexable, "cubex: only a buffer, an array, a line or a tuple takes [index]");
+    static_assert(fault != Fault::not_writable,
+                  "cubex: this cannot be assigned: a value of let and an argument of a fn are read-only; declare it "
+                  "with var(...), or pass it as ref(...)");
+    static_assert(fault != Fault::writes_input, "cubex: an In or a table is read-only: make the parameter an Out");
+    static_assert(fault != Fault::too_large,
+                  "cubex: this is too large: an expression may have 4096 nodes and be 300 deep, and a kernel 60000, "
+                  "counting a shared part at each use; name values with let or fn, and repeat with unroll");
+    static_assert(fault != Fault::too_deep,
+                  "cubex: let, fn and loops nest more than 64 deep here; a fn cannot call itself");
+    static_assert(
+        fault != Fault::returns_nothing,
+        "cubex: this lambda returns nothing: return its statement or value, and join several with block(...)");
+    static_assert(
+        fault != Fault::wrong_arity,
+        "cubex: this lambda cannot take the names that are bound for it: it needs one `auto` parameter for each");
+    static_assert(fault != Fault::escapes,
+                  "cubex: a buffer or an array cannot be the result of a let, a fn or a block");
+    static_assert(fault != Fault::bad_parameter,
+                  "cubex: each parameter of a kernel is an In, Out, Scalar, InTensor or OutTensor, or an Optional or a "
+                  "Sequence of one");
+    static_assert(fault != Fault::repeated_name, "cubex: two parameters of this kernel have the same name");
+    static_assert(
+        fault != Fault::bad_geometry,
+        "cubex: a cube has 1 to 1024 units, at most 64 along z, and a plane size is a power of two up to 128");
+    static_assert(fault != Fault::not_a_kernel,
+                  "cubex: this takes what kernel(...), steps(...) or variants(...) makes");
+
+    using cubex_kernel = PoisonTree;
+
+    template <class V> constexpr Refusal operator=(V) const { return {}; }
+};
+
+}  // namespace cubex::detail::front
