@@ -25,3 +25,5 @@ dependencies:
   - cuda-nvrtc-dev
   - cuda-driver-dev
   - shellcheck
+  - ruff
+  - mypy

@@ -3,6 +3,7 @@
 A test reports its cases as lines `PASS: name`, `FAIL: name` and `SKIP: name # reason`. One that prints none is a single
 case, judged by its exit status: 77 is a skip, whose reason is its last line.
 """
+
 import collections
 import json
 import pathlib
@@ -19,7 +20,8 @@ def ending(run):
     if run["result"] in ("TIMEOUT", "INTERRUPT"):
         return f"was stopped after {run['duration']:.0f} s, and any later cases did not run"
     if run["returncode"] < 0:
-        return f"died of signal {-run['returncode']} ({signal.strsignal(-run['returncode'])}), and any later cases did not run"
+        number = -run["returncode"]
+        return f"died of signal {number} ({signal.strsignal(number)}), and any later cases did not run"
     return None
 
 

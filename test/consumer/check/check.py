@@ -2,6 +2,7 @@
 
 usage: check.py subproject|installed SOURCE_ROOT BUILD_ROOT [BACKEND...]
 """
+
 import ctypes
 import os
 import pathlib
@@ -12,7 +13,7 @@ import sys
 import tempfile
 
 CONSUMER = pathlib.Path(__file__).resolve().parents[1]
-# A hook that runs the tests sets GIT_DIR and its kin, which would turn the commands below on the developer's repository.
+# A hook that runs the tests sets GIT_DIR and its kin, which would turn the commands below on the real repository.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
 
 
@@ -39,7 +40,8 @@ def set_up_subproject(project, source):
     publish(source, repository)
     (project / "subprojects").mkdir()
     (project / "subprojects/cubex.wrap").write_text(
-        f"[wrap-git]\nurl = {repository.as_uri()}\nrevision = HEAD\n\n[provide]\ndependency_names = cubex, cubex-gen\n")
+        f"[wrap-git]\nurl = {repository.as_uri()}\nrevision = HEAD\n\n[provide]\ndependency_names = cubex, cubex-gen\n"
+    )
     run("meson", "setup", "--force-fallback-for=cubex", "build", cwd=project)
 
 
