@@ -1,0 +1,95 @@
+#include "common/dispatch.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "common/arithmetic.hpp"
+#include "common/device_state.hpp"
+
+namespace cubex::detail {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "a number is cut to a field by keeping its first bytes");
+
+// All that a field can be taken from.
+struct Sources {
+    const Argument* arguments;
+    const Grid& grid;
+    const KernelLog::Ticket& log;
+    u64 cores;
+    Sizes base;
+};
+
+u64 number(const Field& field, const Sources& from) {
+    const auto argument = [&]() -> const Argument& { return from.arguments[field.parameter]; };
+    switch (field.source) {
+        case Source::address:
+            return argument().allocation == nullptr ? 0 : argument().allocation->address + argument().offset;
+        case Source::length: return argument().size;
+        case Source::shape: return argument().shape[field.index];
+        case Source::stride: return argument().strides[field.index];
+        case Source::present: return argument().present ? 1 : 0;
+        case Source::cube_base: return from.base[field.index];
+        case Source::cube_count: return from.grid.count[field.index];
+        case Source::extent: return from.grid.extent[field.index];
+        case Source::device_cores: return from.cores;
+        case Source::log_address: return from.log.address;
+        case Source::log_slot: return from.log.slot;
+        case Source::value: break;
+    }
+    return 0;
+}
+
+void pack(const Image& image, const Sources& from, std::byte* block) {
+    std::memset(block, 0, image.block_bytes);
+    for (const Field& field : image.fields) {
+        if (field.source == Source::value) {
+            const auto* value = static_cast<const std::byte*>(from.arguments[field.parameter].value);
+            std::memcpy(block + field.offset, value + field.index, field.bytes);
+        } else {
+            const u64 value = number(field, from);
+            std::memcpy(block + field.offset, &value, std::min<std::size_t>(field.bytes, sizeof value));
+        }
+    }
+}
+
+Triple narrow(Sizes sizes) {
+    return {static_cast<u32>(sizes[0]), static_cast<u32>(sizes[1]), static_cast<u32>(sizes[2])};
+}
+
+}  // namespace
+
+void dispatch(StreamState& stream, const Launcher& launcher, const Variant& variant, const Image& image,
+              const Argument* arguments, const Grid& grid) {
+    if (image.block_bytes > max_argument_bytes) {
+        fail(ErrorCode::invalid_argument,
+             {"its arguments take ", image.block_bytes, " bytes, and the most is ", max_argument_bytes});
+    }
+    OpenDevice& device = stream.device;
+    const Triple dim = narrow(grid.dim);
+    const Program& program = device.programs.find(device, variant, image, dim);
+    if (volume(dim) > program.max_cube_units) {
+        fail(ErrorCode::invalid_argument,
+             {"a cube of ", volume(dim), " units is too large: this kernel can have ", program.max_cube_units});
+    }
+
+    const KernelLog::Ticket log = variant.messages.empty() ? KernelLog::Ticket{} : stream.log.enrol(launcher, variant);
+    const CubeCount most = device.adapter.properties.max_cube_count;
+    Sources from{arguments, grid, log, device.adapter.properties.cores, {}};
+    Sizes& base = from.base;
+    alignas(16) std::byte block[max_argument_bytes];
+    for (base[2] = 0; base[2] < grid.count[2]; base[2] += most.z) {
+        for (base[1] = 0; base[1] < grid.count[1]; base[1] += most.y) {
+            for (base[0] = 0; base[0] < grid.count[0]; base[0] += most.x) {
+                Sizes part{};
+                for (std::size_t axis = 0; axis < 3; ++axis)
+                    part[axis] = std::min(most[axis], grid.count[axis] - base[axis]);
+                pack(image, from, block);
+                stream.queue.dispatch({program, narrow(part), dim, {block, image.block_bytes}});
+            }
+        }
+    }
+}
+
+}  // namespace cubex::detail

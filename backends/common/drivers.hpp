@@ -1,0 +1,37 @@
+// The process's list of devices, and the choice among them.
+#pragma once
+#include <span>
+#include <string_view>
+
+#include "common/device_state.hpp"
+
+namespace cubex::detail {
+
+// One back end, whose driver is loaded when its devices are first wanted.
+class Driver {
+public:
+    Driver(const char* backend_name, Listing (*list)()) : name(backend_name), list_(list) {}
+
+    std::span<const std::unique_ptr<DeviceState>> devices();
+    // Why `devices` lacks some or all, or else empty.
+    [[nodiscard]] const std::string& problem() const { return problem_; }
+
+    const char* const name;
+
+private:
+    Listing (*list_)();
+    std::once_flag listed_;
+    std::vector<std::unique_ptr<DeviceState>> devices_;
+    std::string problem_;
+};
+
+// In the order of Backend, which is also the order of preference. Never destroyed, so that a handle may be a static.
+std::span<Driver> drivers();
+
+// The first device of the first driver that has one.
+Device first_device(std::span<Driver> candidates);
+
+// The device that `id` names. `origin` tells a message where the name came from.
+Device named_device(std::span<Driver> candidates, std::string_view id, std::string_view origin);
+
+}  // namespace cubex::detail

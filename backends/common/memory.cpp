@@ -1,0 +1,63 @@
+// The functions behind Buffer, View and Tensor.
+#include "common/arithmetic.hpp"
+#include "common/device_state.hpp"
+#include "common/process_exit.hpp"
+#include "common/text.hpp"
+
+namespace cubex::detail {
+
+Region subregion(Region whole, u64 element_bytes, u64 first, u64 count) {
+    const u64 size = whole.bytes / element_bytes;
+    if (first > size || count > size - first) {
+        fail(ErrorCode::invalid_argument,
+             {"a view of ", count, " elements from offset ", first, " passes the end of ", size, " elements"});
+    }
+    return {whole.allocation, whole.offset + first * element_bytes, count * element_bytes};
+}
+
+void download(Region source, void* destination) {
+    if (source.allocation == nullptr) return;
+    StreamState& stream = source.allocation->device->stream;
+    if (source.bytes != 0) stream.queue.read(source, destination);
+    stream.log.drain();
+}
+
+void release(const Allocation* allocation) noexcept {
+    if (allocation == nullptr || process_is_exiting()) return;
+    DeviceState& device = allocation->device->owner;
+    delete allocation;
+    device.release();
+}
+
+void contiguous_strides(std::span<const std::size_t> shape, std::span<std::size_t> strides) {
+    u64 stride = 1;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+        if (stride == too_many)
+            fail(ErrorCode::invalid_argument, {"the size of shape ", show_list(shape), " overflows"});
+        strides[axis] = stride;
+        stride = saturating_product(stride, shape[axis]);
+    }
+}
+
+std::size_t tensor_span(std::span<const std::size_t> shape, std::span<const std::size_t> strides,
+                        std::size_t available) {
+    if (volume(shape) == 0) return 0;
+    u64 span = 1;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        span = saturating_sum(span, saturating_product(shape[axis] - 1, strides[axis]));
+    }
+    if (span > available) {
+        fail(ErrorCode::invalid_argument,
+             {"a tensor of shape ",
+              show_list(shape),
+              " and strides ",
+              show_list(strides),
+              " spans ",
+              span == too_many ? "2^64 or more" : text({span}),
+              " elements, but its buffer has ",
+              available});
+    }
+    return span;
+}
+
+}  // namespace cubex::detail

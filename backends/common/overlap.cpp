@@ -1,0 +1,119 @@
+// The bytes of an argument are its offset plus every sum of one multiple of each stride, with the bytes of an element
+// as one more axis. Counting a's axes up from its first byte and b's down from its last, the two meet exactly when the
+// distance between those bytes is such a sum over the axes of both.
+#include "common/overlap.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "common/arithmetic.hpp"
+
+namespace cubex::detail {
+namespace {
+
+constexpr u64 search_steps = 1U << 20;
+
+// Stands for 0, step, 2 step, ..., last × step. No product overflows, since each lies within an allocation.
+struct Axis {
+    u64 step;
+    u64 last;
+
+    [[nodiscard]] u64 reach() const { return step * last; }
+    friend bool operator==(const Axis&, const Axis&) = default;
+};
+
+class Footprint {
+public:
+    void add(const Argument& argument) {
+        const u64 element = argument.element_bytes;
+        add(1, argument.rank == 0 ? argument.size * element : element);
+        for (u32 axis = 0; axis < argument.rank; ++axis) add(argument.strides[axis] * element, argument.shape[axis]);
+    }
+
+    // Orders the axes by step, and joins each to a finer one that leaves no gap before it.
+    std::span<Axis> simplified() {
+        const std::span all(axes_.data(), count_);
+        std::ranges::sort(all, {}, &Axis::step);
+        count_ = 0;
+        for (const Axis axis : all) {
+            const std::span kept = all.first(count_);
+            const auto finer = std::ranges::find_if(kept, [&](Axis other) {
+                return axis.step % other.step == 0 && axis.step <= other.reach() + other.step;
+            });
+            if (finer == kept.end()) {
+                axes_[count_++] = axis;
+            } else {
+                finer->last += axis.reach() / finer->step;
+            }
+        }
+        return all.first(count_);
+    }
+
+private:
+    void add(u64 step, u64 extent) {
+        if (step != 0 && extent > 1) axes_[count_++] = {step, extent - 1};
+    }
+
+    std::array<Axis, 2 * (max_tensor_rank + 1)> axes_{};
+    std::size_t count_ = 0;
+};
+
+// Tries each possible multiple of the axis that has the fewest. Reorders `axes`.
+bool is_sum(std::span<Axis> axes, u64 target, u64& steps) {
+    if (target == 0 || steps == 0) return true;
+    --steps;
+
+    u64 reach = 0;
+    u64 divisor = 0;
+    for (const Axis axis : axes) {
+        reach += axis.reach();
+        divisor = std::gcd(divisor, axis.step);
+    }
+    if (target > reach || divisor == 0 || target % divisor != 0) return false;
+
+    Axis* chosen = axes.data();
+    u64 low = 0;
+    u64 high = too_many;
+    for (Axis& axis : axes) {
+        const u64 others = reach - axis.reach();
+        const u64 from = target > others ? divide_up(target - others, axis.step) : 0;
+        const u64 to = std::min(axis.last, target / axis.step);
+        if (from > to) return false;
+        if (to - from < high - low) {
+            chosen = &axis;
+            low = from;
+            high = to;
+        }
+    }
+    std::swap(*chosen, axes.front());
+    for (u64 multiple = low; multiple <= high; ++multiple) {
+        if (is_sum(axes.subspan(1), target - multiple * axes.front().step, steps)) return true;
+    }
+    return false;
+}
+
+u64 end(const Argument& argument) { return argument.offset + argument.size * argument.element_bytes; }
+
+}  // namespace
+
+bool overlap(const Argument& a, const Argument& b) {
+    if (a.allocation != b.allocation || a.size == 0 || b.size == 0) return false;
+    if (end(a) <= b.offset || end(b) <= a.offset) return false;
+    Footprint both;
+    both.add(a);
+    both.add(b);
+    u64 steps = search_steps;
+    return is_sum(both.simplified(), end(b) - 1 - a.offset, steps);
+}
+
+bool same_memory(const Argument& a, const Argument& b) {
+    if (a.allocation != b.allocation || a.offset != b.offset) return false;
+    Footprint of_a;
+    Footprint of_b;
+    of_a.add(a);
+    of_b.add(b);
+    return std::ranges::equal(of_a.simplified(), of_b.simplified());
+}
+
+}  // namespace cubex::detail

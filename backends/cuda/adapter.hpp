@@ -1,0 +1,25 @@
+// One GPU of the CUDA driver.
+#pragma once
+#include "common/backend.hpp"
+#include "cuda/api.hpp"
+
+namespace cubex::detail::cuda {
+
+class Gpu final : public Adapter {
+public:
+    Gpu(const Api& functions, int ordinal);
+
+    std::unique_ptr<Context> open() override;
+
+    // Throws unless `result` is success.
+    void check(CUresult result, const char* action) const;
+
+    const Api api;
+    CUdevice device = 0;
+    bool stream_ordered_memory = false;
+
+private:
+    [[nodiscard]] u32 attribute(CUdevice_attribute which) const;
+};
+
+}  // namespace cubex::detail::cuda

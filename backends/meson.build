@@ -1,0 +1,49 @@
+runtime_sources = files(
+  'common/device.cpp',
+  'common/device_state.cpp',
+  'common/dispatch.cpp',
+  'common/drivers.cpp',
+  'common/fit.cpp',
+  'common/kernel_log.cpp',
+  'common/launch.cpp',
+  'common/memory.cpp',
+  'common/overlap.cpp',
+  'common/process_exit.cpp',
+  'common/program_cache.cpp',
+  'common/scratch_pool.cpp',
+  'common/stream.cpp',
+  'common/text.cpp',
+)
+runtime_args = []
+driver_headers = []
+
+if cuda_found
+  runtime_sources += files('cuda/adapter.cpp', 'cuda/api.cpp', 'cuda/context.cpp')
+  runtime_args += '-DCUBEX_WITH_CUDA'
+  driver_headers += cuda_headers_dep
+endif
+
+if vulkan_found
+  runtime_sources += files(
+    'vulkan/adapter.cpp',
+    'vulkan/api.cpp',
+    'vulkan/block.cpp',
+    'vulkan/context.cpp',
+    'vulkan/device.cpp',
+    'vulkan/features.cpp',
+    'vulkan/pipelines.cpp',
+    'vulkan/recorder.cpp',
+    'vulkan/staging.cpp',
+  )
+  runtime_args += '-DCUBEX_WITH_VULKAN'
+  driver_headers += vulkan_headers_dep
+endif
+
+# Also for tests, which put a back end of their own behind the common code.
+backends_include = include_directories('.')
+
+runtime_libraries = [dependency('dl'), threads_dep]
+cubex_lib = static_library('cubex', runtime_sources, cpp_args: runtime_args, pic: true, install: true,
+                           include_directories: [cubex_include, backends_include],
+                           dependencies: runtime_libraries + driver_headers)
+cubex_dep = declare_dependency(link_with: cubex_lib, include_directories: cubex_include, dependencies: runtime_libraries)

@@ -1,0 +1,168 @@
+#include "vulkan/adapter.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "common/text.hpp"
+
+namespace cubex::detail {
+namespace vulkan {
+namespace {
+
+// For a GPU whose driver does not say. Kernels use the number only to size a grid.
+constexpr u32 guessed_cores = 32;
+
+constexpr VkSubgroupFeatureFlags plane_operations =
+    VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
+    VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
+
+[[noreturn]] void lacks(const char* what) { fail(ErrorCode::no_device, {"it lacks ", what}); }
+
+int preference(const std::unique_ptr<Adapter>& adapter) {
+    switch (static_cast<const Gpu&>(*adapter).type) {
+        case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 0;
+        case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 1;
+        case VK_PHYSICAL_DEVICE_TYPE_CPU: return 3;
+        default: return 2;
+    }
+}
+
+Listing list(const Instance& instance) {
+    u32 count = 0;
+    if (instance.vkEnumeratePhysicalDevices(instance.handle, &count, nullptr) != VK_SUCCESS) count = 0;
+    std::vector<VkPhysicalDevice> devices(count);
+    if (count == 0 || instance.vkEnumeratePhysicalDevices(instance.handle, &count, devices.data()) < VK_SUCCESS) {
+        return {{}, "the Vulkan drivers list no device"};
+    }
+    devices.resize(count);
+
+    Listing listing;
+    for (VkPhysicalDevice device : devices) {
+        VkPhysicalDeviceProperties properties{};
+        instance.vkGetPhysicalDeviceProperties(device, &properties);
+        try {
+            if (properties.apiVersion < VK_API_VERSION_1_3) lacks("Vulkan 1.3");
+            listing.adapters.push_back(std::make_unique<Gpu>(instance, device));
+        } catch (const Error& error) {
+            listing.problem += text({listing.problem.empty() ? "" : "; ",
+                                     properties.deviceName,
+                                     " is passed over because ",
+                                     reason(error)});
+        }
+    }
+    std::ranges::stable_sort(listing.adapters, {}, preference);
+    return listing;
+}
+
+}  // namespace
+
+Gpu::Gpu(const Instance& functions, VkPhysicalDevice physical)
+    : instance(functions),
+      handle(physical),
+      extensions(functions, physical),
+      features(functions, physical, extensions) {
+    if (const char* feature = features.missing()) lacks(feature);
+    backend = Backend::vulkan;
+    capabilities.features = features.optional();
+    capabilities.program_per_cube = true;
+    queue_family = find_queue_family();
+    read_properties();
+}
+
+void Gpu::read_properties() {
+    auto all = tagged<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+    auto v11 = tagged<VkPhysicalDeviceVulkan11Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
+    auto v12 = tagged<VkPhysicalDeviceVulkan12Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
+    auto v13 = tagged<VkPhysicalDeviceVulkan13Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
+    chain(all, v11);
+    chain(all, v12);
+    chain(all, v13);
+    instance.vkGetPhysicalDeviceProperties2(handle, &all);
+    const VkPhysicalDeviceLimits& limits = all.properties.limits;
+    name = all.properties.deviceName;
+    type = all.properties.deviceType;
+    max_allocations = limits.maxMemoryAllocationCount;
+
+    if (!v12.shaderSignedZeroInfNanPreserveFloat32) lacks("shaderSignedZeroInfNanPreserveFloat32");
+    if (!v12.shaderRoundingModeRTEFloat32) lacks("shaderRoundingModeRTEFloat32");
+    if (!v12.shaderSignedZeroInfNanPreserveFloat64 || !v12.shaderRoundingModeRTEFloat64)
+        capabilities.features &= ~feature_f64;
+
+    const bool can_pin = (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+    max_pinned_planes = can_pin ? v13.maxComputeWorkgroupSubgroups : 0;
+    plane_size_varies = v13.minSubgroupSize != v13.maxSubgroupSize;
+    // Every power of two from the least to the greatest.
+    capabilities.plane_sizes = can_pin ? 2 * v13.maxSubgroupSize - v13.minSubgroupSize : v11.subgroupSize;
+    if ((v11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) == 0 ||
+        (v11.subgroupSupportedOperations & plane_operations) != plane_operations || (plane_size_varies && !can_pin)) {
+        capabilities.features &= ~feature_planes;
+    }
+
+    // A workgroup is one row, whatever the cube's shape.
+    const u32 units = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
+    const auto& count = limits.maxComputeWorkGroupCount;
+    properties.cores = count_cores();
+    properties.plane_size = v11.subgroupSize;
+    properties.max_cube_units = units;
+    properties.max_cube_dim = {units, units, units};
+    properties.max_cube_count = {count[0], count[1], count[2]};
+    properties.shared_bytes = limits.maxComputeSharedMemorySize;
+    properties.architecture = "spirv1.6";
+    read_memory(std::min(v11.maxMemoryAllocationSize, v13.maxBufferSize));
+}
+
+void Gpu::read_memory(u64 largest) {
+    instance.vkGetPhysicalDeviceMemoryProperties(handle, &memory);
+    for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+        if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0)
+            properties.memory_bytes = std::max(properties.memory_bytes, heap.size);
+    }
+    properties.max_allocation_bytes =
+        std::min(largest, properties.memory_bytes) / allocation_granule * allocation_granule;
+}
+
+u32 Gpu::count_cores() const {
+    if (type == VK_PHYSICAL_DEVICE_TYPE_CPU) return std::max(1U, std::thread::hardware_concurrency());
+    auto all = tagged<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+    auto nvidia = tagged<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
+    auto amd =
+        tagged<VkPhysicalDeviceShaderCorePropertiesAMD>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD);
+    if (extensions.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) chain(all, nvidia);
+    if (extensions.has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) chain(all, amd);
+    instance.vkGetPhysicalDeviceProperties2(handle, &all);
+    const u32 cores = std::max(nvidia.shaderSMCount,
+                               amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray);
+    return cores != 0 ? cores : guessed_cores;
+}
+
+u32 Gpu::find_queue_family() const {
+    u32 count = 0;
+    instance.vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, nullptr);
+    std::vector<VkQueueFamilyProperties> families(count);
+    instance.vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, families.data());
+    // A queue that computes can always copy as well.
+    for (u32 family = 0; family < count; ++family) {
+        if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return family;
+    }
+    lacks("a compute queue");
+}
+
+void Gpu::check(VkResult result, const char* action) const {
+    if (result == VK_SUCCESS) return;
+    const bool no_memory = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    fail(no_memory ? ErrorCode::out_of_memory : ErrorCode::device_fault,
+         {action, " failed on ", label(), ": ", describe(result)});
+}
+
+}  // namespace vulkan
+
+Listing list_vulkan_devices() {
+    try {
+        return vulkan::list(vulkan::Instance());
+    } catch (const Error& error) {
+        return {{}, std::string(reason(error))};
+    }
+}
+
+}  // namespace cubex::detail

@@ -1,0 +1,52 @@
+#include "vulkan/api.hpp"
+
+#include <dlfcn.h>
+
+#include "common/text.hpp"
+
+namespace cubex::detail::vulkan {
+namespace {
+
+PFN_vkGetInstanceProcAddr open_loader() {
+    void* library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+    void* entry = library == nullptr ? nullptr : dlsym(library, "vkGetInstanceProcAddr");
+    if (entry == nullptr) fail(ErrorCode::no_device, {"no Vulkan loader was found (", dlerror(), ")"});
+    return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
+}
+
+VkInstance create_instance(PFN_vkGetInstanceProcAddr find) {
+    auto application = tagged<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
+    application.pEngineName = "cubex";
+    application.apiVersion = VK_API_VERSION_1_3;
+    auto info = tagged<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
+    info.pApplicationInfo = &application;
+
+    VkInstance instance = VK_NULL_HANDLE;
+    const VkResult result =
+        reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"))(&info, nullptr, &instance);
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER) fail(ErrorCode::no_device, {"no Vulkan driver was found"});
+    if (result != VK_SUCCESS) fail(ErrorCode::no_device, {"Vulkan did not start: ", describe(result)});
+    return instance;
+}
+
+}  // namespace
+
+Instance::Instance() : find(open_loader()), handle(create_instance(find)) {}
+
+std::string describe(VkResult result) {
+    switch (result) {
+        case VK_ERROR_OUT_OF_HOST_MEMORY: return "VK_ERROR_OUT_OF_HOST_MEMORY";
+        case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "VK_ERROR_OUT_OF_DEVICE_MEMORY";
+        case VK_ERROR_INITIALIZATION_FAILED: return "VK_ERROR_INITIALIZATION_FAILED";
+        case VK_ERROR_DEVICE_LOST: return "VK_ERROR_DEVICE_LOST";
+        case VK_ERROR_MEMORY_MAP_FAILED: return "VK_ERROR_MEMORY_MAP_FAILED";
+        case VK_ERROR_LAYER_NOT_PRESENT: return "VK_ERROR_LAYER_NOT_PRESENT";
+        case VK_ERROR_EXTENSION_NOT_PRESENT: return "VK_ERROR_EXTENSION_NOT_PRESENT";
+        case VK_ERROR_FEATURE_NOT_PRESENT: return "VK_ERROR_FEATURE_NOT_PRESENT";
+        case VK_ERROR_TOO_MANY_OBJECTS: return "VK_ERROR_TOO_MANY_OBJECTS";
+        case VK_ERROR_UNKNOWN: return "VK_ERROR_UNKNOWN";
+        default: return text({"VkResult ", static_cast<int>(result)});
+    }
+}
+
+}  // namespace cubex::detail::vulkan

@@ -1,0 +1,99 @@
+// The part of Vulkan that cubex uses, found at run time.
+#pragma once
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+#include <string>
+
+namespace cubex::detail::vulkan {
+
+// Debian 12's headers are older than this extension.
+struct MaximalReconvergenceFeatures {
+    static constexpr const char* extension = "VK_KHR_shader_maximal_reconvergence";
+
+    VkStructureType type = static_cast<VkStructureType>(1000434000);
+    void* next = nullptr;
+    VkBool32 enabled = VK_FALSE;
+};
+
+// A zeroed structure that bears its tag.
+template <class Structure> Structure tagged(VkStructureType type) {
+    Structure structure{};
+    structure.sType = type;
+    return structure;
+}
+
+// Puts `link` next after `head` in a chain of structures.
+template <class Head, class Link> void chain(Head& head, Link& link) {
+    link.pNext = const_cast<void*>(static_cast<const void*>(head.pNext));
+    head.pNext = &link;
+}
+
+std::string describe(VkResult result);
+
+#define CUBEX_FUNCTION(name) PFN_##name name = reinterpret_cast<PFN_##name>(find(handle, #name))
+
+struct Instance {
+    // Throws if there is no loader or no driver. Both stay loaded, and the instance alive, for good.
+    Instance();
+
+    PFN_vkGetInstanceProcAddr find;
+    VkInstance handle;
+    CUBEX_FUNCTION(vkEnumeratePhysicalDevices);
+    CUBEX_FUNCTION(vkEnumerateDeviceExtensionProperties);
+    CUBEX_FUNCTION(vkGetPhysicalDeviceProperties);
+    CUBEX_FUNCTION(vkGetPhysicalDeviceProperties2);
+    CUBEX_FUNCTION(vkGetPhysicalDeviceFeatures2);
+    CUBEX_FUNCTION(vkGetPhysicalDeviceMemoryProperties);
+    CUBEX_FUNCTION(vkGetPhysicalDeviceQueueFamilyProperties);
+    CUBEX_FUNCTION(vkCreateDevice);
+    CUBEX_FUNCTION(vkGetDeviceProcAddr);
+};
+
+// All are in Vulkan 1.3, so none is missing.
+struct DeviceApi {
+    DeviceApi(const Instance& instance, VkDevice device) : find(instance.vkGetDeviceProcAddr), handle(device) {}
+
+    PFN_vkGetDeviceProcAddr find;
+    VkDevice handle;
+    CUBEX_FUNCTION(vkDestroyDevice);
+    CUBEX_FUNCTION(vkGetDeviceQueue);
+    CUBEX_FUNCTION(vkQueueSubmit);
+    CUBEX_FUNCTION(vkQueueWaitIdle);
+    CUBEX_FUNCTION(vkCreateSemaphore);
+    CUBEX_FUNCTION(vkDestroySemaphore);
+    CUBEX_FUNCTION(vkWaitSemaphores);
+    CUBEX_FUNCTION(vkGetSemaphoreCounterValue);
+    CUBEX_FUNCTION(vkCreateBuffer);
+    CUBEX_FUNCTION(vkDestroyBuffer);
+    CUBEX_FUNCTION(vkGetBufferMemoryRequirements);
+    CUBEX_FUNCTION(vkBindBufferMemory);
+    CUBEX_FUNCTION(vkGetBufferDeviceAddress);
+    CUBEX_FUNCTION(vkAllocateMemory);
+    CUBEX_FUNCTION(vkFreeMemory);
+    CUBEX_FUNCTION(vkMapMemory);
+    CUBEX_FUNCTION(vkCreateShaderModule);
+    CUBEX_FUNCTION(vkDestroyShaderModule);
+    CUBEX_FUNCTION(vkCreatePipelineLayout);
+    CUBEX_FUNCTION(vkDestroyPipelineLayout);
+    CUBEX_FUNCTION(vkCreatePipelineCache);
+    CUBEX_FUNCTION(vkDestroyPipelineCache);
+    CUBEX_FUNCTION(vkGetPipelineCacheData);
+    CUBEX_FUNCTION(vkCreateComputePipelines);
+    CUBEX_FUNCTION(vkDestroyPipeline);
+    CUBEX_FUNCTION(vkCreateCommandPool);
+    CUBEX_FUNCTION(vkDestroyCommandPool);
+    CUBEX_FUNCTION(vkAllocateCommandBuffers);
+    CUBEX_FUNCTION(vkBeginCommandBuffer);
+    CUBEX_FUNCTION(vkEndCommandBuffer);
+    CUBEX_FUNCTION(vkCmdPipelineBarrier);
+    CUBEX_FUNCTION(vkCmdBindPipeline);
+    CUBEX_FUNCTION(vkCmdPushConstants);
+    CUBEX_FUNCTION(vkCmdDispatch);
+    CUBEX_FUNCTION(vkCmdCopyBuffer);
+    CUBEX_FUNCTION(vkCmdFillBuffer);
+};
+
+#undef CUBEX_FUNCTION
+
+}  // namespace cubex::detail::vulkan

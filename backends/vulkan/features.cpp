@@ -1,0 +1,100 @@
+#include "vulkan/features.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cubex::detail::vulkan {
+
+Extensions::Extensions(const Instance& instance, VkPhysicalDevice device) {
+    u32 count = 0;
+    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr);
+    all_.resize(count);
+    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, all_.data());
+}
+
+bool Extensions::has(std::string_view name) const {
+    return std::ranges::any_of(all_, [&](const VkExtensionProperties& known) { return name == known.extensionName; });
+}
+
+std::vector<const char*> Features::Chain::link(const Extensions& available) {
+    std::vector<const char*> names;
+    const auto use = [&](const char* name) {
+        if (available.has(name)) names.push_back(name);
+        return available.has(name);
+    };
+    chain(core, v11);
+    chain(core, v12);
+    chain(core, v13);
+    if (use(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) chain(core, shared);
+    if (use(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(core, atomic_float);
+    if (use(MaximalReconvergenceFeatures::extension)) reconvergence.next = std::exchange(core.pNext, &reconvergence);
+    return names;
+}
+
+Features::Features(const Instance& instance, VkPhysicalDevice device, const Extensions& available)
+    : extensions_(enabled_.link(available)) {
+    Chain offered;
+    offered.link(available);
+    instance.vkGetPhysicalDeviceFeatures2(device, &offered.core);
+
+#define CUBEX_TAKE(feature) enabled_.feature = offered.feature
+    CUBEX_TAKE(core.features.shaderInt64);
+    CUBEX_TAKE(core.features.shaderInt16);
+    CUBEX_TAKE(core.features.shaderFloat64);
+    CUBEX_TAKE(v11.storageBuffer16BitAccess);
+    CUBEX_TAKE(v12.bufferDeviceAddress);
+    CUBEX_TAKE(v12.vulkanMemoryModel);
+    CUBEX_TAKE(v12.vulkanMemoryModelDeviceScope);
+    CUBEX_TAKE(v12.timelineSemaphore);
+    CUBEX_TAKE(v12.scalarBlockLayout);
+    CUBEX_TAKE(v12.shaderInt8);
+    CUBEX_TAKE(v12.shaderFloat16);
+    CUBEX_TAKE(v12.storageBuffer8BitAccess);
+    CUBEX_TAKE(v12.shaderSubgroupExtendedTypes);
+    CUBEX_TAKE(v12.subgroupBroadcastDynamicId);
+    CUBEX_TAKE(v12.shaderBufferInt64Atomics);
+    CUBEX_TAKE(v12.shaderSharedInt64Atomics);
+    CUBEX_TAKE(v13.maintenance4);
+    CUBEX_TAKE(v13.subgroupSizeControl);
+    CUBEX_TAKE(v13.computeFullSubgroups);
+    CUBEX_TAKE(shared.workgroupMemoryExplicitLayout);
+    CUBEX_TAKE(shared.workgroupMemoryExplicitLayoutScalarBlockLayout);
+    CUBEX_TAKE(shared.workgroupMemoryExplicitLayout8BitAccess);
+    CUBEX_TAKE(shared.workgroupMemoryExplicitLayout16BitAccess);
+    CUBEX_TAKE(atomic_float.shaderBufferFloat32AtomicAdd);
+    CUBEX_TAKE(atomic_float.shaderSharedFloat32AtomicAdd);
+    CUBEX_TAKE(reconvergence.enabled);
+#undef CUBEX_TAKE
+}
+
+const char* Features::missing() const {
+    if (!enabled_.core.features.shaderInt64) return "shaderInt64";
+    if (!enabled_.v12.bufferDeviceAddress) return "bufferDeviceAddress";
+    if (!enabled_.v12.vulkanMemoryModel) return "vulkanMemoryModel";
+    if (!enabled_.v12.vulkanMemoryModelDeviceScope) return "vulkanMemoryModelDeviceScope";
+    if (!enabled_.v12.timelineSemaphore) return "timelineSemaphore";
+    if (!enabled_.v13.maintenance4) return "maintenance4";
+    return nullptr;
+}
+
+u32 Features::optional() const {
+    const auto& [core, v11, v12, v13, shared, atomic_float, reconvergence] = enabled_;
+    u32 set = 0;
+    if (core.features.shaderFloat64) set |= feature_f64;
+    if (v12.shaderInt8 && v12.storageBuffer8BitAccess) set |= feature_bytes;
+    if (core.features.shaderInt16 && v11.storageBuffer16BitAccess) set |= feature_shorts;
+    if (shared.workgroupMemoryExplicitLayout) set |= feature_shared;
+    if (shared.workgroupMemoryExplicitLayout8BitAccess) set |= feature_shared_bytes;
+    if (shared.workgroupMemoryExplicitLayout16BitAccess) set |= feature_shared_shorts;
+    if (v12.shaderSubgroupExtendedTypes && reconvergence.enabled && v13.subgroupSizeControl &&
+        v13.computeFullSubgroups) {
+        set |= feature_planes;
+    }
+    if (v12.shaderBufferInt64Atomics) set |= feature_atomic_64;
+    if (v12.shaderSharedInt64Atomics) set |= feature_shared_atomic_64;
+    if (atomic_float.shaderBufferFloat32AtomicAdd && atomic_float.shaderSharedFloat32AtomicAdd)
+        set |= feature_atomic_add_f32;
+    return set;
+}
+
+}  // namespace cubex::detail::vulkan

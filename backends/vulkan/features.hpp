@@ -1,0 +1,60 @@
+// The Vulkan features that cubex asks for, and which of its own they add up to.
+#pragma once
+#include <cubex/ir/contract.hpp>
+#include <string_view>
+#include <vector>
+
+#include "vulkan/api.hpp"
+
+namespace cubex::detail::vulkan {
+
+class Extensions {
+public:
+    Extensions(const Instance& instance, VkPhysicalDevice device);
+
+    [[nodiscard]] bool has(std::string_view name) const;
+
+private:
+    std::vector<VkExtensionProperties> all_;
+};
+
+// The features that a device has and cubex can use, as the chain that vkCreateDevice takes. No other is enabled, since
+// some, such as robust buffer access, cost speed.
+class Features {
+public:
+    Features(const Instance& instance, VkPhysicalDevice device, const Extensions& available);
+    Features(const Features&) = delete;
+    Features& operator=(const Features&) = delete;
+
+    // The name of a feature that every kernel needs and the device lacks, or null.
+    [[nodiscard]] const char* missing() const;
+    // A set of Feature, before the device's properties have had their say.
+    [[nodiscard]] u32 optional() const;
+
+    [[nodiscard]] const VkPhysicalDeviceFeatures2* head() const { return &enabled_.core; }
+    [[nodiscard]] const std::vector<const char*>& extensions() const { return extensions_; }
+
+private:
+    struct Chain {
+        VkPhysicalDeviceFeatures2 core = tagged<decltype(core)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+        VkPhysicalDeviceVulkan11Features v11 =
+            tagged<decltype(v11)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
+        VkPhysicalDeviceVulkan12Features v12 =
+            tagged<decltype(v12)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+        VkPhysicalDeviceVulkan13Features v13 =
+            tagged<decltype(v13)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+        VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared =
+            tagged<decltype(shared)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR);
+        VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float =
+            tagged<decltype(atomic_float)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
+        MaximalReconvergenceFeatures reconvergence;
+
+        // Links the structures that the device knows, and returns their extensions.
+        std::vector<const char*> link(const Extensions& available);
+    };
+
+    Chain enabled_;
+    std::vector<const char*> extensions_;
+};
+
+}  // namespace cubex::detail::vulkan
