@@ -18,7 +18,7 @@ struct MaximalReconvergenceFeatures {
 
 // A zeroed structure that bears its tag.
 template <class Structure> Structure tagged(VkStructureType type) {
-    Structure structure{};
+    Structure structure{};  // NOLINT(bugprone-invalid-enum-default-initialization): filled in before it is read
     structure.sType = type;
     return structure;
 }

@@ -22,8 +22,9 @@ struct Dispatched {
     std::vector<std::byte> block;
 
     template <class T> [[nodiscard]] T at(std::size_t offset) const {
+        REQUIRE(offset + sizeof(T) <= block.size());
         T value;
-        std::memcpy(&value, &block.at(offset + sizeof value - 1) - (sizeof value - 1), sizeof value);
+        std::memcpy(static_cast<void*>(&value), block.data() + offset, sizeof(T));
         return value;
     }
 };
