@@ -18,12 +18,12 @@ struct Call {
     Sizes count;
     Sizes dim;
 
-    [[nodiscard]] StreamState& state() const { return Access::state(stream); }
+    [[nodiscard]] StreamState& state() const { return Internals::state(stream); }
     [[nodiscard]] const Adapter& adapter() const { return state().device.adapter; }
 };
 
 [[noreturn]] void refuse(const Stream& stream, const char* launcher, ErrorCode code, std::initializer_list<Piece> why) {
-    fail(code, {"cannot launch ", launcher, " on ", Access::state(stream).device.adapter.label(), ": ", text(why)});
+    fail(code, {"cannot launch ", launcher, " on ", Internals::state(stream).device.adapter.label(), ": ", text(why)});
 }
 
 [[noreturn]] void refuse(const Call& call, ErrorCode code, std::initializer_list<Piece> why) {

@@ -41,7 +41,7 @@ void ScratchPool::trim() {
 }
 
 Scratch::Scratch(const Plan& plan, u64 count, u32 element_bytes)
-    : stream_(&Access::state(plan.stream)), argument_{.size = count, .element_bytes = element_bytes} {
+    : stream_(&Internals::state(plan.stream)), argument_{.size = count, .element_bytes = element_bytes} {
     if (count == 0) return;
     try {
         argument_.allocation = &stream_->scratch.borrow(count, element_bytes);

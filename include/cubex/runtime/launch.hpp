@@ -2,7 +2,7 @@
 #pragma once
 #include <cubex/ir/contract.hpp>
 #include <cubex/runtime.hpp>
-#include <cubex/runtime/access.hpp>
+#include <cubex/runtime/internals.hpp>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -130,7 +130,7 @@ inline Argument slice(Argument whole, u64 first, u64 count) {
 }
 
 template <class T> Argument argument(View<T> view) {
-    const Region region = Access::region(view);
+    const Region region = Internals::region(view);
     return {.allocation = region.allocation, .offset = region.offset, .size = view.size(), .element_bytes = sizeof(T)};
 }
 

@@ -9,7 +9,7 @@ namespace cubex::detail {
 class Allocation;
 
 // The door through which the runtime reaches inside the public handles.
-struct Access;
+struct Internals;
 
 // Consecutive bytes of device memory.
 struct Region {

@@ -41,7 +41,7 @@ public:
 
 private:
     friend class detail::StreamState;
-    friend struct detail::Access;
+    friend struct detail::Internals;
 
     Stream(detail::DeviceState& device, detail::StreamState& state) : device_(device, false), state_(&state) {}
 

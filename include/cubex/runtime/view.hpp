@@ -47,7 +47,7 @@ public:
 private:
     template <class> friend class View;
     friend class Stream;
-    friend struct detail::Access;
+    friend struct detail::Internals;
 
     explicit View(detail::Region region) : region_(region) {}
 

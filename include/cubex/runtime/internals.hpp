@@ -5,7 +5,7 @@
 
 namespace cubex::detail {
 
-struct Access {
+struct Internals {
     template <class T> static Region region(View<T> view) { return view.region_; }
     static StreamState& state(const Stream& stream) { return *stream.state_; }
 };
