@@ -142,10 +142,10 @@ constexpr auto reduce_large = fn([](auto a, auto quadrant, auto r) {
 // `finish(k, r)`, with only the low two bits of k. An infinity takes the moderate way, which makes it NaN.
 constexpr auto reduced = fn([](auto a, auto finish) {
     using T = element_t<decltype(a)>;
-    constexpr double large = 1.5 * two_to(k_digits<T>);
+    const auto limit = lit<1.5 * two_to(k_digits<T>)>;
     return let(var<u32>(0_c), var<T>(0_c), [=](auto quadrant, auto r) {
         return block(reduce_moderate(a, ref(quadrant), ref(r)),
-                     if_((a > lit<large>)&(a < limits<T>::infinity), reduce_large(a, ref(quadrant), ref(r))),
+                     if_((a > limit) & (a < limits<T>::infinity), reduce_large(a, ref(quadrant), ref(r))),
                      finish(quadrant, r));
     });
 });

@@ -1,7 +1,7 @@
 // What the math polyfills share.
 //
 // Vulkan promises only that + - * are rounded correctly. So nothing here needs `fma` to be fused, `/` and `rsqrt` may
-// be a few ulp out, and the device's own transcendentals are not trusted. Products that must be exact have short
+// be a few ulp out, and only erf uses a transcendental of the device. Products that must be exact have short
 // factors.
 //
 // Each polynomial is a minimax fit, by Remez's exchange on 400 Chebyshev points in 45-digit arithmetic. Coefficients

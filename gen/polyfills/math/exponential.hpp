@@ -46,7 +46,8 @@ inline constexpr auto scaled = fn([](auto x, auto shifted) {
     using T = element_t<decltype(x)>;
     using F = Format<T>;
     const auto half = (bits(shifted) << lit<F::mantissa - 1>)&lit<F::infinity>;
-    return x * bit_cast<T>(half) * bit_cast<T>((bits(shifted) << lit<F::mantissa>)-half);
+    const auto whole = bits(shifted) << lit<F::mantissa>;
+    return x * bit_cast<T>(half) * bit_cast<T>(whole - half);
 });
 
 }  // namespace cubex::detail::gen::polyfills::math

@@ -19,7 +19,8 @@ inline constexpr Fit atanh_fit{std::array{0.6000023F, 0.42820573F, 0.35132065F},
 template <class X> constexpr auto exponent_field(X x) {
     using F = FormatOf<X>;
     constexpr auto least = std::bit_cast<typename F::Bits>(std::numbers::sqrt2_v<element_t<X>> / 2);
-    return (bits(x) - lit<least>)&lit<F::sign | F::infinity>;
+    const auto above_least = bits(x) - lit<least>;
+    return above_least & lit<F::sign | F::infinity>;
 }
 
 template <class X, class Field> constexpr auto fraction_of(X x, Field field) {

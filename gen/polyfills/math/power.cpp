@@ -18,7 +18,8 @@ template <class X> constexpr auto half_head(X x) { return head<half_digits<X>>(x
 constexpr auto two_to_the_sum = fn([](auto high, auto low) {
     using X = decltype(high);
     return let(min(max(high + low, lit<-last_k<X>>), lit<last_k<X>>) + lit<shift<X>>, [=](auto shifted) {
-        const auto r = high - (shifted - lit<shift<X>>)+low;
+        const auto k = shifted - lit<shift<X>>;
+        const auto r = high - k + low;
         return scaled(exp_near_0(min(max(r, -1_c), 1_c) * lit<std::numbers::ln2>), shifted);
     });
 });
