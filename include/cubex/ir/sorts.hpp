@@ -5,13 +5,14 @@
 namespace cubex::detail {
 
 // name, C++ type, bits
-#define CUBEX_ELEMS(X)                                                                                               \
-    X(boolean, bool, 8)                                                                                              \
-    X(i8, i8, 8)                                                                                                     \
-    X(i16, i16, 16)                                                                                                  \
-    X(i32, i32, 32) X(i64, i64, 64) X(isize, isize, 32) X(u8, u8, 8) X(u16, u16, 16) X(u32, u32, 32) X(u64, u64, 64) \
-        X(usize, usize, 32) X(f16, f16, 16) X(bf16, bf16, 16) X(f32, f32, 32) X(f64, f64, 64) X(e4m3, e4m3, 8)       \
-            X(e5m2, e5m2, 8)
+// clang-format off
+#define CUBEX_ELEMS(X) \
+    X(boolean, bool, 8) \
+    X(i8, i8, 8) X(i16, i16, 16) X(i32, i32, 32) X(i64, i64, 64) X(isize, isize, 32) \
+    X(u8, u8, 8) X(u16, u16, 16) X(u32, u32, 32) X(u64, u64, 64) X(usize, usize, 32) \
+    X(f16, f16, 16) X(bf16, bf16, 16) X(f32, f32, 32) X(f64, f64, 64) \
+    X(e4m3, e4m3, 8) X(e5m2, e5m2, 8)
+// clang-format on
 
 enum class Elem : u8 {
     none,
