@@ -25,6 +25,7 @@ struct Definition {
 using Definitions = std::vector<Definition>;
 
 void define_integers(Definitions& all);
+void define_bits(Definitions& all);
 void define_conversions(Definitions& all);
 void define_floats(Definitions& all);
 void define_math(Definitions& all);

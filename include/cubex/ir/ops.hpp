@@ -151,7 +151,7 @@ namespace cubex::detail {
     X(var, 0, special, declares, other) \
     X(local, 1, special, declares, other) \
     X(shared, 1, special, declares, other) \
-    X(table, 0, special, declares, other) \
+    X(table, -1, special, declares, other) \
     X(max_planes, 0, special, pure, other) \
     X(if_, 1, special, writes, other) \
     X(for_, 1, special, writes, other) \
@@ -192,6 +192,10 @@ namespace cubex::detail {
     X(pack_bf16, 2, special, pure, other) \
     X(pack_exact_f16, 2, special, pure, other) /* the same, where f16 holds both exactly */ \
     X(unpack_f16, 1, special, pure, other)     /* the low half of a u32 */ \
+    X(pack_e4m3, 1, special, pure, other) \
+    X(pack_e5m2, 1, special, pure, other) \
+    X(unpack_e4m3, 1, special, pure, other) \
+    X(round_to_odd, 1, special, pure, other)   /* to an f32 that can be narrowed again with no double rounding */ \
     X(pairwise, -1, special, pure, other)      /* on both halves of u32s; the number is an Op and an Elem */ \
     X(whole_plane, 0, special, together, other) /* known, when generated, to hold: all units are active */ \
     X(native_shuffle, 2, special, together, other)  /* the number is the Op of a shuffle */ \

@@ -1,0 +1,26 @@
+// The three ways in which generation fails.
+#pragma once
+#include <stdexcept>
+#include <string>
+
+namespace cubex::detail::gen {
+
+struct Tree;
+
+// A mistake in the user's kernel or command line.
+struct UserError : std::runtime_error {
+    explicit UserError(const std::string& what, const Tree* where = nullptr) : runtime_error(what), statement(where) {}
+    const Tree* statement;
+};
+
+// A sound kernel that one target cannot run.
+struct Unsupported : std::runtime_error {
+    using runtime_error::runtime_error;
+};
+
+// A bug in cubex.
+struct InternalError : std::logic_error {
+    using logic_error::logic_error;
+};
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,142 @@
+// The value IR: structured control flow over values that never change, with variables as places in memory.
+//
+// Operations on numbers take operands of one type; nothing broadcasts, and there is no usize, struct or literal.
+//
+//   constant                       `number` holds its bits. It is a scalar, and stands in no block
+//   input                          an operand of a polyfill
+//   argument, buffer               a Slot of the argument block
+//   var                            a place of its own, uninitialised
+//   local(count), shared(count)    arrays of `type`; `number` is a shared array's alignment, and its offset once placed
+//   table(constants...)
+//   address(array, index, guard)   a place of `type` at index * stride + offset bytes, as Step packs them.
+//                                  Where `guard` is false it reads as zero and ignores writes
+//   in_bounds(index, length)       of the memory named `text`; `number` is access_unchecked or 0
+//   load(place), store(place, value), atomic_*(place, values...)
+//   line(lanes...), extract(line)  `number` is the lane
+//   rounded(x)                     a narrow float must have its own precision here
+//   if_(condition)                 two regions
+//   for_(count), unroll(count)     one region, in which the instruction is itself the index, from 0
+//   loop, call                     one region; return_ leaves a call
+//   assume(condition)              it holds for the rest of the block
+//   print_(values...), fail(values...)    with `text` as the format
+//   when(condition), expects(condition, sides...), extent(count), scratch(count), launch(values...)   on the host
+#pragma once
+#include <cubex/ir/contract.hpp>
+#include <cubex/ir/ops.hpp>
+#include <cubex/ir/sorts.hpp>
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cubex::detail::gen {
+
+struct Tree;
+
+struct Type {
+    Elem elem = Elem::none;
+    int lanes = 1;
+
+    constexpr Type() = default;
+    constexpr Type(Elem scalar, int width = 1) : elem(scalar), lanes(width) {}
+
+    [[nodiscard]] constexpr int bits() const { return bits_of(elem); }
+    [[nodiscard]] constexpr u32 bytes() const { return static_cast<u32>(bits() / 8 * lanes); }
+    friend constexpr auto operator<=>(const Type&, const Type&) = default;
+};
+
+constexpr bool is_narrow_float(Elem elem) { return elem >= Elem::f16 && bits_of(elem) < 32; }
+constexpr Elem unsigned_of(int bits) { return bits == 8 ? Elem::u8 : bits == 16 ? Elem::u16 : bits == 32 ? Elem::u32 : Elem::u64; }
+constexpr u64 mask_of(Elem elem) { return elem == Elem::boolean ? 1 : ~0ULL >> (64 - bits_of(elem)); }
+constexpr bool is_atomic(Op op) { return op >= Op::atomic_load && op <= Op::atomic_xor; }
+constexpr bool is_loop(Op op) { return op == Op::for_ || op == Op::unroll || op == Op::loop; }
+constexpr bool is_position(Op op) { return op >= Op::unit_pos && op <= Op::device_cores; }
+constexpr bool is_shuffle(Op op) { return op >= Op::plane_broadcast_first && op <= Op::plane_shuffle_down; }
+
+// Wide enough for the value of any integer.
+__extension__ using Wide = __int128;
+
+struct Inst;
+using Value = const Inst*;
+using Values = std::vector<Value>;
+using Block = std::vector<Inst*>;
+
+struct Inst {
+    Op op{};
+    Type type;
+    Values args;
+    u64 number = 0;
+    const char* text = nullptr;  // interned
+    std::vector<Block> regions;
+    bool precise = false;
+    const Tree* source = nullptr;  // the statement that it came from
+    u32 id = 0;                    // its place in Function::pool
+
+    [[nodiscard]] bool is_constant() const { return op == Op::constant; }
+    [[nodiscard]] bool is(u64 bits) const { return is_constant() && number == (bits & mask_of(type.elem)); }
+    // The value of an integer or bool constant.
+    [[nodiscard]] Wide integer() const;
+};
+
+// Where a kernel finds something that the host supplies.
+struct Slot {
+    Source source;
+    u8 bytes;
+    u16 parameter = 0;
+    u16 index = 0;
+
+    [[nodiscard]] u64 pack() const { return u64{parameter} << 32 | u64{static_cast<u8>(source)} << 24 | u64{index} << 8 | bytes; }
+    static Slot of(const Inst& inst) {
+        const u64 n = inst.number;
+        return {static_cast<Source>(n >> 24 & 0xFF), static_cast<u8>(n), static_cast<u16>(n >> 32), static_cast<u16>(n >> 8)};
+    }
+};
+
+// The bytes that an address moves for each index, and those that it adds.
+struct Step {
+    u32 stride = 0;
+    u32 offset = 0;
+
+    [[nodiscard]] u64 pack() const { return u64{stride} << 32 | offset; }
+    static Step of(const Inst& address) { return {static_cast<u32>(address.number >> 32), static_cast<u32>(address.number)}; }
+};
+
+// Past this, unrolling is refused.
+inline constexpr std::size_t max_instructions = 1'000'000;
+
+struct Function {
+    std::deque<Inst> pool;
+    std::map<std::pair<Elem, u64>, Value> constants;
+    Block body;
+    Value result = nullptr;  // of a polyfill
+
+    Function() = default;
+    Function(Function&&) = default;
+    Function& operator=(Function&&) = default;
+};
+
+// Visits every instruction in order, each before those in its regions.
+template <class Visit> void walk(const Block& block, const Visit& visit) {
+    for (const Inst* inst : block) {
+        visit(*inst);
+        for (const Block& region : inst->regions) walk(region, visit);
+    }
+}
+
+template <class Test> bool contains(const Block& block, const Test& test) {
+    bool found = false;
+    walk(block, [&](const Inst& inst) { found = found || test(inst); });
+    return found;
+}
+
+inline bool ends_in_jump(const Block& block) { return !block.empty() && info(block.back()->op).effect == Effect::jumps; }
+
+// The variable or array that a place lies in.
+inline Value root_of(Value place) { return place->op == Op::address ? place->args[0] : place; }
+
+std::string print(const Function& function);
+
+// Throws InternalError unless every value is defined where it is used, and every instruction is well typed.
+void verify(const Function& function);
+
+}  // namespace cubex::detail::gen

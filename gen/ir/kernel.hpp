@@ -1,0 +1,76 @@
+// A kernel once its type has been read.
+#pragma once
+#include <array>
+#include <string>
+#include <vector>
+
+#include "ir/function.hpp"
+#include "ir/tree.hpp"
+
+namespace cubex::detail::gen {
+
+struct Parameter {
+    std::string name;
+    const TypeInfo* type;  // a value's, or Memory
+    bool optional = false;
+    u32 index = 0;  // within its sequence
+    u32 count = 0;  // of that sequence, or 0
+    u32 alignment = 1;
+
+    [[nodiscard]] bool is_memory() const { return type->sort.kind == Sort::Kind::memory; }
+    [[nodiscard]] bool is_tensor() const { return is_memory() && type->layout == Layout::tensor; }
+    [[nodiscard]] const TypeInfo& element() const { return is_memory() ? *type->element : *type; }
+    [[nodiscard]] std::string label() const { return count == 0 ? name : name + '[' + std::to_string(index) + ']'; }
+};
+
+// A kernel or steps, and the ExportFlags that apply to it.
+struct Exported {
+    const Tree* tree;
+    u64 flags;
+};
+
+// One argument of a launch in steps. It takes its values, in order, from the instruction's operands.
+struct Passing {
+    enum class Kind : u8 {
+        parameter,  // as it was given
+        slice,      // of a parameter or of scratch: the memory, the first element and the count
+        scalar,     // one value for each part
+    };
+    Kind kind;
+    u32 number = 0;  // the parameter's, or a scalar's bytes
+    std::vector<std::pair<u32, u32>> parts;  // offset and bytes
+};
+
+struct Launch {
+    std::vector<Exported> kernels;  // those whose parameters suit the arguments
+    std::vector<Passing> arguments;
+};
+
+struct Kernel {
+    enum class Geometry : u8 { units, cubes, caller, steps };
+
+    std::string name;
+    u64 flags = 0;
+    std::vector<Parameter> parameters;
+    Geometry geometry = Geometry::caller;
+    int axes = 3;                 // those of the grid that may hold more than one cube
+    std::array<u32, 3> cube{};    // zeros if the caller chooses
+    u32 plane = 0;
+    Function device;
+    Function host;                 // checks the conditions and works out the extent, or runs the steps
+    std::vector<Launch> launches;  // by the number of a launch instruction
+
+    [[nodiscard]] Elem index() const { return (flags & export_wide_indices) != 0 ? Elem::u64 : Elem::u32; }
+    [[nodiscard]] u32 units() const { return cube[0] * cube[1] * cube[2]; }
+};
+
+// The kernels of a group, in order.
+std::vector<Exported> flatten(const Tree& group, u64 flags = 0);
+std::vector<Parameter> parameters_of(const Tree& kernel);
+
+Kernel read_kernel(const Exported& exported, std::string name);
+
+// Reads a polyfill: its operands, and then its body.
+Function read_function(const Tree& tree);
+
+}  // namespace cubex::detail::gen

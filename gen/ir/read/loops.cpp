@@ -1,0 +1,67 @@
+// Loops. A range becomes a count, so that no index can wrap around and every target sees one kind of loop.
+#include "ir/read/reader.hpp"
+
+namespace cubex::detail::gen {
+
+void Reader::read_for(const Tree& tree) {
+    const Tree& range = tree.args[0];
+    const Sort sort = range.type->sort;
+    const Elem elem = resolve(sort.elem);
+    const bool inclusive = (range.number & range_is_inclusive) != 0;
+    const std::vector<Operand> limits = read_values(range.args);
+    const Value begin = limits.size() == 1 ? constant(elem, 0) : convert(limits[0], sort);
+    const Value end = convert(limits[limits.size() == 1 ? 0 : 1], sort);
+
+    // Distances are unsigned, and an inclusive range may have one more index than its type can count.
+    const Elem distance = unsigned_of(bits_of(elem));
+    const Elem counter = bits_of(elem) == 64 || (inclusive && bits_of(elem) == 32) ? Elem::u64 : Elem::u32;
+    Value step = constant(elem, 1);
+    Value down = truth(false);
+    if (limits.size() == 3 && limits[2].kind == Operand::Kind::literal) {
+        const Sort literal = limits[2].form.sort;
+        if (literal.magnitude == 0 || literal.magnitude > mask_of(elem)) throw UserError("the step of a range must fit its type, and not be 0", source);
+        step = constant(elem, literal.negative ? 0 - literal.magnitude : literal.magnitude);
+        down = truth(literal.negative);
+    } else if (limits.size() == 3) {
+        step = convert(limits[2], sort);
+        if (is_signed(elem)) down = apply(Op::lt, {step, like(step, 0)});
+    }
+    const auto choose = [&](Value if_down, Value if_up) { return apply(Op::select, {down, if_down, if_up}); };
+    const Value stride = cast(choose(apply(Op::neg, {step}), step), distance);
+    const Value low = choose(end, begin);
+    const Value high = choose(begin, end);
+
+    Value count = cast(apply(Op::sub, {high, low}), distance);
+    if (inclusive || !step->is(1) || !begin->is(0) || is_signed(elem)) {
+        const Value reach = inclusive ? count : apply(Op::sub, {count, like(count, 1)});
+        const Value steps = apply(Op::add, {cast(apply(Op::div, {reach, stride}), counter), constant(counter, 1)});
+        const Value runs = both(apply(inclusive ? Op::le : Op::lt, {low, high}), apply(Op::ne, {stride, like(stride, 0)}));
+        count = apply(Op::select, {runs, steps, like(steps, 0)});
+    }
+    count = cast(count, counter);
+
+    Inst* loop = emit(tree.op, counter, {count});
+    inside(loop->regions[0], [&] {
+        const Override within(loops_, loops_ + 1);
+        Value turn = loop;
+        if ((range.number & range_is_reversed) != 0) turn = apply(Op::sub, {apply(Op::sub, {count, like(count, 1)}), turn});
+        const Value index = apply(Op::add, {begin, apply(Op::mul, {cast(turn, elem), step})});
+        if (down->is_constant()) {
+            const Op before_end = inclusive ? Op::le : Op::lt;
+            assume(down->is(1) ? before_end : Op::le, low, index);
+            assume(down->is(1) ? Op::le : before_end, index, high);
+        }
+        bind(tree.number, number(sort, index));
+        read_for_effect(tree.args[1]);
+    });
+}
+
+void Reader::read_loop(const Tree& tree) {
+    inside(emit(Op::loop, {})->regions[0], [&] {
+        const Override within(loops_, loops_ + 1);
+        if (tree.op == Op::while_) if_(apply(Op::logical_not, {read_as(tree.args[0], Elem::boolean)}), [&] { emit(Op::break_, {}); });
+        read_for_effect(tree.args.back());
+    });
+}
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,166 @@
+// Reads a tree into the value IR. Literals meet their types, scalars broadcast, usize gets its width, structs fall
+// into their members, and names become the values that they stand for.
+#pragma once
+#include <cubex/ir/rules.hpp>
+#include <span>
+
+#include "ir/builder.hpp"
+#include "ir/errors.hpp"
+#include "ir/kernel.hpp"
+#include "ir/text.hpp"
+
+namespace cubex::detail::gen {
+
+// A scalar or a line within a value.
+struct Leaf {
+    Sort sort;
+    u32 offset;
+};
+std::vector<Leaf> leaves_of(const TypeInfo& type);
+
+// The type of a value as the language has it.
+struct Form {
+    Sort sort{Sort::Kind::statement};
+    const TypeInfo* info = nullptr;  // of a record or a literal
+
+    static Form of(const TypeInfo& type) { return {type.sort, &type}; }
+    [[nodiscard]] bool is_record() const { return sort.kind == Sort::Kind::record; }
+    [[nodiscard]] std::vector<Leaf> leaves() const { return is_record() ? leaves_of(*info) : std::vector<Leaf>{{sort, 0}}; }
+};
+
+// Where one leaf lies.
+struct Cell {
+    Value root;
+    Type type;
+    Step step{};
+    Value index = nullptr;  // null in a variable
+    Value guard = nullptr;
+    Value lane = nullptr;  // if it is one lane of a variable's line
+};
+
+// What a tree gives.
+struct Operand {
+    enum class Kind : u8 { none, literal, value, place, memory };
+
+    Kind kind = Kind::none;
+    Form form{};                // for memory, that of an element
+    Values values{};            // of a value, one a leaf
+    std::vector<Cell> cells{};  // of a place, one a leaf; of memory, those of its first scalar or struct
+
+    // Memory alone has these. `first` and `length` count scalars or structs, and `extents` count elements.
+    const char* name = nullptr;
+    Value first = nullptr;
+    Value length = nullptr;
+    Values extents{};
+    Values shape{};    // of a tensor
+    Values strides{};  // of a tensor
+    bool writable = false;
+
+    [[nodiscard]] u32 lanes() const { return form.sort.lanes == 0 ? 1 : static_cast<u32>(form.sort.lanes); }
+};
+
+class Reader : public Builder {
+public:
+    enum class Side : u8 { device, host };
+
+    Reader(Kernel& kernel, Side side) : kernel_(kernel), side_(side), usize_(side == Side::host ? Elem::u64 : kernel.index()) {}
+
+    Function read_root(const Tree& root);
+    Function read_polyfill(const Tree& root);
+
+private:
+    // One of the places where an if_, a switch_ or a fn gets its value.
+    struct Exit {
+        Block* block;
+        std::size_t position;
+        Operand value;
+        const Tree* statement;
+    };
+
+    // values.cpp
+    Operand read(const Tree& tree);
+    Operand read_value(const Tree& tree) { return settle(read(tree)); }
+    std::vector<Operand> read_values(std::span<const Tree> trees);
+    Value read_as(const Tree& tree, Elem elem) { return convert(read_value(tree), number_sort(elem)); }
+    Operand settle(Operand operand);
+    Operand alone(const Operand& operand);
+    Value convert(const Operand& operand, Sort sort);
+    Values convert_all(const Operand& operand, const Form& form);
+    Operand operate(Op op, std::span<const Operand> operands);
+    Operand read_cast(const Tree& tree);
+    Operand read_composite(const Tree& tree);
+    Operand read_constant(const Tree& tree);
+    Operand read_position(const Tree& tree);
+    [[nodiscard]] Elem resolve(Elem elem) const;
+    [[nodiscard]] Type type_of(Sort sort) const { return {resolve(sort.elem), sort.lanes == 0 ? 1 : sort.lanes}; }
+    static Operand number(Sort sort, Value value) { return {Operand::Kind::value, {sort}, {value}}; }
+    static Operand size(Value value) { return number(number_sort(Elem::usize), value); }
+    Value size_constant(u64 value) { return constant(usize_, value); }
+
+    // memory.cpp
+    Operand read_parameter(u16 position);
+    Operand read_array(const Tree& tree);
+    Operand read_table(const Tree& tree);
+    Operand read_view(const Tree& tree);
+    Operand read_measure(const Tree& tree);
+    Operand element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked);
+    Value scaled(Op op, Value value, u32 factor);
+    Value pick(const Values& choices, Value index);
+    [[nodiscard]] u16 position_of(const Tree& parameter) const;
+
+    // places.cpp
+    Operand read_index(const Tree& tree);
+    Operand read_assignment(const Tree& tree);
+    Operand read_atomic(const Tree& tree);
+    Operand declare(const Form& form, const Values& values);
+    Operand lane_of(const Operand& line, const Operand& index);
+    static Operand part_of(const Operand& record, std::size_t member);
+    Value as_index(const Operand& index) { return alone(index).values[0]; }
+    Value bounds(Value index, Value length, const char* name, u64 unchecked);
+    Value place_of(const Cell& cell);
+    Value load_cell(const Cell& cell);
+    void store_cell(const Cell& cell, Value value);
+
+    // control.cpp
+    Operand read_statement(const Tree& tree);
+    void read_for_effect(const Tree& tree);
+    Operand read_block(const Tree& tree);
+    Operand read_binder(const Tree& tree);
+    Operand read_call(const Tree& body);
+    Operand read_if(const Tree& tree);
+    Operand read_switch(const Tree& tree);
+    Operand read_logic(const Tree& tree);
+    Operand read_jump(const Tree& tree);
+    Operand join(std::size_t before, const Form& form, const std::vector<Exit>& exits);
+    Operand join_arms(std::size_t before, const std::vector<Exit>& exits);
+    Exit leave(const Tree& tree);
+    void bind(u64 level, Operand operand);
+
+    // loops.cpp
+    void read_for(const Tree& tree);
+    void read_loop(const Tree& tree);
+
+    // messages.cpp
+    void read_message(const Tree& tree);
+    Value printable(Value value, bool widest);
+
+    // root.cpp
+    void read_outermost(const Tree& tree);
+    void read_condition(const Tree& tree);
+    void read_extent(const Tree& tree);
+    void refuse_on_host(const Tree& tree) const;
+
+    // steps.cpp
+    Operand read_scratch(const Tree& tree);
+    void read_launch(const Tree& tree);
+
+    Kernel& kernel_;
+    Side side_;
+    Elem usize_;
+    std::vector<Operand> parameters_;
+    std::vector<Operand> names_;  // by level
+    std::vector<Exit>* returns_ = nullptr;
+    int loops_ = 0;  // around this place, within its fn
+};
+
+}  // namespace cubex::detail::gen

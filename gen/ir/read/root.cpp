@@ -1,0 +1,153 @@
+// The outside of a kernel: its parameters, conditions and extent, once for the device and once for the host.
+#include <algorithm>
+
+#include "ir/read/reader.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+constexpr std::size_t max_parameters = 256;
+
+// The cubes of `over` and `over_cubes`, where the kernel names none, by the number of axes.
+constexpr std::array<u32, 3> default_cubes[] = {{256, 1, 1}, {32, 8, 1}, {32, 4, 2}};
+
+bool is_comparison(const Tree& tree) { return tree.op >= Op::eq && tree.op <= Op::ge; }
+
+}  // namespace
+
+std::vector<Exported> flatten(const Tree& group, u64 flags) {
+    if (group.op != Op::variants) return {{&group, flags}};
+    std::vector<Exported> kernels;
+    for (const Tree& member : group.args) {
+        for (const Exported& kernel : flatten(member, flags | group.number)) kernels.push_back(kernel);
+    }
+    return kernels;
+}
+
+std::vector<Parameter> parameters_of(const Tree& kernel) {
+    std::vector<Parameter> parameters;
+    for (const Tree& tree : std::span(kernel.args).first(kernel.args.size() - 1)) {
+        Parameter parameter{tree.args[0].type->text, tree.type, (tree.number & 1) != 0, 0, static_cast<u32>(tree.number >> 32)};
+        const TypeInfo& element = parameter.element();
+        parameter.alignment = element.sort.kind == Sort::Kind::record
+                                  ? static_cast<u32>(element.alignment)
+                                  : Type(element.sort.elem, std::max(element.sort.lanes, 1)).bytes();
+        parameter.alignment = std::min(parameter.alignment, 16U);
+        if (!parameter.is_memory() && element.bytes > max_argument_bytes) {
+            throw UserError(concat("the Scalar ", parameter.name, " has more than ", max_argument_bytes, " bytes: pass it in a buffer"));
+        }
+        for (; parameter.index < std::max(parameter.count, 1U); ++parameter.index) parameters.push_back(parameter);
+    }
+    if (parameters.size() > max_parameters) throw UserError(concat("a kernel may have at most ", max_parameters, " parameters"));
+    return parameters;
+}
+
+Kernel read_kernel(const Exported& exported, std::string name) {
+    const Tree& tree = *exported.tree;
+    const auto part = [&](int i) { return static_cast<u32>(tree.number >> (16 * i) & 0xFFFF); };
+    Kernel kernel;
+    kernel.name = std::move(name);
+    kernel.flags = exported.flags;
+    kernel.parameters = parameters_of(tree);
+    kernel.cube = {part(0), part(1), part(2)};
+    kernel.plane = part(3);
+    if (tree.op == Op::steps) kernel.geometry = Kernel::Geometry::steps;
+    kernel.host = Reader(kernel, Reader::Side::host).read_root(tree);
+    if (tree.op != Op::steps) kernel.device = Reader(kernel, Reader::Side::device).read_root(tree);
+    return kernel;
+}
+
+Function read_function(const Tree& tree) {
+    Kernel none;
+    return Reader(none, Reader::Side::device).read_polyfill(tree);
+}
+
+Function Reader::read_root(const Tree& root) {
+    for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) parameters_.push_back(read_parameter(static_cast<u16>(i)));
+    read_outermost(root.args.back());
+    return std::move(function);
+}
+
+Function Reader::read_polyfill(const Tree& root) {
+    for (std::size_t i = 0; i + 1 < root.args.size(); ++i) {
+        const bool place = root.args[i].op == Op::ref;
+        const Sort sort = root.args[i].type->sort;
+        const Value input = emit(Op::input, type_of(sort), {}, i);
+        bind(i, place ? Operand{Operand::Kind::place, {sort}, {}, {{input, input->type}}} : number(sort, input));
+    }
+    const Operand result = read_value(root.args.back());
+    if (result.kind == Operand::Kind::value) function.result = result.values[0];
+    // The tree does not outlive this, and a message should show the user's statement anyway.
+    for (Inst& inst : function.pool) inst.source = nullptr;
+    return std::move(function);
+}
+
+void Reader::read_outermost(const Tree& tree) {
+    const Override at(source, &tree);
+    const bool steps = kernel_.geometry == Kernel::Geometry::steps;
+    if (tree.op == Op::when || tree.op == Op::expects) {
+        read_condition(tree);
+        read_outermost(tree.args[1]);
+    } else if (!steps && (tree.op == Op::over || tree.op == Op::over_cubes)) {
+        read_extent(tree);
+    } else if (steps || side_ == Side::device) {
+        read_for_effect(tree);
+    }
+}
+
+void Reader::read_condition(const Tree& tree) {
+    const Tree& condition = tree.args[0];
+    Values args{read_as(condition, Elem::boolean)};
+    if (side_ == Side::device) {
+        emit(Op::assume, {}, args);
+        return;
+    }
+    if (tree.op == Op::expects && is_comparison(condition)) {
+        const Value comparison = args[0];
+        for (const Value side : comparison->args) args.push_back(printable(side, true));
+    }
+    emit(tree.op, {}, args, 0, intern(spell(condition)));
+}
+
+void Reader::read_extent(const Tree& tree) {
+    const bool units = tree.op == Op::over;
+    const std::size_t axes = tree.args.size() - 1;
+    kernel_.geometry = units ? Kernel::Geometry::units : Kernel::Geometry::cubes;
+    kernel_.axes = static_cast<int>(axes);
+    if (kernel_.units() == 0) kernel_.cube = default_cubes[units ? axes - 1 : 0];
+
+    Values extents;
+    for (std::size_t axis = 0; axis < axes; ++axis) extents.push_back(read_as(tree.args[axis].args[0], Elem::usize));
+    if (side_ == Side::host) {
+        for (std::size_t axis = 0; axis < axes; ++axis) emit(Op::extent, {}, {extents[axis]}, axis);
+        return;
+    }
+
+    // The device takes the extent that the host worked out, and needs its own only to prove things about the index.
+    Values positions;
+    Value active = truth(true);
+    for (u16 axis = 0; axis < 3; ++axis) {
+        positions.push_back(cast(emit(units ? Op::absolute_pos : Op::cube_pos, units ? usize_ : Elem::u32, {}, axis), usize_));
+        if (!units || (axis >= axes && kernel_.cube[axis] == 1)) continue;
+        const Value extent = axis < axes ? argument(usize_, {Source::extent, static_cast<u8>(Type(usize_).bytes()), 0, axis}) : size_constant(1);
+        active = both(active, apply(Op::lt, {positions[axis], extent}));
+    }
+    if_(active, [&] {
+        for (std::size_t axis = 0; axis < axes; ++axis) {
+            assume(Op::lt, positions[axis], extents[axis]);
+            bind(tree.number + axis, size(positions[axis]));
+        }
+        read_for_effect(tree.args.back());
+    });
+}
+
+void Reader::refuse_on_host(const Tree& tree) const {
+    const Op op = tree.op;
+    const bool of_units = (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ || op == Op::assert_;
+    if (!of_units) return;
+    throw UserError(concat("an extent, a condition and the body of steps run on the host and depend only on arguments, so they cannot use ",
+                           info(op).name, op == Op::assert_ ? "; use expects" : ""),
+                    source);
+}
+
+}  // namespace cubex::detail::gen

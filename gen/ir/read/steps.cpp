@@ -1,0 +1,100 @@
+// What only steps may do: take scratch memory, and launch kernels.
+#include <algorithm>
+
+#include "ir/read/reader.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+bool states_extent(const Tree& kernel) {
+    const Tree* body = &kernel.args.back();
+    while (body->op == Op::when || body->op == Op::expects) body = &body->args[1];
+    return kernel.op == Op::steps || body->op == Op::over || body->op == Op::over_cubes;
+}
+
+// As on the host, a buffer of scalars suits a parameter of lines.
+bool suits(const Parameter& parameter, const Operand& operand) {
+    const TypeInfo& element = parameter.element();
+    if (parameter.is_memory() != (operand.kind == Operand::Kind::memory)) return false;
+    if (operand.form.is_record() ? operand.form.info != &element : element.sort.kind == Sort::Kind::record) return false;
+    if (!parameter.is_memory()) return convert_fault(element.sort, operand.form.sort) == Fault::none;
+    return element.sort.elem == operand.form.sort.elem && operand.shape.size() == (parameter.is_tensor() ? parameter.type->count : 0) &&
+           (operand.writable || parameter.type->access != Access::write);
+}
+
+std::string describe(const Parameter& parameter) {
+    const char* kind = !parameter.is_memory() ? "Scalar" : parameter.type->access == Access::write ? "Out" : "In";
+    return concat(kind, parameter.is_tensor() ? "Tensor<" : "<", quote(parameter.name), ", ", spell(parameter.element().sort), '>');
+}
+
+}  // namespace
+
+Operand Reader::read_scratch(const Tree& tree) {
+    if (kernel_.geometry != Kernel::Geometry::steps) throw UserError("scratch stands only in steps; a kernel has local and shared arrays", source);
+    const TypeInfo& type = *tree.type->element;
+    Operand result{Operand::Kind::memory, Form::of(type)};
+    const Value count = read_as(tree.args[0], Elem::usize);
+    result.name = "scratch";
+    result.writable = true;
+    result.extents = {count};
+    result.length = scaled(Op::mul, count, result.lanes());
+    const u64 bytes = result.form.is_record() ? type.bytes : Type(type.sort.elem).bytes();
+    const Value root = emit(Op::scratch, Elem::u8, {result.length}, bytes);
+    for (const Leaf& leaf : leaves_of(type)) result.cells.push_back({root, type_of(leaf.sort)});
+    return result;
+}
+
+void Reader::read_launch(const Tree& tree) {
+    if (kernel_.geometry != Kernel::Geometry::steps) throw UserError("launch stands only in steps; to call code from a kernel, make it a fn", source);
+    const std::span<const Tree> given = std::span(tree.args).subspan(1);
+    const std::vector<Operand> operands = read_values(given);
+
+    Launch launch;
+    const std::vector<Exported> candidates = flatten(tree.args[0], kernel_.flags);
+    std::vector<Parameter> taken;
+    for (const Exported& candidate : candidates) {
+        if (!states_extent(*candidate.tree)) throw UserError("a kernel in steps must state its extent, with over or over_cubes", source);
+        const std::vector<Parameter> parameters = parameters_of(*candidate.tree);
+        if (!std::ranges::equal(parameters, operands, suits)) continue;
+        // A literal suits scalars of several types, and the first kernel decides which.
+        const auto same_scalar = [](const Parameter& a, const Parameter& b) { return a.is_memory() || a.type == b.type; };
+        if (launch.kernels.empty()) taken = parameters;
+        if (std::ranges::equal(parameters, taken, same_scalar)) launch.kernels.push_back(candidate);
+    }
+    if (launch.kernels.empty()) {
+        const std::string wanted = candidates.empty() ? "" : gen::join(parameters_of(*candidates[0].tree), ", ", describe);
+        throw UserError(concat("the arguments of this launch do not suit its kernel, which takes (", wanted, ')'), source);
+    }
+
+    Values args;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const Operand& operand = operands[i];
+        if (!operand.shape.empty()) {
+            launch.arguments.push_back({Passing::Kind::parameter, Slot::of(*operand.cells[0].root).parameter, {}});
+        } else if (given[i].op == Op::param && (taken[i].is_memory() || given[i].type == taken[i].type)) {
+            launch.arguments.push_back({Passing::Kind::parameter, position_of(given[i]), {}});
+        } else if (taken[i].is_memory()) {
+            const Value root = operand.cells[0].root;
+            if (root->op != Op::buffer && root->op != Op::scratch) throw UserError("launch takes parameters, scratch and slices of them, but no array or table", source);
+            launch.arguments.push_back({Passing::Kind::slice, 0, {}});
+            args.insert(args.end(), {root, operand.first != nullptr ? operand.first : size_constant(0), operand.length});
+        } else {
+            const Form form = Form::of(*taken[i].type);
+            const Values values = convert_all(operand, form);
+            Passing scalar{Passing::Kind::scalar, 0, {}};
+            for (std::size_t leaf = 0; leaf < values.size(); ++leaf) {
+                for (int lane = 0; lane < values[leaf]->type.lanes; ++lane) {
+                    args.push_back(extract(values[leaf], lane));
+                    const u32 bytes = args.back()->type.bytes();
+                    scalar.parts.emplace_back(form.leaves()[leaf].offset + static_cast<u32>(lane) * bytes, bytes);
+                    scalar.number = std::max(scalar.number, scalar.parts.back().first + bytes);
+                }
+            }
+            launch.arguments.push_back(scalar);
+        }
+    }
+    emit(Op::launch, {}, args, kernel_.launches.size());
+    kernel_.launches.push_back(launch);
+}
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,138 @@
+#include "ir/tree.hpp"
+
+#include <bit>
+#include <charconv>
+#include <span>
+
+#include "ir/text.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+constexpr int max_depth = 8;
+constexpr std::size_t max_length = 300;
+
+Tree parse_next(const Token*& next) {
+    const Token& token = *next++;
+    Tree tree{token.op, token.number, token.type, {}};
+    tree.args.reserve(token.operands);
+    for (u32 i = 0; i < token.operands; ++i) tree.args.push_back(parse_next(next));
+    return tree;
+}
+
+std::string spell_literal(const TypeInfo& type) {
+    const char* sign = type.sort.negative ? "-" : "";
+    if (type.sort.kind == Sort::Kind::whole) return concat(sign, type.sort.magnitude);
+    if (type.text != nullptr) return concat(sign, type.text);
+    char digits[32];
+    return {digits, std::to_chars(digits, digits + sizeof digits, std::bit_cast<double>(type.sort.magnitude)).ptr};
+}
+
+std::string spell_at(const Tree& tree, int depth);
+
+std::string spell_list(std::span<const Tree> trees, int depth) {
+    return join(trees, ", ", [&](const Tree& tree) { return spell_at(tree, depth + 1); });
+}
+
+std::string spell_operand(const Tree& tree, int depth) {
+    const std::string text = spell_at(tree, depth + 1);
+    return symbol(tree.op) != nullptr ? concat('(', text, ')') : text;
+}
+
+std::string spell_at(const Tree& tree, int depth) {
+    const std::span<const Tree> args = tree.args;
+    const std::string name = info(tree.op).name;
+    if (depth > max_depth && !args.empty() && tree.op != Op::param) return "...";
+    if (const char* sign = symbol(tree.op)) {
+        return concat(spell_operand(args[0], depth), ' ', sign, ' ', spell_operand(args[1], depth));
+    }
+    switch (tree.op) {
+        case Op::literal: return spell_literal(*tree.type);
+        case Op::constant: return concat(spell(tree.type->sort), " constant");
+        case Op::data: return tree.type->text != nullptr ? quote(tree.type->text) : "...";
+        case Op::param: {
+            const std::string text = args[0].type->text;
+            return tree.number >> 32 == 0 ? text : concat(text, '[', static_cast<u32>(tree.number) >> 1, ']');
+        }
+        case Op::bound: return concat('v', tree.number);
+        case Op::neg: return '-' + spell_operand(args[0], depth);
+        case Op::bit_not: return '~' + spell_operand(args[0], depth);
+        case Op::logical_not: return '!' + spell_operand(args[0], depth);
+        case Op::assign: return concat(spell_at(args[0], depth + 1), " = ", spell_at(args[1], depth + 1));
+        case Op::update:
+            return concat(spell_at(args[0], depth + 1), ' ', symbol(static_cast<Op>(tree.number)), "= ", spell_at(args[1], depth + 1));
+        case Op::index: return concat(spell_operand(args[0], depth), '[', spell_at(args[1], depth + 1), ']');
+        case Op::element: return concat(spell_operand(args[0], depth), '(', spell_list(args.subspan(1), depth), ')');
+        case Op::len:
+        case Op::lines:
+        case Op::shape:
+        case Op::stride:
+        case Op::coordinate:
+        case Op::slice:
+        case Op::storage: return concat(spell_operand(args[0], depth), '.', name, '(', spell_list(args.subspan(1), depth), ')');
+        case Op::cast:
+        case Op::bit_cast: return concat(name, '<', spell(tree.type->sort), ">(", spell_list(args, depth), ')');
+        case Op::extent: return spell_at(args[0], depth);
+        case Op::launch: return concat("launch(..., ", spell_list(args.subspan(1), depth), ')');
+        case Op::call: return concat("fn(", spell_list(args.first(args.size() - 1), depth), ')');
+        case Op::let:
+        case Op::for_:
+        case Op::unroll:
+        case Op::over:
+        case Op::over_cubes: return concat(name, '(', spell_list(args.first(args.size() - 1), depth), ", ...)");
+        case Op::unit_pos:
+        case Op::cube_pos:
+        case Op::cube_dim:
+        case Op::cube_count:
+        case Op::absolute_pos: return tree.number == all_axes ? name : concat(name, '_', "xyz"[tree.number]);
+        default: return args.empty() ? name : concat(name, '(', spell_list(args, depth), ')');
+    }
+}
+
+}  // namespace
+
+Tree parse(const Token* tokens) { return parse_next(tokens); }
+
+std::string spell(const Tree& tree) {
+    const std::string text = spell_at(tree, 0);
+    return text.size() > max_length ? text.substr(0, max_length) + "..." : text;
+}
+
+const char* spell(Elem elem) {
+#define CUBEX_ROW(name, type, bits) #type,
+    constexpr const char* names[] = {"void", CUBEX_ELEMS(CUBEX_ROW)};
+#undef CUBEX_ROW
+    return names[static_cast<int>(elem)];
+}
+
+std::string spell(Sort sort) {
+    if (sort.is_literal()) return "a literal";
+    if (sort.kind == Sort::Kind::record) return "a struct";
+    return sort.lanes == 0 ? spell(sort.elem) : concat("Line<", spell(sort.elem), ", ", sort.lanes, '>');
+}
+
+const char* symbol(Op op) {
+    switch (op) {
+        case Op::add: return "+";
+        case Op::sub: return "-";
+        case Op::mul: return "*";
+        case Op::div: return "/";
+        case Op::rem: return "%";
+        case Op::bit_and: return "&";
+        case Op::bit_or: return "|";
+        case Op::bit_xor: return "^";
+        case Op::shl: return "<<";
+        case Op::shr: return ">>";
+        case Op::eq: return "==";
+        case Op::ne: return "!=";
+        case Op::lt: return "<";
+        case Op::le: return "<=";
+        case Op::gt: return ">";
+        case Op::ge: return ">=";
+        case Op::and_then: return "&&";
+        case Op::or_else: return "||";
+        default: return nullptr;
+    }
+}
+
+}  // namespace cubex::detail::gen

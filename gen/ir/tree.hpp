@@ -1,0 +1,26 @@
+// A kernel as the user wrote it.
+#pragma once
+#include <cubex/ir/tree.hpp>
+#include <string>
+#include <vector>
+
+namespace cubex::detail::gen {
+
+struct Tree {
+    Op op;
+    u64 number;
+    const TypeInfo* type;
+    std::vector<Tree> args;
+};
+
+Tree parse(const Token* tokens);
+
+// Much as it stands in the source, and cut to a few lines. Bound names appear as v0, v1 and so on.
+std::string spell(const Tree& tree);
+std::string spell(Sort sort);
+const char* spell(Elem elem);
+
+// The symbol of a binary operator, or null.
+const char* symbol(Op op);
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,66 @@
+#include <algorithm>
+
+#include "ir/builder.hpp"
+#include "ir/text.hpp"
+#include "passes/passes.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+char letter_of(Elem elem) {
+    const bool wide = bits_of(elem) == 64;
+    return elem == Elem::boolean ? 'b' : is_float(elem) ? (wide ? 'd' : 'f') : is_signed(elem) ? (wide ? 'I' : 'i') : (wide ? 'U' : 'u');
+}
+
+class MessageLowerer : public Rewriter {
+public:
+    explicit MessageLowerer(std::vector<Message>& messages) : messages_(messages) {}
+
+private:
+    Value number(u64 value) { return constant(Elem::u32, value); }
+
+    Values record_of(const Inst& old) {
+        Message message{old.text, {}};
+        Values words(1);
+        for (const Value value : args_of(old)) {
+            message.types += letter_of(value->type.elem);
+            const Value bits = value->type == Elem::boolean ? cast(value, Elem::u32) : bit_cast(value, {Elem::u32, value->type.bits() / 32});
+            for (int word = 0; word < bits->type.lanes; ++word) words.push_back(extract(bits, word));
+        }
+        const auto index = static_cast<std::size_t>(std::ranges::find(messages_, message) - messages_.begin());
+        if (index == messages_.size()) messages_.push_back(message);
+        words[0] = apply(Op::add, {apply(Op::mul, {argument(Elem::u32, {Source::log_slot, 4}), number(65536)}), number(index)});
+        return words;
+    }
+
+    Value rewrite(const Inst& old) override {
+        if (old.op != Op::print_ && old.op != Op::fail) return copy(old);
+        const Values words = record_of(old);
+        const Value log = emit(Op::buffer, Elem::u32, {}, Slot{Source::log_address, 8}.pack());
+        const auto word = [&](Value index, u32 past) { return address(Elem::u32, log, index, {4, 4 * past}); };
+        const auto write = [&](Value index, u32 first) {
+            for (const Value value : words) store(word(index, first++), value);
+        };
+        if (old.op == Op::fail) {
+            const Value before = apply(Op::atomic_exchange, {word(number(0), log_layout::failed), number(1)});
+            if_(apply(Op::eq, {before, number(0)}), [&] { write(number(0), log_layout::failure); });
+            return nullptr;
+        }
+        // Once the log is full the count stops, so that it never wraps around.
+        constexpr u32 room = log_layout::words - log_layout::prints;
+        const Value used = word(number(0), log_layout::used);
+        if_(apply(Op::le, {apply(Op::atomic_load, {used}), number(room)}), [&] {
+            const Value start = apply(Op::atomic_add, {used, number(words.size())});
+            if_(apply(Op::le, {start, number(room - words.size())}), [&] { write(start, log_layout::prints); });
+        });
+        return nullptr;
+    }
+
+    std::vector<Message>& messages_;
+};
+
+}  // namespace
+
+Function lower_messages(const Function& function, std::vector<Message>& messages) { return MessageLowerer(messages).run(function); }
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,80 @@
+// Each pass takes a verified function and gives one that means the same. gen/pipeline.cpp has their order.
+#pragma once
+#include <functional>
+
+#include "ir/kernel.hpp"
+#include "ir/target.hpp"
+
+namespace cubex::detail::gen {
+
+// Turns each in_bounds into a comparison, into true where it is unchecked, or into a comparison that reports.
+Function resolve_bounds(const Function& function, u64 export_flags);
+
+// Leaves no call and no return_.
+Function inline_calls(const Function& function);
+
+// Needs no calls. Writes out each unroll whose count is a constant; an inner one may need folding and another round.
+Function unroll_loops(const Function& function);
+
+// Works out what depends only on constants, and applies identities. Leaves no scalar cast to or from bool, and no gt or ge.
+Function fold_constants(const Function& function);
+
+// Replaces a pure instruction with an equal one that is in scope.
+Function share_values(const Function& function);
+
+// Drops what nothing observes, and assumptions unless they are kept.
+Function remove_dead_code(const Function& function, bool keep_assumptions);
+
+// Replaces values with what range analysis knows them to be, which is how bounds checks go.
+Function prove_ranges(const Function& function);
+
+// Replaces the positions that the kernel and the target fix, and states the ranges of the rest.
+Function fix_positions(const Function& function, const Kernel& kernel, const Target& target);
+
+// Needs no calls. Throws UserError for a sync_cube that the whole cube is not known to reach.
+void check_barriers(const Function& function, const Kernel& kernel, const Target& target);
+
+// Gives each shared array its offset, and adds a barrier where one takes over another's storage.
+Function place_shared(const Function& function, const Kernel& kernel, const Target& target, u32& bytes);
+
+struct Message {
+    std::string text;
+    std::string types;
+    friend bool operator==(const Message&, const Message&) = default;
+};
+
+// Turns print_ and fail into writes to the log, adding their messages to `messages`.
+Function lower_messages(const Function& function, std::vector<Message>& messages);
+
+// Leaves every atomic relaxed, with fences for its order, and on integers unless it is a float's add, sub, min or max.
+Function lower_atomics(const Function& function);
+
+// Leaves every guard true, and every access one that a device has: an unsigned byte or short, a scalar of 32 or 64
+// bits, or an aligned line of those of at most 128 bits. The index of a local array or a table counts its scalars.
+Function lower_accesses(const Function& function);
+
+// Leaves shuffles on u32 alone, and sums and products on unsigned integers of at least 32 bits or on floats.
+Function widen_plane_operands(const Function& function);
+
+// Computes two lanes at once in those expressions over f16 and bf16 lines that have no need of f32.
+Function pack_halves(const Function& function);
+
+// Needs lowered accesses. Leaves lines only as what is loaded, stored or balloted, with `line` and `extract`.
+Function split_lines(const Function& function);
+
+// Needs scalars and folding. Leaves no float narrower than f32: they are stored as bits and computed in f32.
+Function widen_floats(const Function& function);
+
+// Needs scalars. Inlines the function that `find` gives for an instruction, if any, and so on within that.
+Function apply_polyfills(const Function& function, const std::function<const Function*(const Inst&)>& find);
+
+// Needs polyfills applied. Leaves no value narrower than 32 bits.
+Function widen_integers(const Function& function);
+
+// Needs polyfills applied. Replaces warp_mask and whole_plane with what structured control flow says of them.
+Function track_active_units(const Function& function, const Kernel& kernel, const Target& target);
+
+// Needs fixed positions. Leaves only those that the target has natively, and no assume_uniform.
+Function lower_positions(const Function& function, const Kernel& kernel, const Target& target);
+
+}  // namespace cubex::detail::gen
