@@ -38,7 +38,9 @@ Value Builder::cast(Value value, Elem elem) {
     return value->type.elem == elem ? value : emit(Op::cast, {elem, value->type.lanes}, {value});
 }
 
-Value Builder::bit_cast(Value value, Type type) { return value->type == type ? value : emit(Op::bit_cast, type, {value}); }
+Value Builder::bit_cast(Value value, Type type) {
+    return value->type == type ? value : emit(Op::bit_cast, type, {value});
+}
 
 Value Builder::line(const Values& lanes) {
     return lanes.size() == 1 ? lanes[0] : emit(Op::line, {lanes[0]->type.elem, static_cast<int>(lanes.size())}, lanes);
@@ -99,7 +101,8 @@ Inst* Rewriter::remake(const Inst& old, Type type, Values args) {
 
 Value Rewriter::copy_as(const Inst& old, Type type, Values args) {
     Inst* inst = remake(old, type, std::move(args));
-    for (std::size_t i = 0; i < old.regions.size(); ++i) inside(inst->regions[i], [&] { rewrite_block(old.regions[i]); });
+    for (std::size_t i = 0; i < old.regions.size(); ++i)
+        inside(inst->regions[i], [&] { rewrite_block(old.regions[i]); });
     return inst;
 }
 

@@ -9,7 +9,8 @@ namespace cubex::detail::gen {
 // Gives a variable another value until the end of the scope.
 template <class T> class Override {
 public:
-    Override(T& variable, std::type_identity_t<T> value) : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
+    Override(T& variable, std::type_identity_t<T> value)
+        : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
     Override(const Override&) = delete;
     ~Override() { variable_ = std::move(old_); }
 
@@ -43,7 +44,9 @@ public:
     Value variable(Value first);
     Value load(Value place) { return emit(Op::load, place->type, {place}); }
     void store(Value place, Value value) { emit(Op::store, {}, {place, value}); }
-    Value address(Type type, Value array, Value index, Step step) { return emit(Op::address, type, {array, index, truth(true)}, step.pack()); }
+    Value address(Type type, Value array, Value index, Step step) {
+        return emit(Op::address, type, {array, index, truth(true)}, step.pack());
+    }
     Value argument(Elem elem, Slot slot) { return emit(Op::argument, elem, {}, slot.pack()); }
     void assume(Op comparison, Value a, Value b) { emit(Op::assume, {}, {apply(comparison, {a, b})}); }
 

@@ -46,7 +46,9 @@ struct Type {
 };
 
 constexpr bool is_narrow_float(Elem elem) { return elem >= Elem::f16 && bits_of(elem) < 32; }
-constexpr Elem unsigned_of(int bits) { return bits == 8 ? Elem::u8 : bits == 16 ? Elem::u16 : bits == 32 ? Elem::u32 : Elem::u64; }
+constexpr Elem unsigned_of(int bits) {
+    return bits == 8 ? Elem::u8 : bits == 16 ? Elem::u16 : bits == 32 ? Elem::u32 : Elem::u64;
+}
 constexpr u64 mask_of(Elem elem) { return elem == Elem::boolean ? 1 : ~0ULL >> (64 - bits_of(elem)); }
 constexpr bool is_atomic(Op op) { return op >= Op::atomic_load && op <= Op::atomic_xor; }
 constexpr bool is_loop(Op op) { return op == Op::for_ || op == Op::unroll || op == Op::loop; }
@@ -85,10 +87,15 @@ struct Slot {
     u16 parameter = 0;
     u16 index = 0;
 
-    [[nodiscard]] u64 pack() const { return u64{parameter} << 32 | u64{static_cast<u8>(source)} << 24 | u64{index} << 8 | bytes; }
+    [[nodiscard]] u64 pack() const {
+        return u64{parameter} << 32 | u64{static_cast<u8>(source)} << 24 | u64{index} << 8 | bytes;
+    }
     static Slot of(const Inst& inst) {
         const u64 n = inst.number;
-        return {static_cast<Source>(n >> 24 & 0xFF), static_cast<u8>(n), static_cast<u16>(n >> 32), static_cast<u16>(n >> 8)};
+        return {static_cast<Source>(n >> 24 & 0xFF),
+                static_cast<u8>(n),
+                static_cast<u16>(n >> 32),
+                static_cast<u16>(n >> 8)};
     }
 };
 
@@ -98,7 +105,9 @@ struct Step {
     u32 offset = 0;
 
     [[nodiscard]] u64 pack() const { return u64{stride} << 32 | offset; }
-    static Step of(const Inst& address) { return {static_cast<u32>(address.number >> 32), static_cast<u32>(address.number)}; }
+    static Step of(const Inst& address) {
+        return {static_cast<u32>(address.number >> 32), static_cast<u32>(address.number)};
+    }
 };
 
 // Past this, unrolling is refused.
@@ -129,7 +138,9 @@ template <class Test> bool contains(const Block& block, const Test& test) {
     return found;
 }
 
-inline bool ends_in_jump(const Block& block) { return !block.empty() && info(block.back()->op).effect == Effect::jumps; }
+inline bool ends_in_jump(const Block& block) {
+    return !block.empty() && info(block.back()->op).effect == Effect::jumps;
+}
 
 // The variable or array that a place lies in.
 inline Value root_of(Value place) { return place->op == Op::address ? place->args[0] : place; }

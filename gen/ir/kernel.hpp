@@ -37,7 +37,7 @@ struct Passing {
         scalar,     // one value for each part
     };
     Kind kind;
-    u32 number = 0;  // the parameter's, or a scalar's bytes
+    u32 number = 0;                          // the parameter's, or a scalar's bytes
     std::vector<std::pair<u32, u32>> parts;  // offset and bytes
 };
 
@@ -53,8 +53,8 @@ struct Kernel {
     u64 flags = 0;
     std::vector<Parameter> parameters;
     Geometry geometry = Geometry::caller;
-    int axes = 3;                 // those of the grid that may hold more than one cube
-    std::array<u32, 3> cube{};    // zeros if the caller chooses
+    int axes = 3;               // those of the grid that may hold more than one cube
+    std::array<u32, 3> cube{};  // zeros if the caller chooses
     u32 plane = 0;
     Function device;
     Function host;                 // checks the conditions and works out the extent, or runs the steps

@@ -16,7 +16,10 @@ namespace cubex::detail::gen {
 namespace {
 
 FloatFormat format_of(Elem elem) {
-    return elem == Elem::f16 ? f16::format : elem == Elem::bf16 ? bf16::format : elem == Elem::e4m3 ? e4m3::format : e5m2::format;
+    return elem == Elem::f16    ? f16::format
+           : elem == Elem::bf16 ? bf16::format
+           : elem == Elem::e4m3 ? e4m3::format
+                                : e5m2::format;
 }
 
 double read_rounding(const std::string& digits, int direction) {
@@ -45,13 +48,16 @@ u64 encode_float(double value, Elem elem) {
 
 double decode_float(u64 bits, Elem elem) {
     if (elem == Elem::f64) return std::bit_cast<double>(bits);
-    return elem == Elem::f32 ? std::bit_cast<float>(static_cast<u32>(bits)) : format_of(elem).decode(static_cast<u32>(bits));
+    return elem == Elem::f32 ? std::bit_cast<float>(static_cast<u32>(bits))
+                             : format_of(elem).decode(static_cast<u32>(bits));
 }
 
 u64 encode_literal(const TypeInfo& literal, Elem elem, const Tree* statement) {
     const Sort sort = literal.sort;
     const auto refuse = [&] {
-        return UserError(concat("the literal ", spell(Tree{Op::literal, 0, &literal, {}}), " does not fit ", spell(elem)), statement);
+        return UserError(
+            concat("the literal ", spell(Tree{Op::literal, 0, &literal, {}}), " does not fit ", spell(elem)),
+            statement);
     };
     if (!fits(sort, elem)) throw refuse();
     if (is_int(elem)) return (sort.negative ? 0 - sort.magnitude : sort.magnitude) & mask_of(elem);
@@ -76,7 +82,10 @@ std::string spell_constant(const Inst& constant) {
     const double value = decode_float(constant.number, elem);
     char digits[32];
     char* const end = digits + sizeof digits;
-    return {digits, (elem == Elem::f64 ? std::to_chars(digits, end, value) : std::to_chars(digits, end, static_cast<float>(value))).ptr};
+    return {
+        digits,
+        (elem == Elem::f64 ? std::to_chars(digits, end, value) : std::to_chars(digits, end, static_cast<float>(value)))
+            .ptr};
 }
 
 }  // namespace cubex::detail::gen

@@ -16,7 +16,11 @@ public:
         for (const Inst* inst : block) {
             text.append(2 * depth, ' ');
             if (inst->type.elem != Elem::none) {
-                text += concat(name(inst), ": ", spell(inst->type.elem), inst->type.lanes > 1 ? concat('x', inst->type.lanes) : "", " = ");
+                text += concat(name(inst),
+                               ": ",
+                               spell(inst->type.elem),
+                               inst->type.lanes > 1 ? concat('x', inst->type.lanes) : "",
+                               " = ");
             }
             text += concat(inst->precise ? "precise " : "", info(inst->op).name);
             if (!inst->args.empty()) text += ' ' + join(inst->args, ", ", [&](Value arg) { return name(arg); });
@@ -31,7 +35,8 @@ public:
 private:
     static std::string detail(const Inst& inst) {
         const std::string words = inst.text != nullptr ? ' ' + quote(inst.text) : "";
-        if (inst.op == Op::address) return concat(" [stride ", Step::of(inst).stride, ", offset ", Step::of(inst).offset, ']');
+        if (inst.op == Op::address)
+            return concat(" [stride ", Step::of(inst).stride, ", offset ", Step::of(inst).offset, ']');
         if (inst.op == Op::argument || inst.op == Op::buffer) return words;
         return (inst.number != 0 || inst.op == Op::extract ? concat(" #", inst.number) : "") + words;
     }

@@ -60,7 +60,11 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::logical_not: return '!' + spell_operand(args[0], depth);
         case Op::assign: return concat(spell_at(args[0], depth + 1), " = ", spell_at(args[1], depth + 1));
         case Op::update:
-            return concat(spell_at(args[0], depth + 1), ' ', symbol(static_cast<Op>(tree.number)), "= ", spell_at(args[1], depth + 1));
+            return concat(spell_at(args[0], depth + 1),
+                          ' ',
+                          symbol(static_cast<Op>(tree.number)),
+                          "= ",
+                          spell_at(args[1], depth + 1));
         case Op::index: return concat(spell_operand(args[0], depth), '[', spell_at(args[1], depth + 1), ']');
         case Op::element: return concat(spell_operand(args[0], depth), '(', spell_list(args.subspan(1), depth), ')');
         case Op::len:
@@ -69,7 +73,8 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::stride:
         case Op::coordinate:
         case Op::slice:
-        case Op::storage: return concat(spell_operand(args[0], depth), '.', name, '(', spell_list(args.subspan(1), depth), ')');
+        case Op::storage:
+            return concat(spell_operand(args[0], depth), '.', name, '(', spell_list(args.subspan(1), depth), ')');
         case Op::cast:
         case Op::bit_cast: return concat(name, '<', spell(tree.type->sort), ">(", spell_list(args, depth), ')');
         case Op::extent: return spell_at(args[0], depth);

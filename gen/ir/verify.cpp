@@ -17,7 +17,9 @@ bool is_array(Value value) {
 }
 
 // Once small integers are widened, a byte or a short in memory is a u32 in a register.
-bool holds(Type place, Type value) { return place == value || (value == Elem::u32 && (place == Elem::u8 || place == Elem::u16)); }
+bool holds(Type place, Type value) {
+    return place == value || (value == Elem::u32 && (place == Elem::u8 || place == Elem::u16));
+}
 
 bool follows_rule(const Inst& inst) {
     const Rule rule = info(inst.op).rule;
@@ -25,7 +27,9 @@ bool follows_rule(const Inst& inst) {
     std::transform(inst.args.begin(), inst.args.end(), sorts, [](Value arg) { return sort_of_type(arg->type); });
     const Verdict verdict = judge(inst.op, sorts, sorts + inst.args.size());
     if (verdict.fault != Fault::none) return false;
-    if (rule != Rule::shuffle && !std::ranges::all_of(inst.args, [&](Value arg) { return arg->type.lanes == inst.args[0]->type.lanes; })) return false;
+    if (rule != Rule::shuffle &&
+        !std::ranges::all_of(inst.args, [&](Value arg) { return arg->type.lanes == inst.args[0]->type.lanes; }))
+        return false;
     if (rule == Rule::shift && inst.args[0]->type != inst.args[1]->type) return false;
     if (is_atomic(inst.op) && !is_place(inst.args[0])) return false;
     return inst.op == Op::atomic_store || verdict.result == sort_of_type(inst.type);
@@ -40,9 +44,12 @@ bool is_well_typed(const Inst& inst) {
         case Op::native_cast: return args[0]->type.lanes == inst.type.lanes;
         case Op::bit_cast: return args[0]->type.bytes() == inst.type.bytes();
         case Op::line:
-            return std::ssize(args) == inst.type.lanes && std::ranges::all_of(args, [&](Value arg) { return arg->type == inst.type.elem; });
+            return std::ssize(args) == inst.type.lanes &&
+                   std::ranges::all_of(args, [&](Value arg) { return arg->type == inst.type.elem; });
         case Op::extract: return inst.type == args[0]->type.elem && inst.number < static_cast<u64>(args[0]->type.lanes);
-        case Op::address: return is_array(args[0]) && (args[1]->type == Elem::u32 || args[1]->type == Elem::u64) && args[2]->type == Elem::boolean;
+        case Op::address:
+            return is_array(args[0]) && (args[1]->type == Elem::u32 || args[1]->type == Elem::u64) &&
+                   args[2]->type == Elem::boolean;
         case Op::load: return is_place(args[0]) && holds(args[0]->type, inst.type);
         case Op::store: return is_place(args[0]) && holds(args[0]->type, args[1]->type);
         case Op::for_:
@@ -65,7 +72,9 @@ public:
             require(arity < 0 || arity == std::ssize(inst->args), *inst, "has the wrong number of operands");
             for (const Value arg : inst->args) {
                 const bool own = arg != nullptr && arg->id < function_.pool.size() && arg == &function_.pool[arg->id];
-                require(own && (arg->is_constant() || visible_[arg->id]), *inst, "uses a value that is not defined there");
+                require(own && (arg->is_constant() || visible_[arg->id]),
+                        *inst,
+                        "uses a value that is not defined there");
             }
             require(is_well_typed(*inst), *inst, "is not well typed");
             require(loops > 0 || (inst->op != Op::break_ && inst->op != Op::continue_), *inst, "is not in a loop");
@@ -73,7 +82,8 @@ public:
 
             visible_[inst->id] = true;
             const bool call = inst->op == Op::call;
-            for (const Block& region : inst->regions) check(region, call ? 0 : loops + (is_loop(inst->op) ? 1 : 0), in_call || call);
+            for (const Block& region : inst->regions)
+                check(region, call ? 0 : loops + (is_loop(inst->op) ? 1 : 0), in_call || call);
             visible_[inst->id] = inst->regions.empty();
         }
         for (const Inst* inst : block) visible_[inst->id] = false;
@@ -83,7 +93,13 @@ private:
     static void require(bool holds, const Inst& inst, const char* what) {
         if (holds) return;
         const auto type = [](Value value) { return value != nullptr ? spell(sort_of_type(value->type)) : "null"; };
-        throw InternalError(concat(info(inst.op).name, '(', join(inst.args, ", ", type), ") giving ", type(&inst), ' ', what,
+        throw InternalError(concat(info(inst.op).name,
+                                   '(',
+                                   join(inst.args, ", ", type),
+                                   ") giving ",
+                                   type(&inst),
+                                   ' ',
+                                   what,
                                    inst.source != nullptr ? ", in " + spell(*inst.source) : ""));
     }
 

@@ -17,7 +17,8 @@ private:
         if (old.op == Op::input) return inputs_[old.number];
         const Function* polyfill = find_(old);
         if (polyfill == nullptr) return copy(old);
-        if (nesting_ == max_nesting) throw InternalError(concat("the polyfill of ", info(old.op).name, " leads back to itself"));
+        if (nesting_ == max_nesting)
+            throw InternalError(concat("the polyfill of ", info(old.op).name, " leads back to itself"));
 
         const Override deeper(nesting_, nesting_ + 1);
         const Override given(inputs_, args_of(old));

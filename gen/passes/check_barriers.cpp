@@ -14,9 +14,11 @@ void check_barriers(const Function& function, const Kernel& kernel, const Target
         const char* advice = cause->op == Op::over
                                  ? "The surplus units of `over` are inactive: use over_cubes"
                                  : "If the whole cube does agree, say so with assume_uniform(condition)";
-        throw UserError(concat("not every unit of the cube is known to reach a sync_cube (cube_sum and its kin hold one), "
-                               "because units may part at the statement below. ", advice),
-                        cause);
+        throw UserError(
+            concat("not every unit of the cube is known to reach a sync_cube (cube_sum and its kin hold one), "
+                   "because units may part at the statement below. ",
+                   advice),
+            cause);
     });
 }
 

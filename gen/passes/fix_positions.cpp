@@ -60,14 +60,20 @@ private:
                 if (dim == 1) return number(0);
                 if (axis == 0 && one_row) return position(op, all_axes);
                 return between(itself(), number(0), Op::lt, position(Op::cube_dim, axis));
-            case Op::cube_count: return one_cube ? number(1) : axis == all_axes && kernel_.axes == 1 ? position(op, 0) : itself();
-            case Op::cube_pos: return one_cube ? number(0) : axis == all_axes && kernel_.axes == 1 ? position(op, 0) : itself();
+            case Op::cube_count:
+                return one_cube ? number(1) : axis == all_axes && kernel_.axes == 1 ? position(op, 0) : itself();
+            case Op::cube_pos:
+                return one_cube ? number(0) : axis == all_axes && kernel_.axes == 1 ? position(op, 0) : itself();
             case Op::absolute_pos:
                 if (axis == all_axes) return kernel_.axes == 1 && one_row ? position(op, 0, elem) : itself();
                 return one_cube ? position(Op::unit_pos, axis) : dim == 1 ? position(Op::cube_pos, axis) : itself();
-            case Op::plane_dim: return plane_dim_ != 0 ? number(plane_dim_) : between(itself(), number(min_plane_dim), Op::le, number(max_plane_dim));
+            case Op::plane_dim:
+                return plane_dim_ != 0 ? number(plane_dim_)
+                                       : between(itself(), number(min_plane_dim), Op::le, number(max_plane_dim));
             case Op::max_planes: return number(planes);
-            case Op::plane_count: return fixed_ && plane_dim_ != 0 ? number(planes) : between(itself(), number(1), Op::le, number(planes));
+            case Op::plane_count:
+                return fixed_ && plane_dim_ != 0 ? number(planes)
+                                                 : between(itself(), number(1), Op::le, number(planes));
             case Op::plane_pos: return between(itself(), number(0), Op::lt, position(Op::plane_count, 0));
             default: return between(itself(), number(0), Op::lt, position(Op::plane_dim, 0));
         }

@@ -28,13 +28,16 @@ Interval Ranges::of(Value value, int depth) const {
     if (depth == 0) return stored;
     // Its operands may have been narrowed since it was defined.
     const Interval now = derive(*value, depth - 1);
-    const Interval both{std::max(stored.low, now.low), std::min(stored.high, now.high), std::max(stored.zeros, now.zeros)};
+    const Interval both{std::max(stored.low, now.low),
+                        std::min(stored.high, now.high),
+                        std::max(stored.zeros, now.zeros)};
     return both.low <= both.high ? both : stored;
 }
 
 Interval Ranges::derive(const Inst& inst, int depth) const {
     const Elem elem = inst.type.elem;
-    if (!is_int(elem) || inst.type.lanes != 1 || inst.args.empty()) return elem == Elem::none ? Interval{} : whole_type(elem);
+    if (!is_int(elem) || inst.type.lanes != 1 || inst.args.empty())
+        return elem == Elem::none ? Interval{} : whole_type(elem);
     const Interval any = whole_type(elem);
     if (info(inst.op).rule == Rule::bit_count && inst.op != Op::highest_bit) return {0, inst.args[0]->type.bits()};
     const std::size_t first = inst.op == Op::select ? 1 : 0;
@@ -47,7 +50,9 @@ Interval Ranges::derive(const Inst& inst, int depth) const {
     const bool positive = a.low >= 0 && b.low >= 0;
     const bool shifts = b.low >= 0 && b.high < inst.type.bits();
     // What leaves the type wraps around, which keeps only its low bits.
-    const auto wrapped = [&](Interval exact) { return exact.low < any.low || exact.high > any.high ? whole_type(elem, exact.zeros) : exact; };
+    const auto wrapped = [&](Interval exact) {
+        return exact.low < any.low || exact.high > any.high ? whole_type(elem, exact.zeros) : exact;
+    };
 
     switch (inst.op) {
         case Op::cast:
@@ -63,8 +68,10 @@ Interval Ranges::derive(const Inst& inst, int depth) const {
         case Op::neg: return wrapped({-a.high, -a.low, a.zeros});
         case Op::mul: return wrapped(product(a, b, elem));
         case Op::div:
-        case Op::native_div: return positive ? Interval{a.low / std::max<Wide>(b.high, 1), a.high / std::max<Wide>(b.low, 1)} : any;
-        case Op::div_ceil: return positive && b.low > 0 ? Interval{(a.low + b.high - 1) / b.high, (a.high + b.low - 1) / b.low} : any;
+        case Op::native_div:
+            return positive ? Interval{a.low / std::max<Wide>(b.high, 1), a.high / std::max<Wide>(b.low, 1)} : any;
+        case Op::div_ceil:
+            return positive && b.low > 0 ? Interval{(a.low + b.high - 1) / b.high, (a.high + b.low - 1) / b.low} : any;
         case Op::rem:
         case Op::native_rem: return positive ? Interval{0, std::min(a.high, std::max<Wide>(b.high - 1, 0))} : any;
         case Op::mod_floor: return b.low > 0 ? Interval{0, b.high - 1} : any;
@@ -75,13 +82,17 @@ Interval Ranges::derive(const Inst& inst, int depth) const {
         }
         case Op::bit_or:
         case Op::bit_xor:
-            return positive ? Interval{0, (Wide{1} << std::bit_width(static_cast<u64>(a.high | b.high))) - 1, zeros} : any;
+            return positive ? Interval{0, (Wide{1} << std::bit_width(static_cast<u64>(a.high | b.high))) - 1, zeros}
+                            : any;
         case Op::shl:
-        case Op::native_shl: return shifts ? wrapped(product(a, {Wide{1} << b.low, Wide{1} << b.high, static_cast<int>(b.low)}, elem)) : any;
+        case Op::native_shl:
+            return shifts ? wrapped(product(a, {Wide{1} << b.low, Wide{1} << b.high, static_cast<int>(b.low)}, elem))
+                          : any;
         case Op::shr:
         case Op::native_shr:
             if (!shifts) return a.low >= 0 ? Interval{0, a.high} : any;
-            return {a.low >> (a.low < 0 ? b.low : b.high), a.high >> (a.high < 0 ? b.high : b.low),
+            return {a.low >> (a.low < 0 ? b.low : b.high),
+                    a.high >> (a.high < 0 ? b.high : b.low),
                     a.zeros >= inst.type.bits() ? 64 : std::max(a.zeros - static_cast<int>(b.high), 0)};
         case Op::min: return {std::min(a.low, b.low), std::min(a.high, b.high), zeros};
         case Op::max: return {std::max(a.low, b.low), std::max(a.high, b.high), zeros};

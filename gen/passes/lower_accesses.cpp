@@ -22,7 +22,8 @@ class AccessLowerer : public RangeRewriter {
         const Type scalar = storage_of(type.elem);
         if (is_private(place.args[0])) return scalar;
 
-        const int zeros = std::min(std::countr_zero(step.stride) + ranges_.of(place.args[1]).zeros, std::countr_zero(step.offset));
+        const int zeros =
+            std::min(std::countr_zero(step.stride) + ranges_.of(place.args[1]).zeros, std::countr_zero(step.offset));
         const u32 bytes = std::min({type.bytes(), widest_access, 1U << std::min(zeros, 4)});
         if (bytes <= scalar.bytes()) return scalar;
         if (scalar.bits() >= 32) return {scalar.elem, static_cast<int>(bytes / scalar.bytes())};
@@ -73,7 +74,8 @@ class AccessLowerer : public RangeRewriter {
     void lower_store(const Inst& place, Value value) {
         const Type piece = piece_of(place);
         const int count = static_cast<int>(place.type.bytes() / piece.bytes());
-        const Value bits = bit_cast(value->type.elem == Elem::boolean ? cast(value, Elem::u8) : value, {piece.elem, piece.lanes * count});
+        const Value bits = bit_cast(value->type.elem == Elem::boolean ? cast(value, Elem::u8) : value,
+                                    {piece.elem, piece.lanes * count});
         guarded(place, {}, [&] {
             for (int i = 0; i < count; ++i) {
                 Values lanes;

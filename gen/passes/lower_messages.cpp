@@ -9,7 +9,10 @@ namespace {
 
 char letter_of(Elem elem) {
     const bool wide = bits_of(elem) == 64;
-    return elem == Elem::boolean ? 'b' : is_float(elem) ? (wide ? 'd' : 'f') : is_signed(elem) ? (wide ? 'I' : 'i') : (wide ? 'U' : 'u');
+    return elem == Elem::boolean ? 'b'
+           : is_float(elem)      ? (wide ? 'd' : 'f')
+           : is_signed(elem)     ? (wide ? 'I' : 'i')
+                                 : (wide ? 'U' : 'u');
 }
 
 class MessageLowerer : public Rewriter {
@@ -24,12 +27,14 @@ private:
         Values words(1);
         for (const Value value : args_of(old)) {
             message.types += letter_of(value->type.elem);
-            const Value bits = value->type == Elem::boolean ? cast(value, Elem::u32) : bit_cast(value, {Elem::u32, value->type.bits() / 32});
+            const Value bits = value->type == Elem::boolean ? cast(value, Elem::u32)
+                                                            : bit_cast(value, {Elem::u32, value->type.bits() / 32});
             for (int word = 0; word < bits->type.lanes; ++word) words.push_back(extract(bits, word));
         }
         const auto index = static_cast<std::size_t>(std::ranges::find(messages_, message) - messages_.begin());
         if (index == messages_.size()) messages_.push_back(message);
-        words[0] = apply(Op::add, {apply(Op::mul, {argument(Elem::u32, {Source::log_slot, 4}), number(65536)}), number(index)});
+        words[0] = apply(Op::add,
+                         {apply(Op::mul, {argument(Elem::u32, {Source::log_slot, 4}), number(65536)}), number(index)});
         return words;
     }
 
@@ -61,6 +66,8 @@ private:
 
 }  // namespace
 
-Function lower_messages(const Function& function, std::vector<Message>& messages) { return MessageLowerer(messages).run(function); }
+Function lower_messages(const Function& function, std::vector<Message>& messages) {
+    return MessageLowerer(messages).run(function);
+}
 
 }  // namespace cubex::detail::gen

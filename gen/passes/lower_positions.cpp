@@ -10,9 +10,12 @@ namespace {
 class PositionLowerer : public Rewriter {
 public:
     PositionLowerer(const Function& old, const Kernel& kernel, const Target& target)
-        : kernel_(kernel), cuda_(target.is(on_cuda)), plane_dim_(plane_dim_of(kernel, target)),
+        : kernel_(kernel),
+          cuda_(target.is(on_cuda)),
+          plane_dim_(plane_dim_of(kernel, target)),
           uses_planes_(contains(old.body, [](const Inst& inst) {
-              return info(inst.op).effect == Effect::together || inst.op == Op::sync_plane || inst.op == Op::plane_pos || inst.op == Op::unit_pos_plane;
+              return info(inst.op).effect == Effect::together || inst.op == Op::sync_plane ||
+                     inst.op == Op::plane_pos || inst.op == Op::unit_pos_plane;
           })) {}
 
 private:
@@ -26,7 +29,9 @@ private:
     Value number(u64 value) { return constant(Elem::u32, value); }
     Value mul(Value a, Value b) { return apply(Op::mul, {a, b}); }
 
-    Value volume(Op op, Elem elem) { return mul(mul(position(op, 0, elem), position(op, 1, elem)), position(op, 2, elem)); }
+    Value volume(Op op, Elem elem) {
+        return mul(mul(position(op, 0, elem), position(op, 1, elem)), position(op, 2, elem));
+    }
 
     template <class Extent> Value linear(Op op, Elem elem, const Extent& extent) {
         Value total = position(op, 2, elem);
@@ -64,13 +69,16 @@ private:
         };
         switch (op) {
             case Op::unit_pos: return unit_position(axis);
-            case Op::cube_dim: return all ? volume(op, elem) : kernel_.units() != 0 ? number(kernel_.cube[axis]) : native(op, axis);
+            case Op::cube_dim:
+                return all ? volume(op, elem) : kernel_.units() != 0 ? number(kernel_.cube[axis]) : native(op, axis);
             case Op::cube_count: return all ? volume(op, elem) : one_cube ? number(1) : field(Source::cube_count);
             case Op::cube_pos:
                 if (all) return linear(op, elem, [&](u64 along) { return position(Op::cube_count, along, elem); });
-                return one_cube ? number(0) : apply(Op::add, {native(Op::native_cube_pos, axis), field(Source::cube_base)});
+                return one_cube ? number(0)
+                                : apply(Op::add, {native(Op::native_cube_pos, axis), field(Source::cube_base)});
             case Op::absolute_pos:
-                if (all) return linear(op, elem, [&](u64 along) { return product(Op::cube_count, Op::cube_dim, along); });
+                if (all)
+                    return linear(op, elem, [&](u64 along) { return product(Op::cube_count, Op::cube_dim, along); });
                 return apply(Op::add, {product(Op::cube_pos, Op::cube_dim, axis), position(Op::unit_pos, axis, elem)});
             case Op::plane_dim: return plane_dim_ != 0 ? number(plane_dim_) : native(op);
             case Op::plane_count: {
@@ -80,7 +88,8 @@ private:
             }
             default:
                 if (!cuda_) return native(op);
-                return apply(op == Op::plane_pos ? Op::native_div : Op::native_rem, {unit_position(all_axes), number(plane_dim_)});
+                return apply(op == Op::plane_pos ? Op::native_div : Op::native_rem,
+                             {unit_position(all_axes), number(plane_dim_)});
         }
     }
 

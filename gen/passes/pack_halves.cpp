@@ -15,12 +15,14 @@ bool computes(const Inst& inst) {
 }
 
 bool has_pairwise(Op op) {
-    return op == Op::add || op == Op::sub || op == Op::mul || op == Op::fma || op == Op::neg || op == Op::abs || op == Op::min || op == Op::max;
+    return op == Op::add || op == Op::sub || op == Op::mul || op == Op::fma || op == Op::neg || op == Op::abs ||
+           op == Op::min || op == Op::max;
 }
 
 class HalfPacker : public Rewriter {
 public:
-    explicit HalfPacker(const Function& old) : leader_(old.pool.size()), needs_f32_(old.pool.size()), uses_(old.pool.size()) {
+    explicit HalfPacker(const Function& old)
+        : leader_(old.pool.size()), needs_f32_(old.pool.size()), uses_(old.pool.size()) {
         std::iota(leader_.begin(), leader_.end(), 0U);
         walk(old.body, [&](const Inst& inst) {
             for (const Value arg : inst.args) {
@@ -44,7 +46,9 @@ private:
     Value pairwise(Op op, Type type, const Values& olds) {
         Values args;
         for (const Value old : olds) args.push_back(bit_cast(get(old), words_of(type)));
-        return bit_cast(emit(Op::pairwise, words_of(type), args, static_cast<u64>(op) << 8 | static_cast<u64>(type.elem)), type);
+        return bit_cast(
+            emit(Op::pairwise, words_of(type), args, static_cast<u64>(op) << 8 | static_cast<u64>(type.elem)),
+            type);
     }
 
     Value rewrite(const Inst& old) override {
@@ -58,7 +62,8 @@ private:
         if (!computes(old) || needs_f32_[expression_of(old)]) return copy(old);
         for (std::size_t side = 0; old.op == Op::add && !old.precise && side < 2; ++side) {
             const Inst& term = *old.args[side];
-            if (term.op == Op::mul && !term.precise && uses_[term.id] == 1) return pairwise(Op::fma, old.type, {term.args[0], term.args[1], old.args[1 - side]});
+            if (term.op == Op::mul && !term.precise && uses_[term.id] == 1)
+                return pairwise(Op::fma, old.type, {term.args[0], term.args[1], old.args[1 - side]});
         }
         return pairwise(old.op, old.type, old.args);
     }

@@ -16,7 +16,8 @@ Function inline_calls(const Function& function);
 // Needs no calls. Writes out each unroll whose count is a constant; an inner one may need folding and another round.
 Function unroll_loops(const Function& function);
 
-// Works out what depends only on constants, and applies identities. Leaves no scalar cast to or from bool, and no gt or ge.
+// Works out what depends only on constants, and applies identities. Leaves no scalar cast to or from bool, and no gt or
+// ge.
 Function fold_constants(const Function& function);
 
 // Replaces a pure instruction with an equal one that is in scope.

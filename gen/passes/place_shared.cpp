@@ -21,7 +21,9 @@ struct Array {
     bool reusable;  // the whole cube reaches its declaration, so a barrier may stand there
     u64 offset = 0;
 
-    [[nodiscard]] bool overlaps(const Array& other) const { return offset < other.offset + other.bytes && other.offset < offset + bytes; }
+    [[nodiscard]] bool overlaps(const Array& other) const {
+        return offset < other.offset + other.bytes && other.offset < offset + bytes;
+    }
 };
 
 class SharedPlacer : public Rewriter {
@@ -32,10 +34,12 @@ public:
         for (const Array& array : arrays_) total += array.bytes;
         for (auto array = arrays_.begin(); array != arrays_.end(); ++array) {
             const auto in_the_way = [&](const Array& earlier) {
-                const bool apart = total > reuse_above && array->reusable && earlier.reusable && earlier.last < array->first;
+                const bool apart =
+                    total > reuse_above && array->reusable && earlier.reusable && earlier.last < array->first;
                 return !apart && earlier.overlaps(*array);
             };
-            for (auto other = std::find_if(arrays_.begin(), array, in_the_way); other != array; other = std::find_if(arrays_.begin(), array, in_the_way)) {
+            for (auto other = std::find_if(arrays_.begin(), array, in_the_way); other != array;
+                 other = std::find_if(arrays_.begin(), array, in_the_way)) {
                 const u64 alignment = array->inst->number;
                 array->offset = (other->offset + other->bytes + alignment - 1) / alignment * alignment;
             }
@@ -54,7 +58,8 @@ private:
                 const bool uniform = uniformity.flow_at(*inst).varies == Varies::by_cube;
                 arrays_.push_back({inst, inst->args[0]->number * inst->type.bytes(), start, start, in_loop, uniform});
             }
-            if (!inst->args.empty() && root_of(inst->args[0])->op == Op::shared) arrays_[index_[root_of(inst->args[0])]].last = start;
+            if (!inst->args.empty() && root_of(inst->args[0])->op == Op::shared)
+                arrays_[index_[root_of(inst->args[0])]].last = start;
             for (const Block& region : inst->regions) survey(region, uniformity, in_loop || is_loop(inst->op));
             if (!is_loop(inst->op)) continue;
             for (Array& array : arrays_) {
@@ -70,7 +75,9 @@ private:
         const bool takes_over = std::ranges::any_of(arrays_, [&](const Array& other) {
             return &other != &array && other.overlaps(array) && (other.first < array.first || array.in_loop);
         });
-        const auto last = std::find_if(block->rbegin(), block->rend(), [](const Inst* inst) { return info(inst->op).effect >= Effect::reads; });
+        const auto last = std::find_if(block->rbegin(), block->rend(), [](const Inst* inst) {
+            return info(inst->op).effect >= Effect::reads;
+        });
         if (takes_over && (last == block->rend() || (*last)->op != Op::sync_cube)) emit(Op::sync_cube, {});
         return emit(Op::shared, old.type, args_of(old), array.offset);
     }
@@ -85,7 +92,8 @@ private:
 Function place_shared(const Function& function, const Kernel& kernel, const Target& target, u32& bytes) {
     SharedPlacer placer(function, Uniformity(function, kernel, target));
     if (placer.bytes > target.max_shared_bytes) {
-        throw Unsupported(concat("it needs ", placer.bytes, " bytes of shared memory, and there are ", target.max_shared_bytes));
+        throw Unsupported(
+            concat("it needs ", placer.bytes, " bytes of shared memory, and there are ", target.max_shared_bytes));
     }
     bytes = static_cast<u32>(placer.bytes);
     return placer.run(function);

@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t max_bounds = 8;
 
 bool compares_integers(Value condition) {
-    return condition->op >= Op::eq && condition->op <= Op::le && condition->type.lanes == 1 && is_int(condition->args[0]->type.elem);
+    return condition->op >= Op::eq && condition->op <= Op::le && condition->type.lanes == 1 &&
+           is_int(condition->args[0]->type.elem);
 }
 
 }  // namespace
@@ -29,7 +30,9 @@ void Ranges::forget(std::size_t mark) {
 
 void Ranges::narrow(Value value, Interval interval) {
     const Interval old = of(value);
-    const Interval both{std::max(old.low, interval.low), std::min(old.high, interval.high), std::max(old.zeros, interval.zeros)};
+    const Interval both{std::max(old.low, interval.low),
+                        std::min(old.high, interval.high),
+                        std::max(old.zeros, interval.zeros)};
     // An empty interval means that this code never runs, where anything may be believed.
     if (value->is_constant() || both.low > both.high) return;
     change(value).interval = both;
@@ -42,7 +45,8 @@ Value Ranges::uncast(Value value) const {
     if ((value->op != Op::cast && value->op != Op::assume_uniform) || !is_int(value->args[0]->type.elem)) return value;
     const Interval inner = of(value->args[0], 0);
     const Wide top = mask_of(value->type.elem);
-    const bool kept = is_signed(value->type.elem) ? inner.low >= -top / 2 - 1 && inner.high <= top / 2 : inner.low >= 0 && inner.high <= top;
+    const bool kept = is_signed(value->type.elem) ? inner.low >= -top / 2 - 1 && inner.high <= top / 2
+                                                  : inner.low >= 0 && inner.high <= top;
     return kept ? uncast(value->args[0]) : value;
 }
 
@@ -71,7 +75,8 @@ void Ranges::learn(Value condition, bool holds) {
         for (const Value part : args) learn(part, holds);
     }
     if (!compares_integers(condition)) return;
-    if (condition->op == Op::lt || condition->op == Op::le) return learn_below(args[holds ? 0 : 1], args[holds ? 1 : 0], (condition->op == Op::lt) == holds);
+    if (condition->op == Op::lt || condition->op == Op::le)
+        return learn_below(args[holds ? 0 : 1], args[holds ? 1 : 0], (condition->op == Op::lt) == holds);
 
     const Interval left = of(args[0]);
     const Interval right = of(args[1]);
@@ -126,11 +131,15 @@ bool Ranges::is_below_by_form(Value a, Value b, bool strictly, int depth) const 
             // i * 2^k + j < n, where i < n / 2^k and j < 2^k.
             const Value scaled = a->op == Op::mul ? a : x;
             const Interval rest = a->op == Op::mul ? Interval{} : of(y, 1);
-            if (scaled->op != Op::mul || !scaled->args[1]->is_constant() || is_signed(a->type.elem) || a->type != b->type) return false;
+            if (scaled->op != Op::mul || !scaled->args[1]->is_constant() || is_signed(a->type.elem) ||
+                a->type != b->type)
+                return false;
             return std::ranges::any_of(facts_[uncast(scaled->args[0])->id].above, [&](const auto& bound) {
                 const Value whole = earliest(bound.first);
-                return bound.second && whole->op == Op::native_shr && uncast(whole->args[0]) == b && whole->args[1]->is_constant() &&
-                       Wide{1} << whole->args[1]->number == scaled->args[1]->integer() && rest.high < scaled->args[1]->integer();
+                return bound.second && whole->op == Op::native_shr && uncast(whole->args[0]) == b &&
+                       whole->args[1]->is_constant() &&
+                       Wide{1} << whole->args[1]->number == scaled->args[1]->integer() &&
+                       rest.high < scaled->args[1]->integer();
             });
         }
         default: return false;
@@ -158,7 +167,8 @@ std::optional<bool> Ranges::decide(Value condition) const {
 void RangeRewriter::rewrite_block(const Block& old) {
     const std::size_t outer = ranges_.mark();
     if (owner_ != nullptr && owner_->op == Op::if_) ranges_.learn(owner_->args[0], &old == owner_->regions.data());
-    if (owner_ != nullptr && is_loop(owner_->op) && !owner_->args.empty()) ranges_.learn_below(owner_, owner_->args[0], true);
+    if (owner_ != nullptr && is_loop(owner_->op) && !owner_->args.empty())
+        ranges_.learn_below(owner_, owner_->args[0], true);
     for (const Inst* inst : old) {
         const Override within(owner_, inst);
         ranges_.define(*inst);

@@ -28,7 +28,8 @@ private:
             const Effect effect = info(inst->op).effect;
             if (root != nullptr && (root->op == Op::var || root->op == Op::local)) {
                 needs_[root->id].push_back(inst);  // so it lives only if something reads the variable
-            } else if ((effect == Effect::writes || effect == Effect::jumps) && (inst->regions.empty() || inst->op == Op::loop)) {
+            } else if ((effect == Effect::writes || effect == Effect::jumps) &&
+                       (inst->regions.empty() || inst->op == Op::loop)) {
                 if (inst->op != Op::assume || keep_assumptions_) pending_.push_back(inst);
             }
             for (const Block& region : inst->regions) survey(region, inst);
@@ -45,6 +46,8 @@ private:
 
 }  // namespace
 
-Function remove_dead_code(const Function& function, bool keep_assumptions) { return Sweeper(function, keep_assumptions).run(function); }
+Function remove_dead_code(const Function& function, bool keep_assumptions) {
+    return Sweeper(function, keep_assumptions).run(function);
+}
 
 }  // namespace cubex::detail::gen

@@ -23,7 +23,8 @@ void merge(Exits& into, const Exits& more) {
 
 class JumpRemover : public Rewriter {
 public:
-    JumpRemover(const Function& old, const std::function<bool(const Inst*)>& chosen) : chosen_(chosen), leaving_(old.pool.size()) {
+    JumpRemover(const Function& old, const std::function<bool(const Inst*)>& chosen)
+        : chosen_(chosen), leaving_(old.pool.size()) {
         declare({nullptr, false}, survey(old.body, nullptr, nullptr));
     }
 
@@ -52,11 +53,14 @@ private:
 
     Value any_set(const Exits& exits) {
         Value any = nullptr;
-        for (const Exit& exit : exits) any = any != nullptr ? apply(Op::bit_or, {any, load(flags_[exit])}) : load(flags_[exit]);
+        for (const Exit& exit : exits)
+            any = any != nullptr ? apply(Op::bit_or, {any, load(flags_[exit])}) : load(flags_[exit]);
         return any;
     }
 
-    void skip_rest_if(const Exits& exits) { block = emit(Op::if_, {}, {apply(Op::logical_not, {any_set(exits)})})->regions.data(); }
+    void skip_rest_if(const Exits& exits) {
+        block = emit(Op::if_, {}, {apply(Op::logical_not, {any_set(exits)})})->regions.data();
+    }
 
     void rewrite_block(const Block& old) override {
         const Override restore(block, block);
@@ -69,7 +73,8 @@ private:
 
             // The rest goes in the other arm where it can, which needs no flag and keeps what the condition proves.
             const auto takes_rest = [&](std::size_t arm) {
-                return inst->op == Op::if_ && ends_in_jump(inst->regions[1 - arm]) && regions_[&inst->regions[arm]].empty();
+                return inst->op == Op::if_ && ends_in_jump(inst->regions[1 - arm]) &&
+                       regions_[&inst->regions[arm]].empty();
             };
             if (takes_rest(0) || takes_rest(1)) {
                 block = &block->back()->regions[takes_rest(0) ? 0 : 1];

@@ -38,6 +38,8 @@ private:
 
 }  // namespace
 
-Function resolve_bounds(const Function& function, u64 export_flags) { return BoundsResolver(export_flags).run(function); }
+Function resolve_bounds(const Function& function, u64 export_flags) {
+    return BoundsResolver(export_flags).run(function);
+}
 
 }  // namespace cubex::detail::gen

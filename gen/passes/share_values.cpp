@@ -12,7 +12,8 @@ class Sharer : public Rewriter {
 
     Value rewrite(const Inst& old) override {
         if (info(old.op).effect != Effect::pure && old.op != Op::table) return copy(old);
-        const auto [at, added] = known_.try_emplace({old.op, old.type, old.number, old.text, old.precise, args_of(old)});
+        const auto [at, added] =
+            known_.try_emplace({old.op, old.type, old.number, old.text, old.precise, args_of(old)});
         if (added) {
             at->second = copy(old);
             scope_.push_back(at);

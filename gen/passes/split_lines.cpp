@@ -10,7 +10,9 @@ public:
     explicit LineSplitter(const Function& old) : lanes_(old.pool.size()) {}
 
 private:
-    Value lane_of(Value old, int lane) { return old->type.lanes == 1 ? get(old) : lanes_[old->id][static_cast<std::size_t>(lane)]; }
+    Value lane_of(Value old, int lane) {
+        return old->type.lanes == 1 ? get(old) : lanes_[old->id][static_cast<std::size_t>(lane)];
+    }
 
     Value get(Value old) override {
         return old->type.lanes == 1 || old->op == Op::address ? Rewriter::get(old) : line(lanes_[old->id]);
@@ -22,12 +24,18 @@ private:
         const int have = from->type.bits();
         const int want = old.type.bits();
         const auto bits_at = [&](int at) { return bit_cast(lane_of(from, at), unsigned_of(have)); };
-        const auto shifted = [&](Op op, Value value, int count) { return count == 0 ? value : apply(op, {value, like(value, static_cast<u64>(count))}); };
-        if (want < have) return bit_cast(cast(shifted(Op::native_shr, bits_at(lane * want / have), lane * want % have), unsigned_of(want)), old.type.elem);
+        const auto shifted = [&](Op op, Value value, int count) {
+            return count == 0 ? value : apply(op, {value, like(value, static_cast<u64>(count))});
+        };
+        if (want < have)
+            return bit_cast(
+                cast(shifted(Op::native_shr, bits_at(lane * want / have), lane * want % have), unsigned_of(want)),
+                old.type.elem);
 
         Value whole = nullptr;
         for (int part = 0; part < want / have; ++part) {
-            const Value bits = shifted(Op::native_shl, cast(bits_at(lane * want / have + part), unsigned_of(want)), part * have);
+            const Value bits =
+                shifted(Op::native_shl, cast(bits_at(lane * want / have + part), unsigned_of(want)), part * have);
             whole = whole != nullptr ? apply(Op::bit_or, {whole, bits}) : bits;
         }
         return bit_cast(whole, old.type.elem);
@@ -51,7 +59,8 @@ private:
             const Value whole = copy(old);
             for (int lane = 0; lane < old.type.lanes; ++lane) lanes.push_back(extract(whole, lane));
         } else {
-            for (int lane = 0; lane < (old.op == Op::store ? count : old.type.lanes); ++lane) lanes.push_back(split(old, lane));
+            for (int lane = 0; lane < (old.op == Op::store ? count : old.type.lanes); ++lane)
+                lanes.push_back(split(old, lane));
         }
         return lanes[0];
     }

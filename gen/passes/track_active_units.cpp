@@ -14,7 +14,8 @@ bool needs_mask(const Block& block) {
 
 class UnitTracker : public Rewriter {
 public:
-    UnitTracker(const Function& old, const Kernel& kernel, const Target& target) : uniformity_(old, kernel, target), units_(kernel.units()) {
+    UnitTracker(const Function& old, const Kernel& kernel, const Target& target)
+        : uniformity_(old, kernel, target), units_(kernel.units()) {
         if (!needs_mask(old.body)) return;
         if (units_ != 0 && units_ % 32 == 0) {
             mask_ = number(~0U);
@@ -48,7 +49,8 @@ private:
         Inst* loop = remake(old, old.type, args);
         inside(loop->regions[0], [&] {
             Block body = old.regions[0];
-            const Inst* exit = body.back()->op == Op::if_ && ends_in_jump(body.back()->regions[0]) ? body.back() : nullptr;
+            const Inst* exit =
+                body.back()->op == Op::if_ && ends_in_jump(body.back()->regions[0]) ? body.back() : nullptr;
             if (exit != nullptr) body.pop_back();
             const Override narrowed(mask_, load(staying));
             rewrite_block(body);
@@ -66,7 +68,9 @@ private:
         if (old.op == Op::whole_plane) {
             if (uniformity_.flow_at(old).varies == Varies::by_unit) return truth(false);
             if (units_ != 0 && units_ % 128 == 0) return truth(true);
-            return apply(Op::eq, {apply(Op::native_rem, {position(Op::cube_dim, all_axes), position(Op::plane_dim)}), number(0)});
+            return apply(
+                Op::eq,
+                {apply(Op::native_rem, {position(Op::cube_dim, all_axes), position(Op::plane_dim)}), number(0)});
         }
         if (old.regions.empty() || uniformity_.of(&old) != Varies::by_unit) return copy(old);
         if (!needs_mask(old.regions.front()) && !needs_mask(old.regions.back())) return copy(old);

@@ -5,7 +5,11 @@
 namespace cubex::detail::gen {
 
 Uniformity::Uniformity(const Function& function, const Kernel& kernel, const Target& target)
-    : kernel_(kernel), plane_dim_(plane_dim_of(kernel, target)), values_(function.pool.size()), flows_(values_.size()), depths_(values_.size()) {
+    : kernel_(kernel),
+      plane_dim_(plane_dim_of(kernel, target)),
+      values_(function.pool.size()),
+      flows_(values_.size()),
+      depths_(values_.size()) {
     do {
         changed_ = false;
         ended_ = {};
@@ -35,13 +39,16 @@ Varies Uniformity::derive(const Inst& inst) const {
         return value->op == Op::unit_pos && value->number == all_axes;
     };
     const auto whole_planes = [&](u64 units) { return plane_dim_ != 0 && units % plane_dim_ == 0; };
-    const auto by_planes = [&](Value unit, Value count) { return is_unit(unit) && count->is_constant() && whole_planes(count->number); };
+    const auto by_planes = [&](Value unit, Value count) {
+        return is_unit(unit) && count->is_constant() && whole_planes(count->number);
+    };
     switch (inst.op) {
         case Op::assume_uniform: return Varies::by_cube;
         case Op::plane_pos: return Varies::by_plane;
         case Op::unit_pos:
         case Op::absolute_pos: {
-            const bool across = (inst.number == 1 || inst.number == 2) && kernel_.units() != 0 && whole_planes(kernel_.cube[0]);
+            const bool across =
+                (inst.number == 1 || inst.number == 2) && kernel_.units() != 0 && whole_planes(kernel_.cube[0]);
             return across ? Varies::by_plane : Varies::by_unit;
         }
         case Op::lt: return by_planes(inst.args[0], inst.args[1]) ? Varies::by_plane : varies;
@@ -49,7 +56,10 @@ Varies Uniformity::derive(const Inst& inst) const {
         case Op::shr:
         case Op::native_shr: {
             const Value count = inst.args[1];
-            return is_unit(inst.args[0]) && count->is_constant() && count->number < 32 && whole_planes(1ULL << count->number) ? Varies::by_plane : varies;
+            return is_unit(inst.args[0]) && count->is_constant() && count->number < 32 &&
+                           whole_planes(1ULL << count->number)
+                       ? Varies::by_plane
+                       : varies;
         }
         case Op::plane_ballot:
         case Op::plane_all:
@@ -78,7 +88,8 @@ void Uniformity::visit(const Block& block) {
         if (inst->op == Op::store) {
             // Units that see one variable agree on it unless they part between its declaration and a store.
             const Value root = root_of(inst->args[0]);
-            if (root->op == Op::var || root->op == Op::local) raise(root, std::max(of(inst), flow_from(depths_[root->id]).varies));
+            if (root->op == Op::var || root->op == Op::local)
+                raise(root, std::max(of(inst), flow_from(depths_[root->id]).varies));
         } else if (info(inst->op).effect == Effect::jumps) {
             for (std::size_t depth = around_.size(); depth-- > 0;) {
                 if (!is_loop(around_[depth]->op)) continue;

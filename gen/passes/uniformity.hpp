@@ -8,7 +8,9 @@ namespace cubex::detail::gen {
 enum class Varies : u8 { by_cube, by_plane, by_unit };
 
 // The plane size if it is known, or else 0.
-inline u32 plane_dim_of(const Kernel& kernel, const Target& target) { return kernel.plane != 0 ? kernel.plane : target.plane_dim; }
+inline u32 plane_dim_of(const Kernel& kernel, const Target& target) {
+    return kernel.plane != 0 ? kernel.plane : target.plane_dim;
+}
 
 // Needs a function with no calls.
 class Uniformity {

@@ -13,7 +13,8 @@ class Unroller : public Rewriter {
         const u64 count = get(old.args[0])->number;
         for (u64 turn = 0; turn < count; ++turn) {
             if (count > max_instructions || function.pool.size() > max_instructions) {
-                throw UserError(concat("unrolling this gives more than ", max_instructions, " instructions: use for_"), old.source);
+                throw UserError(concat("unrolling this gives more than ", max_instructions, " instructions: use for_"),
+                                old.source);
             }
             set(old, constant(old.type, turn));
             rewrite_block(old.regions[0]);
@@ -25,7 +26,8 @@ class Unroller : public Rewriter {
 }  // namespace
 
 Function unroll_loops(const Function& function) {
-    return Unroller().run(remove_jumps(function, [](const Inst* target) { return target != nullptr && target->op == Op::unroll; }));
+    return Unroller().run(
+        remove_jumps(function, [](const Inst* target) { return target != nullptr && target->op == Op::unroll; }));
 }
 
 }  // namespace cubex::detail::gen

@@ -13,13 +13,15 @@ Type stored(Type type) { return is_narrow_float(type.elem) ? unsigned_of(type.bi
 class FloatWidener : public Rewriter {
     Value get(Value old) override {
         if (!is_narrow_float(old->type.elem)) return Rewriter::get(old);
-        return old->is_constant() ? constant(stored(old->type), old->number) : narrowed(Rewriter::get(old), old->type.elem);
+        return old->is_constant() ? constant(stored(old->type), old->number)
+                                  : narrowed(Rewriter::get(old), old->type.elem);
     }
 
     Value narrowed(Value value, Elem elem) {
         if (value->type != Elem::f32) return value;
-        const Value bits = is_fp8(elem) ? emit(elem == Elem::e4m3 ? Op::pack_e4m3 : Op::pack_e5m2, Elem::u32, {value})
-                                        : emit(elem == Elem::f16 ? Op::pack_f16 : Op::pack_bf16, Elem::u32, {value, like(value, 0)});
+        const Value bits =
+            is_fp8(elem) ? emit(elem == Elem::e4m3 ? Op::pack_e4m3 : Op::pack_e5m2, Elem::u32, {value})
+                         : emit(elem == Elem::f16 ? Op::pack_f16 : Op::pack_bf16, Elem::u32, {value, like(value, 0)});
         return cast(bits, stored(elem).elem);
     }
 
@@ -28,10 +30,14 @@ class FloatWidener : public Rewriter {
         const Value word = cast(bits, Elem::u32);
         const auto raised = [&](u64 count) { return apply(Op::native_shl, {word, like(word, count)}); };
         if (elem == Elem::bf16) return bit_cast(raised(16), Elem::f32);
-        return emit(elem == Elem::e4m3 ? Op::unpack_e4m3 : Op::unpack_f16, Elem::f32, {elem == Elem::e5m2 ? raised(8) : word});
+        return emit(elem == Elem::e4m3 ? Op::unpack_e4m3 : Op::unpack_f16,
+                    Elem::f32,
+                    {elem == Elem::e5m2 ? raised(8) : word});
     }
 
-    bool is_unrounded(Value old) { return is_narrow_float(old->type.elem) && !old->is_constant() && Rewriter::get(old)->type == Elem::f32; }
+    bool is_unrounded(Value old) {
+        return is_narrow_float(old->type.elem) && !old->is_constant() && Rewriter::get(old)->type == Elem::f32;
+    }
 
     Value rounded(Value old) { return is_narrow_float(old->type.elem) ? widened(get(old), old->type.elem) : get(old); }
     Value unrounded(Value old) { return is_unrounded(old) ? Rewriter::get(old) : rounded(old); }
@@ -50,7 +56,8 @@ class FloatWidener : public Rewriter {
         if (old.op == Op::div && args[1]->is_constant()) {
             // The error of the reciprocal is far below what the narrow type keeps.
             const auto inverse = static_cast<float>(1 / decode_float(args[1]->number, Elem::f32));
-            if (std::isnormal(inverse)) return apply(Op::mul, {args[0], like(args[0], encode_float(inverse, Elem::f32))});
+            if (std::isnormal(inverse))
+                return apply(Op::mul, {args[0], like(args[0], encode_float(inverse, Elem::f32))});
         }
         return emit(old.op, Elem::f32, args);
     }
@@ -64,7 +71,8 @@ class FloatWidener : public Rewriter {
         if (old.op == Op::rounded) return get(old.args[0]);
         if (old.op == Op::bit_cast) return bit_cast(get(old.args[0]), stored(old.type));
         if (old.op == Op::select && (is_unrounded(old.args[1]) || is_unrounded(old.args[2]))) return compute(old);
-        if (rule == Rule::special || rule == Rule::any || rule == Rule::choice) return copy_as(old, stored(old.type), args_of(old));
+        if (rule == Rule::special || rule == Rule::any || rule == Rule::choice)
+            return copy_as(old, stored(old.type), args_of(old));
         if (gives) return compute(old);
 
         Values args;

@@ -9,12 +9,14 @@ bool is_small(Type type) { return is_int(type.elem) && type.bits() < 32; }
 Type held(Type type) { return !is_small(type) ? type : is_signed(type.elem) ? Elem::i32 : Elem::u32; }
 
 bool may_overflow(Op op) {
-    return op == Op::add || op == Op::sub || op == Op::mul || op == Op::neg || op == Op::bit_not || op == Op::native_shl;
+    return op == Op::add || op == Op::sub || op == Op::mul || op == Op::neg || op == Op::bit_not ||
+           op == Op::native_shl;
 }
 
 class IntegerWidener : public Rewriter {
     Value get(Value old) override {
-        return old->is_constant() && is_small(old->type) ? constant(held(old->type), static_cast<u64>(old->integer())) : Rewriter::get(old);
+        return old->is_constant() && is_small(old->type) ? constant(held(old->type), static_cast<u64>(old->integer()))
+                                                         : Rewriter::get(old);
     }
 
     Value wrapped(Value value, Type type) {

@@ -16,11 +16,14 @@ class PlaneWidener : public Rewriter {
         };
         if (reduces) {
             const bool ordered = (old.op == Op::plane_min || old.op == Op::plane_max) && is_signed(type.elem);
-            return through(args[0], type.bits() == 64 ? (ordered ? Elem::i64 : Elem::u64) : (ordered ? Elem::i32 : Elem::u32));
+            return through(args[0],
+                           type.bits() == 64 ? (ordered ? Elem::i64 : Elem::u64) : (ordered ? Elem::i32 : Elem::u32));
         }
         if (type.elem == Elem::boolean) return through(args[0], Elem::u32);
         const int bytes = static_cast<int>(type.bytes());
-        return bit_cast(through(bit_cast(args[0], bytes < 4 ? unsigned_of(8 * bytes) : Type{Elem::u32, bytes / 4}), Elem::u32), type);
+        return bit_cast(
+            through(bit_cast(args[0], bytes < 4 ? unsigned_of(8 * bytes) : Type{Elem::u32, bytes / 4}), Elem::u32),
+            type);
     }
 };
 

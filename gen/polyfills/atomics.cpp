@@ -5,19 +5,27 @@ namespace cubex::detail::gen::polyfills {
 namespace {
 
 template <Op op, Op join, class F, class Bits> void define_by_exchange(Definitions& all, u32 traits) {
-    define<op, Place<F>, F>(all, traits, fn([](auto place, auto value) {
-        return let(var(atomic_load(place)), [=](auto old) {
-            auto attempt = let(old, front::Apply<join, 0, decltype(old), decltype(value)>{}, [=](auto expected, auto wanted) {
-                auto same = [=](auto x) { return bit_cast<Bits>(x) == bit_cast<Bits>(expected); };
-                return block(if_(!same(wanted), old = atomic_compare_exchange(place, expected, wanted)), if_(same(old), break_));
+    define<op, Place<F>, F>(
+        all,
+        traits,
+        fn([](auto place, auto value) {
+            return let(var(atomic_load(place)), [=](auto old) {
+                auto attempt =
+                    let(old, front::Apply<join, 0, decltype(old), decltype(value)>{}, [=](auto expected, auto wanted) {
+                        auto same = [=](auto x) { return bit_cast<Bits>(x) == bit_cast<Bits>(expected); };
+                        return block(if_(!same(wanted), old = atomic_compare_exchange(place, expected, wanted)),
+                                     if_(same(old), break_));
+                    });
+                return block(loop(attempt), old);
             });
-            return block(loop(attempt), old);
-        });
-    }));
+        }));
 }
 
 template <class... Ts> void define_sub(Definitions& all) {
-    (define<Op::atomic_sub, Place<Ts>, Ts>(all, on_all, fn([](auto place, auto value) { return atomic_add(place, -value); })), ...);
+    (define<Op::atomic_sub, Place<Ts>, Ts>(all, on_all, fn([](auto place, auto value) {
+                                               return atomic_add(place, -value);
+                                           })),
+     ...);
 }
 
 }  // namespace

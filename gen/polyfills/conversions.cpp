@@ -4,22 +4,27 @@
 namespace cubex::detail::gen::polyfills {
 namespace {
 
-constexpr double power_of_two(int exponent) { return exponent == 0 ? 1 : exponent < 0 ? power_of_two(exponent + 1) / 2 : 2 * power_of_two(exponent - 1); }
+constexpr double power_of_two(int exponent) {
+    return exponent == 0 ? 1 : exponent < 0 ? power_of_two(exponent + 1) / 2 : 2 * power_of_two(exponent - 1);
+}
 
 template <class F, class I> void define_saturating(Definitions& all) {
     constexpr Elem elem = sort_of<I>.elem;
     constexpr bool same_on_cuda = std::is_same_v<F, f32> && bits_of(elem) == 32;
-    if constexpr (same_on_cuda) define<Op::cast, F>(all, on_cuda, fn([](auto x) { return native<Op::native_cast, I>(x); }));
+    if constexpr (same_on_cuda)
+        define<Op::cast, F>(all, on_cuda, fn([](auto x) { return native<Op::native_cast, I>(x); }));
     define<Op::cast, F>(all, on_all, fn([](auto x) {
-        if constexpr (bits_of(elem) < 32) {
-            return cast<I>(clamp(cast<i32>(x), cast<i32>(limits<I>::min), cast<i32>(limits<I>::max)));
-        } else {
-            constexpr double end = power_of_two(bits_of(elem) - (is_signed(elem) ? 1 : 0));
-            auto above = x >= lit<end>;
-            auto in_range = select(above || is_nan(x), 0_c, max(x, lit<(is_signed(elem) ? -end : 0.0)>));
-            return select(above, limits<I>::max, native<Op::native_cast, I>(in_range));
-        }
-    }));
+                            if constexpr (bits_of(elem) < 32) {
+                                return cast<I>(
+                                    clamp(cast<i32>(x), cast<i32>(limits<I>::min), cast<i32>(limits<I>::max)));
+                            } else {
+                                constexpr double end = power_of_two(bits_of(elem) - (is_signed(elem) ? 1 : 0));
+                                auto above = x >= lit<end>;
+                                auto in_range =
+                                    select(above || is_nan(x), 0_c, max(x, lit<(is_signed(elem) ? -end : 0.0)>));
+                                return select(above, limits<I>::max, native<Op::native_cast, I>(in_range));
+                            }
+                        }));
 }
 
 template <class F, class... Is> void define_casts(Definitions& all) { (define_saturating<F, Is>(all), ...); }
@@ -27,29 +32,41 @@ template <class F, class... Is> void define_casts(Definitions& all) { (define_sa
 // Where the nearest f32 is inexact, this takes whichever neighbour has an odd last bit.
 template <class T> void define_round_to_odd(Definitions& all) {
     define<Op::round_to_odd, T>(all, on_all, fn([](auto x) {
-        auto bits = bit_cast<u32>(cast<f32>(x));
-        auto back = cast<T>(cast<f32>(x));
-        auto beyond = select(x > 0_c, back > x, back < x);
-        return bit_cast<f32>(select(back < x || back > x, (bits - cast<u32>(beyond)) | 1_c, bits));
-    }));
+                                    auto bits = bit_cast<u32>(cast<f32>(x));
+                                    auto back = cast<T>(cast<f32>(x));
+                                    auto beyond = select(x > 0_c, back > x, back < x);
+                                    return bit_cast<f32>(
+                                        select(back < x || back > x, (bits - cast<u32>(beyond)) | 1_c, bits));
+                                }));
 }
 
 // The bits of `x` in a format with a smaller exponent than f32's.
-template <FloatFormat format> constexpr auto encoded = fn([](auto x) {
+template <FloatFormat format>
+constexpr auto encoded = fn([](auto x) {
     constexpr int dropped = 23 - format.mantissa_bits;
     auto magnitude = bit_cast<u32>(x) & 0x7FFF'FFFF_c;
-    auto normal = (magnitude - lit<((127 - format.bias()) << 23)> + lit<(1 << (dropped - 1)) - 1> + (magnitude >> lit<dropped> & 1_c)) >> lit<dropped>;
-    auto subnormal = native<Op::native_cast, u32>(round(min(abs(x), 1_c) * lit<power_of_two(format.bias() + format.mantissa_bits - 1)>));
-    auto number = select(abs(x) < lit<power_of_two(1 - format.bias())>, subnormal, min(normal, lit<(format.saturates ? format.largest() : format.infinity())>));
+    auto normal = (magnitude - lit<((127 - format.bias()) << 23)> + lit<(1 << (dropped - 1)) - 1> +
+                   (magnitude >> lit<dropped> & 1_c)) >>
+                  lit<dropped>;
+    auto subnormal = native<Op::native_cast, u32>(
+        round(min(abs(x), 1_c) * lit<power_of_two(format.bias() + format.mantissa_bits - 1)>));
+    auto number = select(abs(x) < lit<power_of_two(1 - format.bias())>,
+                         subnormal,
+                         min(normal, lit<(format.saturates ? format.largest() : format.infinity())>));
     return select(is_nan(x), lit<format.nan()>, number) | select(bit_cast<i32>(x) < 0_c, lit<format.sign()>, 0_c);
 });
 
-template <FloatFormat format> constexpr auto decoded = fn([](auto code) {
+template <FloatFormat format>
+constexpr auto decoded = fn([](auto code) {
     auto magnitude = code & lit<format.nan()>;
-    auto normal = bit_cast<f32>((magnitude << lit<23 - format.mantissa_bits>) + lit<((127 - format.bias()) << 23)>);
+    auto normal = bit_cast<f32>((magnitude << lit<23 - format.mantissa_bits>)+lit<((127 - format.bias()) << 23)>);
     auto subnormal = cast<f32>(magnitude) * lit<power_of_two(1 - format.bias() - format.mantissa_bits)>;
-    auto special = select(lit<format.has_infinity> && magnitude == lit<format.infinity()>, limits<f32>::infinity, limits<f32>::nan);
-    auto value = select(magnitude > lit<format.largest()>, special, select(magnitude >> lit<format.mantissa_bits> == 0_c, subnormal, normal));
+    auto special = select(lit<format.has_infinity> && magnitude == lit<format.infinity()>,
+                          limits<f32>::infinity,
+                          limits<f32>::nan);
+    auto value = select(magnitude > lit<format.largest()>,
+                        special,
+                        select(magnitude >> lit<format.mantissa_bits> == 0_c, subnormal, normal));
     return select((code & lit<format.sign()>) != 0_c, -value, value);
 });
 
@@ -79,10 +96,16 @@ void define_conversions(Definitions& all) {
     define_round_to_odd<u64>(all);
     define_round_to_odd<f64>(all);
 
-    define<Op::pack_bf16, f32, f32>(all, on_vulkan | on_host | before_sm_80,
-                                    fn([](auto low, auto high) { return rounded_to_bf16(low) >> 16_c | (rounded_to_bf16(high) & 0xFFFF'0000_c); }));
-    define<Op::pack_f16, f32, f32>(all, on_vulkan, fn([](auto low, auto high) { return native<Op::pack_exact_f16, u32>(rounded_to_f16(low), rounded_to_f16(high)); }));
-    define<Op::pack_f16, f32, f32>(all, on_host, fn([](auto low, auto high) { return encoded<f16::format>(low) | encoded<f16::format>(high) << 16_c; }));
+    define<Op::pack_bf16, f32, f32>(all, on_vulkan | on_host | before_sm_80, fn([](auto low, auto high) {
+                                        return rounded_to_bf16(low) >> 16_c | (rounded_to_bf16(high) & 0xFFFF'0000_c);
+                                    }));
+    define<Op::pack_f16, f32, f32>(all, on_vulkan, fn([](auto low, auto high) {
+                                       return native<Op::pack_exact_f16, u32>(rounded_to_f16(low),
+                                                                              rounded_to_f16(high));
+                                   }));
+    define<Op::pack_f16, f32, f32>(all, on_host, fn([](auto low, auto high) {
+                                       return encoded<f16::format>(low) | encoded<f16::format>(high) << 16_c;
+                                   }));
     define<Op::unpack_f16, u32>(all, on_host, decoded<f16::format>);
     define<Op::pack_e4m3, f32>(all, on_all, encoded<e4m3::format>);
     define<Op::pack_e5m2, f32>(all, on_all, encoded<e5m2::format>);

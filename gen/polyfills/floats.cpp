@@ -8,18 +8,22 @@ namespace {
 
 template <class F, class Bits> void define_for(Definitions& all) {
     define<Op::sign, F>(all, on_all, fn([](auto x) { return select(x > 0_c, 1_c, select(x < 0_c, -1_c, x)); }));
-    define<Op::clamp, F, F, F>(all, on_all, fn([](auto x, auto low, auto high) { return select(is_nan(x), x, min(max(x, low), high)); }));
+    define<Op::clamp, F, F, F>(all, on_all, fn([](auto x, auto low, auto high) {
+                                   return select(is_nan(x), x, min(max(x, low), high));
+                               }));
     define<Op::recip, F>(all, on_all, fn([](auto x) { return 1_c / x; }));
     define<Op::to_degrees, F>(all, on_all, fn([](auto x) { return x * lit<180 / std::numbers::pi_v<long double>>; }));
     define<Op::to_radians, F>(all, on_all, fn([](auto x) { return x * lit<std::numbers::pi_v<long double> / 180>; }));
     define<Op::mod_floor, F, F>(all, on_all, fn([](auto a, auto b) {
-        auto rest = a % b;
-        return select(rest == 0_c, copysign(0_c, b), select((rest < 0_c) != (b < 0_c), rest + b, rest));
-    }));
+                                    auto rest = a % b;
+                                    return select(rest == 0_c,
+                                                  copysign(0_c, b),
+                                                  select((rest < 0_c) != (b < 0_c), rest + b, rest));
+                                }));
     define<Op::copysign, F, F>(all, on_vulkan, fn([](auto size, auto sign) {
-        auto rest = limits<Bits>::max >> 1_c;
-        return bit_cast<F>((bit_cast<Bits>(size) & rest) | (bit_cast<Bits>(sign) & ~rest));
-    }));
+                                   auto rest = limits<Bits>::max >> 1_c;
+                                   return bit_cast<F>((bit_cast<Bits>(size) & rest) | (bit_cast<Bits>(sign) & ~rest));
+                               }));
     define<Op::fast_recip, F>(all, on_vulkan, fn([](auto x) { return fast::div(1_c, x); }));
     define<Op::rsqrt, F>(all, on_host, fn([](auto x) { return 1_c / sqrt(x); }));
     define<Op::rhypot, F, F>(all, on_host, fn([](auto x, auto y) { return 1_c / hypot(x, y); }));
@@ -31,7 +35,10 @@ void define_floats(Definitions& all) {
     define_for<f32, u32>(all);
     define_for<f64, u64>(all);
     // Drivers' own tanh gives NaN for a large argument.
-    define<Op::fast_tanh, f32>(all, on_vulkan, fn([](auto x) { return 1_c - fast::div(2_c, fast::exp2(min(x, 20_c) * lit<2 * std::numbers::log2e>) + 1_c); }));
+    define<Op::fast_tanh, f32>(all, on_vulkan, fn([](auto x) {
+                                   return 1_c -
+                                          fast::div(2_c, fast::exp2(min(x, 20_c) * lit<2 * std::numbers::log2e>) + 1_c);
+                               }));
 }
 
 }  // namespace cubex::detail::gen::polyfills

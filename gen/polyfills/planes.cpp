@@ -24,54 +24,76 @@ template <Op op> void define_shuffle(Definitions& all) {
     constexpr auto mode = static_cast<u64>(op == Op::plane_broadcast ? Op::plane_shuffle : op);
     // CUDA's own shuffles up and down already give a unit its own value from past the edge.
     define<op, u32, u32>(all, on_cuda, fn([](auto x, auto k) {
-        return let(active(), [=](auto mask) {
-            auto is_there = k < 32_c && (mask == everyone || (mask >> source_of<op>(k) & 1_c) != 0_c);
-            return select(is_there, native<Op::warp_shuffle, u32, mode>(x, k, mask), x);
-        });
-    }));
+                             return let(active(), [=](auto mask) {
+                                 auto is_there =
+                                     k < 32_c && (mask == everyone || (mask >> source_of<op>(k) & 1_c) != 0_c);
+                                 return select(is_there, native<Op::warp_shuffle, u32, mode>(x, k, mask), x);
+                             });
+                         }));
     define<op, u32, u32>(all, on_vulkan, fn([](auto x, auto k) {
-        auto source = source_of<op>(k);
-        return let(native<Op::whole_plane, bool>(), plane_ballot(lit<true>), [=](auto whole, auto ballot) {
-            auto is_active = whole | ((ballot[source / 32_c] >> source & 1_c) != 0_c);
-            return select((k < plane_dim && source < plane_dim) & is_active, native<Op::native_shuffle, u32, mode>(x, k), x);
-        });
-    }));
+                             auto source = source_of<op>(k);
+                             return let(native<Op::whole_plane, bool>(),
+                                        plane_ballot(lit<true>),
+                                        [=](auto whole, auto ballot) {
+                                            auto is_active = whole | ((ballot[source / 32_c] >> source & 1_c) != 0_c);
+                                            return select((k < plane_dim && source < plane_dim) & is_active,
+                                                          native<Op::native_shuffle, u32, mode>(x, k),
+                                                          x);
+                                        });
+                         }));
 }
 
 template <Op join, class A, class B> constexpr auto joined(A, B) { return front::Apply<join, 0, A, B>{}; }
 
 // Visits the active units from the lowest, for a plane that is not whole.
 template <class Mask, class Visit> constexpr auto each_active(Mask mask, Visit visit) {
-    return let(var(mask), [=](auto left) { return while_(left != 0_c, block(visit(trailing_zeros(left)), left &= left - 1_c)); });
+    return let(var(mask),
+               [=](auto left) { return while_(left != 0_c, block(visit(trailing_zeros(left)), left &= left - 1_c)); });
 }
 
 template <Op op, Op join, class T> void define_reduction(Definitions& all) {
     if constexpr (std::is_integral_v<T> && sizeof(T) == 4 && op != Op::plane_prod) {
-        define<op, T>(all, from_sm_80, fn([](auto x) { return native<Op::warp_reduce, T, static_cast<u64>(op)>(x, active()); }));
+        define<op, T>(all, from_sm_80, fn([](auto x) {
+                          return native<Op::warp_reduce, T, static_cast<u64>(op)>(x, active());
+                      }));
     }
     define<op, T>(all, on_cuda, fn([](auto x) {
-        return let(active(), var(x), [=](auto mask, auto total) {
-            auto butterfly = unroll(range(5_c), [=](auto round) { return total = joined<join>(total, plane_shuffle_xor(total, 16_c >> round)); });
-            auto in_turn = each_active(mask & (mask - 1_c), fn([=](auto unit) { return total = joined<join>(total, plane_shuffle(x, unit)); }));
-            return block(if_(mask == everyone, butterfly, block(total = plane_broadcast_first(x), in_turn)), total);
-        });
-    }));
+                      return let(active(), var(x), [=](auto mask, auto total) {
+                          auto butterfly = unroll(range(5_c), [=](auto round) {
+                              return total = joined<join>(total, plane_shuffle_xor(total, 16_c >> round));
+                          });
+                          auto in_turn = each_active(mask & (mask - 1_c), fn([=](auto unit) {
+                                                         return total = joined<join>(total, plane_shuffle(x, unit));
+                                                     }));
+                          return block(
+                              if_(mask == everyone, butterfly, block(total = plane_broadcast_first(x), in_turn)),
+                              total);
+                      });
+                  }));
 }
 
 template <Op op, Op join, bool inclusive, class T> void define_scan(Definitions& all) {
     define<op, T>(all, on_cuda, fn([](auto x) {
-        auto identity = lit<(join == Op::add ? 0 : 1)>;
-        return let(active(), var(x), [=](auto mask, auto total) {
-            auto doubling = unroll(range(5_c), [=](auto round) {
-                return total = select(lane >= 1_c << round, joined<join>(plane_shuffle_up(total, 1_c << round), total), total);
-            });
-            auto shifted = if_(lit<!inclusive>, total = select(lane == 0_c, identity, plane_shuffle_up(total, 1_c)));
-            auto in_turn = each_active(mask, fn([=](auto unit) {
-                return total = select(unit < lane + lit<(inclusive ? 1 : 0)>, joined<join>(total, plane_shuffle(x, unit)), total);
-            }));
-            return block(if_(mask == everyone, block(doubling, shifted), block(total = identity, in_turn)), total);
-        });
-    }));
+                      auto identity = lit<(join == Op::add ? 0 : 1)>;
+                      return let(active(), var(x), [=](auto mask, auto total) {
+                          auto doubling = unroll(range(5_c), [=](auto round) {
+                              return total = select(lane >= 1_c << round,
+                                                    joined<join>(plane_shuffle_up(total, 1_c << round), total),
+                                                    total);
+                          });
+                          auto shifted =
+                              if_(lit<!inclusive>, total = select(lane == 0_c, identity, plane_shuffle_up(total, 1_c)));
+                          auto in_turn = each_active(mask, fn([=](auto unit) {
+                                                         return total =
+                                                                    select(unit < lane + lit<(inclusive ? 1 : 0)>,
+                                                                           joined<join>(total, plane_shuffle(x, unit)),
+                                                                           total);
+                                                     }));
+                          return block(
+                              if_(mask == everyone, block(doubling, shifted), block(total = identity, in_turn)),
+                              total);
+                      });
+                  }));
 }
 
 template <class T> void define_for(Definitions& all) {
@@ -100,14 +122,21 @@ void define_planes(Definitions& all) {
     define_shuffle<Op::plane_shuffle_down>(all);
 
     const auto votes = fn([](auto condition) { return native<Op::warp_ballot, u32>(condition, active()); });
-    define<Op::plane_ballot, bool>(all, on_cuda, fn([=](auto condition) { return line(votes(condition), 0_c, 0_c, 0_c); }));
+    define<Op::plane_ballot, bool>(all, on_cuda, fn([=](auto condition) {
+                                       return line(votes(condition), 0_c, 0_c, 0_c);
+                                   }));
     define<Op::plane_any, bool>(all, on_cuda, fn([=](auto condition) { return votes(condition) != 0_c; }));
     define<Op::plane_all, bool>(all, on_cuda, fn([=](auto condition) { return votes(!condition) == 0_c; }));
     define<Op::plane_elect>(all, on_cuda, fn([] { return lane == trailing_zeros(active()); }));
     define<Op::sync_plane>(all, on_cuda, fn([] { return native<Op::warp_sync, void>(active()); }));
-    define<Op::plane_broadcast_first, u32>(all, on_cuda, fn([](auto x) {
-        return native<Op::warp_shuffle, u32, static_cast<u64>(Op::plane_shuffle)>(x, trailing_zeros(active()), active());
-    }));
+    define<Op::plane_broadcast_first, u32>(
+        all,
+        on_cuda,
+        fn([](auto x) {
+            return native<Op::warp_shuffle, u32, static_cast<u64>(Op::plane_shuffle)>(x,
+                                                                                      trailing_zeros(active()),
+                                                                                      active());
+        }));
 }
 
 }  // namespace cubex::detail::gen::polyfills

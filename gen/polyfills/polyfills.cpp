@@ -18,7 +18,9 @@ const Library& polyfill_library() {
 
         Library made;
         for (const polyfills::Definition& one : all) {
-            made.add(one.op, one.operand, one.result, one.traits, [tokens = one.tokens] { return read_function(parse(tokens)); });
+            made.add(one.op, one.operand, one.result, one.traits, [tokens = one.tokens] {
+                return read_function(parse(tokens));
+            });
         }
         return made;
     }();

@@ -14,14 +14,18 @@ bool is_tuple(const Operand& operand) { return operand.form.is_record() && opera
 // A name may stand for an element by way of `ref`, but its bounds were checked where that was written.
 bool is_harmless(const Tree& tree) {
     const Effect effect = info(tree.op).effect;
-    const bool touches = tree.op == Op::index || tree.op == Op::element || tree.type->sort.kind == Sort::Kind::statement;
-    return (effect == Effect::pure || effect == Effect::syntax) && !touches && std::ranges::all_of(tree.args, is_harmless);
+    const bool touches =
+        tree.op == Op::index || tree.op == Op::element || tree.type->sort.kind == Sort::Kind::statement;
+    return (effect == Effect::pure || effect == Effect::syntax) && !touches &&
+           std::ranges::all_of(tree.args, is_harmless);
 }
 
 bool always_jumps(const Block& block) {
     return std::ranges::any_of(block, [](const Inst* inst) {
-        if (inst->op == Op::loop) return !contains(inst->regions[0], [](const Inst& inner) { return inner.op == Op::break_; });
-        return info(inst->op).effect == Effect::jumps || (inst->op == Op::if_ && std::ranges::all_of(inst->regions, always_jumps));
+        if (inst->op == Op::loop)
+            return !contains(inst->regions[0], [](const Inst& inner) { return inner.op == Op::break_; });
+        return info(inst->op).effect == Effect::jumps ||
+               (inst->op == Op::if_ && std::ranges::all_of(inst->regions, always_jumps));
     });
 }
 
@@ -36,7 +40,9 @@ Operand Reader::read_statement(const Tree& tree) {
 void Reader::read_for_effect(const Tree& tree) {
     const auto before = std::ssize(function.pool);
     if (read_statement(tree).kind == Operand::Kind::none) return;
-    const auto acts = [](const Inst& inst) { return info(inst.op).effect == Effect::writes || info(inst.op).effect == Effect::jumps; };
+    const auto acts = [](const Inst& inst) {
+        return info(inst.op).effect == Effect::writes || info(inst.op).effect == Effect::jumps;
+    };
     if (std::none_of(function.pool.begin() + before, function.pool.end(), acts)) {
         throw UserError("this value is worked out and then dropped: assign it, or remove it", &tree);
     }
@@ -111,7 +117,9 @@ Operand Reader::join_arms(std::size_t before, const std::vector<Exit>& exits) {
     std::vector<Sort> sorts;
     for (const Exit& exit : exits) sorts.push_back(exit.value.form.sort);
     const Verdict met = meet(sorts.data(), sorts.data() + sorts.size());
-    const auto same_record = [&](const Exit& exit) { return !exit.value.form.is_record() || exit.value.form.info == exits[0].value.form.info; };
+    const auto same_record = [&](const Exit& exit) {
+        return !exit.value.form.is_record() || exit.value.form.info == exits[0].value.form.info;
+    };
     // The front end refuses any use of the value of arms that do not agree.
     if (met.fault != Fault::none || !std::ranges::all_of(exits, same_record)) return {};
     return join(before, met.result.kind == Sort::Kind::record ? exits[0].value.form : Form{met.result}, exits);
@@ -136,7 +144,8 @@ Operand Reader::read_call(const Tree& body) {
     // As in the front end: the last operand decides the type, unless it is a literal and a return_ is not.
     const Operand* deciding = &end.value;
     for (const Exit& exit : exits) {
-        const bool better = deciding->kind == Operand::Kind::none || (deciding->kind == Operand::Kind::literal && exit.value.kind == Operand::Kind::value);
+        const bool better = deciding->kind == Operand::Kind::none ||
+                            (deciding->kind == Operand::Kind::literal && exit.value.kind == Operand::Kind::value);
         if (better) deciding = &exit.value;
     }
     if (deciding->kind == Operand::Kind::none) return {};
@@ -158,7 +167,8 @@ Operand Reader::read_if(const Tree& tree) {
         return {};
     }
     std::vector<Exit> exits;
-    for (std::size_t arm = 0; arm < 2; ++arm) inside(branch->regions[arm], [&] { exits.push_back(leave(tree.args[arm + 1])); });
+    for (std::size_t arm = 0; arm < 2; ++arm)
+        inside(branch->regions[arm], [&] { exits.push_back(leave(tree.args[arm + 1])); });
     return join_arms(before, exits);
 }
 
@@ -173,7 +183,8 @@ Operand Reader::read_switch(const Tree& tree) {
         Value matches = arm.args.size() == 1 ? apply(Op::logical_not, {any}) : truth(false);
         for (const Tree& label : std::span(arm.args).first(arm.args.size() - 1)) {
             const Value value = convert(read(label), selector.form.sort);
-            if (!seen.insert(value).second) throw UserError(concat("this switch_ has the case ", spell(label), " twice"), &tree);
+            if (!seen.insert(value).second)
+                throw UserError(concat("this switch_ has the case ", spell(label), " twice"), &tree);
             matches = apply(Op::bit_or, {matches, apply(Op::eq, {selector.values[0], value})});
         }
         any = apply(Op::bit_or, {any, matches});
@@ -185,11 +196,13 @@ Operand Reader::read_switch(const Tree& tree) {
 // Where the second operand can do no harm it is evaluated at once, which lets range analysis see both.
 Operand Reader::read_logic(const Tree& tree) {
     const bool both = tree.op == Op::and_then;
-    if (tree.type->sort.lanes != 0 || is_harmless(tree.args[1])) return operate(both ? Op::bit_and : Op::bit_or, read_values(tree.args));
+    if (tree.type->sort.lanes != 0 || is_harmless(tree.args[1]))
+        return operate(both ? Op::bit_and : Op::bit_or, read_values(tree.args));
 
     const Value first = read_as(tree.args[0], Elem::boolean);
     const Value result = variable(first);
-    inside(emit(Op::if_, {}, {first})->regions[both ? 0 : 1], [&] { store(result, read_as(tree.args[1], Elem::boolean)); });
+    inside(emit(Op::if_, {}, {first})->regions[both ? 0 : 1],
+           [&] { store(result, read_as(tree.args[1], Elem::boolean)); });
     return number(tree.type->sort, load(result));
 }
 
@@ -202,7 +215,9 @@ Operand Reader::read_jump(const Tree& tree) {
         emit(Op::terminate_, {});
         return {};
     } else if (tree.op != Op::terminate_ && loops_ == 0) {
-        throw UserError(concat(info(tree.op).name, " is not inside a loop", returns_ != nullptr ? " of its own fn" : ""), source);
+        throw UserError(
+            concat(info(tree.op).name, " is not inside a loop", returns_ != nullptr ? " of its own fn" : ""),
+            source);
     }
     emit(tree.op, {});
     return {};

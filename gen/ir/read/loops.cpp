@@ -19,7 +19,8 @@ void Reader::read_for(const Tree& tree) {
     Value down = truth(false);
     if (limits.size() == 3 && limits[2].kind == Operand::Kind::literal) {
         const Sort literal = limits[2].form.sort;
-        if (literal.magnitude == 0 || literal.magnitude > mask_of(elem)) throw UserError("the step of a range must fit its type, and not be 0", source);
+        if (literal.magnitude == 0 || literal.magnitude > mask_of(elem))
+            throw UserError("the step of a range must fit its type, and not be 0", source);
         step = constant(elem, literal.negative ? 0 - literal.magnitude : literal.magnitude);
         down = truth(literal.negative);
     } else if (limits.size() == 3) {
@@ -35,7 +36,8 @@ void Reader::read_for(const Tree& tree) {
     if (inclusive || !step->is(1) || !begin->is(0) || is_signed(elem)) {
         const Value reach = inclusive ? count : apply(Op::sub, {count, like(count, 1)});
         const Value steps = apply(Op::add, {cast(apply(Op::div, {reach, stride}), counter), constant(counter, 1)});
-        const Value runs = both(apply(inclusive ? Op::le : Op::lt, {low, high}), apply(Op::ne, {stride, like(stride, 0)}));
+        const Value runs =
+            both(apply(inclusive ? Op::le : Op::lt, {low, high}), apply(Op::ne, {stride, like(stride, 0)}));
         count = apply(Op::select, {runs, steps, like(steps, 0)});
     }
     count = cast(count, counter);
@@ -44,7 +46,8 @@ void Reader::read_for(const Tree& tree) {
     inside(loop->regions[0], [&] {
         const Override within(loops_, loops_ + 1);
         Value turn = loop;
-        if ((range.number & range_is_reversed) != 0) turn = apply(Op::sub, {apply(Op::sub, {count, like(count, 1)}), turn});
+        if ((range.number & range_is_reversed) != 0)
+            turn = apply(Op::sub, {apply(Op::sub, {count, like(count, 1)}), turn});
         const Value index = apply(Op::add, {begin, apply(Op::mul, {cast(turn, elem), step})});
         if (down->is_constant()) {
             const Op before_end = inclusive ? Op::le : Op::lt;
@@ -59,7 +62,8 @@ void Reader::read_for(const Tree& tree) {
 void Reader::read_loop(const Tree& tree) {
     inside(emit(Op::loop, {})->regions[0], [&] {
         const Override within(loops_, loops_ + 1);
-        if (tree.op == Op::while_) if_(apply(Op::logical_not, {read_as(tree.args[0], Elem::boolean)}), [&] { emit(Op::break_, {}); });
+        if (tree.op == Op::while_)
+            if_(apply(Op::logical_not, {read_as(tree.args[0], Elem::boolean)}), [&] { emit(Op::break_, {}); });
         read_for_effect(tree.args.back());
     });
 }

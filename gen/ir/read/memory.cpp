@@ -15,21 +15,27 @@ constexpr u64 max_array_bytes = 1 << 30;
 u16 Reader::position_of(const Tree& parameter) const {
     const auto& all = kernel_.parameters;
     const auto found = std::ranges::find_if(all, [&](const Parameter& candidate) {
-        return candidate.name == parameter.args[0].type->text && candidate.index == static_cast<u32>(parameter.number) >> 1;
+        return candidate.name == parameter.args[0].type->text &&
+               candidate.index == static_cast<u32>(parameter.number) >> 1;
     });
     if (found == all.end() || found->type != parameter.type) {
-        throw UserError(concat(spell(parameter), " is not a parameter of this kernel; a kernel in steps cannot capture theirs"), source);
+        throw UserError(
+            concat(spell(parameter), " is not a parameter of this kernel; a kernel in steps cannot capture theirs"),
+            source);
     }
     return static_cast<u16>(found - all.begin());
 }
 
-Value Reader::scaled(Op op, Value value, u32 factor) { return factor == 1 ? value : apply(op, {value, like(value, factor)}); }
+Value Reader::scaled(Op op, Value value, u32 factor) {
+    return factor == 1 ? value : apply(op, {value, like(value, factor)});
+}
 
 // Zero if there is no such choice.
 Value Reader::pick(const Values& choices, Value index) {
     if (index->is_constant() && index->number < choices.size()) return choices[index->number];
     Value chosen = like(choices[0], 0);
-    for (std::size_t i = 0; i < choices.size(); ++i) chosen = apply(Op::select, {apply(Op::eq, {index, like(index, i)}), choices[i], chosen});
+    for (std::size_t i = 0; i < choices.size(); ++i)
+        chosen = apply(Op::select, {apply(Op::eq, {index, like(index, i)}), choices[i], chosen});
     return chosen;
 }
 
@@ -38,7 +44,11 @@ Operand Reader::read_parameter(u16 position) {
     const TypeInfo& type = parameter.element();
     const char* name = intern(parameter.label());
     const auto field = [&](Elem elem, Source from, u32 bytes, std::size_t index) {
-        return emit(Op::argument, elem, {}, Slot{from, static_cast<u8>(bytes), position, static_cast<u16>(index)}.pack(), name);
+        return emit(Op::argument,
+                    elem,
+                    {},
+                    Slot{from, static_cast<u8>(bytes), position, static_cast<u16>(index)}.pack(),
+                    name);
     };
     Operand result{parameter.is_memory() ? Operand::Kind::memory : Operand::Kind::value, Form::of(type)};
 
@@ -48,8 +58,13 @@ Operand Reader::read_parameter(u16 position) {
             Values lanes;
             for (u32 lane = 0; lane < static_cast<u32>(type_of(leaf.sort).lanes); ++lane) {
                 // Each field has at least 32 bits.
-                Value value = field(scalar.bits() < 32 ? Elem::u32 : scalar.elem, Source::value, scalar.bytes(), leaf.offset + lane * scalar.bytes());
-                if (scalar.bits() < 32) value = scalar == Elem::boolean ? cast(value, Elem::boolean) : bit_cast(cast(value, unsigned_of(scalar.bits())), scalar);
+                Value value = field(scalar.bits() < 32 ? Elem::u32 : scalar.elem,
+                                    Source::value,
+                                    scalar.bytes(),
+                                    leaf.offset + lane * scalar.bytes());
+                if (scalar.bits() < 32)
+                    value = scalar == Elem::boolean ? cast(value, Elem::boolean)
+                                                    : bit_cast(cast(value, unsigned_of(scalar.bits())), scalar);
                 lanes.push_back(value);
             }
             result.values.push_back(line(lanes));
@@ -60,7 +75,10 @@ Operand Reader::read_parameter(u16 position) {
     const Type scalar = result.form.is_record() ? Elem::u8 : type.sort.elem;
     const Value root = emit(Op::buffer, scalar, {}, Slot{Source::address, 8, position}.pack(), name);
     for (const Leaf& leaf : leaves_of(type)) {
-        result.cells.push_back({root, type_of(leaf.sort), {result.form.is_record() ? static_cast<u32>(type.bytes) : scalar.bytes(), leaf.offset}});
+        result.cells.push_back(
+            {root,
+             type_of(leaf.sort),
+             {result.form.is_record() ? static_cast<u32>(type.bytes) : scalar.bytes(), leaf.offset}});
     }
     const auto measure = [&](Source from, std::size_t axis) { return field(usize_, from, Type(usize_).bytes(), axis); };
     result.name = name;
@@ -88,7 +106,8 @@ Operand Reader::read_array(const Tree& tree) {
     Value count = size_constant(1);
     for (const Tree& extent : tree.args) {
         if (extent.op == Op::literal) bytes *= extent.type->sort.magnitude;
-        if (bytes == 0 || bytes > limit) throw UserError(concat(result.name, " must have from 1 to ", limit, " bytes"), source);
+        if (bytes == 0 || bytes > limit)
+            throw UserError(concat(result.name, " must have from 1 to ", limit, " bytes"), source);
         result.extents.push_back(read_as(extent, Elem::usize));
         count = apply(Op::mul, {count, result.extents.back()});
     }
@@ -106,7 +125,8 @@ Operand Reader::read_array(const Tree& tree) {
 Operand Reader::read_table(const Tree& tree) {
     const TypeInfo& contents = *tree.args[0].type;
     const Type type = contents.element->sort.elem;
-    if (contents.count == 0 || contents.count > 16384) throw UserError("a table must have from 1 to 16384 elements; upload a larger one", source);
+    if (contents.count == 0 || contents.count > 16384)
+        throw UserError("a table must have from 1 to 16384 elements; upload a larger one", source);
     Values entries;
     for (std::size_t i = 0; i < contents.count; ++i) {
         u64 bits = 0;
@@ -125,7 +145,8 @@ Operand Reader::read_view(const Tree& tree) {
     Operand view = read(tree.args[0]);
     if (tree.op == Op::slice) {
         const Value begin = read_as(tree.args[1], Elem::usize);
-        const Value end = apply(Op::min, {read_as(tree.args[2], Elem::usize), scaled(Op::div, view.length, view.lanes())});
+        const Value end =
+            apply(Op::min, {read_as(tree.args[2], Elem::usize), scaled(Op::div, view.length, view.lanes())});
         const Value skipped = apply(Op::min, {begin, end});
         const Value first = scaled(Op::mul, skipped, view.lanes());
         view.first = view.first != nullptr ? apply(Op::add, {view.first, first}) : first;
@@ -154,7 +175,8 @@ Operand Reader::read_measure(const Tree& tree) {
 
     // How many elements one step along each axis passes, counting with the last axis fastest.
     Values spans(memory.extents.size(), size_constant(1));
-    for (std::size_t axis = spans.size() - 1; axis > 0; --axis) spans[axis - 1] = apply(Op::mul, {spans[axis], memory.extents[axis]});
+    for (std::size_t axis = spans.size() - 1; axis > 0; --axis)
+        spans[axis - 1] = apply(Op::mul, {spans[axis], memory.extents[axis]});
     if (tree.op == Op::len) return size(apply(Op::mul, {spans[0], memory.extents[0]}));
 
     Values choices;
@@ -179,9 +201,12 @@ Operand Reader::element(const Operand& memory, std::span<const Operand> coordina
     Value index = nullptr;  // counts elements
     for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
         const Operand& coordinate = coordinates[axis];
-        const Value given = coordinate.kind == Operand::Kind::literal ? convert(coordinate, number_sort(Elem::usize)) : coordinate.values[0];
+        const Value given = coordinate.kind == Operand::Kind::literal ? convert(coordinate, number_sort(Elem::usize))
+                                                                      : coordinate.values[0];
         const char* name = coordinates.size() == 1 ? memory.name : intern(concat("axis ", axis, " of ", memory.name));
-        guard = both(guard, bounds(given, flat ? scaled(Op::div, memory.length, lanes) : memory.extents[axis], name, unchecked));
+        guard =
+            both(guard,
+                 bounds(given, flat ? scaled(Op::div, memory.length, lanes) : memory.extents[axis], name, unchecked));
 
         Value term = cast(given, usize_);
         if (memory.strides.empty()) {

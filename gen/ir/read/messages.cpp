@@ -34,7 +34,8 @@ void Reader::read_message(const Tree& tree) {
         for (const char* at = rest[0].type->text; *at != '\0'; ++at) {
             if (at[0] == '{' && at[1] == '}') {
                 const Operand operand = alone(*next++);
-                for (int lane = 0; lane < operand.values[0]->type.lanes; ++lane) values.push_back(printable(extract(operand.values[0], lane), false));
+                for (int lane = 0; lane < operand.values[0]->type.lanes; ++lane)
+                    values.push_back(printable(extract(operand.values[0], lane), false));
                 const std::string blanks = gen::join(std::vector<const char*>(operand.lanes(), "{}"), ", ");
                 text += operand.form.sort.lanes == 0 ? blanks : '[' + blanks + ']';
                 ++at;
@@ -43,8 +44,10 @@ void Reader::read_message(const Tree& tree) {
                 text += *at;
             }
         }
-        if (values.size() > max_values) throw UserError(concat("a message may show at most ", max_values, " values, lanes included"), source);
-        if (asserts) text = concat("assertion failed: ", escape_braces(spell(tree.args[0])), text.empty() ? "" : ": ", text);
+        if (values.size() > max_values)
+            throw UserError(concat("a message may show at most ", max_values, " values, lanes included"), source);
+        if (asserts)
+            text = concat("assertion failed: ", escape_braces(spell(tree.args[0])), text.empty() ? "" : ": ", text);
         emit(asserts ? Op::fail : Op::print_, {}, values, 0, intern(text));
     };
     if (asserts) {

@@ -10,7 +10,10 @@ Value Reader::bounds(Value index, Value length, const char* name, u64 unchecked)
 Value Reader::place_of(const Cell& cell) {
     if (cell.index == nullptr) return cell.root;
     if (side_ == Side::host && (cell.root->op == Op::buffer || cell.root->op == Op::scratch)) {
-        throw UserError("an extent, a condition and the body of steps run on the host, and cannot read or write an element of a buffer", source);
+        throw UserError(
+            "an extent, a condition and the body of steps run on the host, and cannot read or write an element of a "
+            "buffer",
+            source);
     }
     return emit(Op::address, cell.type, {cell.root, cell.index, cell.guard}, cell.step.pack());
 }
@@ -79,7 +82,8 @@ Operand Reader::lane_of(const Operand& line, const Operand& index) {
     } else {
         // A struct has more scalars than its buffer has elements, so their count may pass 32 bits.
         const Elem wide = cell.step.stride > bytes * line.lanes() && cell.root->op == Op::buffer ? Elem::u64 : usize_;
-        cell.index = apply(Op::add, {scaled(Op::mul, cast(cell.index, wide), cell.step.stride / bytes), cast(lane, wide)});
+        cell.index =
+            apply(Op::add, {scaled(Op::mul, cast(cell.index, wide), cell.step.stride / bytes), cast(lane, wide)});
         cell.step.stride = bytes;
     }
     return {Operand::Kind::place, {sort}, {}, {cell}};
@@ -88,7 +92,8 @@ Operand Reader::lane_of(const Operand& line, const Operand& index) {
 Operand Reader::read_index(const Tree& tree) {
     const Operand whole = read(tree.args[0]);
     const Tree& index = tree.args[1];
-    if (whole.kind == Operand::Kind::memory) return element(whole, read_values(std::span(tree.args).subspan(1)), tree.number);
+    if (whole.kind == Operand::Kind::memory)
+        return element(whole, read_values(std::span(tree.args).subspan(1)), tree.number);
     if (!whole.form.is_record()) return lane_of(whole, read_value(index));
     if (index.op != Op::member) return part_of(whole, read(index).form.sort.magnitude);
 
@@ -118,10 +123,14 @@ Operand Reader::read_atomic(const Tree& tree) {
     const Operand place = read(tree.args[0]);
     const Cell& cell = place.cells[0];
     if (cell.root->op == Op::var || cell.root->op == Op::local) {
-        throw UserError("an atomic needs an element of an Out or of a shared array, since no other unit sees a variable or a local array", source);
+        throw UserError(
+            "an atomic needs an element of an Out or of a shared array, since no other unit sees a variable or a local "
+            "array",
+            source);
     }
     Values args{place_of(cell)};
-    for (const Operand& operand : read_values(std::span(tree.args).subspan(1))) args.push_back(convert(operand, place.form.sort));
+    for (const Operand& operand : read_values(std::span(tree.args).subspan(1)))
+        args.push_back(convert(operand, place.form.sort));
     const Value old = emit(tree.op, tree.op == Op::atomic_store ? Type{} : cell.type, args, tree.number);
     return tree.op == Op::atomic_store ? Operand{} : number(place.form.sort, old);
 }

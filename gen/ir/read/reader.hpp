@@ -25,7 +25,9 @@ struct Form {
 
     static Form of(const TypeInfo& type) { return {type.sort, &type}; }
     [[nodiscard]] bool is_record() const { return sort.kind == Sort::Kind::record; }
-    [[nodiscard]] std::vector<Leaf> leaves() const { return is_record() ? leaves_of(*info) : std::vector<Leaf>{{sort, 0}}; }
+    [[nodiscard]] std::vector<Leaf> leaves() const {
+        return is_record() ? leaves_of(*info) : std::vector<Leaf>{{sort, 0}};
+    }
 };
 
 // Where one leaf lies.
@@ -63,7 +65,8 @@ class Reader : public Builder {
 public:
     enum class Side : u8 { device, host };
 
-    Reader(Kernel& kernel, Side side) : kernel_(kernel), side_(side), usize_(side == Side::host ? Elem::u64 : kernel.index()) {}
+    Reader(Kernel& kernel, Side side)
+        : kernel_(kernel), side_(side), usize_(side == Side::host ? Elem::u64 : kernel.index()) {}
 
     Function read_root(const Tree& root);
     Function read_polyfill(const Tree& root);

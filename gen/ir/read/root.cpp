@@ -27,18 +27,27 @@ std::vector<Exported> flatten(const Tree& group, u64 flags) {
 std::vector<Parameter> parameters_of(const Tree& kernel) {
     std::vector<Parameter> parameters;
     for (const Tree& tree : std::span(kernel.args).first(kernel.args.size() - 1)) {
-        Parameter parameter{tree.args[0].type->text, tree.type, (tree.number & 1) != 0, 0, static_cast<u32>(tree.number >> 32)};
+        Parameter parameter{tree.args[0].type->text,
+                            tree.type,
+                            (tree.number & 1) != 0,
+                            0,
+                            static_cast<u32>(tree.number >> 32)};
         const TypeInfo& element = parameter.element();
         parameter.alignment = element.sort.kind == Sort::Kind::record
                                   ? static_cast<u32>(element.alignment)
                                   : Type(element.sort.elem, std::max(element.sort.lanes, 1)).bytes();
         parameter.alignment = std::min(parameter.alignment, 16U);
         if (!parameter.is_memory() && element.bytes > max_argument_bytes) {
-            throw UserError(concat("the Scalar ", parameter.name, " has more than ", max_argument_bytes, " bytes: pass it in a buffer"));
+            throw UserError(concat("the Scalar ",
+                                   parameter.name,
+                                   " has more than ",
+                                   max_argument_bytes,
+                                   " bytes: pass it in a buffer"));
         }
         for (; parameter.index < std::max(parameter.count, 1U); ++parameter.index) parameters.push_back(parameter);
     }
-    if (parameters.size() > max_parameters) throw UserError(concat("a kernel may have at most ", max_parameters, " parameters"));
+    if (parameters.size() > max_parameters)
+        throw UserError(concat("a kernel may have at most ", max_parameters, " parameters"));
     return parameters;
 }
 
@@ -63,7 +72,8 @@ Function read_function(const Tree& tree) {
 }
 
 Function Reader::read_root(const Tree& root) {
-    for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) parameters_.push_back(read_parameter(static_cast<u16>(i)));
+    for (std::size_t i = 0; i < kernel_.parameters.size(); ++i)
+        parameters_.push_back(read_parameter(static_cast<u16>(i)));
     read_outermost(root.args.back());
     return std::move(function);
 }
@@ -127,9 +137,12 @@ void Reader::read_extent(const Tree& tree) {
     Values positions;
     Value active = truth(true);
     for (u16 axis = 0; axis < 3; ++axis) {
-        positions.push_back(cast(emit(units ? Op::absolute_pos : Op::cube_pos, units ? usize_ : Elem::u32, {}, axis), usize_));
+        positions.push_back(
+            cast(emit(units ? Op::absolute_pos : Op::cube_pos, units ? usize_ : Elem::u32, {}, axis), usize_));
         if (!units || (axis >= axes && kernel_.cube[axis] == 1)) continue;
-        const Value extent = axis < axes ? argument(usize_, {Source::extent, static_cast<u8>(Type(usize_).bytes()), 0, axis}) : size_constant(1);
+        const Value extent = axis < axes
+                                 ? argument(usize_, {Source::extent, static_cast<u8>(Type(usize_).bytes()), 0, axis})
+                                 : size_constant(1);
         active = both(active, apply(Op::lt, {positions[axis], extent}));
     }
     if_(active, [&] {
@@ -143,10 +156,13 @@ void Reader::read_extent(const Tree& tree) {
 
 void Reader::refuse_on_host(const Tree& tree) const {
     const Op op = tree.op;
-    const bool of_units = (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ || op == Op::assert_;
+    const bool of_units =
+        (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ || op == Op::assert_;
     if (!of_units) return;
-    throw UserError(concat("an extent, a condition and the body of steps run on the host and depend only on arguments, so they cannot use ",
-                           info(op).name, op == Op::assert_ ? "; use expects" : ""),
+    throw UserError(concat("an extent, a condition and the body of steps run on the host and depend only on arguments, "
+                           "so they cannot use ",
+                           info(op).name,
+                           op == Op::assert_ ? "; use expects" : ""),
                     source);
 }
 

@@ -16,21 +16,29 @@ bool states_extent(const Tree& kernel) {
 bool suits(const Parameter& parameter, const Operand& operand) {
     const TypeInfo& element = parameter.element();
     if (parameter.is_memory() != (operand.kind == Operand::Kind::memory)) return false;
-    if (operand.form.is_record() ? operand.form.info != &element : element.sort.kind == Sort::Kind::record) return false;
+    if (operand.form.is_record() ? operand.form.info != &element : element.sort.kind == Sort::Kind::record)
+        return false;
     if (!parameter.is_memory()) return convert_fault(element.sort, operand.form.sort) == Fault::none;
-    return element.sort.elem == operand.form.sort.elem && operand.shape.size() == (parameter.is_tensor() ? parameter.type->count : 0) &&
+    return element.sort.elem == operand.form.sort.elem &&
+           operand.shape.size() == (parameter.is_tensor() ? parameter.type->count : 0) &&
            (operand.writable || parameter.type->access != Access::write);
 }
 
 std::string describe(const Parameter& parameter) {
     const char* kind = !parameter.is_memory() ? "Scalar" : parameter.type->access == Access::write ? "Out" : "In";
-    return concat(kind, parameter.is_tensor() ? "Tensor<" : "<", quote(parameter.name), ", ", spell(parameter.element().sort), '>');
+    return concat(kind,
+                  parameter.is_tensor() ? "Tensor<" : "<",
+                  quote(parameter.name),
+                  ", ",
+                  spell(parameter.element().sort),
+                  '>');
 }
 
 }  // namespace
 
 Operand Reader::read_scratch(const Tree& tree) {
-    if (kernel_.geometry != Kernel::Geometry::steps) throw UserError("scratch stands only in steps; a kernel has local and shared arrays", source);
+    if (kernel_.geometry != Kernel::Geometry::steps)
+        throw UserError("scratch stands only in steps; a kernel has local and shared arrays", source);
     const TypeInfo& type = *tree.type->element;
     Operand result{Operand::Kind::memory, Form::of(type)};
     const Value count = read_as(tree.args[0], Elem::usize);
@@ -45,7 +53,8 @@ Operand Reader::read_scratch(const Tree& tree) {
 }
 
 void Reader::read_launch(const Tree& tree) {
-    if (kernel_.geometry != Kernel::Geometry::steps) throw UserError("launch stands only in steps; to call code from a kernel, make it a fn", source);
+    if (kernel_.geometry != Kernel::Geometry::steps)
+        throw UserError("launch stands only in steps; to call code from a kernel, make it a fn", source);
     const std::span<const Tree> given = std::span(tree.args).subspan(1);
     const std::vector<Operand> operands = read_values(given);
 
@@ -53,17 +62,22 @@ void Reader::read_launch(const Tree& tree) {
     const std::vector<Exported> candidates = flatten(tree.args[0], kernel_.flags);
     std::vector<Parameter> taken;
     for (const Exported& candidate : candidates) {
-        if (!states_extent(*candidate.tree)) throw UserError("a kernel in steps must state its extent, with over or over_cubes", source);
+        if (!states_extent(*candidate.tree))
+            throw UserError("a kernel in steps must state its extent, with over or over_cubes", source);
         const std::vector<Parameter> parameters = parameters_of(*candidate.tree);
         if (!std::ranges::equal(parameters, operands, suits)) continue;
         // A literal suits scalars of several types, and the first kernel decides which.
-        const auto same_scalar = [](const Parameter& a, const Parameter& b) { return a.is_memory() || a.type == b.type; };
+        const auto same_scalar = [](const Parameter& a, const Parameter& b) {
+            return a.is_memory() || a.type == b.type;
+        };
         if (launch.kernels.empty()) taken = parameters;
         if (std::ranges::equal(parameters, taken, same_scalar)) launch.kernels.push_back(candidate);
     }
     if (launch.kernels.empty()) {
-        const std::string wanted = candidates.empty() ? "" : gen::join(parameters_of(*candidates[0].tree), ", ", describe);
-        throw UserError(concat("the arguments of this launch do not suit its kernel, which takes (", wanted, ')'), source);
+        const std::string wanted =
+            candidates.empty() ? "" : gen::join(parameters_of(*candidates[0].tree), ", ", describe);
+        throw UserError(concat("the arguments of this launch do not suit its kernel, which takes (", wanted, ')'),
+                        source);
     }
 
     Values args;
@@ -75,9 +89,11 @@ void Reader::read_launch(const Tree& tree) {
             launch.arguments.push_back({Passing::Kind::parameter, position_of(given[i]), {}});
         } else if (taken[i].is_memory()) {
             const Value root = operand.cells[0].root;
-            if (root->op != Op::buffer && root->op != Op::scratch) throw UserError("launch takes parameters, scratch and slices of them, but no array or table", source);
+            if (root->op != Op::buffer && root->op != Op::scratch)
+                throw UserError("launch takes parameters, scratch and slices of them, but no array or table", source);
             launch.arguments.push_back({Passing::Kind::slice, 0, {}});
-            args.insert(args.end(), {root, operand.first != nullptr ? operand.first : size_constant(0), operand.length});
+            args.insert(args.end(),
+                        {root, operand.first != nullptr ? operand.first : size_constant(0), operand.length});
         } else {
             const Form form = Form::of(*taken[i].type);
             const Values values = convert_all(operand, form);

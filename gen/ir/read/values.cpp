@@ -10,7 +10,8 @@ std::vector<Leaf> leaves_of(const TypeInfo& type) {
     if (type.sort.kind != Sort::Kind::record) return {{type.sort, 0}};
     std::vector<Leaf> leaves;
     for (const MemberInfo& member : std::span(type.members(), type.count)) {
-        for (const Leaf& leaf : leaves_of(*member.type)) leaves.push_back({leaf.sort, leaf.offset + static_cast<u32>(member.offset)});
+        for (const Leaf& leaf : leaves_of(*member.type))
+            leaves.push_back({leaf.sort, leaf.offset + static_cast<u32>(member.offset)});
     }
     return leaves;
 }
@@ -76,8 +77,11 @@ Operand Reader::read(const Tree& tree) {
         case Op::over_cubes:
         case Op::when:
         case Op::expects:
-            throw UserError(concat(info(tree.op).name, " must stand outermost in a kernel, with only `when` and `expects` around it"), &tree);
-        case Op::range: throw UserError("a range stands only in for_ or unroll; name it with `auto`, not with let", source);
+            throw UserError(concat(info(tree.op).name,
+                                   " must stand outermost in a kernel, with only `when` and `expects` around it"),
+                            &tree);
+        case Op::range:
+            throw UserError("a range stands only in for_ or unroll; name it with `auto`, not with let", source);
         case Op::case_: throw UserError("case_ and default_ stand only in switch_", source);
         default: break;
     }
@@ -111,7 +115,8 @@ Operand Reader::settle(Operand operand) {
 Operand Reader::alone(const Operand& operand) {
     if (operand.kind != Operand::Kind::literal) return operand;
     const Verdict met = meet({operand.form.sort});
-    const Sort sort = met.fault == Fault::none ? met.result : number_sort(operand.form.sort.negative ? Elem::i32 : Elem::u32);
+    const Sort sort =
+        met.fault == Fault::none ? met.result : number_sort(operand.form.sort.negative ? Elem::i32 : Elem::u32);
     return number(sort, convert(operand, sort));
 }
 
@@ -122,7 +127,8 @@ Elem Reader::resolve(Elem elem) const {
 
 Value Reader::convert(const Operand& operand, Sort sort) {
     const Type type = type_of(sort);
-    if (operand.kind == Operand::Kind::literal) return constant(type, encode_literal(*operand.form.info, type.elem, source));
+    if (operand.kind == Operand::Kind::literal)
+        return constant(type, encode_literal(*operand.form.info, type.elem, source));
     return broadcast(cast(operand.values[0], type.elem), type.lanes);
 }
 
@@ -134,11 +140,13 @@ Operand Reader::operate(Op op, std::span<const Operand> operands) {
     Sort sorts[3];
     std::ranges::transform(operands, sorts, [](const Operand& operand) { return operand.form.sort; });
     const Verdict verdict = judge(op, sorts, sorts + operands.size());
-    if (verdict.fault != Fault::none) throw InternalError(concat(info(op).name, " passed the front end with wrong operands"));
+    if (verdict.fault != Fault::none)
+        throw InternalError(concat(info(op).name, " passed the front end with wrong operands"));
 
     const Rule rule = info(op).rule;
     const Apart odd = apart(rule);
-    const Form form = verdict.operands.kind == Sort::Kind::record ? operands[odd.position == 0 ? 1 : 0].form : Form{verdict.operands};
+    const Form form =
+        verdict.operands.kind == Sort::Kind::record ? operands[odd.position == 0 ? 1 : 0].form : Form{verdict.operands};
     Operand result{Operand::Kind::value, form.is_record() ? form : Form{verdict.result}};
     const std::vector<Leaf> leaves = form.leaves();
     for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
@@ -175,7 +183,8 @@ Operand Reader::read_composite(const Tree& tree) {
     const std::vector<Operand> parts = read_values(tree.args);
     Values values;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        const Form form = tree.op == Op::line ? Form{number_sort(tree.type->sort.elem)} : Form::of(*tree.type->members()[i].type);
+        const Form form =
+            tree.op == Op::line ? Form{number_sort(tree.type->sort.elem)} : Form::of(*tree.type->members()[i].type);
         for (const Value value : convert_all(parts[i], form)) values.push_back(value);
     }
     return {Operand::Kind::value, Form::of(*tree.type), tree.op == Op::line ? Values{line(values)} : values};
