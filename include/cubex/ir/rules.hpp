@@ -12,6 +12,10 @@ enum class Fault : u8 {
     reported,  // it follows from an earlier one
     raw_number,
     not_an_expression,
+    stray_declaration,
+    uncalled_len,
+    increment,
+    dropped_value,
     needs_value,
     memory_as_value,
     arms_differ,
@@ -26,12 +30,16 @@ enum class Fault : u8 {
     needs_constant,
     needs_memory,
     needs_range,
+    needs_lambda,
     storage_only,
     bad_condition,
     bad_element,
     bad_width,
     bad_index,
     bad_rank,
+    bad_axes,
+    bad_extent,
+    bad_alignment,
     bad_member,
     bad_bit_cast,
     bad_atomic,
@@ -42,12 +50,17 @@ enum class Fault : u8 {
     writes_input,
     too_large,
     too_deep,
+    recursion,
     returns_nothing,
     wrong_arity,
     escapes,
     bad_parameter,
     repeated_name,
     bad_geometry,
+    bad_launcher,
+    large_launcher,
+    not_exported,
+    bad_variants,
     not_a_kernel,
 };
 
@@ -70,6 +83,8 @@ constexpr Fault unless(bool holds, Fault fault) { return holds ? Fault::none : f
 constexpr Fault operand_fault(Sort sort) {
     switch (sort.kind) {
         case Sort::Kind::raw: return Fault::raw_number;
+        case Sort::Kind::declaration: return Fault::stray_declaration;
+        case Sort::Kind::uncalled: return Fault::uncalled_len;
         case Sort::Kind::poison: return Fault::reported;
         case Sort::Kind::other: return Fault::not_an_expression;
         default: return Fault::none;
@@ -127,9 +142,10 @@ constexpr Verdict meet(std::initializer_list<Sort> sorts) { return meet(sorts.be
 // Why `value` cannot become a `target` without a cast.
 constexpr Fault convert_fault(Sort target, Sort value) {
     const Verdict met = meet({target, value});
-    return first_of({met.fault,
-                     unless(met.result.elem == target.elem, Fault::mixed_types),
-                     unless(met.result.lanes == target.lanes, Fault::mixed_widths)});
+    return first_of(
+        {met.fault,
+         unless(met.result.elem == target.elem, Fault::mixed_types),
+         unless(met.result.lanes == target.lanes, target.lanes == 0 ? Fault::needs_scalar : Fault::mixed_widths)});
 }
 
 constexpr Fault condition_fault(Sort sort) {

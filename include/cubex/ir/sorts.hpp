@@ -38,15 +38,17 @@ constexpr bool is_line_width(std::size_t lanes) { return lanes >= 1 && lanes <= 
 
 struct Sort {
     enum class Kind : u8 {
-        number,     // a scalar or a line, bool included
-        whole,      // an integer literal that has met no type yet
-        real,       // a decimal literal that has met no type yet
-        record,     // a struct or a tuple
-        memory,     // a buffer, a tensor, an array or a slice
-        statement,  // gives no value
-        raw,        // a number of C++
-        arms,       // a choice between values of different types
-        poison,     // comes from a mistake that has been reported
+        number,       // a scalar or a line, bool included
+        whole,        // an integer literal that has met no type yet
+        real,         // a decimal literal that has met no type yet
+        record,       // a struct or a tuple
+        memory,       // a buffer, a tensor, an array or a slice
+        statement,    // gives no value
+        declaration,  // binds a name, as an operand of let
+        raw,          // a number of C++
+        uncalled,     // `len` without its parentheses
+        arms,         // a choice between values of different types
+        poison,       // comes from a mistake that has been reported
         other,
     };
 

@@ -6,51 +6,54 @@
 
 namespace cubex::detail {
 
-// The limits count a shared part each time that it is used, since that is what the compilers pay for.
+// The limits count a shared part each time that it is used, since that is what the compilers pay for. They keep within
+// the compilers' own default limits on recursion and on the steps of a constant expression.
 inline constexpr u64 max_expression_nodes = 4096;
-inline constexpr u64 max_expression_depth = 300;
 inline constexpr u64 max_kernel_nodes = 60'000;
-
-// What is known of a tree at once. It is packed into an enumerator, because g++ mangles the name of a variable.
-struct Measure {
-    bool open = false;  // it holds a binder that is still waiting
-    u64 depth = 1;      // of the expression
-    u64 size = 1;       // of the expression
-    u64 total = 1;      // statements included
-
-    static constexpr u64 most = (1 << 20) - 1;
-
-    static constexpr Measure of(u64 bits) {
-        return {(bits >> 60) != 0, bits >> 40 & most, bits >> 20 & most, bits & most};
-    }
-
-    static constexpr u64 join(bool open, bool statement, std::initializer_list<u64> parts) {
-        Measure sum{open};
-        for (const u64 bits : parts) {
-            const Measure part = of(bits);
-            sum.open = sum.open || part.open;
-            sum.total += part.total;
-            if (statement) continue;
-            sum.size += part.size;
-            if (part.depth >= sum.depth) sum.depth = part.depth + 1;
-        }
-        const auto cut = [](u64 count) { return count < most ? count : most; };
-        return u64{sum.open} << 60 | cut(sum.depth) << 40 | cut(sum.size) << 20 | cut(sum.total);
-    }
-
-    [[nodiscard]] constexpr bool within_limits() const {
-        return size <= max_expression_nodes && depth <= max_expression_depth;
-    }
-};
+inline constexpr u64 max_launcher_nodes = 250'000;
+inline constexpr u64 max_tree_depth = 400;
+inline constexpr u64 max_binder_depth = 64;
 
 constexpr bool ends_expression(Op op) {
     return op == Op::block || op == Op::assign || op == Op::update || op == Op::if_ || op == Op::case_ ||
            op == Op::launch;
 }
 
+// What is known of a tree at once. It is packed into an enumerator, because g++ mangles the name of a variable.
+struct Measure {
+    static constexpr u64 open = 1ULL << 59;           // it holds a binder that is still waiting
+    static constexpr u64 cut_for_size = 1ULL << 60;   // it holds the stump of an expression that was too large
+    static constexpr u64 cut_for_depth = 1ULL << 61;  // or that of binders that were too deep
+    static constexpr u64 too_large = 1ULL << 62;      // it is itself past a limit
+    static constexpr u64 idle = 1ULL << 63;           // its root only computes, and so is no statement
+
+    static constexpr u64 total(u64 bits) { return bits & 0xFF'FFFF; }
+    static constexpr u64 size(u64 bits) { return bits >> 24 & 0xFFFF; }  // of the expression, down to its statements
+    static constexpr u64 depth(u64 bits) { return bits >> 40 & 0xFFFF; }
+
+    static constexpr u64 join(u64 flags, bool statement, std::initializer_list<u64> parts) {
+        u64 all = 1, own = 1, below = 0;
+        for (const u64 part : parts) {
+            flags |= part & (open | cut_for_size | cut_for_depth);
+            all += total(part);
+            own += statement ? 0 : size(part);
+            if (depth(part) > below) below = depth(part);
+        }
+        if (own > max_expression_nodes || below >= max_tree_depth) flags |= too_large;
+        return flags | (all < total(~0ULL) ? all : total(~0ULL)) | (own < size(~0ULL) ? own : size(~0ULL)) << 24 |
+               (below + 1) << 40;
+    }
+
+    static constexpr u64 of(Op op, u64 number, std::initializer_list<u64> parts) {
+        const bool computes = info(op).effect == Effect::pure && info(op).rule != Rule::special;
+        // The number of a poison node holds its flags.
+        return join(op == Op::poison ? number : computes ? idle : 0, ends_expression(op), parts);
+    }
+};
+
 template <Op op, class T, u64 number, class... Args> struct Node {
     using type = T;
-    enum : u64 { measure = Measure::join(false, ends_expression(op), {Args::measure...}) };
+    enum : u64 { measure = Measure::of(op, number, {Args::measure...}) };
 };
 
 // One node. A tree is its root's token, and then the tokens of each operand's tree.
@@ -61,27 +64,26 @@ struct Token {
     const TypeInfo* type;
 };
 
-// These functions run only at compile time, so no symbol is emitted for a subtree.
-template <class Tree> struct Writer;
-template <Op op, class T, u64 number, class... Args> struct Writer<Node<op, T, number, Args...>> {
-    static constexpr int write(Token*& next) {
-        *next++ = {op, sizeof...(Args), number, described<T>};
-        const int each[] = {0, Writer<Args>::write(next)...};
-        return each[0];
-    }
-};
+// g++ mangles the name of each function that has external linkage, even one that runs only at compile time, and takes
+// quadratic time over a long name. So those that are named after whole trees are static. The body is one statement,
+// because clang counts statements towards its limit. The call is qualified, to keep lookup out of the tree.
+template <Op op, class T, u64 number, class... Args>
+static constexpr void write_tokens(Node<op, T, number, Args...>*, Token*& next) {
+    [[maybe_unused]] const bool in_order[] = {(*next++ = {op, sizeof...(Args), number, described<T>}, true),
+                                              (detail::write_tokens(static_cast<Args*>(nullptr), next), true)...};
+}
 
 template <std::size_t count> struct Tokens {
     Token tokens[count];
 };
 
-template <class Tree> constexpr auto tokenize() {
-    Tokens<Measure::of(Tree::measure).total> all{};
+template <class Tree> static constexpr auto tokenize() {
+    Tokens<Measure::total(Tree::measure)> all{};
     Token* next = all.tokens;
-    Writer<Tree>::write(next);
+    detail::write_tokens(static_cast<Tree*>(nullptr), next);
     return all;
 }
 
-template <class Tree> inline constexpr auto tokens_of = tokenize<Tree>();
+template <class Tree> inline constexpr auto tokens_of = detail::tokenize<Tree>();
 
 }  // namespace cubex::detail

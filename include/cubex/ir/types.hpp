@@ -27,6 +27,7 @@ template <class T> struct Input {};     // a T in memory that may not
 template <class T> struct Declared {};  // binds a name of type T
 template <class T> struct Range {};     // binds an index of type T
 struct Arms {};
+struct Uncalled {};
 struct Poison {};
 
 struct TypeInfo;
@@ -76,6 +77,8 @@ inline constexpr TypeInfo type_info<Line<T, n>>{is_scalar<T> && is_line_width(n)
 
 template <> inline constexpr TypeInfo type_info<void>{{Sort::Kind::statement}};
 template <> inline constexpr TypeInfo type_info<Arms>{{Sort::Kind::arms}};
+template <> inline constexpr TypeInfo type_info<Uncalled>{{Sort::Kind::uncalled}};
+template <class T> inline constexpr TypeInfo type_info<Declared<T>>{{Sort::Kind::declaration}};
 template <> inline constexpr TypeInfo type_info<Poison>{{Sort::Kind::poison}};
 
 template <bool negative, u64 magnitude>

@@ -9,7 +9,6 @@ namespace cubex::detail::maps {
 using namespace cubex::lang;
 
 template <std::size_t index, std::size_t count> constexpr auto input_name() {
-    static_assert(count <= 10, "cubex: map takes at most 10 inputs");
     if constexpr (count == 1) {
         return Text("input");
     } else {
@@ -77,6 +76,7 @@ namespace cubex::lang {
 /// `map<f32, f32>(f)` stores `f(input0[i], input1[i])` in `output[i]`, for buffers of one length, which may be the
 /// same memory. It has a variant with 128-bit accesses and a scalar tail, and one for views that are not aligned.
 template <class First, class... Rest, class F> constexpr auto map(F f) {
+    static_assert(sizeof...(Rest) < 10, "cubex: map takes at most 10 inputs");
     return detail::maps::kernels<First, Rest...>(f, std::index_sequence_for<First, Rest...>{});
 }
 

@@ -6,7 +6,6 @@
 
 namespace cubex::detail::front {
 
-inline constexpr u64 max_binder_depth = 64;
 inline constexpr u64 stand_in = ~0ULL;  // the level of every name while only a type is asked for
 
 // Types that are worked out from the operands when they are asked for.
@@ -15,35 +14,39 @@ struct Either {};    // that in which the arms meet
 struct Returned {};  // that of a fn
 
 template <class Lambda> struct Later {  // is applied to the names so far, and gives an operand
-    enum : u64 { measure = Measure::join(false, false, {}) };
+    enum : u64 { measure = Measure::join(0, false, {}) };
 };
 template <class Object> struct Passed : Later<void> {};  // is handed on as it is
 
 template <Op op, class T, class... Operands> struct Open {
     using type = T;
-    enum : u64 { measure = Measure::join(true, std::is_void_v<T>, {Operands::measure...}) };
+    enum : u64 { measure = Measure::join(Measure::open, std::is_void_v<T>, {Operands::measure...}) };
 };
 
-// No line of the user's is being compiled when a binder closes, so a second error shows which lambda is meant.
-struct ThisLambda {};
-template <class Lambda, std::size_t... i> auto point_at(std::index_sequence<i...>) {
-    return std::declval<Lambda>()((void(i), ThisLambda{})...);
-}
+// Checks a statement or a value without asking for its type, which would apply the lambdas in it.
+template <class T> inline constexpr Fault body_fault = operand_fault(sort_of<typename Decay<T>::type>);
+template <> inline constexpr Fault body_fault<Last> = Fault::none;
+template <> inline constexpr Fault body_fault<Either> = Fault::none;
+template <> inline constexpr Fault body_fault<Returned> = Fault::none;
 
-template <Fault fault, class Lambda, class... Shown> struct LambdaFault {
-    using tree = typename Refusal<fault, Shown...>::cubex_tree;
-    using shown = decltype(point_at<Lambda>(std::make_index_sequence<fault == Fault::wrong_arity ? 0 : 17>{}));
+constexpr Fault dropped_fault(u64 measure) { return unless((measure & Measure::idle) == 0, Fault::dropped_value); }
+
+// No line of the user's is being compiled when a binder closes. clang's name for a lambda has its line, and g++ shows
+// it for a call that fails.
+struct ThisLambda {};
+template <Fault fault, class Lambda> struct LambdaFault : Reported<fault, Lambda> {
+#ifndef __clang__
+    using Shown = decltype(std::declval<Lambda>()({ThisLambda{}}));  // not a second mistake: it shows which lambda
+#endif
 };
 
 template <class Lambda, class Result> struct Gave {
     using tree = TreeOf<Result>;
 };
 template <class Lambda, class Result>
-    requires(!Expression<Result> && !IntegerConstant<Result>)
-struct Gave<Lambda, Result> : LambdaFault<std::is_void_v<Result>         ? Fault::returns_nothing
-                                          : std::is_arithmetic_v<Result> ? Fault::raw_number
-                                                                         : Fault::not_an_expression,
-                                          Lambda> {};
+    requires(!HasTree<Result>)
+struct Gave<Lambda, Result>
+    : LambdaFault<std::is_void_v<Result> ? Fault::returns_nothing : body_fault<Written<Result>>, Lambda> {};
 
 template <class Lambda, class... Names> using Result = decltype(std::declval<Lambda>()(std::declval<Names>()...));
 
@@ -52,9 +55,27 @@ template <class Lambda, class... Names>
     requires requires { typename Result<Lambda, Names...>; }
 struct Applied<Lambda, Names...> : Gave<Lambda, std::remove_cvref_t<Result<Lambda, Names...>>> {};
 
+// The tree that the last lambda of a binder gave, whose value only a let or a fn has a use for.
+template <Fault fault> struct Ending {
+    template <class Lambda, class Tree> using tree = typename LambdaFault<fault, Lambda>::tree;
+};
+template <> struct Ending<Fault::none> {
+    template <class Lambda, class Tree> using tree = Tree;
+};
+template <> struct Ending<Fault::reported> : Ending<Fault::none> {};
+
+constexpr Fault ending_fault(Op op, Fault fault, u64 measure) {
+    return first_of({fault,
+                     unless((measure & Measure::cut_for_size) == 0, Fault::too_large),
+                     op == Op::let || op == Op::call ? Fault::none : dropped_fault(measure)});
+}
+template <Op op, class Lambda, class Tree>
+using BodyOf =
+    typename Ending<ending_fault(op, body_fault<typename Tree::type>, Tree::measure)>::template tree<Lambda, Tree>;
+
 // The types of the names that one operand binds.
 template <Op op, class T> struct Binds {
-    using types = List<std::conditional_t<op == Op::call, T, typename Alone<T>::type>>;
+    using types = List<typename std::conditional_t<op == Op::call, std::type_identity<T>, Alone<T>>::type>;
 };
 template <Op op, class T> struct Binds<op, Declared<T>> {
     using types = List<T>;
@@ -101,7 +122,8 @@ struct Expand<op, level, List<Names...>, List<Trees...>, List<>, Later<Lambda>, 
 
 template <Op op, u64 level, class... Names, class... Trees, class Lambda>
 struct Expand<op, level, List<Names...>, List<Trees...>, List<>, Later<Lambda>> {
-    template <class T, u64 number> using node = Node<op, T, number, Trees..., typename Applied<Lambda, Names...>::tree>;
+    using Body = BodyOf<op, Lambda, typename Applied<Lambda, Names...>::tree>;
+    template <class T, u64 number> using node = Node<op, T, number, Trees..., Body>;
     enum : u64 { next = level };
 };
 
@@ -125,7 +147,7 @@ template <class T> struct Escaping {
     using type = T;
 };
 template <class T, Layout layout, int rank, Access access>
-struct Escaping<Memory<T, layout, rank, access>> : Yield<typename Refusal<Fault::escapes, T>::cubex_tree> {};
+struct Escaping<Memory<T, layout, rank, access>> : Reported<Fault::escapes, T> {};
 
 template <Op op, u64 number, class First, class... Rest>
 struct Yield<Node<op, Last, number, First, Rest...>> : Escaping<typename Yield<LastOf<First, Rest...>>::type> {};
@@ -159,7 +181,7 @@ struct CallResult<Body, T> : Alone<typename Deciding<T, typename EarlyReturn<Bod
 template <u64 number, class... Args>
 struct Yield<Node<Op::call, Returned, number, Args...>> : CallResult<LastOf<Args...>> {};
 
-template <class Tree, u64 level, u64 depth, bool open = Measure::of(Tree::measure).open> struct Close {
+template <class Tree, u64 level, u64 depth, bool open = (Tree::measure & Measure::open) != 0> struct Close {
     using tree = Tree;
 };
 template <Op op, class T, u64 number, class... Args, u64 level, u64 depth>
@@ -172,43 +194,43 @@ struct Close<Open<op, T, Operands...>, level, depth, true> {
     using Binder = Expanded<Open<op, T, Operands...>, level>;
     using tree = typename Close<typename Binder::tree, Binder::next, depth + 1>::tree;
 };
+// The kernel reports this, because here the compiler would print every level.
 template <Op op, class T, class... Operands, u64 level>
 struct Close<Open<op, T, Operands...>, level, max_binder_depth, true> {
-    using tree = typename Refusal<Fault::too_deep, LastOf<Operands...>>::cubex_tree;
+    using tree = Node<Op::poison, Poison, Measure::cut_for_depth>;
 };
 
-// Why something that is not an expression cannot be an operand of a binder.
-template <class A>
-inline constexpr Fault binder_fault =
-    unless(std::is_class_v<A>, std::is_arithmetic_v<A> ? Fault::raw_number : Fault::not_an_expression);
-
-template <class A> inline constexpr bool is_tree = Expression<A> || IntegerConstant<A>;
+// Why something cannot be an operand of a binder, which also takes declarations, lambdas and other objects.
+template <class T>
+inline constexpr Fault binder_fault = unless(
+    sort_of<T>.kind != Sort::Kind::raw && sort_of<T>.kind != Sort::Kind::uncalled && !std::is_same_v<T, NoObject>,
+    operand_fault(sort_of<T>));
+template <class T>
+inline constexpr Fault let_fault = sort_of<T>.is_literal() ? meet({sort_of<T>}).fault : binder_fault<T>;
+template <class T> inline constexpr Fault argument_fault = std::is_void_v<T> ? Fault::needs_value : binder_fault<T>;
+template <class T> inline constexpr Fault lambda_fault = unless(std::is_same_v<T, Object>, Fault::needs_lambda);
 
 template <class Lambda> struct Fn;
 template <class A> struct LetOperand {
-    using type = std::conditional_t<is_tree<A>, TreeOf<A>, Later<A>>;
+    using type = std::conditional_t<HasTree<A>, TreeOf<A>, Later<A>>;
 };
 template <class Lambda> struct LetOperand<Fn<Lambda>> {
     using type = Passed<Fn<Lambda>>;
 };
 
-template <class A> constexpr Fault argument_fault() {
-    if constexpr (Expression<A>) return unless(!std::is_void_v<Written<A>>, Fault::needs_value);
-    return binder_fault<A>;
-}
-
 template <class Lambda> struct Fn {
     template <class... A>
-    constexpr typename Unless<first_of({argument_fault<A>()...})>::template handle<
-        Open<Op::call, Returned, std::conditional_t<is_tree<A>, TreeOf<A>, Passed<A>>..., Later<Lambda>>>
-    operator()(A...) const {
+    constexpr typename Unless<first_of({argument_fault<Written<A>>...,
+                                        unless(!std::is_same<A, Fn>::value, Fault::recursion)...})>::
+        template handle<Open<Op::call, Returned, std::conditional_t<HasTree<A>, TreeOf<A>, Passed<A>>...,
+                             Later<Lambda>>> operator()(A...) const {
         return {};
     }
 };
 
 template <class... A>
-using Let = typename Unless<first_of({binder_fault<A>..., unless(!is_tree<LastOf<A...>>, Fault::wrong_arity)})>::
-    template handle<Open<Op::let, Last, typename LetOperand<A>::type...>>;
+using Let = typename Unless<first_of({let_fault<Written<A>>..., lambda_fault<Written<LastOf<A...>>>})>::template handle<
+    Open<Op::let, Last, typename LetOperand<A>::type...>>;
 
 template <class T, class V> struct Typing<Op::var, T, V> : Gives<Declared<Place<T>>, convert_fault<T, V>(), T, V> {};
 template <class V>

@@ -4,19 +4,19 @@
 
 namespace cubex::detail::front {
 
-// Checks a statement or a value without asking for its type, which would apply the lambdas in it.
-template <class A> constexpr Fault body_fault() {
-    if constexpr (is_tree<A>) {
-        using T = Written<A>;
-        const bool lazy = std::is_same_v<T, Last> || std::is_same_v<T, Either> || std::is_same_v<T, Returned>;
-        return lazy ? Fault::none : operand_fault(sort_of<typename Decay<T>::type>);
-    }
-    return std::is_arithmetic_v<A> ? Fault::raw_number : Fault::not_an_expression;
+// Why operands cannot be run in turn. All but the last `values` of them are there for their effects.
+constexpr Fault sequence_fault(std::size_t values, std::initializer_list<Fault> faults,
+                               std::initializer_list<u64> measures) {
+    u64 flags = 0;
+    for (const u64* measure = measures.begin(); measure + values < measures.end(); ++measure) flags |= *measure;
+    return first_of({first_of(faults), dropped_fault(flags)});
 }
+template <std::size_t values, class... S>
+using Run = std::integral_constant<Fault, sequence_fault(values, {body_fault<Written<S>>...}, {TreeOf<S>::measure...})>;
 
 template <class... Ts> struct Meeting {
     static constexpr Verdict verdict = meet({sort_of<Ts>...});
-    using Met = typename Judged<verdict, Ts...>::type;
+    using Met = typename Judged<packed(verdict), Ts...>::type;
     using type = std::conditional_t<
         any_of({std::is_void_v<Ts>...}), void,
         std::conditional_t<
@@ -27,32 +27,52 @@ template <Op op, u64 number, class Selector, class... Trees>
 struct Yield<Node<op, Either, number, Selector, Trees...>> : Meeting<typename Yield<Trees>::type...> {};
 
 template <Op op, class T, class C, class... S>
-using Guarded = typename Unless<first_of({condition_fault(sort_of<Type<C>>), body_fault<S>()...}),
-                                Type<C>>::template handle<Node<op, T, 0, TreeOf<C>, TreeOf<S>...>>;
+using Guarded = typename Unless<
+    first_of({condition_fault(sort_of<Type<C>>), Run < std::is_void_v<T> ? 0 : sizeof...(S), S... > ::value}),
+    Type<C>>::template handle<Node<op, T, 0, TreeOf<C>, TreeOf<S>...>>;
 
 // The operands of a case are its labels and then its body, so a default has one.
-template <class Tree> inline constexpr int case_operands = 0;
-template <class... Args> inline constexpr int case_operands<Node<Op::case_, Last, 0, Args...>> = sizeof...(Args);
+template <class Tree> struct CaseOperands : std::integral_constant<int, 0> {};
+template <class... Args>
+struct CaseOperands<Node<Op::case_, Last, 0, Args...>> : std::integral_constant<int, sizeof...(Args)> {};
 
-template <class... A> constexpr Fault case_fault() {
+template <class... Ts> constexpr Fault case_fault() {
     int labels = 0;
-    for (const Sort sort : {sort_of<typename Decay<Written<A>>::type>...}) {
-        if (++labels < static_cast<int>(sizeof...(A)) && sort.kind != Sort::Kind::whole) {
-            return first_of({unless(sort.kind != Sort::Kind::raw, Fault::raw_number), Fault::bad_case});
+    for (const Sort sort : {sort_of<Ts>...}) {
+        if (++labels < static_cast<int>(sizeof...(Ts)) && sort.kind != Sort::Kind::whole) {
+            return sort.kind == Sort::Kind::raw ? Fault::raw_number : Fault::bad_case;
         }
     }
-    return body_fault<LastOf<A...>>();
+    return body_fault<LastOf<Ts...>>;
 }
 
-template <class X, class... Cases> constexpr Fault switch_fault() {
-    const int operands[] = {case_operands<TreeOf<Cases>>...};
+constexpr Fault switch_fault(Sort selector, bool poisoned, std::initializer_list<int> cases) {
     bool ordered = true;
-    for (std::size_t i = 0; i < sizeof...(Cases); ++i)
-        ordered = ordered && operands[i] >= (i + 1 < sizeof...(Cases) ? 2 : 1);
-    return first_of({value_fault(sort_of<Type<X>>),
-                     unless(!any_of({std::is_same_v<Written<Cases>, Poison>...}), Fault::reported),
-                     unless(ordered && index_fault(sort_of<Type<X>>) == Fault::none, Fault::bad_case)});
+    for (const int& operands : cases) ordered = ordered && operands >= (&operands + 1 == cases.end() ? 1 : 2);
+    return first_of({value_fault(selector),
+                     unless(!poisoned, Fault::reported),
+                     unless(ordered && index_fault(selector) == Fault::none, Fault::bad_case)});
 }
+
+template <class X, class... Cases>
+using Switch =
+    MakeUnless<switch_fault(sort_of<Type<X>>, any_of({std::is_same_v<Written<Cases>, Poison>...}),
+                            {CaseOperands<TreeOf<Cases>>::value...}),
+               Op::switch_, std::conditional_t<CaseOperands<TreeOf<LastOf<Cases...>>>::value == 1, Either, void>, 0, X,
+               Cases...>;
+
+template <class T> struct RangeMembers {
+    // The type is deduced so that the message comes before any other.
+    static constexpr auto begin() {
+        static_assert(std::is_void_v<T>,
+                      "cubex: C++'s `for` cannot run over a kernel's range: use for_(range(...), [=](auto i) {...})");
+        return static_cast<const Refusal<Fault::reported>*>(nullptr);
+    }
+    static constexpr auto end() { return begin(); }
+};
+template <class T> struct Members<Range<T>> {
+    template <class Tree> using base = RangeMembers<T>;
+};
 
 template <class... Ts> constexpr Verdict judge_range() {
     const Sort sorts[] = {sort_of<Ts>...};
@@ -67,9 +87,8 @@ inline constexpr Fault range_fault = std::is_same_v<T, Poison> ? Fault::reported
 template <class T> inline constexpr Fault range_fault<Range<T>> = Fault::none;
 
 template <Op op, class R, class Lambda>
-using Loop =
-    typename Unless<first_of({range_fault<Written<R>>, unless(!is_tree<Lambda>, Fault::needs_range)})>::template handle<
-        Open<op, void, TreeOf<R>, Later<Lambda>>>;
+using Loop = typename Unless<first_of({range_fault<Written<R>>, lambda_fault<Written<Lambda>>})>::template handle<
+    Open<op, void, TreeOf<R>, Later<Lambda>>>;
 
 template <class Tree> struct Reversed {
     using type = Refusal<range_fault<typename Tree::type>>;
@@ -91,7 +110,11 @@ struct Return : Bare<Op::return_> {
 };
 
 template <class Lambda, int... i> constexpr auto repeat(const Lambda&, std::integer_sequence<int, i...>) {
-    return HandleOf<Node<Op::block, void, 0, typename Applied<Lambda, std::integral_constant<int, i>>::tree...>>{};
+    return HandleOf<
+        Node<Op::block,
+             void,
+             0,
+             BodyOf<Op::block, Lambda, typename Applied<Lambda, std::integral_constant<int, i>>::tree>...>>{};
 }
 
 }  // namespace cubex::detail::front
@@ -100,42 +123,42 @@ namespace cubex::lang {
 
 /// Runs its operands in order. The last may be its value.
 template <class... S>
-constexpr detail::front::MakeUnless<detail::first_of({detail::front::body_fault<S>()...}), detail::Op::block,
-                                    std::conditional_t<sizeof...(S) == 0, void, detail::front::Last>, 0, S...>
-    block(S...) {
+CUBEX_KEEP constexpr detail::front::MakeUnless<
+    detail::front::Run<sizeof...(S) == 0 ? 0 : 1, S...>::value, detail::Op::block,
+    std::conditional_t<sizeof...(S) == 0, void, detail::front::Last>, 0, S...>
+block(S...) {
     return {};
 }
 
-template <class C, class S> constexpr detail::front::Guarded<detail::Op::if_, void, C, S> if_(C, S) { return {}; }
+template <class C, class S> CUBEX_KEEP constexpr detail::front::Guarded<detail::Op::if_, void, C, S> if_(C, S) {
+    return {};
+}
 
 /// A value if both arms are.
 template <class C, class A, class B>
-constexpr detail::front::Guarded<detail::Op::if_, detail::front::Either, C, A, B> if_(C, A, B) {
+CUBEX_KEEP constexpr detail::front::Guarded<detail::Op::if_, detail::front::Either, C, A, B> if_(C, A, B) {
     return {};
 }
 
 /// `case_(literals..., body)`. Cases do not fall through.
 template <class Label, class Next, class... Rest>
-constexpr detail::front::MakeUnless<detail::front::case_fault<Label, Next, Rest...>(), detail::Op::case_,
-                                    detail::front::Last, 0, Label, Next, Rest...>
+constexpr detail::front::MakeUnless<
+    detail::front::case_fault<detail::front::Written<Label>, detail::front::Written<Next>,
+                              detail::front::Written<Rest>...>(),
+    detail::Op::case_, detail::front::Last, 0, Label, Next, Rest...>
 case_(Label, Next, Rest...) {
     return {};
 }
 
 template <class S>
-constexpr detail::front::MakeUnless<detail::front::body_fault<S>(), detail::Op::case_, detail::front::Last, 0, S>
+constexpr detail::front::MakeUnless<detail::front::Run<1, S>::value, detail::Op::case_, detail::front::Last, 0, S>
 default_(S) {
     return {};
 }
 
 /// A value if it has a default and every case is one. `break_` inside it leaves the loop around it.
 template <class X, class Case, class... Cases>
-constexpr detail::front::MakeUnless<
-    detail::front::switch_fault<X, Case, Cases...>(), detail::Op::switch_,
-    std::conditional_t<detail::front::case_operands<detail::front::TreeOf<detail::front::LastOf<Case, Cases...>>> == 1,
-                       detail::front::Either, void>,
-    0, X, Case, Cases...>
-switch_(X, Case, Cases...) {
+constexpr detail::front::Switch<X, Case, Cases...> switch_(X, Case, Cases...) {
     return {};
 }
 
@@ -175,7 +198,7 @@ template <class C, class S> constexpr detail::front::Guarded<detail::Op::while_,
 
 /// Repeats until a jump leaves it.
 template <class S>
-constexpr detail::front::MakeUnless<detail::front::body_fault<S>(), detail::Op::loop, void, 0, S> loop(S) {
+constexpr detail::front::MakeUnless<detail::front::Run<0, S>::value, detail::Op::loop, void, 0, S> loop(S) {
     return {};
 }
 

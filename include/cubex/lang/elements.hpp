@@ -10,18 +10,16 @@ template <class T> struct Alone {
 };
 template <class T>
     requires(sort_of<T>.is_literal())
-struct Alone<T> {
-    using type = Number<meet({sort_of<T>}).result.elem, 0>;
-};
+struct Alone<T> : std::conditional_t<meet({sort_of<T>}).fault == Fault::none,
+                                     std::type_identity<Number<meet({sort_of<T>}).result.elem, 0>>,
+                                     Reported<Fault::literal_does_not_fit, T>> {};
 
 template <class T> struct ElementOf : Alone<T> {};
 template <class T, Layout layout, int rank, Access access>
 struct ElementOf<Memory<T, layout, rank, access>> : Alone<T> {};
 
 template <class E> struct Element : ElementOf<E> {};
-template <class E>
-    requires Expression<E> || IntegerConstant<E>
-struct Element<E> : ElementOf<Type<E>> {};
+template <HasTree E> struct Element<E> : ElementOf<Type<E>> {};
 
 template <class T>
 inline constexpr bool is_element = sort_of<T>.kind == Sort::Kind::number || sort_of<T>.kind == Sort::Kind::record;

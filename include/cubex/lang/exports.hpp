@@ -22,8 +22,14 @@ struct HostType {
 namespace cubex::detail::front {
 
 template <u64 flags, class... K>
-using Group = KernelUnless<unless((Launchable<K> && ...), Fault::not_a_kernel),
+using Group = KernelUnless<unless(!any_of({!Launchable<K>...}), Fault::not_a_kernel),
                            Node<Op::variants, void, flags, typename KernelTree<K>::tree...>>;
+
+template <class... K> using Exported = Node<Op::variants, void, 0, typename KernelTree<K>::tree...>;
+template <class... K>
+using Exporting = std::integral_constant<
+    Fault, first_of({unless(sizeof...(K) > 0 && !any_of({!Launchable<K>...}), Fault::bad_launcher),
+                     unless(Measure::total(Exported<K...>::measure) <= max_launcher_nodes, Fault::large_launcher)})>;
 
 template <class... Ts> struct Types {};
 template <auto... values> struct Values {};
@@ -31,7 +37,11 @@ template <auto... values> struct Values {};
 // Calls `lambda.operator()<...>()`, whose template parameters are types and then values.
 template <class Lambda, class... Ts, auto... values>
 constexpr auto product(List<Ts...>, Values<values...>, const Lambda& lambda) {
-    return lambda.template operator()<Ts..., values...>();
+    if constexpr (requires { lambda.template operator()<Ts..., values...>(); }) {
+        return lambda.template operator()<Ts..., values...>();
+    } else {
+        return Refusal<Fault::bad_variants, Lambda>{};
+    }
 }
 
 template <class... Ts, auto... values, class... Choices, class Next, class... Rest>
@@ -42,7 +52,6 @@ constexpr auto product(List<Ts...>, Values<values...>, Values<choices...>, const
 template <class... Ts, auto... values, class... Choices, class Next, class... Rest>
 constexpr auto product(List<Ts...>, Values<values...> chosen, Types<Choices...>, const Next& next,
                        const Rest&... rest) {
-    static_assert(sizeof...(values) == 0, "cubex: variants takes its lists of types before its lists of values");
     return Group<0, decltype(product(List<Ts..., Choices>{}, chosen, next, rest...))...>{};
 }
 template <class... Ts, auto... values, auto... choices, class Next, class... Rest>
@@ -63,7 +72,10 @@ template <class... Ts> inline constexpr detail::front::Types<Ts...> types{};
 template <auto... constants> inline constexpr detail::front::Values<constants...> values{};
 
 /// Several kernels as one group, in order of preference.
-template <detail::front::Launchable... K> constexpr detail::front::Group<0, K...> variants(K...) { return {}; }
+template <detail::front::Launchable First, class... Rest>
+constexpr detail::front::Group<0, First, Rest...> variants(First, Rest...) {
+    return {};
+}
 
 /// `variants(types<...>, values<...>, []<class T, int n> { return k<T, n>; })`, with the last list changing fastest.
 template <class First, class... Rest>
@@ -99,12 +111,16 @@ only_for(K...) {
 }
 
 /// A function of the generated header. Kernels with different signatures become its overloads, and the rest variants.
-template <class... K> constexpr detail::Export launcher(const char* name, K...) {
-    static_assert(sizeof...(K) > 0 && (detail::front::Launchable<K> && ...),
-                  "cubex: launcher takes a name, and then what kernel(...), steps(...) or variants(...) makes");
-    using Tree = detail::Node<detail::Op::variants, void, 0, typename detail::front::KernelTree<K>::tree...>;
-    return {name, detail::tokens_of<Tree>.tokens};
+template <class... K>
+    requires(detail::front::Exporting<K...>::value == detail::Fault::none)
+static constexpr detail::Export launcher(const char* name, K...) {
+    return {name, detail::tokens_of<detail::front::Exported<K...>>.tokens};
 }
+
+// It has no body, since an error that arose in one would print the kernels' types.
+template <class... K>
+    requires(detail::front::Exporting<K...>::value != detail::Fault::none)
+detail::front::Refusal<detail::front::Exporting<K...>::value> launcher(const char* name, K...);
 
 /// Given to `cubex::generate`, it lets the launcher header name a struct, include its header and assert its layout.
 template <class S, detail::Text name, detail::Text header>

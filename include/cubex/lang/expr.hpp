@@ -72,38 +72,57 @@ template <class Tree>
 struct Copyable : std::disjunction<std::is_void<typename Yield<Tree>::type>, std::negation<Changing<Tree>>> {};
 template <class T, u64 number> struct Copyable<Node<Op::bound, T, number>> : std::true_type {};
 
-// Anything that is handed to an operation: an expression, an integral constant, or a mistake.
+// Whatever else is handed to an operation, so that the checks on it are made once and not for each lambda.
+struct Object {};
+struct NoObject {};
+
+// Anything but an expression that is handed to an operation: an integral constant, or a mistake.
 template <class A> struct Operand {
-    using type = std::conditional_t<std::is_arithmetic_v<A>, long double, List<A>>;
+    using type = std::conditional_t<std::is_class<A>::value, Object, NoObject>;
     using tree = Node<Op::poison, type, 0>;
 };
-template <Expression A> struct Operand<A> : Yield<typename A::cubex_tree> {
-    using tree = typename A::cubex_tree;
+template <class A>
+    requires std::is_arithmetic<A>::value
+struct Operand<A> {
+    using type = long double;
+    using tree = Node<Op::poison, type, 0>;
 };
 template <IntegerConstant A> struct Operand<A> {
     using tree = IntegerTree<A::value>;
     using type = typename tree::type;
 };
 
+template <class A>
+concept HasTree = Expression<A> || IntegerConstant<A>;
+
 // Asking for a tree must not ask for its type.
 template <bool expression> struct Trees {
     template <class A> using of = typename A::cubex_tree;
+    template <class A> using type = typename A::cubex_yield::type;
 };
 template <> struct Trees<false> {
     template <class A> using of = typename Operand<A>::tree;
+    template <class A> using type = typename Operand<A>::type;
 };
 template <class A> using TreeOf = typename Trees<Expression<A>>::template of<A>;
-template <class A> using Type = typename Operand<A>::type;    // of the value
-template <class A> using Written = typename TreeOf<A>::type;  // with Place and its kin still on
+template <class A> using Type = typename Trees<Expression<A>>::template type<A>;  // of the value
+template <class A> using Written = typename TreeOf<A>::type;                      // with Place and its kin still on
+
+// An expression that is too large is cut to a stump and refused by the statement that takes it. Refused where it grows
+// too large, it would be printed in full as the argument of whichever C++ function is building it.
+template <class T> using Stump = Node<Op::poison, T, Measure::cut_for_size>;
 
 template <bool within_limits> struct Sized {
     template <class Tree> using handle = typename Handle<Tree>::Expr;
 };
 template <> struct Sized<false> {
-    template <class Tree> using handle = Refusal<Fault::too_large>;
+    template <class Tree>
+    using handle = std::conditional_t<sort_of<typename Tree::type>.kind == Sort::Kind::number,
+                                      typename Handle<Stump<typename Tree::type>>::Expr, Refusal<Fault::too_large>>;
 };
 template <class Tree>
-using HandleOf = typename Sized<Measure::of(Tree::measure).within_limits()>::template handle<Tree>;
+using HandleOf =
+    typename Sized<(Tree::measure & (Measure::too_large | Measure::cut_for_size)) == 0>::template handle<Tree>;
 template <Op op, class T, u64 number, class... A> using Make = HandleOf<Node<op, T, number, TreeOf<A>...>>;
 
 // A function that meets a mistake returns a Refusal, whose definition holds the message. So the error arises in the
@@ -134,16 +153,47 @@ template <Op op, class T, u64 number, class... A> using ApplyAs = Build<Typing<o
 template <Fault fault, Op op, class T, u64 number, class... A>
 using MakeUnless = typename Unless<fault>::template handle<Node<op, T, number, TreeOf<A>...>>;
 
+// A macro, since a function would push the user's line out of the compiler's backtrace.
 #define CUBEX_CHECK_COPY(Tree)                                                                             \
+    constexpr bool copyable = Copyable<Tree>::value;                                                       \
     static_assert(                                                                                         \
-        Copyable<Tree>::value,                                                                             \
+        copyable,                                                                                          \
         "cubex: `auto` names a recipe, not a value, and this one reads what may change, has an effect or " \
         "involves other units: write it in place, or take its value with let(expression, [=](auto name) {...})")
 
+// Every handle has this. On a function too, it makes g++ print the tree half as often.
+#define CUBEX_KEEP [[nodiscard("cubex: a statement does nothing until it is returned or put in block()")]]
+
+template <class T> struct Peeked : std::true_type {
+    static constexpr bool as_condition = std::is_same_v<T, bool>;
+    static_assert(!as_condition,
+                  "cubex: C++'s `if`, `?:` and loops cannot see a kernel's values: use if_, select, for_ or while_");
+    static_assert(as_condition,
+                  "cubex: C++ cannot have a kernel's value as a number: name it with let or an `auto` parameter, "
+                  "convert it with cast<T>, and index a constant array as table<array>");
+};
+
+// Catches C++ asking for a kernel's value. Unlike the body, `noexcept` is worked out at once, and inside decltype too.
+struct Opaque {
+    template <class T>
+        requires std::is_arithmetic_v<T>
+    constexpr operator T() const noexcept(Peeked<T>::value) {
+        return {};
+    }
+};
+
 // Kinds of node that have members of their own specialise this.
-struct NoMembers {};
 template <class T> struct Members {
-    template <class Tree> using base = NoMembers;
+    template <class Tree> using base = Opaque;
+};
+
+// The members of a scalar value, which is what most nodes are. They are declared once, and not for each tree.
+struct ScalarMembers : Opaque {
+    template <class I> constexpr Refusal<Fault::not_indexable, Type<I>> operator[](I) const { return {}; }
+    template <class V> constexpr Refusal<Fault::not_writable, Type<std::remove_cvref_t<V>>> operator=(V&&) const {
+        return {};
+    }
+    static constexpr std::integral_constant<int, 1> size() { return {}; }
 };
 
 // The result of a member of the handle of `Tree`. A class, so that declaring the member asks nothing of the handle.
@@ -158,16 +208,18 @@ template <u64 number, class Tree, class I> struct Called<Op::index, number, Tree
                        typename Handle<Tree>::Expr, I>;
 };
 
+template <class T>
+concept Plain = sort_of<T>.is_literal() || (sort_of<T>.kind == Sort::Kind::number && sort_of<T>.lanes == 0);
+
 template <class Tree> struct Handle {
     struct Expr;
 };
 
 // Users hold this nested class, since argument-dependent lookup does not enter the template arguments of an
 // enclosing one: an operator costs the same at any depth.
-template <class Tree>
-struct [[nodiscard("cubex: a statement does nothing until it is returned or put in block()")]] Handle<Tree>::Expr
-    : Members<typename Tree::type>::template base<Tree> {
+template <class Tree> struct CUBEX_KEEP Handle<Tree>::Expr : Members<typename Tree::type>::template base<Tree> {
     using cubex_tree = Tree;
+    using cubex_yield = Yield<Tree>;
 
     constexpr Expr() = default;
     constexpr Expr(Expr&&) = default;
@@ -179,8 +231,8 @@ struct [[nodiscard("cubex: a statement does nothing until it is returned or put 
         CUBEX_CHECK_COPY(Tree);
         return {};
     }
-    template <class V> constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) && { return {}; }
-    template <class V> constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) const& {
+    template <class V> CUBEX_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) && { return {}; }
+    template <class V> CUBEX_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) const& {
         CUBEX_CHECK_COPY(Tree);
         return {};
     }
@@ -194,13 +246,29 @@ struct [[nodiscard("cubex: a statement does nothing until it is returned or put 
                       "cubex: size() counts the lanes of a line; the length of a buffer is len()");
         return std::integral_constant<int, lanes == 0 ? 1 : lanes>{};
     }
+};
 
-    constexpr explicit operator bool() const {
-        static_assert(
-            std::is_same_v<Tree, PoisonTree>,
-            "cubex: C++'s `if`, `?:` and loops cannot see a kernel's values: use if_, select, for_ or while_");
-        return false;
-    }
+template <Op op, class T, u64 number, class... Args>
+    requires Plain<T>
+struct Handle<Node<op, T, number, Args...>> {
+    struct CUBEX_KEEP Expr : ScalarMembers {
+        using cubex_tree = Node<op, T, number, Args...>;
+        using cubex_yield = Decay<T>;
+        using ScalarMembers::operator=;
+
+        constexpr Expr() = default;
+        constexpr Expr(Expr&&) = default;
+        constexpr Expr(const Expr&) noexcept : Expr() { CUBEX_CHECK_COPY(cubex_tree); }
+        void operator=(const Expr&)
+            requires false;
+    };
+};
+
+template <Op op, u64 number, class... Args> struct Handle<Node<op, void, number, Args...>> {
+    struct CUBEX_KEEP Expr {
+        using cubex_tree = Node<op, void, number, Args...>;
+        using cubex_yield = Decay<void>;
+    };
 };
 
 }  // namespace cubex::detail::front

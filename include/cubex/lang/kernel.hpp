@@ -36,13 +36,7 @@ template <class Tree> struct ParamOf {
     using Name = void;
 };
 template <class T, u64 number, class Words> struct ParamOf<Node<Op::param, T, number, Words>> {
-    static constexpr Fault fault = unless(is_storable<T> || is_scalar<T>, Fault::bad_element);
-    using Name = Words;
-};
-template <class T, Layout layout, int rank, Access access, u64 number, class Words>
-struct ParamOf<Node<Op::param, Memory<T, layout, rank, access>, number, Words>> {
-    static constexpr Fault fault =
-        first_of({unless(is_storable<T>, Fault::bad_element), unless(rank >= 1 && rank <= 8, Fault::bad_rank)});
+    static constexpr Fault fault = Fault::none;
     using Name = Words;
 };
 
@@ -55,13 +49,19 @@ template <class... Trees> constexpr Fault parameters_fault() {
                             Fault::repeated_name)...});
 }
 
+constexpr Fault size_fault(u64 measure) {
+    return first_of({unless((measure & Measure::cut_for_depth) == 0, Fault::too_deep),
+                     unless(Measure::total(measure) <= max_kernel_nodes && Measure::depth(measure) <= max_tree_depth,
+                            Fault::too_large)});
+}
+
 template <Op op, u64 number, class Lambda, Fault fault, class... Params> struct Closing {
     using type = Refusal<fault>;
 };
 template <Op op, u64 number, class Lambda, class... Params> struct Closing<op, number, Lambda, Fault::none, Params...> {
-    using Body = typename Close<typename Applied<Lambda, Params...>::tree, 0, 0>::tree;
-    using type = KernelUnless<unless(Measure::of(Body::measure).total <= max_kernel_nodes, Fault::too_large),
-                              Node<op, void, number, typename Declares<Params>::tree..., Body>>;
+    using Body = typename Close<BodyOf<op, Lambda, typename Applied<Lambda, Params...>::tree>, 0, 0>::tree;
+    using type =
+        KernelUnless<size_fault(Body::measure), Node<op, void, number, typename Declares<Params>::tree..., Body>>;
 };
 
 template <class Lambda, class Result, class... Params>
@@ -98,9 +98,9 @@ using KernelOf = typename Defined<
     fault, Lambda>::type;
 
 template <Op op, class Lambda, class... N>
-using Over = typename Unless<
-    first_of({convert_fault<usize, Type<N>>()..., unless(!is_tree<Lambda>, Fault::wrong_arity)}), usize,
-    Type<N>...>::template handle<Open<op, void, Node<Op::extent, Declared<usize>, 0, TreeOf<N>>..., Later<Lambda>>>;
+using Over =
+    typename Unless<first_of({convert_fault<usize, Type<N>>()..., lambda_fault<Written<Lambda>>}), usize, Type<N>...>::
+        template handle<Open<op, void, Node<Op::extent, Declared<usize>, 0, TreeOf<N>>..., Later<Lambda>>>;
 
 template <class T, class N>
 struct Typing<Op::scratch, T, N>

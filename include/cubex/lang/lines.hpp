@@ -16,7 +16,7 @@ template <class T, class... Ts> constexpr Verdict judge_line() {
     verdict.result.lanes = sizeof...(Ts);
     return verdict;
 }
-template <class T, class... Ts> struct Typing<Op::line, T, Ts...> : Judged<judge_line<T, Ts...>(), Ts...> {};
+template <class T, class... Ts> struct Typing<Op::line, T, Ts...> : Judged<packed(judge_line<T, Ts...>()), Ts...> {};
 
 template <int lanes, class V, Verdict verdict = meet({sort_of<V>})>
 struct Filling : Gives<Number<verdict.result.elem, lanes>,

@@ -39,7 +39,7 @@ template <char... digits> struct Literal {
     using handle = typename Unless<unless(parsed.fits, Fault::literal_does_not_fit)>::template handle<tree>;
 };
 
-// Any number as a template argument, so that lit<4>, lit<4U> and 4_c are one type.
+// Any number in one form, so that lit<4>, lit<4U> and 4_c are one type.
 struct Constant {
     Sort::Kind kind;
     bool negative = false;
@@ -61,11 +61,14 @@ struct Constant {
     }
 };
 
-template <Constant value>
-using ConstantTree =
-    std::conditional_t<value.kind == Sort::Kind::whole, WholeTree<value.negative, value.bits>,
-                       std::conditional_t<value.kind == Sort::Kind::real, Node<Op::literal, Real<value.bits>, 0>,
-                                          Node<Op::constant, bool, value.bits>>>;
+// The parameter is not itself a Constant, since g++ 12 crashes on that conversion inside a template.
+template <auto value> struct Lit {
+    static constexpr Constant constant{value};
+    using tree = std::conditional_t<
+        constant.kind == Sort::Kind::whole, WholeTree<constant.negative, constant.bits>,
+        std::conditional_t<constant.kind == Sort::Kind::real, Node<Op::literal, Real<constant.bits>, 0>,
+                           Node<Op::constant, bool, constant.bits>>>;
+};
 
 // For usize and isize, `bits` is the 64-bit pattern, and the generator keeps the upper half of it for 32 bits.
 template <class T, u64 bits> using Typed = Make<Op::constant, T, bits>;
@@ -125,7 +128,7 @@ using LimitsOf = std::conditional_t<is_int(elem), IntegerLimits<T>,
                                     std::conditional_t<elem == Elem::e4m3, FiniteLimits<T, exponent, mantissa, false>,
                                                        FloatLimits<T, exponent, mantissa>>>;
 
-template <class T> struct Limits : LimitsOf<T> {
+template <class T> struct Limits : LimitsOf<std::conditional_t<(sort_of<T>.elem > Elem::boolean), T, f32>> {
     static_assert(sort_of<T>.elem > Elem::boolean, "cubex: limits<T> takes a type of number, or a Line of one");
 };
 template <class T, int n> struct Limits<Line<T, n>> : Limits<T> {};
@@ -138,8 +141,7 @@ namespace cubex::lang {
 template <char... digits> constexpr typename detail::front::Literal<digits...>::handle operator""_c() { return {}; }
 
 /// A constexpr number or bool of C++ as a literal.
-template <detail::front::Constant value>
-inline constexpr detail::front::HandleOf<detail::front::ConstantTree<value>> lit{};
+template <auto value> inline constexpr detail::front::HandleOf<typename detail::front::Lit<value>::tree> lit{};
 
 template <class T> using limits = detail::front::Limits<T>;
 

@@ -103,24 +103,34 @@ struct Viewing : Gives<typename MemoryOf<M>::template Flat<Number<elem, lanes>>,
                                  unless(lanes == 0 || is_line_width(lanes), Fault::bad_width)}),
                        M> {};
 
-template <class Tree> struct MemoryMembers {
-    template <Op op, class... A> using Of = typename Called<op, 0, Tree, A...>::type;
-    template <class... A>
-    using Unchecked = typename Called<sizeof...(A) == 1 ? Op::index : Op::element, access_unchecked, Tree, A...>::type;
-
-    // A member that is called on a name uses that name as a copy would.
+// A member that is called on a name uses that name as a copy would.
 #define CUBEX_MEMBER(name, ...)                                              \
     template <class... A> constexpr __VA_ARGS__ name(A...) && { return {}; } \
     template <class... A> constexpr __VA_ARGS__ name(A...) const& {          \
         CUBEX_CHECK_COPY(Tree);                                              \
         return {};                                                           \
     }
+
+// `len` is an object, so that it can be refused where its parentheses are forgotten.
+template <class Tree> struct Length {
+    CUBEX_MEMBER(operator(), typename Called<Op::len, 0, Tree, A...>::type)
+};
+template <class Tree> struct Operand<Length<Tree>> {
+    using type = Uncalled;
+    using tree = Node<Op::poison, Uncalled, 0>;
+};
+
+template <class Tree> struct MemoryMembers {
+    template <Op op, class... A> using Of = typename Called<op, 0, Tree, A...>::type;
+    template <class... A>
+    using Unchecked = typename Called<sizeof...(A) == 1 ? Op::index : Op::element, access_unchecked, Tree, A...>::type;
+
     /// The element at one coordinate for each axis.
     CUBEX_MEMBER(operator(), Of<Op::element, A...>)
     /// `[i]` or `(coordinates...)` with no bounds check.
     CUBEX_MEMBER(unchecked, Unchecked<A...>)
-    /// The number of elements, so of lines if it holds lines.
-    CUBEX_MEMBER(len, Of<Op::len, A...>)
+    /// `len()` is the number of elements, so of lines if it holds lines.
+    [[no_unique_address]] Length<Tree> len;
     /// The number of elements along the last axis.
     CUBEX_MEMBER(lines, Of<Op::lines, A...>)
     /// `shape(axis)` and `stride(axis)`. Those of a tensor count scalars.
@@ -146,13 +156,16 @@ template <> struct Members<Poison> {
 
 template <Op op, class T, class... Extents>
 using Array = typename Unless<
-    first_of({unless(is_element<T>, Fault::bad_element), unless(sizeof...(Extents) > 0, Fault::bad_rank)}),
+    first_of(
+        {unless(is_element<T>, std::is_same_v<T, Poison> ? Fault::reported : Fault::bad_element),
+         unless(sizeof...(Extents) > 0 && !(std::is_same_v<Extents, WholeTree<false, 0>> || ...), Fault::bad_extent)}),
     T>::template handle<Node<op, Declared<Memory<T, Layout::array, sizeof...(Extents), Access::write>>, 0, Extents...>>;
 
 template <std::size_t alignment, class Tree> struct Aligned {
-    using type = Refusal<Fault::needs_memory>;
+    using type = Refusal<std::is_same_v<Tree, PoisonTree> ? Fault::reported : Fault::bad_alignment>;
 };
 template <std::size_t alignment, class T, u64 number, class... Extents>
+    requires(std::has_single_bit(alignment) && alignment <= 1024)
 struct Aligned<alignment, Node<Op::shared, T, number, Extents...>> {
     using type = HandleOf<Node<Op::shared, T, alignment, Extents...>>;
 };
@@ -160,6 +173,10 @@ struct Aligned<alignment, Node<Op::shared, T, number, Extents...>> {
 template <auto values> struct Contents {
     using Element = std::remove_cvref_t<decltype(values[0])>;
 };
+
+template <class Data, class T = typename Data::Element>
+using Table = typename Unless<unless(is_scalar<T>&& is_storable<T>, Fault::bad_element), T>::template handle<
+    Node<Op::table, Memory<T, Layout::array, 1, Access::read>, 0, Node<Op::data, Data, 0>>>;
 
 }  // namespace cubex::detail::front
 
@@ -173,31 +190,25 @@ namespace cubex::lang {
 
 /// Declares an uninitialised array for each unit.
 template <class T, std::size_t... extents>
-inline constexpr detail::front::Array<detail::Op::local, T, detail::front::IntegerTree<extents>...> local{};
+inline constexpr auto local = detail::front::Array<detail::Op::local, T, detail::front::IntegerTree<extents>...>{};
 
 /// Declares an uninitialised array for each cube.
 template <class T, std::size_t... extents>
-inline constexpr detail::front::Array<detail::Op::shared, T, detail::front::IntegerTree<extents>...> shared{};
+inline constexpr auto shared = detail::front::Array<detail::Op::shared, T, detail::front::IntegerTree<extents>...>{};
 
 /// Declares a shared array with at least one element for each plane of the cube, on any device.
 template <class T>
-inline constexpr detail::front::Array<detail::Op::shared, T, detail::Node<detail::Op::max_planes, usize, 0>>
-    shared_per_plane{};
+inline constexpr auto shared_per_plane =
+    detail::front::Array<detail::Op::shared, T, detail::Node<detail::Op::max_planes, usize, 0>>{};
 
 /// `aligned<128>(shared<f32, 64>)`. Otherwise a shared array is aligned to 16 bytes.
 template <std::size_t bytes, class S>
-    requires(bytes > 0 && bytes <= 1024 && (bytes & (bytes - 1)) == 0)
 constexpr typename detail::front::Aligned<bytes, detail::front::TreeOf<S>>::type aligned(S) {
     return {};
 }
 
 /// A constexpr `std::array` of scalars, to index at run time.
-template <auto values, class T = typename detail::front::Contents<values>::Element>
-inline constexpr typename detail::front::Unless<
-    detail::unless(detail::is_scalar<T>&& detail::front::is_storable<T>, detail::Fault::bad_element), T>::
-    template handle<detail::Node<detail::Op::table, detail::Memory<T, detail::Layout::array, 1, detail::Access::read>,
-                                 0, detail::Node<detail::Op::data, detail::front::Contents<values>, 0>>>
-        table{};
+template <auto values> inline constexpr auto table = detail::front::Table<detail::front::Contents<values>>{};
 
 /// The same memory as whole lines of `lanes`. A variant that so views a parameter asks for it to be aligned.
 template <int lanes, class M>

@@ -19,13 +19,21 @@ template <class... Ts> constexpr Fault record_fault() {
         Fault::mixed_types);
 }
 
-// A class, because g++ 12 crashes on an alias with such a parameter.
-template <Verdict verdict, class... Ts>
-struct Judged : Gives<std::conditional_t<verdict.result.kind == Sort::Kind::record, typename RecordOf<Ts...>::type,
-                                         Number<verdict.result.elem, verdict.result.lanes>>,
-                      first_of({verdict.fault, record_fault<Ts...>()}), Ts...> {};
+// A verdict as a template argument. g++ would make an object of the struct, and mangle its name.
+constexpr u32 packed(Verdict verdict) {
+    return static_cast<u32>(verdict.fault) | static_cast<u32>(verdict.result.elem) << 8 |
+           static_cast<u32>(verdict.result.lanes) << 16 | (verdict.result.kind == Sort::Kind::record ? 1U << 31 : 0);
+}
 
-template <Op op, class... Ts> struct Typing : Judged<judge(op, {sort_of<Ts>...}), Ts...> {};
+template <u32 verdict, class... Ts>
+struct Judged : Gives<Number<static_cast<Elem>(verdict >> 8 & 0xFF), static_cast<int>(verdict >> 16)>,
+                      static_cast<Fault>(verdict & 0xFF), Ts...> {};
+template <u32 verdict, class... Ts>
+    requires(verdict >> 31 != 0)
+struct Judged<verdict, Ts...> : Gives<typename RecordOf<Ts...>::type,
+                                      first_of({static_cast<Fault>(verdict & 0xFF), record_fault<Ts...>()}), Ts...> {};
+
+template <Op op, class... Ts> struct Typing : Judged<packed(judge(op, {sort_of<Ts>...})), Ts...> {};
 
 // A literal stays one through negation.
 template <bool negative, u64 magnitude>
@@ -36,7 +44,7 @@ struct Typing<Op::neg, Decimal<negative, digits...>> : Gives<Decimal<!negative, 
 template <u64 bits> struct Typing<Op::neg, Real<bits>> : Gives<Real<bits ^ 1ULL << 63>, Fault::none> {};
 
 template <class A, class B>
-struct Typing<Op::and_then, A, B> : Judged<judge(Op::logical_not, {sort_of<A>, sort_of<B>}), A, B> {};
+struct Typing<Op::and_then, A, B> : Judged<packed(judge(Op::logical_not, {sort_of<A>, sort_of<B>})), A, B> {};
 template <class A, class B> struct Typing<Op::or_else, A, B> : Typing<Op::and_then, A, B> {};
 template <class T> struct Typing<Op::precise, T> : Gives<T, operand_fault(sort_of<T>), T> {};
 
@@ -50,6 +58,7 @@ template <class Target, class Value> constexpr Fault convert_fault() {
 template <class P>
 inline constexpr Fault place_fault = std::is_same_v<P, Poison> ? Fault::reported : Fault::not_writable;
 template <class T> inline constexpr Fault place_fault<Place<T>> = Fault::none;
+template <class T> inline constexpr Fault place_fault<Declared<T>> = Fault::stray_declaration;
 template <class T> inline constexpr Fault place_fault<Input<T>> = Fault::writes_input;
 template <class T, Layout layout, int rank, Access access>
 inline constexpr Fault place_fault<Memory<T, layout, rank, access>> = Fault::memory_as_value;
@@ -59,11 +68,12 @@ struct Typing<Op::assign, P, V>
     : Gives<void, first_of({place_fault<P>, convert_fault<typename Decay<P>::type, V>()}), typename Decay<P>::type, V> {
 };
 
-template <Op op, class P, class V, class T = typename Decay<P>::type,
-          Verdict verdict = judge(op, {sort_of<T>, sort_of<V>})>
-struct Updating
-    : Gives<void, first_of({place_fault<P>, verdict.fault, detail::convert_fault(sort_of<T>, verdict.result)}), T, V> {
-};
+constexpr Fault update_fault(Op op, Sort place, Sort value) {
+    const Verdict verdict = judge(op, {place, value});
+    return first_of({verdict.fault, detail::convert_fault(place, verdict.result)});
+}
+template <Op op, class P, class V, class T = typename Decay<P>::type>
+struct Updating : Gives<void, first_of({place_fault<P>, update_fault(op, sort_of<T>, sort_of<V>)}), T, V> {};
 template <Op op, class P, class V>
 using Update = Build<Updating<op, Written<P>, Type<V>>, Op::update, static_cast<u64>(op), P, V>;
 
@@ -81,7 +91,7 @@ constexpr Verdict judge_cast(Sort target, Sort value) {
             result,
             result};
 }
-template <class T, class V> struct Typing<Op::cast, T, V> : Judged<judge_cast(sort_of<T>, sort_of<V>), V, T> {};
+template <class T, class V> struct Typing<Op::cast, T, V> : Judged<packed(judge_cast(sort_of<T>, sort_of<V>)), V, T> {};
 
 constexpr Verdict judge_bit_cast(Sort target, Sort operand) {
     const Verdict met = meet({operand});
@@ -95,16 +105,19 @@ constexpr Verdict judge_bit_cast(Sort target, Sort operand) {
             target,
             target};
 }
-template <class T, class V> struct Typing<Op::bit_cast, T, V> : Judged<judge_bit_cast(sort_of<T>, sort_of<V>), V, T> {};
+template <class T, class V>
+struct Typing<Op::bit_cast, T, V> : Judged<packed(judge_bit_cast(sort_of<T>, sort_of<V>)), V, T> {};
 
 // Structs are left out, so that users may give them operators and functions of their own.
-template <class A> inline constexpr bool is_record = false;
-template <Expression A> inline constexpr bool is_record<A> = sort_of<Type<A>>.kind == Sort::Kind::record;
-
+// These are concepts, since g++ would mangle a variable's name for every tree.
+template <class T>
+concept RecordType = sort_of<T>.kind == Sort::Kind::record;
 template <class A>
-concept Kernelish = Expression<A> && !is_record<A>;
+concept Record = Expression<A> && RecordType<typename A::cubex_yield::type>;
+template <class A>
+concept Kernelish = Expression<A> && !Record<A>;
 template <class A, class B>
-concept Kernelish2 = (Expression<A> || Expression<B>) && !is_record<A> && !is_record<B>;
+concept Kernelish2 = (Expression<A> || Expression<B>) && !Record<A> && !Record<B>;
 
 #define CUBEX_OPERATOR(symbol, op)                           \
     template <class A, class B>                              \
@@ -116,7 +129,7 @@ concept Kernelish2 = (Expression<A> || Expression<B>) && !is_record<A> && !is_re
 // The place of `+=` and its kin is evaluated once.
 #define CUBEX_ARITHMETIC(symbol, op) \
     CUBEX_OPERATOR(symbol, op)       \
-    template <Kernelish P, class V> constexpr Update<Op::op, P, V> operator symbol## = (P, V) { return {}; }
+    template <Kernelish P, class V> CUBEX_KEEP constexpr Update<Op::op, P, V> operator symbol## = (P, V) { return {}; }
 
 CUBEX_ARITHMETIC(+, add)
 CUBEX_ARITHMETIC(-, sub)
@@ -143,13 +156,18 @@ template <Kernelish A> constexpr Apply<Op::neg, 0, A> operator-(A) { return {}; 
 template <Kernelish A> constexpr Apply<Op::bit_not, 0, A> operator~(A) { return {}; }
 template <Kernelish A> constexpr Apply<Op::logical_not, 0, A> operator!(A) { return {}; }
 
+template <Kernelish A> constexpr Refusal<Fault::increment, Type<A>> operator++(const A&) { return {}; }
+template <Kernelish A> constexpr Refusal<Fault::increment, Type<A>> operator--(const A&) { return {}; }
+template <Kernelish A> constexpr Refusal<Fault::increment, Type<A>> operator++(const A&, int) { return {}; }
+template <Kernelish A> constexpr Refusal<Fault::increment, Type<A>> operator--(const A&, int) { return {}; }
+
 constexpr bool takes_records(Op op) {
     return info(op).rule == Rule::any || info(op).rule == Rule::shuffle || info(op).rule == Rule::choice;
 }
 
 // One operand must be an expression, or `erf(0.5)` in host code would find these functions.
 template <Op op, class... A>
-concept Takes = (Expression<A> || ...) && (takes_records(op) || !(is_record<A> || ...));
+concept Takes = (Expression<A> || ...) && (takes_records(op) || !(Record<A> || ...));
 
 }  // namespace cubex::detail::front
 

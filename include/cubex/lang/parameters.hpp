@@ -5,11 +5,21 @@
 
 namespace cubex::detail::front {
 
-template <Text name, class T, u64 number = 0>
-using Param = typename Handle<Node<Op::param, T, number, Node<Op::data, Words<name>, 0>>>::Expr;
+template <class T> inline constexpr Fault parameter_fault = unless(is_storable<T> || is_scalar<T>, Fault::bad_element);
+template <class T, Layout layout, int rank, Access access>
+inline constexpr Fault parameter_fault<Memory<T, layout, rank, access>> =
+    first_of({unless(!std::is_same_v<T, Poison>, Fault::reported),
+              unless(is_storable<T>, Fault::bad_element),
+              unless(rank >= 1 && rank <= 8, Fault::bad_axes)});
+
+// A wrong parameter is refused here, before the kernel's body can trip over it.
+template <Text name, class T> struct Param {
+    using type =
+        typename Unless<parameter_fault<T>, T>::template handle<Node<Op::param, T, 0, Node<Op::data, Words<name>, 0>>>;
+};
 
 template <class Tree, bool optional, u64 index, u64 count> struct Renumbered {
-    using type = Refusal<Fault::bad_parameter>;
+    using type = Refusal<std::is_same_v<Tree, PoisonTree> ? Fault::reported : Fault::bad_parameter>;
 };
 template <class T, u64 number, class Name, bool optional, u64 index, u64 count>
 struct Renumbered<Node<Op::param, T, number, Name>, optional, index, count> {
@@ -28,18 +38,18 @@ inline constexpr detail::Access in_place = detail::Access::read_changing;
 
 /// A buffer that the kernel reads.
 template <detail::Text name, class T, detail::Access access = detail::Access::read>
-using In = detail::front::Param<name, detail::Memory<T, detail::Layout::buffer, 1, access>>;
+using In = typename detail::front::Param<name, detail::Memory<T, detail::Layout::buffer, 1, access>>::type;
 
 /// A buffer that the kernel reads and writes.
 template <detail::Text name, class T> using Out = In<name, T, detail::Access::write>;
 
 template <detail::Text name, class T, int rank, detail::Access access = detail::Access::read>
-using InTensor = detail::front::Param<name, detail::Memory<T, detail::Layout::tensor, rank, access>>;
+using InTensor = typename detail::front::Param<name, detail::Memory<T, detail::Layout::tensor, rank, access>>::type;
 
 template <detail::Text name, class T, int rank> using OutTensor = InTensor<name, T, rank, detail::Access::write>;
 
 /// A scalar, a line or a struct, passed by value.
-template <detail::Text name, class T> using Scalar = detail::front::Param<name, T>;
+template <detail::Text name, class T> using Scalar = typename detail::front::Param<name, T>::type;
 
 /// A parameter that the caller may leave out. It is then empty, or zero.
 template <class P> using Optional = typename detail::front::Renumbered<detail::front::TreeOf<P>, true, 0, 0>::type;

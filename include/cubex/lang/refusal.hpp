@@ -7,12 +7,28 @@ namespace cubex::detail::front {
 // After the message it stands for any value or kernel, so that no further errors follow from it.
 template <Fault fault, class... Types>
 struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTree>>::Expr {
+    // These come first, since clang stops at an assertion that fails.
+    using cubex_kernel = PoisonTree;
+    template <class V> constexpr Refusal<Fault::reported, V> operator=(V) const { return {}; }
+    template <class T>
+        requires std::is_arithmetic_v<T>
+    constexpr operator T() const {
+        return {};
+    }
+
     static_assert(fault != Fault::raw_number,
                   "cubex: a C++ number cannot enter a kernel: write 0.5_c or 2_c, lit<constant> for a constexpr value, "
-                  "or take a Scalar parameter");
+                  "or take a Scalar parameter; the parameters of an inner lambda are `auto`");
     static_assert(fault != Fault::not_an_expression,
-                  "cubex: this is not a value or a statement of a kernel; var, local, shared and ref stand only as "
-                  "operands of let or a fn");
+                  "cubex: this is not a value or a statement of a kernel; only let, fn, over and the loops over a "
+                  "range take a lambda");
+    static_assert(fault != Fault::stray_declaration,
+                  "cubex: var, local, shared and scratch declare a name only as operands of let, as in let(var(0_c), "
+                  "[=](auto name) {...}); ref is for let and the arguments of a fn");
+    static_assert(fault != Fault::uncalled_len, "cubex: len is a function: write x.len()");
+    static_assert(fault != Fault::increment, "cubex: a kernel has no ++ or --: write x += 1_c");
+    static_assert(fault != Fault::dropped_value,
+                  "cubex: this value is computed and then dropped: store it, as in y[i] = value");
     static_assert(fault != Fault::needs_value, "cubex: a value is needed here, and a statement gives none");
     static_assert(fault != Fault::memory_as_value,
                   "cubex: a buffer or an array is not a value: take one of its elements with [index]");
@@ -33,6 +49,8 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::needs_memory,
                   "cubex: this takes a buffer, an array or a slice; a tensor's storage() is one");
     static_assert(fault != Fault::needs_range, "cubex: for_ and unroll take a range(...) and a lambda");
+    static_assert(fault != Fault::needs_lambda,
+                  "cubex: the last operand here is a lambda, such as [=](auto name) { return ...; }");
     static_assert(fault != Fault::storage_only, "cubex: e4m3 and e5m2 are for storage: cast to f16 or f32 to compute");
     static_assert(fault != Fault::bad_condition,
                   "cubex: a condition is one bool: compare a number, or reduce a line with any() or all()");
@@ -43,6 +61,10 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::bad_index, "cubex: an index is one integer, and a literal index must be in range");
     static_assert(fault != Fault::bad_rank,
                   "cubex: give one coordinate for each axis, as in x(row, column); an axis counts from 0_c");
+    static_assert(fault != Fault::bad_axes, "cubex: a tensor has 1 to 8 axes");
+    static_assert(fault != Fault::bad_extent,
+                  "cubex: an array has at least one element, and states its extents, as in shared<f32, 16, 16>");
+    static_assert(fault != Fault::bad_alignment, "cubex: aligned takes a power of two up to 1024, and a shared array");
     static_assert(fault != Fault::bad_member,
                   "cubex: this does not match the members of the struct, as it is adapted with Boost.Hana");
     static_assert(fault != Fault::bad_bit_cast,
@@ -62,10 +84,13 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "with var(...), or pass it as ref(...)");
     static_assert(fault != Fault::writes_input, "cubex: an In or a table is read-only: make the parameter an Out");
     static_assert(fault != Fault::too_large,
-                  "cubex: this is too large: an expression may have 4096 nodes and be 300 deep, and a kernel 60000, "
+                  "cubex: this is too large: an expression may have 4096 nodes, and a kernel 60000 at a depth of 400, "
                   "counting a shared part at each use; name values with let or fn, and repeat with unroll");
     static_assert(fault != Fault::too_deep,
-                  "cubex: let, fn and loops nest more than 64 deep here; a fn cannot call itself");
+                  "cubex: let, fn and loops nest more than 64 deep in this kernel, or a fn leads back to itself; one "
+                  "let may name many values");
+    static_assert(fault != Fault::recursion,
+                  "cubex: a fn cannot call itself, so it cannot be its own argument: use a loop");
     static_assert(
         fault != Fault::returns_nothing,
         "cubex: this lambda returns nothing: return its statement or value, and join several with block(...)");
@@ -81,12 +106,25 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(
         fault != Fault::bad_geometry,
         "cubex: a cube has 1 to 1024 units, at most 64 along z, and a plane size is a power of two up to 128");
+    static_assert(fault != Fault::bad_launcher,
+                  "cubex: launcher takes a name, and then what kernel(...), steps(...) or variants(...) makes");
+    static_assert(fault != Fault::large_launcher,
+                  "cubex: a launcher may have 250000 nodes in all: share its kernels among several");
+    static_assert(fault != Fault::not_exported,
+                  "cubex: generate takes launcher(\"name\", kernels...) and host_type<...>");
+    static_assert(fault != Fault::bad_variants,
+                  "cubex: variants takes its lists of types, then its lists of values, then a lambda with a template "
+                  "parameter for each list");
     static_assert(fault != Fault::not_a_kernel,
                   "cubex: this takes what kernel(...), steps(...) or variants(...) makes");
+};
 
-    using cubex_kernel = PoisonTree;
-
-    template <class V> constexpr Refusal operator=(V) const { return {}; }
+// Reports a mistake where no function returns it, and gives a tree to carry on with.
+template <Fault fault, class... Types> struct Reported {
+    using tree = PoisonTree;
+    using type = Poison;
+    // To clang a class whose assertion failed is broken, and so is any that uses it outside a `requires`.
+    enum : bool { said = requires { sizeof(Refusal<fault, Types...>); } };
 };
 
 }  // namespace cubex::detail::front
