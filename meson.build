@@ -94,22 +94,18 @@ endif
 
 install_subdir('include/cubex', install_dir: get_option('includedir'))
 
-if fs.exists('backends/meson.build')
-  subdir('backends')
-  meson.override_dependency('cubex', cubex_dep)
-  pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kernels that cubex-gen compiled')
-endif
+subdir('backends')
+meson.override_dependency('cubex', cubex_dep)
+pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kernels that cubex-gen compiled')
 
-if fs.exists('gen/meson.build')
-  subdir('gen')
-  # A statement of a kernel that is built and dropped would silently do nothing.
-  kernel_args = ['-ftemplate-backtrace-limit=2', '-Werror=unused-result', '-Werror=unused-value']
-  cubex_gen_dep = declare_dependency(link_with: cubex_gen_lib, include_directories: cubex_include,
-                                     compile_args: kernel_args, dependencies: boost_dep)
-  meson.override_dependency('cubex-gen', cubex_gen_dep)
-  pkgconfig.generate(cubex_gen_lib, name: 'cubex-gen', description: 'The kernel language of cubex, and its compiler',
-                     extra_cflags: kernel_args, libraries: boost_dep)
-endif
+subdir('gen')
+# A statement of a kernel that is built and dropped would silently do nothing.
+kernel_args = ['-ftemplate-backtrace-limit=2', '-Werror=unused-result', '-Werror=unused-value']
+cubex_gen_dep = declare_dependency(link_with: cubex_gen_lib, include_directories: cubex_include,
+                                   compile_args: kernel_args, dependencies: boost_dep)
+meson.override_dependency('cubex-gen', cubex_gen_dep)
+pkgconfig.generate(cubex_gen_lib, name: 'cubex-gen', description: 'The kernel language of cubex, and its compiler',
+                   extra_cflags: kernel_args, libraries: boost_dep)
 
 # Lets a program run on a machine without this toolchain. Not for one that links a shared C++ library, such as Catch2.
 standalone_dep = declare_dependency(link_args: cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc'))
@@ -121,7 +117,7 @@ if catch2_dep.found()
 endif
 
 with_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
-if with_examples and fs.exists('examples/meson.build')
+if with_examples
   subdir('examples')
 endif
 

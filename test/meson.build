@@ -15,12 +15,8 @@ python = find_program('python3')
 
 subdir('support')
 subdir('host')
-if fs.exists('runtime/meson.build')
-  subdir('runtime')
-endif
-if is_variable('cubex_gen_dep') and is_variable('cubex_dep')
-  subdir('consumer/check')
-endif
+subdir('runtime')
+subdir('consumer/check')
 
 # The layer prints a message and then raises SIGTRAP, so no message can pass unseen and a debugger stops at its cause.
 validated = {

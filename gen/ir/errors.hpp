@@ -23,4 +23,15 @@ struct InternalError : std::logic_error {
     using logic_error::logic_error;
 };
 
+// Runs `work`, and has a UserError or an InternalError from it say which kernel it is about.
+template <class Work> auto in_kernel(const std::string& name, const Work& work) {
+    try {
+        return work();
+    } catch (const UserError& error) {
+        throw UserError("in kernel " + name + ": " + error.what(), error.statement);
+    } catch (const InternalError& error) {
+        throw InternalError("in kernel " + name + ": " + error.what());
+    }
+}
+
 }  // namespace cubex::detail::gen

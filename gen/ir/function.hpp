@@ -138,6 +138,19 @@ template <class Test> bool contains(const Block& block, const Test& test) {
     return found;
 }
 
+inline bool contains(const Block& block, Op op) {
+    return contains(block, [op](const Inst& inst) { return inst.op == op; });
+}
+
+// How many operands each value is, by its id.
+inline std::vector<u32> count_uses(const Function& function) {
+    std::vector<u32> uses(function.pool.size());
+    walk(function.body, [&](const Inst& inst) {
+        for (const Value arg : inst.args) ++uses[arg->id];
+    });
+    return uses;
+}
+
 inline bool ends_in_jump(const Block& block) {
     return !block.empty() && info(block.back()->op).effect == Effect::jumps;
 }

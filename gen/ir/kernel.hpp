@@ -64,6 +64,13 @@ struct Kernel {
     [[nodiscard]] u32 units() const { return cube[0] * cube[1] * cube[2]; }
 };
 
+// What a kernel may write to the log, as the runtime's Message has it.
+struct Message {
+    std::string text;
+    std::string types;
+    friend bool operator==(const Message&, const Message&) = default;
+};
+
 // The kernels of a group, in order.
 std::vector<Exported> flatten(const Tree& group, u64 flags = 0);
 std::vector<Parameter> parameters_of(const Tree& kernel);

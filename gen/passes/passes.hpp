@@ -20,6 +20,9 @@ Function unroll_loops(const Function& function);
 // ge.
 Function fold_constants(const Function& function);
 
+// Replaces a read of a variable with the value that it must hold there.
+Function forward_stores(const Function& function);
+
 // Replaces a pure instruction with an equal one that is in scope.
 Function share_values(const Function& function);
 
@@ -37,12 +40,6 @@ void check_barriers(const Function& function, const Kernel& kernel, const Target
 
 // Gives each shared array its offset, and adds a barrier where one takes over another's storage.
 Function place_shared(const Function& function, const Kernel& kernel, const Target& target, u32& bytes);
-
-struct Message {
-    std::string text;
-    std::string types;
-    friend bool operator==(const Message&, const Message&) = default;
-};
 
 // Turns print_ and fail into writes to the log, adding their messages to `messages`.
 Function lower_messages(const Function& function, std::vector<Message>& messages);
@@ -71,6 +68,9 @@ Function apply_polyfills(const Function& function, const std::function<const Fun
 
 // Needs polyfills applied. Leaves no value narrower than 32 bits.
 Function widen_integers(const Function& function);
+
+// Needs scalars. Joins a product that has one use, and is not precise, to the sum that uses it.
+Function fuse_products(const Function& function);
 
 // Needs polyfills applied. Replaces warp_mask and whole_plane with what structured control flow says of them.
 Function track_active_units(const Function& function, const Kernel& kernel, const Target& target);

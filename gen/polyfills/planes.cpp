@@ -20,14 +20,15 @@ template <Op op, class K> constexpr auto source_of(K k) {
     }
 }
 
+template <Op op> constexpr auto mode = static_cast<u64>(op == Op::plane_broadcast ? Op::plane_shuffle : op);
+
 template <Op op> void define_shuffle(Definitions& all) {
-    constexpr auto mode = static_cast<u64>(op == Op::plane_broadcast ? Op::plane_shuffle : op);
     // CUDA's own shuffles up and down already give a unit its own value from past the edge.
     define<op, u32, u32>(all, on_cuda, fn([](auto x, auto k) {
                              return let(active(), [=](auto mask) {
                                  auto is_there =
                                      k < 32_c && (mask == everyone || (mask >> source_of<op>(k) & 1_c) != 0_c);
-                                 return select(is_there, native<Op::warp_shuffle, u32, mode>(x, k, mask), x);
+                                 return select(is_there, native<Op::warp_shuffle, u32, mode<op>>(x, k, mask), x);
                              });
                          }));
     define<op, u32, u32>(all, on_vulkan, fn([](auto x, auto k) {
@@ -37,7 +38,7 @@ template <Op op> void define_shuffle(Definitions& all) {
                                         [=](auto whole, auto ballot) {
                                             auto is_active = whole | ((ballot[source / 32_c] >> source & 1_c) != 0_c);
                                             return select((k < plane_dim && source < plane_dim) & is_active,
-                                                          native<Op::native_shuffle, u32, mode>(x, k),
+                                                          native<Op::native_shuffle, u32, mode<op>>(x, k),
                                                           x);
                                         });
                          }));

@@ -1,26 +1,15 @@
 // The `main` of a kernel file.
 #pragma once
 #include <cubex/lang/exports.hpp>
-#include <initializer_list>
 
 namespace cubex {
 namespace detail {
-
-struct Item {
-    Export launcher{};
-    HostType host_type{};
-
-    constexpr Item(Export exported) : launcher(exported) {}
-    constexpr Item(HostType named) : host_type(named) {}
-};
 
 template <class... Items>
 using ItemsFault = std::integral_constant<
     Fault,
     first_of({unless(std::is_constructible<Item, Items>::value,
                      std::is_same<front::Written<Items>, Poison>::value ? Fault::reported : Fault::not_exported)...})>;
-
-int run_generator(int argc, const char* const* argv, std::initializer_list<Item> items);
 
 }  // namespace detail
 

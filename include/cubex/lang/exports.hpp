@@ -1,23 +1,7 @@
 // Groups of kernels, how they are exported, and launchers.
 #pragma once
+#include <cubex/ir/exports.hpp>
 #include <cubex/lang/kernel.hpp>
-
-namespace cubex::detail {
-
-// A launcher, once its types have become data.
-struct Export {
-    const char* name = nullptr;
-    const Token* kernels = nullptr;
-};
-
-// How the launcher header names a struct.
-struct HostType {
-    const TypeInfo* type;
-    const char* name;
-    const char* header;
-};
-
-}  // namespace cubex::detail
 
 namespace cubex::detail::front {
 

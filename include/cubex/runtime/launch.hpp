@@ -1,5 +1,6 @@
 // What a generated launcher hands to the runtime. Only generated code includes this.
 #pragma once
+#include <cstring>
 #include <cubex/ir/contract.hpp>
 #include <cubex/runtime.hpp>
 #include <cubex/runtime/internals.hpp>
@@ -126,7 +127,19 @@ struct Shown {
 inline Argument slice(Argument whole, u64 first, u64 count) {
     whole.offset += first * whole.element_bytes;
     whole.size = count;
+    whole.rank = 0;
     return whole;
+}
+
+// Some bytes of a scalar, as a number.
+template <class T> T read_part(const Argument& scalar, u32 offset, u32 bytes) {
+    T part{};
+    std::memcpy(&part, static_cast<const u8*>(scalar.value) + offset, bytes);
+    return part;
+}
+
+template <class T> void write_part(u8* scalar, u32 offset, u32 bytes, T part) {
+    std::memcpy(scalar + offset, &part, bytes);
 }
 
 template <class T> Argument argument(View<T> view) {

@@ -1,0 +1,77 @@
+#include "cubins.hpp"
+
+#include <atomic>
+#include <thread>
+
+#include "files.hpp"
+#include "ir/errors.hpp"
+#include "ir/text.hpp"
+#include "tools/tools.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+struct Job {
+    const Kernel* kernel;
+    Image* image;
+    std::exception_ptr failure = nullptr;
+};
+
+void gather(std::vector<Launcher>& launchers, std::vector<Job>& jobs) {
+    for (Launcher& launcher : launchers) {
+        for (Variant& variant : launcher.variants) {
+            for (Image& image : variant.images) {
+                if (!image.is_spirv()) jobs.push_back({&variant.kernel, &image});
+            }
+            gather(variant.steps, jobs);
+        }
+    }
+}
+
+std::string digest(std::string_view bytes) { return concat(std::hash<std::string_view>{}(bytes)); }
+
+// An entry is its whole key, the code, and a digest of the code. One that collides or is damaged is made again.
+std::string cached_code(const Image& image, const std::filesystem::path& cache) {
+    const std::string key = concat(cuda_compiler_identity(image.target), '\n', image.source, '\0');
+    const std::filesystem::path entry = cache / digest(key);
+    if (const std::optional<std::string> kept = read_file(entry); kept && kept->starts_with(key)) {
+        const std::size_t end = kept->rfind('\n');
+        std::string code = kept->substr(key.size(), end - key.size());
+        if (kept->substr(end + 1) == digest(code)) return code;
+    }
+    std::string code = compile_cuda(image.source, image.target);
+    const Staging staging(cache);
+    staging.write("entry", concat(key, code, '\n', digest(code)));
+    staging.publish("entry", entry);
+    return code;
+}
+
+}  // namespace
+
+void compile_cubins(KernelSet& set, const Options& options) {
+    std::vector<Job> jobs;
+    gather(set.launchers, jobs);
+    if (jobs.empty()) return;
+    std::filesystem::create_directories(options.cache);
+
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        for (std::size_t i = next++; i < jobs.size(); i = next++) {
+            try {
+                jobs[i].image->code = cached_code(*jobs[i].image, options.cache);
+            } catch (...) {
+                jobs[i].failure = std::current_exception();
+                next = jobs.size();
+            }
+        }
+    };
+    std::vector<std::jthread> pool(std::min<std::size_t>(options.jobs, jobs.size()));
+    for (std::jthread& thread : pool) thread = std::jthread(work);
+    pool.clear();
+
+    for (const Job& job : jobs) {
+        if (job.failure) in_kernel(job.kernel->name, [&] { std::rethrow_exception(job.failure); });
+    }
+}
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,61 @@
+// Spells a lowered function as C++ statements. A dialect adds what is particular to its target.
+#pragma once
+#include <string_view>
+
+#include "ir/function.hpp"
+#include "ir/text.hpp"
+#include "ir/tree.hpp"
+
+namespace cubex::detail::gen {
+
+class CppPrinter {
+public:
+    explicit CppPrinter(const Function& function);
+    virtual ~CppPrinter() = default;
+
+    // The statements of the function, indented once.
+    std::string body();
+
+protected:
+    // A dialect spells what it can, and hands the rest to this one.
+    virtual void print(const Inst& inst);
+    // What stands before the name of a function of C's mathematics.
+    [[nodiscard]] virtual const char* math_prefix() const = 0;
+    [[nodiscard]] virtual std::string type_name(Type type) const { return spell(type.elem); }
+    // The place that an address stands for.
+    virtual std::string place(const Inst& address);
+
+    // In a pattern, $0 is an operand, @0 one that needs no brackets, $T the type and $U its unsigned kin.
+    std::string fill(const Inst& inst, std::string_view pattern);
+    // Gives `inst` the value of a pattern: where it is used, if that reads well and means the same, or else by name.
+    void define(const Inst& inst, std::string_view pattern);
+    void statement(const Inst& inst, std::string_view pattern) { line(fill(inst, pattern) + ';'); }
+    void line(std::string_view text);
+    // Has `inst` stand for some text that needs no brackets.
+    void alias(const Inst& inst, std::string text) { spelled_[inst.id] = {std::move(text), false}; }
+    // Gives `inst` a new name, and returns it.
+    std::string fresh(const Inst& inst, const char* stem = "v");
+    std::string operand(Value value, bool bare = true);
+
+private:
+    struct Spelled {
+        std::string text;
+        bool compound = false;
+    };
+
+    void survey(const Block& block);
+    void print_block(const Block& block);
+    void print_branch(const Inst& branch);
+    void print_table(const Inst& table);
+    [[nodiscard]] std::string pattern_of(const Inst& inst) const;
+
+    const Function& function_;
+    std::vector<u32> uses_;
+    std::vector<const Block*> homes_;  // where each value is defined; null once it is used elsewhere
+    std::vector<Spelled> spelled_;
+    std::string text_;
+    std::size_t depth_ = 0;
+    u32 names_ = 0;
+};
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,66 @@
+// A launcher once its kernels are compiled, and the C++ that presents it.
+#pragma once
+#include "emit/arguments.hpp"
+#include "ir/kernel.hpp"
+
+namespace cubex::detail::gen {
+
+// One variant compiled for one kind of device.
+struct Image {
+    std::string target;  // vulkan, or an architecture as NVRTC names it
+    u32 features = 0;
+    u32 shared_bytes = 0;
+    ArgumentBlock block;
+    std::string source;  // CUDA C++, or disassembled SPIR-V
+    std::string code;
+
+    [[nodiscard]] bool is_spirv() const { return target == "vulkan"; }
+};
+
+struct Launcher;
+
+struct Variant {
+    Kernel kernel;
+    Function plan;
+    bool counts_units = false;
+    std::vector<Message> messages;
+    std::vector<Image> images;
+    std::vector<Launcher> steps;  // one for each of the kernel's launches
+
+    Variant() = default;
+    Variant(Variant&&) = default;
+};
+
+// One overload of a generated function, or what one launch in steps may run.
+struct Launcher {
+    std::string name;
+    std::vector<Variant> variants;
+};
+
+// How the header names a struct.
+struct NamedStruct {
+    const TypeInfo* type;
+    std::string name;
+    std::string header;
+};
+
+struct KernelSet {
+    std::string name;
+    std::vector<NamedStruct> structs;
+    std::vector<Launcher> launchers;
+};
+
+// The C++ types of a generated function's parameters, after the stream. Kernels that agree in them are variants.
+std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedStruct>& structs);
+
+std::string emit_header(const KernelSet& set);
+
+// The bodies of the functions. All images lie in `code`, which the program must hold under the name `symbol`.
+struct Bodies {
+    std::string source;
+    std::string symbol;
+    std::string code;
+};
+Bodies emit_bodies(const KernelSet& set, const std::string& header_name);
+
+}  // namespace cubex::detail::gen

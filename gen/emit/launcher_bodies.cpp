@@ -1,0 +1,220 @@
+// The constant tables that describe each launcher to the runtime, and the functions that hand them over.
+#include <algorithm>
+
+#include "emit/launcher.hpp"
+#include "emit/plan.hpp"
+#include "ir/text.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+constexpr std::size_t code_alignment = 16;
+
+const char* truth(bool value) { return value ? "true" : "false"; }
+
+std::string parameter_row(const Parameter& parameter) {
+    const Sort sort = parameter.element().sort;
+    const Access access = parameter.type->access;
+    const char* kind = parameter.is_memory()      ? (access == Access::read    ? "in"
+                                                     : access == Access::write ? "out"
+                                                                               : "in_place")
+                       : sort.elem == Elem::usize ? "index"
+                       : sort.elem == Elem::isize ? "signed_index"
+                                                  : "scalar";
+    return concat('{',
+                  quote(parameter.label()),
+                  ", Parameter::Kind::",
+                  kind,
+                  ", ",
+                  std::max(sort.lanes, 1),
+                  ", ",
+                  parameter.alignment,
+                  '}');
+}
+
+std::string field_row(const ArgumentBlock::Field& field) {
+    constexpr const char* sources[] = {"address",
+                                       "length",
+                                       "shape",
+                                       "stride",
+                                       "present",
+                                       "value",
+                                       "cube_base",
+                                       "cube_count",
+                                       "extent",
+                                       "device_cores",
+                                       "log_address",
+                                       "log_slot"};
+    const Slot slot = field.slot;
+    return concat("{Source::",
+                  sources[static_cast<int>(slot.source)],
+                  ", ",
+                  slot.bytes,
+                  ", ",
+                  slot.parameter,
+                  ", ",
+                  slot.index,
+                  ", ",
+                  field.offset,
+                  '}');
+}
+
+std::string format_of(const Image& image) {
+    if (image.is_spirv()) return "spirv, 0, false";
+    const int architecture = std::stoi(image.target.substr(image.target.find('_') + 1));
+    return concat(image.target.starts_with("sm_") ? "cubin, " : "ptx, ",
+                  architecture,
+                  ", ",
+                  truth(image.target.ends_with('a')));
+}
+
+class Tables {
+public:
+    explicit Tables(Bodies& bodies) : bodies_(bodies) {}
+
+    std::string text;
+
+    // Returns the name of the Launcher.
+    std::string describe(const Launcher& launcher) {
+        const std::string variants =
+            table("Variant", launcher.variants, [&](const Variant& variant) { return variant_row(variant); });
+        std::string name = fresh("launcher");
+        text += concat("constexpr Launcher ", name, '{', quote(launcher.name), ", ", variants, "};\n\n");
+        return name;
+    }
+
+private:
+    std::string fresh(const char* stem) { return concat(stem, count_++); }
+
+    // Returns what initialises a span of it. Equal tables are written once.
+    template <class Items, class Row> std::string table(const char* type, const Items& items, const Row& row) {
+        if (items.empty()) return "{}";
+        const std::string rows = join(items, ",\n    ", row);
+        std::string& name = written_[rows];
+        if (name.empty()) text += concat("constexpr ", type, ' ', name = fresh("table"), "[] = {\n    ", rows, "};\n");
+        return name;
+    }
+
+    std::string image_row(const Image& image) {
+        std::string& code = bodies_.code;
+        const std::size_t first = code.size();
+        code += image.code;
+        code.resize((code.size() + code_alignment - 1) / code_alignment * code_alignment);
+        return concat("{Image::Format::",
+                      format_of(image),
+                      ", ",
+                      image.features,
+                      ", ",
+                      image.shared_bytes,
+                      ", ",
+                      image.block.bytes,
+                      ", ",
+                      table("Field", image.block.fields, field_row),
+                      ", ",
+                      bodies_.symbol,
+                      " + ",
+                      first,
+                      ", ",
+                      image.code.size(),
+                      '}');
+    }
+
+    std::string variant_row(const Variant& variant) {
+        const Kernel& kernel = variant.kernel;
+        std::vector<std::string> steps;
+        for (const Launcher& step : variant.steps) steps.push_back(describe(step));
+
+        std::string plan = "nullptr";
+        if (!variant.plan.body.empty()) {
+            plan = fresh("plan");
+            text += concat("const char* ",
+                           plan,
+                           "([[maybe_unused]] Plan& plan) {\n",
+                           emit_plan(kernel, variant.plan, steps),
+                           "}\n");
+        }
+        // In this order, since each may write a table.
+        const std::string parts[] = {
+            table("Parameter", kernel.parameters, parameter_row),
+            table("Image", variant.images, [&](const Image& image) { return image_row(image); }),
+            table("Message",
+                  variant.messages,
+                  [](const Message& one) { return concat('{', quote(one.text), ", ", quote(one.types), '}'); }),
+            plan,
+            table("const Launcher*", steps, [](const std::string& step) { return '&' + step; })};
+        constexpr const char* geometries[] = {"units", "cubes", "caller", "steps"};
+        return concat('{',
+                      quote(kernel.name),
+                      ", Variant::Geometry::",
+                      geometries[static_cast<int>(kernel.geometry)],
+                      ", {",
+                      join(kernel.cube, ", "),
+                      "}, ",
+                      kernel.plane,
+                      ", ",
+                      bits_of(kernel.index()),
+                      ", ",
+                      truth(variant.counts_units),
+                      ", ",
+                      join(parts, ", "),
+                      '}');
+    }
+
+    Bodies& bodies_;
+    std::map<std::string, std::string> written_;
+    u32 count_ = 0;
+};
+
+std::string definition(const KernelSet& set, const Launcher& launcher, const std::string& described) {
+    const Kernel& kernel = launcher.variants[0].kernel;
+    const std::vector<std::string> types = host_signature(kernel, set.structs);
+    std::string text = concat("void ", launcher.name, "(const cubex::Stream& stream");
+    for (std::size_t i = 0; i < types.size(); ++i) text += concat(", ", types[i], " a", i);
+
+    const std::size_t sizes =
+        types.size() - static_cast<std::size_t>(std::ranges::count(kernel.parameters, 0U, &Parameter::index));
+    std::size_t next = sizes;
+    const std::string arguments = join(kernel.parameters, ", ", [&](const Parameter& parameter) {
+        if (parameter.index == 0) ++next;
+        return concat("cubex::detail::",
+                      parameter.is_memory() ? "" : "scalar_",
+                      "argument(a",
+                      next - 1,
+                      parameter.count != 0 ? concat('[', parameter.index, ']') : "",
+                      ')');
+    });
+    text += concat(") {\n    cubex::detail::launch(stream, cubex::detail::", described, ", {", arguments, '}');
+    for (std::size_t i = 0; i < sizes; ++i) text += concat(", a", i);
+    return text + ");\n}\n\n";
+}
+
+}  // namespace
+
+Bodies emit_bodies(const KernelSet& set, const std::string& header_name) {
+    Bodies bodies{{}, concat("cubex_", set.name, "_code"), {}};
+    Tables tables(bodies);
+    std::string functions;
+    for (const Launcher& launcher : set.launchers) functions += definition(set, launcher, tables.describe(launcher));
+
+    bodies.code.resize(std::max(bodies.code.size(), code_alignment));
+    bodies.source = concat("// Generated by cubex.\n#include \"",
+                           header_name,
+                           "\"\n\n#include <cubex/runtime/launch.hpp>\n\n",
+                           "extern \"C\" [[gnu::visibility(\"hidden\")]] const unsigned char ",
+                           bodies.symbol,
+                           '[',
+                           bodies.code.size(),
+                           "];\n\n",
+                           "namespace cubex::detail {\nnamespace {\n\nusing std::bit_cast;\n\n",
+                           tables.text,
+                           "}  // namespace\n}  // namespace cubex::detail\n\nnamespace ",
+                           set.name,
+                           " {\n\n",
+                           functions,
+                           "}  // namespace ",
+                           set.name,
+                           '\n');
+    return bodies;
+}
+
+}  // namespace cubex::detail::gen

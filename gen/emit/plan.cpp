@@ -1,0 +1,109 @@
+#include "emit/plan.hpp"
+
+#include "emit/cpp_printer.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+class PlanPrinter : public CppPrinter {
+public:
+    PlanPrinter(const Kernel& kernel, const Function& function, const std::vector<std::string>& steps)
+        : CppPrinter(function), kernel_(kernel), steps_(steps) {}
+
+private:
+    // It spares every launcher the time that <cmath> takes to compile.
+    [[nodiscard]] const char* math_prefix() const override { return "__builtin_"; }
+
+    static std::string field(const Inst& inst) {
+        const Slot slot = Slot::of(inst);
+        const std::string argument = concat("plan.arguments[", slot.parameter, ']');
+        switch (slot.source) {
+            case Source::length: return argument + ".size";
+            case Source::shape: return concat(argument, ".shape[", slot.index, ']');
+            case Source::stride: return concat(argument, ".strides[", slot.index, ']');
+            case Source::present: return concat("u32(", argument, ".present)");
+            case Source::device_cores: return "u32(plan.device_cores)";
+            case Source::value:
+                return concat("read_part<",
+                              spell(inst.type.elem),
+                              ">(",
+                              argument,
+                              ", ",
+                              slot.index,
+                              ", ",
+                              slot.bytes,
+                              ')');
+            default: return argument;
+        }
+    }
+
+    std::string shown(Value side) {
+        const Elem elem = side->type.elem;
+        const char* letter = elem == Elem::boolean ? "b" : is_float(elem) ? "d" : is_signed(elem) ? "I" : "U";
+        return concat("{'", letter, is_float(elem) ? "', bit_cast<u64>(" : "', u64(", operand(side), ")}");
+    }
+
+    void print_launch(const Inst& inst) {
+        std::string arguments;
+        auto next = inst.args.begin();
+        for (const Passing& passing : kernel_.launches[inst.number].arguments) {
+            arguments += arguments.empty() ? "" : ", ";
+            if (passing.kind == Passing::Kind::parameter) {
+                arguments += concat("plan.arguments[", passing.number, ']');
+            } else if (passing.kind == Passing::Kind::slice) {
+                arguments += concat("slice(", operand(next[0]), ", ", operand(next[1]), ", ", operand(next[2]), ')');
+                next += 3;
+            } else {
+                const std::string scalar = fresh(inst, "scalar");
+                line(concat("u8 ", scalar, '[', passing.number, "] = {};"));
+                for (const auto& [offset, bytes] : passing.parts) {
+                    line(concat("write_part(", scalar, ", ", offset, ", ", bytes, ", ", operand(*next++), ");"));
+                }
+                arguments += concat("scalar_argument(", scalar, ')');
+            }
+        }
+        line(concat("launch(plan.stream, ", steps_[inst.number], ", {", arguments, "});"));
+    }
+
+    void print(const Inst& inst) override {
+        const bool whole = is_int(inst.type.elem);
+        switch (inst.op) {
+            case Op::argument:
+            case Op::buffer: return alias(inst, field(inst));
+            case Op::when: return line(concat(fill(inst, "if (!$0) return "), quote(inst.text), ';'));
+            case Op::expects: {
+                const std::string sides =
+                    join(Values(inst.args.begin() + 1, inst.args.end()), ", ", [&](Value side) { return shown(side); });
+                return line(concat(fill(inst, "if (!$0) unmet(plan, "), quote(inst.text), ", {", sides, "});"));
+            }
+            case Op::extent: return statement(inst, concat("plan.extent[", inst.number, "] = @0"));
+            case Op::scratch: {
+                const std::string name = fresh(inst, "scratch");
+                statement(inst, concat("const Scratch ", name, "(plan, @0, ", inst.number, ')'));
+                return alias(inst, name + ".argument()");
+            }
+            case Op::launch: return print_launch(inst);
+            case Op::terminate_: return line("return nullptr;");
+            case Op::assume_uniform: return define(inst, "$0");
+            case Op::min: return whole ? define(inst, "$0 < $1 ? $0 : $1") : CppPrinter::print(inst);
+            case Op::max: return whole ? define(inst, "$0 < $1 ? $1 : $0") : CppPrinter::print(inst);
+            case Op::mul_hi:
+                return define(inst, is_signed(inst.type.elem) ? "i32(i64(@0) * $1 >> 32)" : "u32(u64(@0) * $1 >> 32)");
+            case Op::count_ones: return define(inst, "u32(std::popcount(@0))");
+            case Op::leading_zeros: return define(inst, "u32(std::countl_zero(@0))");
+            case Op::fast_rsqrt: return define(inst, "$T(1 / __builtin_sqrt(@0))");
+            default: return CppPrinter::print(inst);
+        }
+    }
+
+    const Kernel& kernel_;
+    const std::vector<std::string>& steps_;
+};
+
+}  // namespace
+
+std::string emit_plan(const Kernel& kernel, const Function& function, const std::vector<std::string>& steps) {
+    return PlanPrinter(kernel, function, steps).body() + "    return nullptr;\n";
+}
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,105 @@
+gen_config = configuration_data()
+gen_config.set_quoted('CUBEX_TARGETS', ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : [])))
+compiler_words = []
+foreach word : cpp.cmd_array()
+  compiler_words += '"' + word.replace('\\', '\\\\').replace('"', '\\"') + '"'
+endforeach
+gen_config.set('CUBEX_COMPILER', ', '.join(compiler_words))
+gen_config.set10('CUBEX_WITH_CUDA', cuda_found)
+gen_config.set10('CUBEX_WITH_VULKAN', vulkan_found)
+gen_config.set10('CUBEX_TOOLS_KNOW_RECONVERGENCE', vulkan_found and spirv_tools.version().version_compare('>=2024.1'))
+configure_file(output: 'config.hpp', configuration: gen_config)
+
+gen_sources = files(
+  'cubins.cpp',
+  'emit/arguments.cpp',
+  'emit/cpp_printer.cpp',
+  'emit/cuda.cpp',
+  'emit/launcher_bodies.cpp',
+  'emit/launcher_header.cpp',
+  'emit/plan.cpp',
+  'files.cpp',
+  'generate.cpp',
+  'ir/builder.cpp',
+  'ir/numbers.cpp',
+  'ir/print.cpp',
+  'ir/read/control.cpp',
+  'ir/read/loops.cpp',
+  'ir/read/memory.cpp',
+  'ir/read/messages.cpp',
+  'ir/read/places.cpp',
+  'ir/read/root.cpp',
+  'ir/read/steps.cpp',
+  'ir/read/values.cpp',
+  'ir/text.cpp',
+  'ir/tree.cpp',
+  'ir/verify.cpp',
+  'names.cpp',
+  'options.cpp',
+  'outputs.cpp',
+  'passes/apply_polyfills.cpp',
+  'passes/check_barriers.cpp',
+  'passes/evaluate.cpp',
+  'passes/fix_positions.cpp',
+  'passes/fold_constants.cpp',
+  'passes/forward_stores.cpp',
+  'passes/fuse_products.cpp',
+  'passes/intervals.cpp',
+  'passes/lower_accesses.cpp',
+  'passes/lower_atomics.cpp',
+  'passes/lower_messages.cpp',
+  'passes/lower_positions.cpp',
+  'passes/pack_halves.cpp',
+  'passes/place_shared.cpp',
+  'passes/prove_ranges.cpp',
+  'passes/ranges.cpp',
+  'passes/remove_dead_code.cpp',
+  'passes/remove_jumps.cpp',
+  'passes/resolve_bounds.cpp',
+  'passes/share_values.cpp',
+  'passes/split_lines.cpp',
+  'passes/track_active_units.cpp',
+  'passes/uniformity.cpp',
+  'passes/unroll_loops.cpp',
+  'passes/widen_floats.cpp',
+  'passes/widen_integers.cpp',
+  'passes/widen_plane_operands.cpp',
+  'pipeline.cpp',
+  'polyfills/atomics.cpp',
+  'polyfills/bits.cpp',
+  'polyfills/conversions.cpp',
+  'polyfills/floats.cpp',
+  'polyfills/integers.cpp',
+  'polyfills/math.cpp',
+  'polyfills/math/algebraic.cpp',
+  'polyfills/math/circular.cpp',
+  'polyfills/math/error_function.cpp',
+  'polyfills/math/exponential.cpp',
+  'polyfills/math/inverse_circular.cpp',
+  'polyfills/math/logarithm.cpp',
+  'polyfills/math/power.cpp',
+  'polyfills/planes.cpp',
+  'polyfills/polyfills.cpp',
+  'tools/absent.cpp',
+  'variants.cpp',
+)
+if cuda_found
+  gen_sources += files('tools/nvrtc.cpp')
+endif
+if vulkan_found
+  gen_sources += files(
+    'emit/spirv/control.cpp',
+    'emit/spirv/memory.cpp',
+    'emit/spirv/module.cpp',
+    'emit/spirv/operations.cpp',
+    'tools/spirv_tools.cpp',
+  )
+endif
+
+# Also for the tests of the passes.
+gen_include = include_directories('.')
+
+# Every user of a subproject builds this, and a generator spends most of its time in NVRTC.
+cubex_gen_lib = static_library('cubex-gen', gen_sources, pic: true, install: true, override_options: ['optimization=1'],
+                               include_directories: [cubex_include, gen_include],
+                               dependencies: [boost_dep, nvrtc_dep, spirv_dep, threads_dep])

@@ -1,0 +1,24 @@
+// The generator's command line.
+#pragma once
+#include <string>
+#include <vector>
+
+namespace cubex::detail::gen {
+
+struct Options {
+    std::string stem;                  // the path of each output, up to ".hpp", ".cpp" or ".o"
+    std::string name;                  // of the namespace
+    std::vector<std::string> targets;  // CUDA architectures, and vulkan
+    std::vector<std::string> compiler;
+    std::string cache;
+    unsigned jobs = 1;
+    bool prints_ir = false;
+    bool wants_help = false;
+};
+
+// Throws UserError.
+Options parse_options(const std::vector<std::string>& arguments);
+
+std::string help_text(const std::string& program);
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,157 @@
+#include "pipeline.hpp"
+
+#include "ir/errors.hpp"
+#include "ir/library.hpp"
+#include "ir/text.hpp"
+#include "passes/passes.hpp"
+#include "polyfills/polyfills.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+// A function on its way through the passes, verified after each.
+class Run {
+public:
+    Run(const Function& first, std::FILE* trace) : current_(&first), trace_(trace) { check("reading"); }
+
+    [[nodiscard]] const Function& function() const { return *current_; }
+    Function finish() { return std::move(owned_); }
+
+    void take(const char* pass, Function next) {
+        owned_ = std::move(next);
+        current_ = &owned_;
+        check(pass);
+    }
+
+private:
+    void check(const char* pass) const {
+        if (trace_ != nullptr) std::fputs(concat("after ", pass, '\n', print(function())).c_str(), trace_);
+        try {
+            verify(function());
+        } catch (const InternalError& error) {
+            throw InternalError(concat("after ", pass, ", ", error.what()));
+        }
+    }
+
+    const Function* current_;
+    Function owned_;
+    std::FILE* trace_;
+};
+
+#define CUBEX_PASS(pass, ...) run.take(#pass, pass(run.function() __VA_OPT__(, ) __VA_ARGS__))
+
+void tidy(Run& run, bool keep_assumptions = true) {
+    CUBEX_PASS(fold_constants);
+    CUBEX_PASS(share_values);
+    CUBEX_PASS(remove_dead_code, keep_assumptions);
+}
+
+void simplify(Run& run) {
+    CUBEX_PASS(forward_stores);
+    tidy(run);
+    CUBEX_PASS(prove_ranges);
+    tidy(run);
+}
+
+void require_constant_sizes(const Function& function) {
+    walk(function.body, [](const Inst& inst) {
+        if (inst.op == Op::unroll) throw UserError("the range of unroll must be a constant: use for_", inst.source);
+        if ((inst.op == Op::local || inst.op == Op::shared) && !inst.args[0]->is_constant()) {
+            throw UserError("the length of an array must be a constant", inst.source);
+        }
+    });
+}
+
+// Leaves no call and no unroll.
+void flatten_control(Run& run) {
+    const auto can_unroll = [](const Inst& inst) { return inst.op == Op::unroll && inst.args[0]->is_constant(); };
+    simplify(run);
+    while (contains(run.function().body, can_unroll)) {
+        CUBEX_PASS(unroll_loops);
+        simplify(run);
+    }
+    require_constant_sizes(run.function());
+}
+
+void make_scalar(Run& run, bool has_packed_halves) {
+    CUBEX_PASS(lower_accesses);
+    CUBEX_PASS(widen_plane_operands);
+    tidy(run);
+    if (has_packed_halves) {
+        CUBEX_PASS(pack_halves);
+        tidy(run);
+    }
+    CUBEX_PASS(split_lines);
+    tidy(run);
+}
+
+// A polyfill has passed through what its caller has, so that it can be pasted in.
+const Function* prepared(const Function* polyfill) {
+    static std::map<const Function*, Function> ready;
+    if (polyfill == nullptr) return nullptr;
+    if (!ready.contains(polyfill)) {
+        Run run(*polyfill, nullptr);
+        CUBEX_PASS(resolve_bounds, 0);
+        CUBEX_PASS(inline_calls);
+        flatten_control(run);
+        make_scalar(run, false);
+        ready[polyfill] = run.finish();
+    }
+    return &ready[polyfill];
+}
+
+// Leaves only the operations and the types that the target has.
+void lower_operations(Run& run, const Target& target) {
+    make_scalar(run, target.is(from_sm_80));
+    CUBEX_PASS(widen_floats);
+    tidy(run);
+    CUBEX_PASS(apply_polyfills, [&](const Inst& inst) { return prepared(polyfill_library().find(inst, target)); });
+    CUBEX_PASS(lower_atomics);
+    tidy(run);
+    CUBEX_PASS(widen_integers);
+}
+
+}  // namespace
+
+Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Message>& messages, std::FILE* trace) {
+    Lowered lowered;
+    Run run(kernel.device, trace);
+    CUBEX_PASS(resolve_bounds, kernel.flags);
+    CUBEX_PASS(inline_calls);
+    // The extent of `over` is checked by axis, so only a position over all axes can wrap around unseen.
+    lowered.counts_units = contains(run.function().body, [&](const Inst& inst) {
+        return inst.op == Op::absolute_pos && (inst.number == all_axes || kernel.geometry != Kernel::Geometry::units);
+    });
+    CUBEX_PASS(fix_positions, kernel, target);
+    flatten_control(run);
+    check_barriers(run.function(), kernel, target);
+    CUBEX_PASS(place_shared, kernel, target, lowered.shared_bytes);
+    CUBEX_PASS(lower_messages, messages);
+    CUBEX_PASS(lower_atomics);
+
+    lower_operations(run, target);
+    CUBEX_PASS(fix_positions, kernel, target);
+    simplify(run);
+    CUBEX_PASS(track_active_units, kernel, target);
+    CUBEX_PASS(fix_positions, kernel, target);
+    simplify(run);
+    CUBEX_PASS(lower_positions, kernel, target);
+    tidy(run, false);
+    if (target.is(on_vulkan)) CUBEX_PASS(fuse_products);
+    tidy(run, false);
+    lowered.function = run.finish();
+    return lowered;
+}
+
+Function lower_host(const Kernel& kernel, std::FILE* trace) {
+    Run run(kernel.host, trace);
+    CUBEX_PASS(resolve_bounds, 0);
+    CUBEX_PASS(inline_calls);
+    flatten_control(run);
+    lower_operations(run, {on_host, 0, 0});
+    simplify(run);
+    tidy(run, false);
+    return run.finish();
+}
+
+}  // namespace cubex::detail::gen

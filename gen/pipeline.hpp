@@ -1,0 +1,21 @@
+// The running order of the passes.
+#pragma once
+#include <cstdio>
+
+#include "ir/kernel.hpp"
+#include "ir/target.hpp"
+
+namespace cubex::detail::gen {
+
+// A function that an emitter has only to spell.
+struct Lowered {
+    Function function;
+    u32 shared_bytes = 0;
+    bool counts_units = false;
+};
+
+// Both print the IR after each pass to `trace`, unless it is null.
+Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Message>& messages, std::FILE* trace);
+Function lower_host(const Kernel& kernel, std::FILE* trace);
+
+}  // namespace cubex::detail::gen

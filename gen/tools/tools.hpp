@@ -1,0 +1,17 @@
+// The vendors' offline tools. Where cubex was built without one, calling it throws UserError.
+#pragma once
+#include <string>
+
+#include "emit/spirv.hpp"
+
+namespace cubex::detail::gen {
+
+// A cubin for sm_XX, or PTX with its last zero for compute_XX. Safe from many threads.
+std::string compile_cuda(const std::string& source, const std::string& architecture);
+// All that decides what compile_cuda gives, but for the source.
+std::string cuda_compiler_identity(const std::string& architecture);
+
+// Throws InternalError unless the module is valid for Vulkan 1.3, and returns its disassembly.
+std::string check_spirv(const SpirvModule& module);
+
+}  // namespace cubex::detail::gen

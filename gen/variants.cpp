@@ -1,0 +1,156 @@
+#include "variants.hpp"
+
+#include <algorithm>
+
+#include "emit/cuda.hpp"
+#include "ir/errors.hpp"
+#include "ir/text.hpp"
+#include "names.hpp"
+#include "pipeline.hpp"
+#include "tools/tools.hpp"
+
+namespace cubex::detail::gen {
+namespace {
+
+int architecture_of(const std::string& target) {
+    return target == "vulkan" ? 0 : std::stoi(target.substr(target.find('_') + 1));
+}
+
+// A device with less shared memory than this leaves the variant out when it is launched.
+Target describe(const std::string& target) {
+    const int sm = architecture_of(target);
+    if (sm == 0) return {on_vulkan, 0, 48 << 10};
+    const u32 kibibytes = sm < 80 ? 64 : sm == 80 || sm == 87 ? 163 : sm >= 90 && sm < 120 ? 227 : 99;
+    return {on_cuda | (sm < 80 ? before_sm_80 : from_sm_80), 32, kibibytes << 10};
+}
+
+class Maker {
+public:
+    explicit Maker(const Options& options) : targets_(options.targets), trace_(options.prints_ir ? stdout : nullptr) {
+        // A launch takes the first image that runs: a cubin before PTX, and the newest architecture first.
+        const auto rank = [](const std::string& target) {
+            return std::tuple(target.starts_with("sm_"), architecture_of(target), target);
+        };
+        std::ranges::sort(targets_, std::greater{}, rank);
+    }
+
+    Variant make_variant(const Exported& exported, const std::string& name) {
+        Variant variant;
+        const Kernel& kernel = variant.kernel;
+        in_kernel(name, [&] {
+            variant.kernel = read_kernel(exported, name);
+            for (const Parameter& parameter : kernel.parameters) check_name(parameter.name, "the parameter");
+            announce(kernel, "the host");
+            variant.plan = lower_host(kernel, trace_);
+            for (const std::string& target : targets_) {
+                if (kernel.geometry != Kernel::Geometry::steps && is_for(kernel, target)) add_images(variant, target);
+            }
+        });
+        for (const Launch& launch : kernel.launches) {
+            Launcher step{concat(name, "_step", variant.steps.size()), {}};
+            for (const Exported& each : launch.kernels)
+                step.variants.push_back(make_variant(each, concat(step.name, '_', step.variants.size())));
+            variant.steps.push_back(std::move(step));
+        }
+        return variant;
+    }
+
+    void require_code(const Launcher& launcher) const {
+        for (const std::string& target : targets_) {
+            std::string why;
+            if (runs(launcher, target, why) || why.empty()) continue;
+            throw UserError(concat("the launcher ",
+                                   launcher.name,
+                                   " has nothing that runs on ",
+                                   target,
+                                   ": ",
+                                   why,
+                                   ". Add a variant that does, or export it with only_for<...>"));
+        }
+    }
+
+private:
+    static bool is_for(const Kernel& kernel, const std::string& target) {
+        return (kernel.flags & (target == "vulkan" ? export_not_for_vulkan : export_not_for_cuda)) == 0;
+    }
+
+    // Leaves `why` empty if all that is missing was declared to be.
+    bool runs(const Launcher& launcher, const std::string& target, std::string& why) const {
+        return std::ranges::any_of(launcher.variants, [&](const Variant& variant) {
+            if (!is_for(variant.kernel, target)) return false;
+            const auto gap = gaps_.find({variant.kernel.name, target});
+            if (gap != gaps_.end() && why.empty()) why = concat("in kernel ", variant.kernel.name, ", ", gap->second);
+            return gap == gaps_.end() &&
+                   std::ranges::all_of(variant.steps, [&](const Launcher& step) { return runs(step, target, why); });
+        });
+    }
+
+    void announce(const Kernel& kernel, const std::string& target) const {
+        if (trace_ != nullptr) std::fputs(concat("kernel ", kernel.name, " for ", target, '\n').c_str(), trace_);
+    }
+
+    void add_images(Variant& variant, const std::string& name) {
+        Target target = describe(name);
+        try {
+            variant.images.push_back(make_image(variant, name, target));
+            if ((variant.images.back().features & feature_atomic_add_f32) == 0) return;
+            target.traits |= without_atomic_add_f32;
+            variant.images.push_back(make_image(variant, name, target));
+        } catch (const Unsupported& reason) {
+            gaps_[{variant.kernel.name, name}] = reason.what();
+        }
+    }
+
+    Image make_image(Variant& variant, const std::string& name, const Target& target) const {
+        announce(variant.kernel, name);
+        const Lowered lowered = lower_device(variant.kernel, target, variant.messages, trace_);
+        variant.counts_units = lowered.counts_units;
+        Image image{name, 0, lowered.shared_bytes, ArgumentBlock(lowered.function), {}, {}};
+        if (!image.is_spirv()) {
+            image.source = emit_cuda(variant.kernel, lowered.function, image.block, target);
+            return image;
+        }
+        const SpirvModule module = emit_spirv(variant.kernel, lowered.function, image.block, image.shared_bytes);
+        image.features = module.features;
+        image.source = check_spirv(module);
+        image.code.assign(reinterpret_cast<const char*>(module.words.data()), module.words.size() * sizeof(u32));
+        return image;
+    }
+
+    std::vector<std::string> targets_;
+    std::FILE* trace_;
+    std::map<std::pair<std::string, std::string>, std::string> gaps_;  // why a kernel cannot run on a target
+};
+
+// To C++, a usize and a u64 make the same overload.
+std::string canonical(std::vector<std::string> signature) {
+    for (std::string& type : signature) {
+        for (const auto& [alias, same] : {std::pair{"std::size_t", "cubex::u64"}, {"std::ptrdiff_t", "cubex::i64"}}) {
+            if (const std::size_t at = type.find(alias); at != std::string::npos)
+                type.replace(at, std::string_view(alias).size(), same);
+        }
+    }
+    return join(signature, ",");
+}
+
+}  // namespace
+
+std::vector<Launcher> make_overloads(const std::string& name, const std::vector<Exported>& kernels,
+                                     const std::vector<NamedStruct>& structs, const Options& options) {
+    Maker maker(options);
+    std::vector<Launcher> overloads;
+    std::map<std::string, std::size_t> by_signature;
+    for (std::size_t i = 0; i < kernels.size(); ++i) {
+        const std::string variant_name = concat(name, '_', i);
+        Variant variant = maker.make_variant(kernels[i], variant_name);
+        const std::string signature =
+            canonical(in_kernel(variant_name, [&] { return host_signature(variant.kernel, structs); }));
+        const auto [at, added] = by_signature.try_emplace(signature, overloads.size());
+        if (added) overloads.push_back({name, {}});
+        overloads[at->second].variants.push_back(std::move(variant));
+    }
+    for (const Launcher& overload : overloads) maker.require_code(overload);
+    return overloads;
+}
+
+}  // namespace cubex::detail::gen

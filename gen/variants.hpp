@@ -1,0 +1,12 @@
+// From a launcher's kernels to its overloads, each with its variants lowered and spelled for every target.
+#pragma once
+#include "emit/launcher.hpp"
+#include "options.hpp"
+
+namespace cubex::detail::gen {
+
+// CUDA images get their source, and not yet their code. Throws UserError if a target is left with nothing to run.
+std::vector<Launcher> make_overloads(const std::string& name, const std::vector<Exported>& kernels,
+                                     const std::vector<NamedStruct>& structs, const Options& options);
+
+}  // namespace cubex::detail::gen
