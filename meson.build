@@ -123,7 +123,7 @@ endif
 
 benchmark_dep = dependency('benchmark', include_type: 'system',
                            required: get_option('benchmarks').disable_auto_if(meson.is_subproject()))
-if benchmark_dep.found() and fs.exists('bench/meson.build')
+if benchmark_dep.found()
   subdir('bench')
 endif
 

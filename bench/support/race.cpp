@@ -1,0 +1,109 @@
+#include "support/race.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+
+namespace bench {
+namespace {
+
+constexpr int rounds = 15;
+// Long enough that the wait at its end does not count.
+constexpr double batch_seconds = 0.025;
+// An idle card lowers its clock.
+constexpr double warm_up_seconds = 0.5;
+
+double seconds_each(const Contender& contender, int repeats) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < repeats; ++i) contender.queue();
+    contender.wait();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
+}
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+struct Entry {
+    std::string name;
+    bool (*suits)(const cubex::Device&);
+    Body body;
+};
+
+std::vector<Entry>& entries() {
+    static std::vector<Entry> all;
+    return all;
+}
+
+}  // namespace
+
+void race(benchmark::State& state, double work, const char* unit, const Contender& ours, const std::vector<Contender>& peers) {
+    std::vector<Contender> all{ours};
+    all.insert(all.end(), peers.begin(), peers.end());
+    for (const Contender& contender : all) seconds_each(contender, 1);
+    const int repeats = static_cast<int>(std::ceil(batch_seconds / seconds_each(ours, 3)));
+    for (double spent = 0; spent < warm_up_seconds;) spent += repeats * seconds_each(ours, repeats);
+
+    std::vector<std::vector<double>> times(all.size());
+    for ([[maybe_unused]] const auto round : state) {
+        for (std::size_t i = 0; i < all.size(); ++i) times[i].push_back(seconds_each(all[i], repeats));
+        state.SetIterationTime(times[0].back());
+    }
+    double best = median(times[1]);
+    for (std::size_t i = 2; i < all.size(); ++i) best = std::min(best, median(times[i]));
+    state.counters[unit] = std::round(work / median(times[0]));
+    state.counters["peer"] = std::round(work / best);
+    state.counters["ratio"] = std::round(1000 * best / median(times[0])) / 1000;
+}
+
+Registered::Registered(std::string name, bool (*suits)(const cubex::Device&), Body body) {
+    entries().push_back({std::move(name), suits, std::move(body)});
+}
+
+bool is_gpu(const cubex::Device& device) { return !device.name().starts_with("llvmpipe"); }
+bool is_first_cuda_gpu(const cubex::Device& device) { return device.id() == "cuda:0"; }
+
+std::vector<float> random_floats(std::size_t count, float low, float high) {
+    std::vector<float> values(count);
+    std::uint64_t state = count;
+    for (float& value : values) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        value = low + (high - low) * static_cast<float>(state >> 40) * 0x1p-24F;
+    }
+    return values;
+}
+
+bool check(benchmark::State& state, std::size_t count, double tolerance, const std::function<double(std::size_t)>& found,
+           const std::function<double(std::size_t)>& expected) {
+    const std::size_t stride = count / 4001 | 1;
+    for (std::size_t passed = 0; passed < count; passed += passed < 64 ? 1 : stride) {
+        const std::size_t i = count - 1 - passed;
+        const double right = expected(i);
+        if (std::abs(found(i) - right) <= tolerance * (1 + std::abs(right))) continue;
+        state.SkipWithError("element " + std::to_string(i) + " is " + std::to_string(found(i)) + ", not " + std::to_string(right));
+        return false;
+    }
+    return true;
+}
+
+}  // namespace bench
+
+int main(int argc, char** argv) {
+    benchmark::Initialize(&argc, argv);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+    const std::vector<cubex::Device> devices = cubex::Device::all();
+    for (const cubex::Device& device : devices) benchmark::AddCustomContext(device.id(), device.name());
+    for (const bench::Entry& entry : bench::entries()) {
+        bool runs = false;
+        for (const cubex::Device& device : devices) {
+            if (!entry.suits(device)) continue;
+            runs = true;
+            benchmark::RegisterBenchmark(entry.name + '/' + device.id(), [&](benchmark::State& state) { entry.body(state, device); })
+                ->UseManualTime()->Iterations(bench::rounds)->Unit(benchmark::kMicrosecond);
+        }
+        if (!runs) benchmark::RegisterBenchmark(entry.name, [](benchmark::State& state) { state.SkipWithMessage("this machine has no device for it"); });
+    }
+    benchmark::RunSpecifiedBenchmarks();
+}

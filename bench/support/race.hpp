@@ -1,0 +1,41 @@
+// Timing cubex beside its peers.
+#pragma once
+#include <benchmark/benchmark.h>
+
+#include <cubex/runtime.hpp>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+struct Contender {
+    std::function<void()> queue;
+    std::function<void()> wait;
+};
+
+inline Contender on(const cubex::Device& device, std::function<void()> queue) {
+    return {std::move(queue), [device] { device.stream().synchronize(); }};
+}
+
+/// Times them in turn. Reports `work` a second for cubex and for the best peer, and the ratio of those medians.
+void race(benchmark::State& state, double work, const char* unit, const Contender& ours, const std::vector<Contender>& peers);
+
+using Body = std::function<void(benchmark::State&, const cubex::Device&)>;
+
+/// Registers `name/DEVICE` for every device that `suits`, once `main` has listed them.
+struct Registered {
+    Registered(std::string name, bool (*suits)(const cubex::Device&), Body body);
+};
+
+bool is_gpu(const cubex::Device& device);
+bool is_first_cuda_gpu(const cubex::Device& device);
+
+/// The same numbers on every run, spread evenly from `low` to `high`.
+std::vector<float> random_floats(std::size_t count, float low, float high);
+
+/// Fails the benchmark unless each of some thousands of elements, the last included, is near enough to `expected(i)`.
+bool check(benchmark::State& state, std::size_t count, double tolerance, const std::function<double(std::size_t)>& found,
+           const std::function<double(std::size_t)>& expected);
+
+}  // namespace bench
