@@ -41,6 +41,7 @@ gen_sources = files(
   'passes/check_barriers.cpp',
   'passes/evaluate.cpp',
   'passes/fix_positions.cpp',
+  'passes/fix_strides.cpp',
   'passes/fold_constants.cpp',
   'passes/forward_stores.cpp',
   'passes/fuse_products.cpp',

@@ -6,6 +6,7 @@
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
 #include "names.hpp"
+#include "passes/passes.hpp"
 #include "pipeline.hpp"
 #include "tools/tools.hpp"
 
@@ -24,6 +25,16 @@ Target describe(const std::string& target) {
     return {on_cuda | (sm < 80 ? before_sm_80 : from_sm_80), 32, kibibytes << 10};
 }
 
+std::vector<Slot> last_strides(const Variant& variant) {
+    std::vector<Slot> strides;
+    if (variant.images.empty()) return strides;
+    for (const ArgumentBlock::Field& field : variant.images[0].block.fields) {
+        const Slot slot = field.slot;
+        if (slot.source == Source::stride && slot.index + 1U == variant.kernel.parameters[slot.parameter].type->count) strides.push_back(slot);
+    }
+    return strides;
+}
+
 class Maker {
 public:
     explicit Maker(const Options& options) : targets_(options.targets), trace_(options.prints_ir ? stdout : nullptr) {
@@ -34,25 +45,13 @@ public:
         std::ranges::sort(targets_, std::greater{}, rank);
     }
 
-    Variant make_variant(const Exported& exported, const std::string& name) {
-        Variant variant;
-        const Kernel& kernel = variant.kernel;
-        in_kernel(name, [&] {
-            variant.kernel = read_kernel(exported, name);
-            for (const Parameter& parameter : kernel.parameters) check_name(parameter.name, "the parameter");
-            announce(kernel, "the host");
-            variant.plan = lower_host(kernel, trace_);
-            for (const std::string& target : targets_) {
-                if (kernel.geometry != Kernel::Geometry::steps && is_for(kernel, target)) add_images(variant, target);
-            }
-        });
-        for (const Launch& launch : kernel.launches) {
-            Launcher step{concat(name, "_step", variant.steps.size()), {}};
-            for (const Exported& each : launch.kernels)
-                step.variants.push_back(make_variant(each, concat(step.name, '_', step.variants.size())));
-            variant.steps.push_back(std::move(step));
-        }
-        return variant;
+    // A stride that only the launch knows costs a register for each access in flight. So a kernel that has such last
+    // strides comes with a twin for the usual call, in which they are all 1.
+    void add_variants(const Exported& exported, const std::string& name, std::vector<Variant>& variants) {
+        Variant general = make_variant(exported, name, {});
+        const std::vector<Slot> strides = last_strides(general);
+        if (!strides.empty()) variants.push_back(make_variant(exported, name + "_dense", strides));
+        variants.push_back(std::move(general));
     }
 
     void require_code(const Launcher& launcher) const {
@@ -70,6 +69,27 @@ public:
     }
 
 private:
+    Variant make_variant(const Exported& exported, const std::string& name, const std::vector<Slot>& unit_strides) {
+        Variant variant;
+        Kernel& kernel = variant.kernel;
+        in_kernel(name, [&] {
+            kernel = read_kernel(exported, name);
+            if (!unit_strides.empty()) fix_strides(kernel, unit_strides);
+            for (const Parameter& parameter : kernel.parameters) check_name(parameter.name, "the parameter");
+            announce(kernel, "the host");
+            variant.plan = lower_host(kernel, trace_);
+            for (const std::string& target : targets_) {
+                if (kernel.geometry != Kernel::Geometry::steps && is_for(kernel, target)) add_images(variant, target);
+            }
+        });
+        for (const Launch& launch : kernel.launches) {
+            Launcher step{concat(name, "_step", variant.steps.size()), {}};
+            for (std::size_t i = 0; i < launch.kernels.size(); ++i) add_variants(launch.kernels[i], concat(step.name, '_', i), step.variants);
+            variant.steps.push_back(std::move(step));
+        }
+        return variant;
+    }
+
     static bool is_for(const Kernel& kernel, const std::string& target) {
         return (kernel.flags & (target == "vulkan" ? export_not_for_vulkan : export_not_for_cuda)) == 0;
     }
@@ -142,12 +162,13 @@ std::vector<Launcher> make_overloads(const std::string& name, const std::vector<
     std::map<std::string, std::size_t> by_signature;
     for (std::size_t i = 0; i < kernels.size(); ++i) {
         const std::string variant_name = concat(name, '_', i);
-        Variant variant = maker.make_variant(kernels[i], variant_name);
+        std::vector<Variant> made;
+        maker.add_variants(kernels[i], variant_name, made);
         const std::string signature =
-            canonical(in_kernel(variant_name, [&] { return host_signature(variant.kernel, structs); }));
+            canonical(in_kernel(variant_name, [&] { return host_signature(made[0].kernel, structs); }));
         const auto [at, added] = by_signature.try_emplace(signature, overloads.size());
         if (added) overloads.push_back({name, {}});
-        overloads[at->second].variants.push_back(std::move(variant));
+        for (Variant& variant : made) overloads[at->second].variants.push_back(std::move(variant));
     }
     for (const Launcher& overload : overloads) maker.require_code(overload);
     return overloads;

@@ -15,6 +15,9 @@ constexpr double batch_seconds = 0.025;
 constexpr double warm_up_seconds = 0.5;
 
 double seconds_each(const Contender& contender, int repeats) {
+    // The first work after another context's pays for the switch.
+    contender.queue();
+    contender.wait();
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < repeats; ++i) contender.queue();
     contender.wait();
@@ -42,7 +45,6 @@ std::vector<Entry>& entries() {
 void race(benchmark::State& state, double work, const char* unit, const Contender& ours, const std::vector<Contender>& peers) {
     std::vector<Contender> all{ours};
     all.insert(all.end(), peers.begin(), peers.end());
-    for (const Contender& contender : all) seconds_each(contender, 1);
     const int repeats = static_cast<int>(std::ceil(batch_seconds / seconds_each(ours, 3)));
     for (double spent = 0; spent < warm_up_seconds;) spent += repeats * seconds_each(ours, repeats);
 

@@ -64,6 +64,7 @@ __global__ void __launch_bounds__(256) count_bytes(const unsigned* __restrict__ 
     __shared__ unsigned bins[256];
     bins[threadIdx.x] = 0;
     __syncthreads();
+#pragma unroll 4
     for (int i = blockIdx.x * 256 + threadIdx.x; i < count; i += gridDim.x * 256) atomicAdd(&bins[values[i] & 255], 1U);
     __syncthreads();
     atomicAdd(&counts[threadIdx.x], bins[threadIdx.x]);

@@ -7,6 +7,9 @@
 
 namespace cubex::detail::gen {
 
+// Makes a kernel that has just been read a variant for calls in which these strides are 1.
+void fix_strides(Kernel& kernel, const std::vector<Slot>& strides);
+
 // Turns each in_bounds into a comparison, into true where it is unchecked, or into a comparison that reports.
 Function resolve_bounds(const Function& function, u64 export_flags);
 
