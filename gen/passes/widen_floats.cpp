@@ -59,7 +59,7 @@ class FloatWidener : public Rewriter {
             if (std::isnormal(inverse))
                 return apply(Op::mul, {args[0], like(args[0], encode_float(inverse, Elem::f32))});
         }
-        return emit(old.op, Elem::f32, args);
+        return emit(old.op == Op::erf ? Op::narrow_erf : old.op, Elem::f32, args);
     }
 
     Value rewrite(const Inst& old) override {

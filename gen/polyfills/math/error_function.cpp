@@ -52,6 +52,16 @@ constexpr auto error_function = fn([](auto x) {
     }
 });
 
+// erf x = 1 - 2^(x P(x)) on [2^-8, 4], to 2^-15.9, by weighted least squares. The fit also keeps erfc to 2^-11.9 up to
+// 2.75, since GELU's negative tail is 1 + erf.
+constexpr std::array narrow_erf_fit{-1.6278791F, -0.91902655F, -0.14685391F, 0.027905747F, -0.002502819F};
+
+constexpr auto narrow_error_function = fn([](auto x) {
+    const auto a = abs(x);
+    const auto far = flipped(1_c - fast::exp2(a * polynomial<narrow_erf_fit>(a)), bits(x));
+    return select(a >= 0x1p-7_c, far, x * lit<2 * std::numbers::inv_sqrtpi>);
+});
+
 // For x from 0 to where the result underflows.
 constexpr auto upper_tail = fn([](auto x) {
     // An error in x² is a relative error in the result, so the square is an exact part and a small one.
@@ -75,6 +85,7 @@ constexpr auto complement = fn([](auto x) {
 
 void define_error_functions(Definitions& all) {
     define_unary<Op::erf>(all, error_function);
+    define<Op::narrow_erf, f32>(all, on_all, narrow_error_function);
     define_unary<Op::erfc>(all, complement);
 }
 

@@ -196,6 +196,7 @@ namespace cubex::detail {
     X(pack_e5m2, 1, special, pure, other) \
     X(unpack_e4m3, 1, special, pure, other) \
     X(round_to_odd, 1, special, pure, other)   /* to an f32 that can be narrowed again with no double rounding */ \
+    X(narrow_erf, 1, floating, pure, other)    /* in f32, but only as accurate as an f16 needs */ \
     X(pairwise, -1, special, pure, other)      /* on both halves of u32s; the number is an Op and an Elem */ \
     X(whole_plane, 0, special, together, other) /* known, when generated, to hold: all units are active */ \
     X(native_shuffle, 2, special, together, other)  /* the number is the Op of a shuffle */ \
