@@ -33,9 +33,13 @@ void Reader::read_for(const Tree& tree) {
     const Value high = choose(begin, end);
 
     Value count = cast(apply(Op::sub, {high, low}), distance);
+    Value last = nullptr;  // the number of the last turn
     if (inclusive || !step->is(1) || !begin->is(0) || is_signed(elem)) {
         const Value reach = inclusive ? count : apply(Op::sub, {count, like(count, 1)});
-        const Value steps = apply(Op::add, {cast(apply(Op::div, {reach, stride}), counter), constant(counter, 1)});
+        last = cast(apply(Op::div, {reach, stride}), counter);
+        // No loop lasts 2^64 turns, so the one that cannot be counted is never missed.
+        const Value counted = inclusive && bits_of(elem) == 64 ? apply(Op::min, {last, like(last, ~1ULL)}) : last;
+        const Value steps = apply(Op::add, {counted, like(counted, 1)});
         const Value runs =
             both(apply(inclusive ? Op::le : Op::lt, {low, high}), apply(Op::ne, {stride, like(stride, 0)}));
         count = apply(Op::select, {runs, steps, like(steps, 0)});
@@ -47,7 +51,7 @@ void Reader::read_for(const Tree& tree) {
         const Override within(loops_, loops_ + 1);
         Value turn = loop;
         if ((range.number & range_is_reversed) != 0)
-            turn = apply(Op::sub, {apply(Op::sub, {count, like(count, 1)}), turn});
+            turn = apply(Op::sub, {last != nullptr ? last : apply(Op::sub, {count, like(count, 1)}), turn});
         const Value index = apply(Op::add, {begin, apply(Op::mul, {cast(turn, elem), step})});
         if (down->is_constant()) {
             const Op before_end = inclusive ? Op::le : Op::lt;
