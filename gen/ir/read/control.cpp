@@ -20,10 +20,15 @@ bool is_harmless(const Tree& tree) {
            std::ranges::all_of(tree.args, is_harmless);
 }
 
+bool breaks_out(const Block& block) {
+    return std::ranges::any_of(block, [](const Inst* inst) {
+        return inst->op == Op::break_ || (!is_loop(inst->op) && std::ranges::any_of(inst->regions, breaks_out));
+    });
+}
+
 bool always_jumps(const Block& block) {
     return std::ranges::any_of(block, [](const Inst* inst) {
-        if (inst->op == Op::loop)
-            return !contains(inst->regions[0], [](const Inst& inner) { return inner.op == Op::break_; });
+        if (inst->op == Op::loop) return !breaks_out(inst->regions[0]);
         return info(inst->op).effect == Effect::jumps ||
                (inst->op == Op::if_ && std::ranges::all_of(inst->regions, always_jumps));
     });
