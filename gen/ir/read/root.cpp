@@ -13,6 +13,68 @@ constexpr std::array<u32, 3> default_cubes[] = {{256, 1, 1}, {32, 8, 1}, {32, 4,
 
 bool is_comparison(const Tree& tree) { return tree.op >= Op::eq && tree.op <= Op::ge; }
 
+// The host works out a condition or an extent with a usize of 64 bits, and with its own floats. The device may assume
+// what the host found only where its own arithmetic gives the same.
+bool device_agrees(const Tree& tree) {
+    if (!std::ranges::all_of(tree.args, device_agrees)) return false;
+    const auto has_size = [](const Tree& part) { return is_size(part.type->sort.elem); };
+    const auto has_float = [](const Tree& part) { return is_float(part.type->sort.elem); };
+    const Op op = tree.op;
+    if (is_comparison(tree) || (op >= Op::len && op <= Op::stride)) return true;
+    switch (op) {
+        case Op::literal:
+        case Op::data:
+        case Op::param:
+        case Op::member:
+        case Op::index:
+        case Op::view:
+        case Op::slice:
+        case Op::storage:
+        case Op::is_present:
+        case Op::device_cores:
+        case Op::and_then:
+        case Op::or_else:
+        case Op::select:
+        case Op::min:
+        case Op::max:
+        case Op::bit_and:
+        case Op::is_multiple_of: return true;
+        case Op::div:
+        case Op::rem:
+        case Op::div_ceil: return !has_float(tree) && tree.type->sort.elem != Elem::isize;
+        case Op::cast: {
+            const Elem from = tree.args[0].type->sort.elem;
+            return !has_size(tree) || from == Elem::u8 || from == Elem::u16 || from == Elem::u32;
+        }
+        default:
+            return info(op).effect == Effect::pure && !has_size(tree) && !has_float(tree) &&
+                   std::ranges::none_of(tree.args, has_size);
+    }
+}
+
+// Sums and products wrap around, so they agree whenever the host's result fits the device's usize.
+bool agrees_if_it_fits(const Tree& tree) {
+    const bool wraps = tree.op >= Op::add && tree.op <= Op::mul && tree.type->sort.elem == Elem::usize;
+    return wraps ? std::ranges::all_of(tree.args, agrees_if_it_fits) : device_agrees(tree);
+}
+
+bool holds_on_device(const Tree& condition) {
+    if (!is_comparison(condition) || condition.op == Op::ne) return device_agrees(condition);
+    const auto bounded = [&](std::size_t low) {
+        return agrees_if_it_fits(condition.args[low]) && device_agrees(condition.args[1 - low]);
+    };
+    return (condition.op <= Op::le && bounded(0)) || ((condition.op == Op::eq || condition.op >= Op::gt) && bounded(1));
+}
+
+// The parts of a condition that the device may assume.
+void gather_facts(const Tree& condition, std::vector<const Tree*>& facts) {
+    if (condition.op == Op::and_then) {
+        for (const Tree& part : condition.args) gather_facts(part, facts);
+    } else if (holds_on_device(condition)) {
+        facts.push_back(&condition);
+    }
+}
+
 }  // namespace
 
 std::vector<Exported> flatten(const Tree& group, u64 flags) {
@@ -107,11 +169,13 @@ void Reader::read_outermost(const Tree& tree) {
 
 void Reader::read_condition(const Tree& tree) {
     const Tree& condition = tree.args[0];
-    Values args{read_as(condition, Elem::boolean)};
     if (side_ == Side::device) {
-        emit(Op::assume, {}, args);
+        std::vector<const Tree*> facts;
+        gather_facts(condition, facts);
+        for (const Tree* fact : facts) emit(Op::assume, {}, {read_as(*fact, Elem::boolean)});
         return;
     }
+    Values args{read_as(condition, Elem::boolean)};
     if (tree.op == Op::expects && is_comparison(condition)) {
         const Value comparison = args[0];
         for (const Value side : comparison->args) args.push_back(printable(side, true));
@@ -147,7 +211,7 @@ void Reader::read_extent(const Tree& tree) {
     }
     if_(active, [&] {
         for (std::size_t axis = 0; axis < axes; ++axis) {
-            assume(Op::lt, positions[axis], extents[axis]);
+            if (agrees_if_it_fits(tree.args[axis].args[0])) assume(Op::lt, positions[axis], extents[axis]);
             bind(tree.number + axis, size(positions[axis]));
         }
         read_for_effect(tree.args.back());
