@@ -1,5 +1,8 @@
 #include "cuda/adapter.hpp"
 
+#include <algorithm>
+#include <cubex/ir/geometry.hpp>
+
 #include "common/text.hpp"
 
 namespace cubex::detail {
@@ -24,7 +27,7 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
 
     properties.cores = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     properties.plane_size = capabilities.plane_sizes;
-    properties.max_cube_units = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    properties.max_cube_units = std::min(attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK), max_cube_units);
     properties.max_cube_dim = {attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X),
                                attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
                                attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)};

@@ -1,6 +1,7 @@
 #include "vulkan/adapter.hpp"
 
 #include <algorithm>
+#include <cubex/ir/geometry.hpp>
 #include <thread>
 
 #include "common/text.hpp"
@@ -93,16 +94,19 @@ void Gpu::read_properties() {
     plane_size_varies = v13.minSubgroupSize != v13.maxSubgroupSize;
     // Every power of two from the least to the greatest.
     capabilities.plane_sizes = can_pin ? 2 * v13.maxSubgroupSize - v13.minSubgroupSize : v11.subgroupSize;
+    capabilities.plane_sizes &= 2 * max_plane_dim - min_plane_dim;
+    properties.plane_size = std::clamp(v11.subgroupSize, min_plane_dim, max_plane_dim);
     if ((v11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) == 0 ||
+        (capabilities.plane_sizes & properties.plane_size) == 0 ||
         (v11.subgroupSupportedOperations & plane_operations) != plane_operations || (plane_size_varies && !can_pin)) {
         capabilities.features &= ~feature_planes;
     }
 
     // A workgroup is one row, whatever the cube's shape.
-    const u32 units = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
+    const u32 units =
+        std::min({limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0], max_cube_units});
     const auto& count = limits.maxComputeWorkGroupCount;
     properties.cores = count_cores();
-    properties.plane_size = v11.subgroupSize;
     properties.max_cube_units = units;
     properties.max_cube_dim = {units, units, units};
     properties.max_cube_count = {count[0], count[1], count[2]};

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cubex/ir/geometry.hpp>
 
 #include "ir/builder.hpp"
 #include "ir/errors.hpp"
@@ -8,10 +9,6 @@
 
 namespace cubex::detail::gen {
 namespace {
-
-constexpr u32 max_units = 1024;
-constexpr u32 min_plane_dim = 4;
-constexpr u32 max_plane_dim = 128;
 
 class PositionFixer : public Rewriter {
 public:
@@ -52,10 +49,11 @@ private:
         const bool one_row = fixed_ && kernel_.units() == kernel_.cube[0];
         const bool one_cube = axis != all_axes && axis >= static_cast<u64>(kernel_.axes);
         const u32 least = plane_dim_ != 0 ? plane_dim_ : min_plane_dim;
-        const u32 planes = ((fixed_ ? kernel_.units() : max_units) + least - 1) / least;
+        const u32 planes = ((fixed_ ? kernel_.units() : max_cube_units) + least - 1) / least;
         const auto itself = [&] { return emit(op, elem, {}, axis); };
         switch (op) {
-            case Op::cube_dim: return fixed_ ? number(dim) : between(itself(), number(1), Op::le, number(max_units));
+            case Op::cube_dim:
+                return fixed_ ? number(dim) : between(itself(), number(1), Op::le, number(max_cube_units));
             case Op::unit_pos:
                 if (dim == 1) return number(0);
                 if (axis == 0 && one_row) return position(op, all_axes);

@@ -1,0 +1,11 @@
+// The sizes that generated code assumes. The runtime offers no others, whatever a device could do.
+#pragma once
+#include <cubex/ir/elements.hpp>
+
+namespace cubex::detail {
+
+inline constexpr u32 max_cube_units = 1024;
+inline constexpr u32 min_plane_dim = 4;
+inline constexpr u32 max_plane_dim = 128;
+
+}  // namespace cubex::detail
