@@ -16,6 +16,7 @@ python = find_program('python3')
 subdir('support')
 subdir('host')
 subdir('runtime')
+subdir('conformance')
 subdir('consumer/check')
 
 # The layer prints a message and then raises SIGTRAP, so no message can pass unseen and a debugger stops at its cause.

@@ -1,0 +1,16 @@
+# A topic is a kernel file and the test file that launches it. The topics of a folder make one suite.
+conformance_topics = {
+  'control': ['statements', 'ranges', 'geometry', 'choices'],
+}
+
+foreach suite, topics : conformance_topics
+  sources = []
+  foreach topic : topics
+    generate = executable(topic + '-gen', suite / topic + '_kernels.cpp', dependencies: cubex_gen_dep,
+                          override_options: ['optimization=0'])
+    sources += custom_target(output: [topic + '.cubex.hpp', topic + '.cubex.cpp', topic + '.cubex.o'],
+                             command: [generate, '@OUTPUT@'])
+    sources += suite / topic + '_test.cpp'
+  endforeach
+  device_suites += executable(suite, sources, dependencies: test_dep, override_options: ['optimization=0'])
+endforeach
