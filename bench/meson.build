@@ -19,4 +19,4 @@ foreach name : bench_names
   bench_sources += [files(name / 'bench.cpp'),
                     custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])]
 endforeach
-executable('cubex-bench', bench_sources, dependencies: bench_needs)
+executable('cubex-bench', bench_sources, include_directories: backends_include, dependencies: bench_needs)

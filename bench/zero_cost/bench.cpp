@@ -1,8 +1,8 @@
 // cubex beside the same algorithm in hand-written CUDA.
-#include <bit>
+#include <cubex/runtime/internals.hpp>
 #include <limits>
-#include <memory>
 
+#include "common/backend.hpp"
 #include "support/race.hpp"
 #include "zero_cost.cubex.hpp"
 #include "zero_cost/peers.hpp"
@@ -11,26 +11,24 @@ namespace {
 
 using cubex::tensor;
 
-// The same contents for each side.
-template <class T> struct Twin {
-    Twin(const cubex::Device& device, const std::vector<T>& values)
-        : ours(device.upload(values)), theirs(static_cast<T*>(peer::upload(values.data(), values.size() * sizeof(T))), peer::release) {}
-
-    cubex::Buffer<T> ours;
-    std::unique_ptr<T, void (*)(void*)> theirs;
-};
+// Both sides work on the same memory, since where it lies changes a kernel's speed.
+template <class T> T* address(cubex::Buffer<T>& buffer) {
+    return reinterpret_cast<T*>(cubex::detail::Internals::region(buffer.view()).allocation->address);
+}
 
 std::vector<float> poison(std::size_t count) { return std::vector(count, std::numeric_limits<float>::quiet_NaN()); }
 
 // `scale` brings the results near 1, where the tolerance is.
 template <class T>
-void compare(benchmark::State& state, const cubex::Device& device, const Twin<T>& result, double scale, double work, const char* unit,
+void compare(benchmark::State& state, const cubex::Device& device, cubex::Buffer<T>& result, double scale, double work, const char* unit,
              const std::function<void()>& ours, const std::function<void()>& theirs) {
+    const std::vector<T> before = result.download();
     ours();
+    const std::vector<T> found = result.download();
+    device.stream().write(result, before);
     theirs();
-    const std::vector<T> found = result.ours.download();
-    std::vector<T> expected(found.size());
-    peer::download(expected.data(), result.theirs.get(), expected.size() * sizeof(T));
+    peer::wait();
+    const std::vector<T> expected = result.download();
     const auto of = [=](const std::vector<T>& values) { return [&values, scale](std::size_t i) { return scale * values[i]; }; };
     if (!bench::check(state, found.size(), std::is_integral_v<T> ? 0 : 1e-3, of(found), of(expected))) return;
     bench::race(state, work, unit, bench::on(device, ours), {{theirs, peer::wait}});
@@ -39,42 +37,42 @@ void compare(benchmark::State& state, const cubex::Device& device, const Twin<T>
 template <auto launch> void softmax(benchmark::State& state, const cubex::Device& device) {
     constexpr std::size_t rows = 16384;
     constexpr std::size_t columns = 4096;
-    const Twin x(device, bench::random_floats(rows * columns, -4, 4));
-    Twin y(device, poison(rows * columns));
+    cubex::Buffer x = device.upload(bench::random_floats(rows * columns, -4, 4));
+    cubex::Buffer y = device.upload(poison(rows * columns));
     compare(state, device, y, columns, 8e-9 * rows * columns, "GB/s",
-            [&] { launch(device.stream(), tensor(x.ours, {rows, columns}), tensor(y.ours, {rows, columns})); },
-            [&] { peer::softmax(x.theirs.get(), y.theirs.get(), rows, columns); });
+            [&] { launch(device.stream(), tensor(x, {rows, columns}), tensor(y, {rows, columns})); },
+            [&] { peer::softmax(address(x), address(y), rows, columns); });
 }
 
 template <auto launch> void matmul(benchmark::State& state, const cubex::Device& device) {
     constexpr std::size_t n = 4096;
-    const Twin a(device, bench::random_floats(n * n, -1, 1));
-    const Twin b(device, bench::random_floats(n * n, -0.5, 1));
-    Twin c(device, poison(n * n));
+    cubex::Buffer a = device.upload(bench::random_floats(n * n, -1, 1));
+    cubex::Buffer b = device.upload(bench::random_floats(n * n, -0.5, 1));
+    cubex::Buffer c = device.upload(poison(n * n));
     compare(state, device, c, 1, 2e-9 * n * n * n, "GFLOP/s",
-            [&] { launch(device.stream(), tensor(a.ours, {n, n}), tensor(b.ours, {n, n}), tensor(c.ours, {n, n})); },
-            [&] { peer::matmul(a.theirs.get(), b.theirs.get(), c.theirs.get(), n, n, n); });
+            [&] { launch(device.stream(), tensor(a, {n, n}), tensor(b, {n, n}), tensor(c, {n, n})); },
+            [&] { peer::matmul(address(a), address(b), address(c), n, n, n); });
 }
 
 template <auto launch> void histogram(benchmark::State& state, const cubex::Device& device) {
     constexpr std::size_t count = std::size_t{1} << 28;
     const std::vector<float> spread = bench::random_floats(count, 0, 0x1p24);
-    const Twin values(device, std::vector<unsigned>(spread.begin(), spread.end()));
-    Twin counts(device, std::vector<unsigned>(256));
+    cubex::Buffer values = device.upload(std::vector<unsigned>(spread.begin(), spread.end()));
+    cubex::Buffer counts = device.upload(std::vector<unsigned>(256));
     const auto cores = static_cast<int>(device.properties().cores);
     compare(state, device, counts, 1, 4e-9 * count, "GB/s",
-            [&] { launch(device.stream(), values.ours, counts.ours); },
-            [&] { peer::histogram(values.theirs.get(), count, counts.theirs.get(), cores); });
+            [&] { launch(device.stream(), values, counts); },
+            [&] { peer::histogram(address(values), count, address(counts), cores); });
 }
 
 template <auto launch> void n_body(benchmark::State& state, const cubex::Device& device) {
     constexpr std::size_t count = std::size_t{1} << 17;
     constexpr float dt = 1e-3F;
-    const Twin bodies(device, bench::random_floats(4 * count, 0, 1));
-    Twin velocities(device, bench::random_floats(4 * count, -1, 1));
+    cubex::Buffer bodies = device.upload(bench::random_floats(4 * count, 0, 1));
+    cubex::Buffer velocities = device.upload(bench::random_floats(4 * count, -1, 1));
     compare(state, device, velocities, 1, 1e-9 * count * count, "Gpairs/s",
-            [&] { launch(device.stream(), bodies.ours, dt, velocities.ours); },
-            [&] { peer::n_body(bodies.theirs.get(), count, dt, velocities.theirs.get()); });
+            [&] { launch(device.stream(), bodies, dt, velocities); },
+            [&] { peer::n_body(address(bodies), count, dt, address(velocities)); });
 }
 
 const bench::Registered all[] = {

@@ -64,8 +64,11 @@ __global__ void __launch_bounds__(256) count_bytes(const unsigned* __restrict__ 
     __shared__ unsigned bins[256];
     bins[threadIdx.x] = 0;
     __syncthreads();
-#pragma unroll 4
-    for (int i = blockIdx.x * 256 + threadIdx.x; i < count; i += gridDim.x * 256) atomicAdd(&bins[values[i] & 255], 1U);
+    // A counted loop, which the compiler unrolls with its loads first.
+    const int first = blockIdx.x * 256 + threadIdx.x;
+    const int step = gridDim.x * 256;
+    const int turns = (count - first + step - 1) / step;
+    for (int turn = 0; turn < turns; ++turn) atomicAdd(&bins[values[first + turn * step] & 255], 1U);
     __syncthreads();
     atomicAdd(&counts[threadIdx.x], bins[threadIdx.x]);
 }
@@ -92,16 +95,6 @@ __global__ void __launch_bounds__(256) attract(const float4* __restrict__ bodies
 }
 
 }  // namespace
-
-void* upload(const void* host, std::size_t bytes) {
-    void* device = nullptr;
-    check(cudaMalloc(&device, bytes));
-    check(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice));
-    return device;
-}
-
-void download(void* host, const void* device, std::size_t bytes) { check(cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost)); }
-void release(void* device) { cudaFree(device); }
 
 void wait() {
     check(cudaGetLastError());
