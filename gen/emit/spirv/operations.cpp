@@ -103,14 +103,14 @@ Id Emitter::emit_cast(const Inst& inst) {
     const Id value = get(inst.args[0]);
     if (type(from) == type(to)) return value;
     if (inst.op == Op::bit_cast) return emit(spv::OpBitcast, to, {value});
-    if (is_float(from))
-        return emit(is_float(to)    ? spv::OpFConvert
-                    : is_signed(to) ? spv::OpConvertFToS
-                                    : spv::OpConvertFToU,
-                    to,
-                    {value});
-    if (is_float(to)) return emit(is_signed(from) ? spv::OpConvertSToF : spv::OpConvertUToF, to, {value});
-    return emit(is_signed(from) ? spv::OpSConvert : spv::OpUConvert, to, {value});
+    if (is_int(from) && is_int(to)) return emit(is_signed(from) ? spv::OpSConvert : spv::OpUConvert, to, {value});
+    const spv::Op op = is_int(from) ? (is_signed(from) ? spv::OpConvertSToF : spv::OpConvertUToF)
+                       : is_int(to) ? (is_signed(to) ? spv::OpConvertFToS : spv::OpConvertFToU)
+                                    : spv::OpFConvert;
+    const Id result = emit(op, to, {value});
+    // Otherwise Mesa takes a conversion and its reverse to cancel.
+    decorate(result, spv::DecorationNoContraction);
+    return result;
 }
 
 Id Emitter::emit_operation(const Inst& inst) {
