@@ -66,7 +66,6 @@ private:
     }
 
     void print(const Inst& inst) override {
-        const bool whole = is_int(inst.type.elem);
         switch (inst.op) {
             case Op::argument:
             case Op::buffer: return alias(inst, field(inst));
@@ -85,8 +84,8 @@ private:
             case Op::launch: return print_launch(inst);
             case Op::terminate_: return line("return nullptr;");
             case Op::assume_uniform: return define(inst, "$0");
-            case Op::min: return whole ? define(inst, "$0 < $1 ? $0 : $1") : CppPrinter::print(inst);
-            case Op::max: return whole ? define(inst, "$0 < $1 ? $1 : $0") : CppPrinter::print(inst);
+            case Op::min: return define(inst, "$0 < $1 ? $0 : $1");
+            case Op::max: return define(inst, "$0 < $1 ? $1 : $0");
             case Op::mul_hi:
                 return define(inst, is_signed(inst.type.elem) ? "i32(i64(@0) * $1 >> 32)" : "u32(u64(@0) * $1 >> 32)");
             case Op::count_ones: return define(inst, "u32(std::popcount(@0))");

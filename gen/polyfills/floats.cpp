@@ -25,6 +25,9 @@ template <class F, class Bits> void define_for(Definitions& all) {
                                    return bit_cast<F>((bit_cast<Bits>(size) & rest) | (bit_cast<Bits>(sign) & ~rest));
                                }));
     define<Op::fast_recip, F>(all, on_vulkan, fn([](auto x) { return fast::div(1_c, x); }));
+    // C's fmin and fmax give NaN for a NaN that signals.
+    define<Op::min, F, F>(all, on_host, fn([](auto a, auto b) { return select((a < b) | is_nan(b), a, b); }));
+    define<Op::max, F, F>(all, on_host, fn([](auto a, auto b) { return select((a > b) | is_nan(b), a, b); }));
     define<Op::rsqrt, F>(all, on_host, fn([](auto x) { return 1_c / sqrt(x); }));
     define<Op::rhypot, F, F>(all, on_host, fn([](auto x, auto y) { return 1_c / hypot(x, y); }));
 }
