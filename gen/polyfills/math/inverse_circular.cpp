@@ -91,7 +91,8 @@ constexpr auto arc_tangent = fn([](auto x) {
 constexpr auto slope = fn([](auto small, auto large) {
     using T = element_t<decltype(small)>;
     const auto scale = select(large > 0x1p64_c, 0x1p-32_c, select(large < 0x1p-32_c, 0x1p64_c, cast<T>(1_c)));
-    const auto extreme = (large == 0_c) | (large == limits<T>::infinity);
+    // A device may take a subnormal for zero in a product, though not in a comparison.
+    const auto extreme = (large * scale == 0_c) | (large == limits<T>::infinity);
     return select(extreme, cast<T>(small == limits<T>::infinity), quotient(small * scale, large * scale));
 });
 
