@@ -17,6 +17,8 @@ subdir('support')
 subdir('host')
 subdir('runtime')
 subdir('conformance')
+subdir('operations')
+subdir('accuracy')
 subdir('consumer/check')
 
 # The layer prints a message and then raises SIGTRAP, so no message can pass unseen and a debugger stops at its cause.

@@ -1,0 +1,36 @@
+#include "check.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+namespace operations {
+
+Setting device_setting(const Type& type, int index_bits) {
+    return {type, index_bits, test::device().backend() == cubex::Backend::vulkan};
+}
+
+void check(std::string_view where, const Setting& setting, const std::vector<RowInfo>& rows,
+           const std::vector<Point>& points, const Run& run, u32 base) {
+    constexpr std::size_t most_shown = 3;
+    std::vector<u32> choices;
+    choices.reserve(rows.size());
+    for (const RowInfo& row : rows) choices.push_back(base + static_cast<u32>(row.row));
+    const std::vector<u64> words = run(choices, points);
+    REQUIRE(!words.empty());
+
+    auto next = words.begin();
+    for (const RowInfo& row : rows) {
+        std::size_t wrong = 0;
+        std::string shown;
+        for (const Point& point : points) {
+            const u64 result = *next++;
+            if (is_allowed(setting, row, point, result) || ++wrong > most_shown) continue;
+            for (std::size_t i = 0; i < row.operands; ++i)
+                shown += (i == 0 ? "\n" : ", ") + setting.type.show(point[i]);
+            shown += " gave " + row.result.show(result) + " for " + row.result.show(expected(setting, row, point));
+        }
+        INFO(row.name << " of " << setting.type.name << ", " << where << shown);
+        CHECK(wrong == 0);
+    }
+}
+
+}  // namespace operations

@@ -1,0 +1,8 @@
+operations_kernels = []
+foreach name : ['scalar_kernels', 'line_kernels', 'constant_kernels', 'host_kernels']
+  operations_kernels += custom_target(
+    output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'],
+    command: [executable(name + '-gen', name + '.cpp', dependencies: cubex_gen_dep), '@OUTPUT@'])
+endforeach
+device_suites += executable('operations', 'check.cpp', 'expected.cpp', 'points.cpp', 'properties_test.cpp', 'types.cpp',
+                            operations_kernels, dependencies: test_dep, override_options: ['optimization=1'])
