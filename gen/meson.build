@@ -63,6 +63,7 @@ gen_sources = files(
   'passes/uniformity.cpp',
   'passes/unroll_loops.cpp',
   'passes/widen_floats.cpp',
+  'passes/widen_indices.cpp',
   'passes/widen_integers.cpp',
   'passes/widen_plane_operands.cpp',
   'pipeline.cpp',

@@ -135,6 +135,7 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     CUBEX_PASS(track_active_units, kernel, target);
     CUBEX_PASS(fix_positions, kernel, target);
     simplify(run);
+    if (target.is(on_cuda)) CUBEX_PASS(widen_indices);
     CUBEX_PASS(lower_positions, kernel, target);
     tidy(run, false);
     if (target.is(on_vulkan)) CUBEX_PASS(fuse_products);

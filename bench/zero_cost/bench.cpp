@@ -20,8 +20,8 @@ std::vector<float> poison(std::size_t count) { return std::vector(count, std::nu
 
 // `scale` brings the results near 1, where the tolerance is.
 template <class T>
-void compare(benchmark::State& state, const cubex::Device& device, cubex::Buffer<T>& result, double scale, double work, const char* unit,
-             const std::function<void()>& ours, const std::function<void()>& theirs) {
+void compare(benchmark::State& state, const cubex::Device& device, cubex::Buffer<T>& result, double scale, double work,
+             const char* unit, const std::function<void()>& ours, const std::function<void()>& theirs) {
     const std::vector<T> before = result.download();
     ours();
     const std::vector<T> found = result.download();
@@ -29,7 +29,9 @@ void compare(benchmark::State& state, const cubex::Device& device, cubex::Buffer
     theirs();
     peer::wait();
     const std::vector<T> expected = result.download();
-    const auto of = [=](const std::vector<T>& values) { return [&values, scale](std::size_t i) { return scale * values[i]; }; };
+    const auto of = [=](const std::vector<T>& values) {
+        return [&values, scale](std::size_t i) { return scale * values[i]; };
+    };
     if (!bench::check(state, found.size(), std::is_integral_v<T> ? 0 : 1e-3, of(found), of(expected))) return;
     bench::race(state, work, unit, bench::on(device, ours), {{theirs, peer::wait}});
 }
@@ -39,9 +41,15 @@ template <auto launch> void softmax(benchmark::State& state, const cubex::Device
     constexpr std::size_t columns = 4096;
     cubex::Buffer x = device.upload(bench::random_floats(rows * columns, -4, 4));
     cubex::Buffer y = device.upload(poison(rows * columns));
-    compare(state, device, y, columns, 8e-9 * rows * columns, "GB/s",
-            [&] { launch(device.stream(), tensor(x, {rows, columns}), tensor(y, {rows, columns})); },
-            [&] { peer::softmax(address(x), address(y), rows, columns); });
+    compare(
+        state,
+        device,
+        y,
+        columns,
+        8e-9 * rows * columns,
+        "GB/s",
+        [&] { launch(device.stream(), tensor(x, {rows, columns}), tensor(y, {rows, columns})); },
+        [&] { peer::softmax(address(x), address(y), rows, columns); });
 }
 
 template <auto launch> void matmul(benchmark::State& state, const cubex::Device& device) {
@@ -49,9 +57,15 @@ template <auto launch> void matmul(benchmark::State& state, const cubex::Device&
     cubex::Buffer a = device.upload(bench::random_floats(n * n, -1, 1));
     cubex::Buffer b = device.upload(bench::random_floats(n * n, -0.5, 1));
     cubex::Buffer c = device.upload(poison(n * n));
-    compare(state, device, c, 1, 2e-9 * n * n * n, "GFLOP/s",
-            [&] { launch(device.stream(), tensor(a, {n, n}), tensor(b, {n, n}), tensor(c, {n, n})); },
-            [&] { peer::matmul(address(a), address(b), address(c), n, n, n); });
+    compare(
+        state,
+        device,
+        c,
+        1,
+        2e-9 * n * n * n,
+        "GFLOP/s",
+        [&] { launch(device.stream(), tensor(a, {n, n}), tensor(b, {n, n}), tensor(c, {n, n})); },
+        [&] { peer::matmul(address(a), address(b), address(c), n, n, n); });
 }
 
 template <auto launch> void histogram(benchmark::State& state, const cubex::Device& device) {
@@ -60,9 +74,15 @@ template <auto launch> void histogram(benchmark::State& state, const cubex::Devi
     cubex::Buffer values = device.upload(std::vector<unsigned>(spread.begin(), spread.end()));
     cubex::Buffer counts = device.upload(std::vector<unsigned>(256));
     const auto cores = static_cast<int>(device.properties().cores);
-    compare(state, device, counts, 1, 4e-9 * count, "GB/s",
-            [&] { launch(device.stream(), values, counts); },
-            [&] { peer::histogram(address(values), count, address(counts), cores); });
+    compare(
+        state,
+        device,
+        counts,
+        1,
+        4e-9 * count,
+        "GB/s",
+        [&] { launch(device.stream(), values, counts); },
+        [&] { peer::histogram(address(values), count, address(counts), cores); });
 }
 
 template <auto launch> void n_body(benchmark::State& state, const cubex::Device& device) {
@@ -70,9 +90,15 @@ template <auto launch> void n_body(benchmark::State& state, const cubex::Device&
     constexpr float dt = 1e-3F;
     cubex::Buffer bodies = device.upload(bench::random_floats(4 * count, 0, 1));
     cubex::Buffer velocities = device.upload(bench::random_floats(4 * count, -1, 1));
-    compare(state, device, velocities, 1, 1e-9 * count * count, "Gpairs/s",
-            [&] { launch(device.stream(), bodies, dt, velocities); },
-            [&] { peer::n_body(address(bodies), count, dt, address(velocities)); });
+    compare(
+        state,
+        device,
+        velocities,
+        1,
+        1e-9 * count * count,
+        "Gpairs/s",
+        [&] { launch(device.stream(), bodies, dt, velocities); },
+        [&] { peer::n_body(address(bodies), count, dt, address(velocities)); });
 }
 
 const bench::Registered all[] = {

@@ -32,7 +32,8 @@ __global__ void __launch_bounds__(256) softmax_rows(const float* __restrict__ x,
     for (int c = threadIdx.x; c < columns; c += 256) y[c] = expf(x[c] - peak) / total;
 }
 
-__global__ void __launch_bounds__(256) matmul_tiles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int n, int depth) {
+__global__ void __launch_bounds__(256)
+    matmul_tiles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int n, int depth) {
     __shared__ float a_tile[64][16];
     __shared__ float b_tile[16][64];
     const int x = threadIdx.x;
@@ -73,7 +74,8 @@ __global__ void __launch_bounds__(256) count_bytes(const unsigned* __restrict__ 
     atomicAdd(&counts[threadIdx.x], bins[threadIdx.x]);
 }
 
-__global__ void __launch_bounds__(256) attract(const float4* __restrict__ bodies, int count, float dt, float4* __restrict__ velocities) {
+__global__ void __launch_bounds__(256)
+    attract(const float4* __restrict__ bodies, int count, float dt, float4* __restrict__ velocities) {
     __shared__ float4 tile[256];
     const int i = blockIdx.x * 256 + threadIdx.x;
     const float4 self = bodies[i];
@@ -107,10 +109,15 @@ void matmul(const float* a, const float* b, float* c, int m, int n, int k) {
     matmul_tiles<<<dim3(n / 64, m / 64), dim3(16, 16)>>>(a, b, c, n, k);
 }
 
-void histogram(const unsigned* values, int count, unsigned* counts, int cores) { count_bytes<<<cores * 8, 256>>>(values, count, counts); }
+void histogram(const unsigned* values, int count, unsigned* counts, int cores) {
+    count_bytes<<<cores * 8, 256>>>(values, count, counts);
+}
 
 void n_body(const float* bodies, int count, float dt, float* velocities) {
-    attract<<<count / 256, 256>>>(reinterpret_cast<const float4*>(bodies), count, dt, reinterpret_cast<float4*>(velocities));
+    attract<<<count / 256, 256>>>(reinterpret_cast<const float4*>(bodies),
+                                  count,
+                                  dt,
+                                  reinterpret_cast<float4*>(velocities));
 }
 
 }  // namespace peer

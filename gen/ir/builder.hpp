@@ -28,6 +28,8 @@ public:
     // An operation of the table, whose type follows from its operands.
     Value apply(Op op, const Values& args);
 
+    Value unwrapped(Op op, Value a, Value b) { return emit(op, a->type, {a, b}, never_wraps); }
+
     // In every lane of `type`.
     Value constant(Type type, u64 bits);
     Value like(Value model, u64 bits) { return constant(model->type, bits); }

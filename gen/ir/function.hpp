@@ -110,6 +110,9 @@ struct Step {
     }
 };
 
+// The number of an add or a mul of unsigned integers whose result fits, at least wherever it is used as an index.
+inline constexpr u64 never_wraps = 1;
+
 // Past this, unrolling is refused.
 inline constexpr std::size_t max_instructions = 1'000'000;
 

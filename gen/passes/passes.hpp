@@ -78,6 +78,9 @@ Function fuse_products(const Function& function);
 // Needs polyfills applied. Replaces warp_mask and whole_plane with what structured control flow says of them.
 Function track_active_units(const Function& function, const Kernel& kernel, const Target& target);
 
+// Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around.
+Function widen_indices(const Function& function);
+
 // Needs fixed positions. Leaves only those that the target has natively, and no assume_uniform.
 Function lower_positions(const Function& function, const Kernel& kernel, const Target& target);
 

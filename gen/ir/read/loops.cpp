@@ -52,7 +52,9 @@ void Reader::read_for(const Tree& tree) {
         Value turn = loop;
         if ((range.number & range_is_reversed) != 0)
             turn = apply(Op::sub, {last != nullptr ? last : apply(Op::sub, {count, like(count, 1)}), turn});
-        const Value index = apply(Op::add, {begin, apply(Op::mul, {cast(turn, elem), step})});
+        turn = cast(turn, elem);
+        const Value index = !is_signed(elem) && down->is(0) ? unwrapped(Op::add, begin, unwrapped(Op::mul, turn, step))
+                                                            : apply(Op::add, {begin, apply(Op::mul, {turn, step})});
         if (down->is_constant()) {
             const Op before_end = inclusive ? Op::le : Op::lt;
             assume(down->is(1) ? before_end : Op::le, low, index);

@@ -212,11 +212,12 @@ Operand Reader::element(const Operand& memory, std::span<const Operand> coordina
         if (memory.strides.empty()) {
             if (index != nullptr) index = apply(Op::mul, {index, memory.extents[axis]});
         } else if (lanes == 1 || axis + 1 < coordinates.size()) {
-            term = apply(Op::mul, {term, scaled(Op::div, memory.strides[axis], lanes)});
+            term = unwrapped(Op::mul, term, scaled(Op::div, memory.strides[axis], lanes));
         }
-        index = index != nullptr ? apply(Op::add, {index, term}) : term;
+        index = index != nullptr ? unwrapped(Op::add, index, term) : term;
     }
-    if (memory.first != nullptr) index = apply(Op::add, {memory.first, scaled(Op::mul, index, lanes)});
+    if (memory.first != nullptr)
+        index = unwrapped(Op::add, memory.first, unwrapped(Op::mul, index, like(index, lanes)));
 
     Operand place{Operand::Kind::place, memory.form, {}, memory.cells};
     for (Cell& cell : place.cells) {
