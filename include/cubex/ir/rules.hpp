@@ -50,6 +50,7 @@ enum class Fault : u8 {
     writes_input,
     too_large,
     too_deep,
+    too_many_operands,
     recursion,
     returns_nothing,
     wrong_arity,

@@ -13,6 +13,7 @@ inline constexpr u64 max_kernel_nodes = 60'000;
 inline constexpr u64 max_launcher_nodes = 250'000;
 inline constexpr u64 max_tree_depth = 400;
 inline constexpr u64 max_binder_depth = 64;
+inline constexpr u64 max_binder_operands = 128;
 
 constexpr bool ends_expression(Op op) {
     return op == Op::block || op == Op::assign || op == Op::update || op == Op::if_ || op == Op::case_ ||
@@ -21,8 +22,9 @@ constexpr bool ends_expression(Op op) {
 
 // What is known of a tree at once. It is packed into an enumerator, because g++ mangles the name of a variable.
 struct Measure {
-    static constexpr u64 open = 1ULL << 59;           // it holds a binder that is still waiting
-    static constexpr u64 cut_for_size = 1ULL << 60;   // it holds the stump of an expression that was too large
+    static constexpr u64 too_long = 1ULL << 58;      // it is a block or a branch with more nodes than a kernel may have
+    static constexpr u64 open = 1ULL << 59;          // it holds a binder that is still waiting
+    static constexpr u64 cut_for_size = 1ULL << 60;  // it holds the stump of an expression that was too large
     static constexpr u64 cut_for_depth = 1ULL << 61;  // or that of binders that were too deep
     static constexpr u64 too_large = 1ULL << 62;      // it is itself past a limit
     static constexpr u64 idle = 1ULL << 63;           // its root only computes, and so is no statement
@@ -46,8 +48,9 @@ struct Measure {
 
     static constexpr u64 of(Op op, u64 number, std::initializer_list<u64> parts) {
         const bool computes = info(op).effect == Effect::pure && info(op).rule != Rule::special;
-        // The number of a poison node holds its flags.
-        return join(op == Op::poison ? number : computes ? idle : 0, ends_expression(op), parts);
+        // The number of a poison node is part of its measure.
+        const u64 bits = join(op == Op::poison ? number : computes ? idle : 0, ends_expression(op), parts);
+        return total(bits) > max_kernel_nodes && (op == Op::block || op == Op::if_) ? bits | too_long : bits;
     }
 };
 

@@ -210,6 +210,11 @@ inline constexpr Fault let_fault = sort_of<T>.is_literal() ? meet({sort_of<T>}).
 template <class T> inline constexpr Fault argument_fault = std::is_void_v<T> ? Fault::needs_value : binder_fault<T>;
 template <class T> inline constexpr Fault lambda_fault = unless(std::is_same_v<T, Object>, Fault::needs_lambda);
 
+// Expand recurses over the operands.
+constexpr Fault count_fault(std::size_t operands) {
+    return unless(operands <= max_binder_operands, Fault::too_many_operands);
+}
+
 template <class Lambda> struct Fn;
 template <class A> struct LetOperand {
     using type = std::conditional_t<HasTree<A>, TreeOf<A>, Later<A>>;
@@ -220,7 +225,8 @@ template <class Lambda> struct LetOperand<Fn<Lambda>> {
 
 template <class Lambda> struct Fn {
     template <class... A>
-    constexpr typename Unless<first_of({argument_fault<Written<A>>...,
+    constexpr typename Unless<first_of({count_fault(sizeof...(A)),
+                                        argument_fault<Written<A>>...,
                                         unless(!std::is_same<A, Fn>::value, Fault::recursion)...})>::
         template handle<Open<Op::call, Returned, std::conditional_t<HasTree<A>, TreeOf<A>, Passed<A>>...,
                              Later<Lambda>>> operator()(A...) const {
@@ -229,8 +235,9 @@ template <class Lambda> struct Fn {
 };
 
 template <class... A>
-using Let = typename Unless<first_of({let_fault<Written<A>>..., lambda_fault<Written<LastOf<A...>>>})>::template handle<
-    Open<Op::let, Last, typename LetOperand<A>::type...>>;
+using Let = typename Unless<first_of(
+    {count_fault(sizeof...(A) - 1), let_fault<Written<A>>..., lambda_fault<Written<LastOf<A...>>>})>::
+    template handle<Open<Op::let, Last, typename LetOperand<A>::type...>>;
 
 template <class T, class V> struct Typing<Op::var, T, V> : Gives<Declared<Place<T>>, convert_fault<T, V>(), T, V> {};
 template <class V>

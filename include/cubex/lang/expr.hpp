@@ -2,6 +2,7 @@
 #pragma once
 #include <cubex/ir/rules.hpp>
 #include <cubex/ir/tree.hpp>
+#include <cubex/lang/opaque.hpp>
 
 namespace cubex::detail::front {
 
@@ -112,17 +113,22 @@ template <class A> using Written = typename TreeOf<A>::type;                    
 // too large, it would be printed in full as the argument of whichever C++ function is building it.
 template <class T> using Stump = Node<Op::poison, T, Measure::cut_for_size>;
 
-template <bool within_limits> struct Sized {
-    template <class Tree> using handle = typename Handle<Tree>::Expr;
-};
-template <> struct Sized<false> {
+template <u64 excess> struct Sized {
     template <class Tree>
     using handle = std::conditional_t<sort_of<typename Tree::type>.kind == Sort::Kind::number,
                                       typename Handle<Stump<typename Tree::type>>::Expr, Refusal<Fault::too_large>>;
 };
+// Only the count of its nodes is kept, which the kernel refuses.
+template <> struct Sized<Measure::too_long> {
+    template <class Tree>
+    using handle = typename Handle<Node<Op::poison, typename Yield<Tree>::type, Measure::total(~0ULL)>>::Expr;
+};
+template <> struct Sized<0> {
+    template <class Tree> using handle = typename Handle<Tree>::Expr;
+};
 template <class Tree>
-using HandleOf =
-    typename Sized<(Tree::measure & (Measure::too_large | Measure::cut_for_size)) == 0>::template handle<Tree>;
+using HandleOf = typename Sized<Tree::measure&(Measure::too_large | Measure::cut_for_size |
+                                               Measure::too_long)>::template handle<Tree>;
 template <Op op, class T, u64 number, class... A> using Make = HandleOf<Node<op, T, number, TreeOf<A>...>>;
 
 // A function that meets a mistake returns a Refusal, whose definition holds the message. So the error arises in the
@@ -164,35 +170,18 @@ using MakeUnless = typename Unless<fault>::template handle<Node<op, T, number, T
 // Every handle has this. On a function too, it makes g++ print the tree half as often.
 #define CUBEX_KEEP [[nodiscard("cubex: a statement does nothing until it is returned or put in block()")]]
 
-template <class T> struct Peeked : std::true_type {
-    static constexpr bool as_condition = std::is_same_v<T, bool>;
-    static_assert(!as_condition,
-                  "cubex: C++'s `if`, `?:` and loops cannot see a kernel's values: use if_, select, for_ or while_");
-    static_assert(as_condition,
-                  "cubex: C++ cannot have a kernel's value as a number: name it with let or an `auto` parameter, "
-                  "convert it with cast<T>, and index a constant array as table<array>");
-};
-
-// Catches C++ asking for a kernel's value. Unlike the body, `noexcept` is worked out at once, and inside decltype too.
-struct Opaque {
-    template <class T>
-        requires std::is_arithmetic_v<T>
-    constexpr operator T() const noexcept(Peeked<T>::value) {
-        return {};
-    }
-};
-
 // Kinds of node that have members of their own specialise this.
 template <class T> struct Members {
     template <class Tree> using base = Opaque;
 };
 
+struct Anything {
+    template <class V> constexpr Anything(const V&) {}
+};
+
 // The members of a scalar value, which is what most nodes are. They are declared once, and not for each tree.
 struct ScalarMembers : Opaque {
     template <class I> constexpr Refusal<Fault::not_indexable, Type<I>> operator[](I) const { return {}; }
-    template <class V> constexpr Refusal<Fault::not_writable, Type<std::remove_cvref_t<V>>> operator=(V&&) const {
-        return {};
-    }
     static constexpr std::integral_constant<int, 1> size() { return {}; }
 };
 
@@ -254,11 +243,12 @@ struct Handle<Node<op, T, number, Args...>> {
     struct CUBEX_KEEP Expr : ScalarMembers {
         using cubex_tree = Node<op, T, number, Args...>;
         using cubex_yield = Decay<T>;
-        using ScalarMembers::operator=;
 
         constexpr Expr() = default;
         constexpr Expr(Expr&&) = default;
         constexpr Expr(const Expr&) noexcept : Expr() { CUBEX_CHECK_COPY(cubex_tree); }
+        // Not inherited, since g++ keeps a list of the classes with a using-declaration, and searches it for each.
+        constexpr Refusal<Fault::not_writable, T> operator=(Anything) const { return {}; }
         void operator=(const Expr&)
             requires false;
     };

@@ -52,7 +52,7 @@ struct Constant {
         } else if constexpr (IntegerConstant<T>) {
             *this = Constant(T::value);
         } else if constexpr (std::is_integral_v<T>) {
-            negative = value < 1 && value != 0;
+            if constexpr (std::is_signed_v<T>) negative = value < 0;
             bits = negative ? 0 - static_cast<u64>(value) : static_cast<u64>(value);
         } else {
             kind = Sort::Kind::real;

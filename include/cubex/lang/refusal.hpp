@@ -89,6 +89,8 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::too_deep,
                   "cubex: let, fn and loops nest more than 64 deep in this kernel, or a fn leads back to itself; one "
                   "let may name many values");
+    static_assert(fault != Fault::too_many_operands,
+                  "cubex: a let or a fn takes at most 128 operands: nest another let, or use a local array");
     static_assert(fault != Fault::recursion,
                   "cubex: a fn cannot call itself, so it cannot be its own argument: use a loop");
     static_assert(

@@ -1,8 +1,7 @@
-// Structs and tuples as values.
+// Structs and tuples as values. A file that adapts a struct includes <boost/hana/adapt_struct.hpp> itself: its macros
+// take as long to read as all of cubex.
 #pragma once
 #include <boost/hana/accessors.hpp>
-#include <boost/hana/adapt_struct.hpp>
-#include <boost/hana/define_struct.hpp>
 #include <boost/hana/first.hpp>
 #include <boost/hana/second.hpp>
 #include <boost/hana/unpack.hpp>
