@@ -15,6 +15,8 @@ python = find_program('python3')
 
 subdir('support')
 subdir('host')
+subdir('front')
+subdir('errors')
 subdir('runtime')
 subdir('conformance')
 subdir('operations')

@@ -1,0 +1,52 @@
+// Mistakes in an operation of several launches.
+#include "errors/generator/outcome.hpp"
+
+namespace generator_errors {
+namespace {
+
+TEST_CASE("scratch in a kernel") {
+    constexpr auto k = kernel([](Y y) { return let(scratch<f32>(8_c), [=](auto s) { return y[0_c] = s[0_c]; }); });
+    check_refused(launcher("spare", k), "scratch stands only in steps", "let(scratch(8), ...)");
+}
+
+TEST_CASE("launch in a kernel") {
+    constexpr auto k = kernel([](Y y) { return launch(clear, y); });
+    check_refused(launcher("nested", k), "launch stands only in steps", "launch(..., y)");
+}
+
+TEST_CASE("launch of a kernel with no extent") {
+    constexpr auto k = steps([](Y y) { return launch(kernel([](Y out) { return out[unit_pos] = 0_c; }), y); });
+    check_refused(launcher("loose", k), "a kernel in steps must state its extent", "launch(..., y)");
+}
+
+TEST_CASE("launch with arguments that do not suit") {
+    const std::string text = R"(do not suit its kernel, which takes (Out<"y", f32>))";
+    check_refused(launcher("input", steps([](X x) { return launch(clear, x); })), text, "launch(..., x)");
+    check_refused(launcher("type", steps([](N n) { return launch(clear, n); })), text, "launch(..., n)");
+    check_refused(launcher("count", steps([](Y y) { return launch(clear, y, y); })), text, "launch(..., y, y)");
+}
+
+TEST_CASE("launch with a local array") {
+    constexpr auto k = steps([](Y) { return let(local<f32, 8>, [](auto a) { return launch(clear, a); }); });
+    check_refused(launcher("array", k), "but no array or table", "launch(..., v0)");
+}
+
+TEST_CASE("a kernel that captures a parameter of its steps") {
+    constexpr auto k = steps([](X x, Y y) {
+        return launch(kernel([=](Y out) { return over(8_c, [=](auto i) { return out[i] = x[i]; }); }), y);
+    });
+    check_refused(launcher("copy", k), "x is not a parameter of this kernel", "y[v0] = x[v0]");
+}
+
+TEST_CASE("steps that write a buffer themselves") {
+    constexpr auto k = steps([](Y y) { return y[0_c] = 0_c; });
+    check_refused(launcher("direct", k), "cannot read or write an element of a buffer", "y[0] = 0");
+}
+
+TEST_CASE("assert_ in steps") {
+    constexpr auto k = steps([](Y y) { return assert_(y.len() > 0_c); });
+    check_refused(run({launcher("sure", k)}), {"in kernel sure", "cannot use assert_; use expects", "y.len() > 0"});
+}
+
+}  // namespace
+}  // namespace generator_errors

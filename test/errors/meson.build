@@ -1,0 +1,6 @@
+foreach name, command : user_compilers
+  script_tests += {'name': 'compile-errors-' + name, 'program': python, 'args': [files('compile_errors.py'), command]}
+endforeach
+
+host_suites += executable('generator-errors', 'generator/exports_test.cpp', 'generator/kernels_test.cpp',
+                          'generator/outcome.cpp', 'generator/steps_test.cpp', dependencies: [test_dep, cubex_gen_dep])

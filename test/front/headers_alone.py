@@ -1,0 +1,27 @@
+"""Compiles each public header by itself, included twice. The arguments are the compiler and its flags."""
+
+import concurrent.futures
+import os
+import pathlib
+import subprocess
+import sys
+
+INCLUDE = pathlib.Path(__file__).resolve().parents[2] / "include"
+
+
+def compile_alone(header):
+    command = [*sys.argv[1:], "-fsyntax-only", "-x", "c++", "-"]
+    return subprocess.run(command, input=f"#include <{header}>\n" * 2, capture_output=True, text=True, check=False)
+
+
+def main():
+    headers = sorted(header.relative_to(INCLUDE) for header in INCLUDE.rglob("*.hpp"))
+    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        runs = zip(headers, pool.map(compile_alone, headers), strict=True)
+        failures = [f"{header}:\n{run.stderr[:2000]}" for header, run in runs if run.returncode != 0]
+    print(*failures, f"{len(headers) - len(failures)} of {len(headers)} headers compile alone", sep="\n")
+    return 1 if failures or not headers else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
