@@ -8,18 +8,19 @@ namespace {
 // The values of a module's specialization constants.
 class Constants {
 public:
-    Constants(Triple dim, u32 plane) {
+    Constants(Triple dim, u32 plane, u32 unit_mask) {
         set(Specialization::cube_units, static_cast<u32>(volume(dim)));
         set(Specialization::cube_dim_x, dim[0]);
         set(Specialization::cube_dim_y, dim[1]);
         set(Specialization::cube_dim_z, dim[2]);
         set(Specialization::plane_dim, plane);
+        set(Specialization::unit_mask, unit_mask);
     }
 
     [[nodiscard]] VkSpecializationInfo info() const { return {count, entries_, sizeof values_, values_}; }
 
 private:
-    static constexpr u32 count = static_cast<u32>(Specialization::plane_dim) + 1;
+    static constexpr u32 count = static_cast<u32>(Specialization::unit_mask) + 1;
 
     void set(Specialization which, u32 value) {
         const auto id = static_cast<u32>(which);
@@ -81,7 +82,7 @@ std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& i
         if (units % plane == 0) info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     }
 
-    const Constants constants(dim, plane);
+    const Constants constants(dim, plane, gpu.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 1U << 31 : 0);
     const VkSpecializationInfo specialization = constants.info();
     info.stage.pSpecializationInfo = &specialization;
 

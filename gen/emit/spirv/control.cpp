@@ -157,7 +157,7 @@ void Emitter::emit_loop(const Inst& loop) {
 Id Emitter::specialized(Specialization which, const char* label) {
     Id& id = specialized_[which];
     if (id != 0) return id;
-    id = make(globals, spv::OpSpecConstant, type(Elem::u32), {1});
+    id = make(globals, spv::OpSpecConstant, type(Elem::u32), {which == Specialization::unit_mask ? 0U : 1U});
     decorate(id, spv::DecorationSpecId, {static_cast<u32>(which)});
     name(id, label);
     return id;

@@ -34,6 +34,7 @@ private:
     // memory.cpp
     Id variable(Id pointee, const Words& first_value = {});
     Id emit_array(const Inst& inst);
+    Id varying_zero();
     Id emit_field(const Inst& inst);
     Id emit_address(const Inst& address);
     Id buffer_pointer(Id first, Id index, Step step, Type pointee);

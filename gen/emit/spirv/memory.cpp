@@ -37,6 +37,12 @@ Id Emitter::emit_array(const Inst& inst) {
     return table;
 }
 
+// Specialization::unit_mask says why an address needs this.
+Id Emitter::varying_zero() {
+    const Id unit = built_in(spv::BuiltInLocalInvocationIndex, Elem::u32);
+    return emit(spv::OpBitwiseAnd, Elem::u32, {unit, specialized(Specialization::unit_mask, "unit_mask")});
+}
+
 Id Emitter::emit_field(const Inst& inst) {
     const auto type_of = [](const ArgumentBlock::Field& field) { return field.is_address() ? Elem::u64 : field.type; };
     const bool overflows = block_.bytes > push_constant_bytes;
@@ -60,12 +66,13 @@ Id Emitter::emit_field(const Inst& inst) {
     const std::size_t index = block_.index_of(inst);
     const ArgumentBlock::Field& field = block_.fields[index];
     const Type of = type_of(field);
-    const Id value = !overflows ? member(index, of)
-                                : emit(spv::OpLoad,
-                                       of,
-                                       {buffer_pointer(member(0, Elem::u64), 0, {0, field.offset}, of),
-                                        spv::MemoryAccessAlignedMask,
-                                        of.bytes()});
+    Id value = !overflows ? member(index, of)
+                          : emit(spv::OpLoad,
+                                 of,
+                                 {buffer_pointer(member(0, Elem::u64), 0, {0, field.offset}, of),
+                                  spv::MemoryAccessAlignedMask,
+                                  of.bytes()});
+    if (field.is_address()) value = emit(spv::OpIAdd, of, {value, emit(spv::OpUConvert, of, {varying_zero()})});
     if (field.name != nullptr) name(value, field.name);
     return value;
 }
@@ -105,6 +112,7 @@ Id Emitter::shared_pointer(const Inst& address) {
     if (step.stride != unit) index = emit(spv::OpIMul, Elem::u32, {index, number(step.stride / unit)});
     if (offset != 0) index = emit(spv::OpIAdd, Elem::u32, {index, number(offset / unit)});
     if (unit != size) index = emit(spv::OpUDiv, Elem::u32, {index, number(size)});
+    if (!address.args[1]->is_constant()) index = emit(spv::OpIAdd, Elem::u32, {index, varying_zero()});
     return make(code, spv::OpAccessChain, pointer(spv::StorageClassWorkgroup, element), {arena, number(0), index});
 }
 

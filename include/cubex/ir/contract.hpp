@@ -37,7 +37,11 @@ enum class Source : u8 {
 };
 
 // A Vulkan workgroup is always one row of units, and the module derives the three axes from it.
-enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z, plane_dim };
+//
+// Lavapipe (Mesa 26.2) performs a load whose address is the same for the whole plane even where no unit is active, and
+// so reads past a failed bounds check. Every address therefore has the unit's position added to it under `unit_mask`.
+// For lavapipe that is a bit which no position has. Elsewhere it is 0, and the driver folds the sum away.
+enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z, plane_dim, unit_mask };
 
 // A larger argument block lies in device memory, and the push constants hold only its address.
 inline constexpr u32 push_constant_bytes = 128;
