@@ -1,10 +1,14 @@
 # A topic is a kernel file and the test file that launches it. The topics of a folder make one suite.
 conformance_topics = {
   'control': ['statements', 'ranges', 'geometry', 'choices'],
+  'memory': ['accesses', 'arrays', 'arguments', 'proofs'],
+  'planes': ['lanes', 'divergence', 'cubes', 'atomics'],
+  'launchers': ['calls', 'messages'],
 }
 
 foreach suite, topics : conformance_topics
-  sources = []
+  # The fake back end stands in for a second device.
+  sources = suite == 'launchers' ? files('../runtime/fake.cpp') : []
   foreach topic : topics
     generate = executable(topic + '-gen', suite / topic + '_kernels.cpp', dependencies: cubex_gen_dep,
                           override_options: ['optimization=0'])
@@ -12,5 +16,6 @@ foreach suite, topics : conformance_topics
                              command: [generate, '@OUTPUT@'])
     sources += suite / topic + '_test.cpp'
   endforeach
-  device_suites += executable(suite, sources, dependencies: test_dep, override_options: ['optimization=0'])
+  device_suites += executable('conformance_' + suite, sources, include_directories: backends_include,
+                              dependencies: test_dep, override_options: ['optimization=0'])
 endforeach

@@ -1,0 +1,16 @@
+// A nested struct with padding, narrow members and a line.
+#pragma once
+#include <cubex/ir/elements.hpp>
+
+struct Tag {
+    cubex::i8 charge;
+    bool alive;
+    cubex::u16 id;
+};
+
+struct Particle {
+    Tag tag;
+    double mass;
+    cubex::Line<float, 2> place;
+    cubex::i32 age;
+};
