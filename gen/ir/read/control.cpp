@@ -20,18 +20,22 @@ bool is_harmless(const Tree& tree) {
            std::ranges::all_of(tree.args, is_harmless);
 }
 
-bool breaks_out(const Block& block) {
-    return std::ranges::any_of(block, [](const Inst* inst) {
-        return inst->op == Op::break_ || (!is_loop(inst->op) && std::ranges::any_of(inst->regions, breaks_out));
-    });
+bool breaks_out(const Tree& tree) {
+    if (is_loop(tree.op) || tree.op == Op::while_) return false;
+    return tree.op == Op::break_ || std::ranges::any_of(tree.args, breaks_out);
 }
 
-bool always_jumps(const Block& block) {
-    return std::ranges::any_of(block, [](const Inst* inst) {
-        if (inst->op == Op::loop) return !breaks_out(inst->regions[0]);
-        return info(inst->op).effect == Effect::jumps ||
-               (inst->op == Op::if_ && std::ranges::all_of(inst->regions, always_jumps));
-    });
+bool always_jumps(const Tree& tree) {
+    const std::span<const Tree> args = tree.args;
+    switch (tree.op) {
+        case Op::block:
+        case Op::let:
+        case Op::case_: return std::ranges::any_of(args, always_jumps);
+        case Op::if_: return args.size() == 3 && std::ranges::all_of(args.subspan(1), always_jumps);
+        case Op::switch_: return args.back().args.size() == 1 && std::ranges::all_of(args.subspan(1), always_jumps);
+        case Op::loop: return !breaks_out(args[0]);
+        default: return info(tree.op).effect == Effect::jumps;
+    }
 }
 
 }  // namespace
@@ -157,7 +161,7 @@ Operand Reader::read_call(const Tree& body) {
     const Form form = alone(*deciding).form;
     if (end.value.kind != Operand::Kind::none) {
         exits.push_back(end);
-    } else if (!always_jumps(call->regions[0])) {
+    } else if (!always_jumps(body)) {
         throw UserError("this fn returns a value, and may also reach its end with none: end it with a value", &body);
     }
     return join(before, form, exits);
