@@ -85,6 +85,8 @@ constexpr auto only_returns = each([](auto x) {
                           if_(n > 20_c, return_(n))));
     });
 });
+constexpr auto every_case_returns =
+    each([](auto x) { return switch_(x, case_(1_c, return_(x)), default_(if_(x < 0_c, return_(-x), return_(0_c)))); });
 constexpr auto return_in_caller_loop = tracing([](auto x, auto t) {
     const auto add_odd = fn([=](auto i) { return block(if_(i % 2_c == 0_c, return_), t += i); });
     return for_(range(x), [=](auto i) { return block(add_odd(i), t += 100_c); });
@@ -172,5 +174,6 @@ int main(int argc, char** argv) {
                            EXPORT(read_before_write),
                            EXPORT(place_once),
                            EXPORT(short_circuit),
-                           EXPORT(leaving));
+                           EXPORT(leaving),
+                           EXPORT(every_case_returns));
 }

@@ -84,6 +84,7 @@ TEST_CASE("return_ leaves its own fn, and no more") {
         return -1;
     });
     CHECK_TWIN(only_returns, [](int x) { return std::max(x, 20) / 4 * 4 + 4; });
+    CHECK_TWIN(every_case_returns, [](int x) { return x == 1 ? 1 : std::max(-x, 0); });
     CHECK_TWIN(return_in_caller_loop, [](int x) { return x < 0 ? 0 : (x / 2) * (x / 2) + 100 * x; });
 }
 

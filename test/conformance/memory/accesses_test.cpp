@@ -127,3 +127,9 @@ TEMPLATE_TEST_CASE("a slice at any offset is viewed as whole lines", "", u8, flo
         CHECK_ELEMENTS(y, test::tabulate<TestType>(19, wanted));
     }
 }
+
+TEST_CASE("a long loop runs to its end") {
+    auto y = test::filled<u32>(8);
+    accesses::total(test::stream(), CubeCount(1), test::filled<u32>(100'000, 1), y);
+    CHECK_ELEMENTS(y, std::vector<u32>(8, 100'001));
+}

@@ -1,4 +1,5 @@
 // Tensors, structs, tuples, and the other kinds of parameter.
+#include <boost/hana/adapt_struct.hpp>
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
 
@@ -109,6 +110,19 @@ constexpr auto aliased = kernel([](In<"x", u32, in_place> x, Out<"y", u32> y) {
     return over(y.len(), [=](auto i) { return block(y[i] = x[i] + 1_c, y[i] = x[i] * 2_c); });
 });
 
+// Passes on a struct that the host made, scratch of structs, and optional parameters.
+constexpr auto relay = steps([](In<"x", Particle> x, Scalar<"gain", f64> gain, Optional<Scalar<"step", u32>> step,
+                                Optional<Out<"copy", u32>> copy, Out<"y", Particle> y, Out<"z", u32> z) {
+    return let(make<Particle>(make<Tag>(-3_c, lit<true>, 0_c), gain * 2_c, line<f32>(1_c, 2_c), cast<i32>(x.len())),
+               scratch<Particle>(x.len()),
+               scratch<u32>(0_c),
+               [=](auto change, auto between, auto nothing) {
+                   return block(launch(advance, x, change, between),
+                                launch(advance, between.slice(1_c, 2_c), change, y),
+                                launch(biased, nothing, step, copy, z));
+               });
+});
+
 }  // namespace
 
 #define EXPORT(name) launcher(#name, name)
@@ -127,5 +141,6 @@ int main(int argc, char** argv) {
                            EXPORT(scalars),
                            EXPORT(weighted),
                            EXPORT(biased),
-                           EXPORT(aliased));
+                           EXPORT(aliased),
+                           EXPORT(relay));
 }

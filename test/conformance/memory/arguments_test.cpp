@@ -115,3 +115,15 @@ TEST_CASE("an in_place input sees what the output wrote") {
     CHECK_REFUSED(arguments::aliased(test::stream(), x.view(0, 2), x.view(1, 2)), invalid_argument, "shares all of it");
     CHECK_ELEMENTS(x, {4, 6, 8});
 }
+
+TEST_CASE("steps pass on structs and optional arguments") {
+    const auto x = test::upload<Particle>({{}, {{1, true, 7}, 4, {3, 4}, 20}});
+    auto y = test::filled<Particle>(1);
+    auto z = test::filled<u32>(1);
+    arguments::relay(test::stream(), x, 1.5, std::nullopt, std::nullopt, y, z);
+    CHECK_ELEMENTS(members_of(y.download()), {-5, 1, 7, 36, 0.5, 2.5, 24});
+    CHECK_ELEMENTS(z, {100});
+    auto copy = test::filled<u32>(1);
+    arguments::relay(test::stream(), x, 1.5, 5, copy, y, z);
+    CHECK_ELEMENTS(copy, {1105});
+}

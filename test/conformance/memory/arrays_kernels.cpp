@@ -81,6 +81,29 @@ constexpr auto tables = kernel([](In<"indices", i32> indices, Out<"y", Line<f64,
     });
 });
 
+constexpr auto squares = [] {
+    std::array<u32, 300> all{};
+    for (u32 i = 0; i < all.size(); ++i) all[i] = i * i;
+    return all;
+}();
+
+// Too long for registers, and read at one index by the whole plane.
+constexpr auto long_arrays = kernel(cube<8>, [](Scalar<"index", u32> index, Out<"y", u32> y) {
+    return let(local<u32, 300>, [=](auto own) {
+        return block(for_(range(own.len()), [=](auto i) { return own[i] = cast<u32>(i); }),
+                     y[unit_pos] = own[index] + table<squares>[index]);
+    });
+});
+
+// Whole cubes leave early or skip the barrier, and the second is vouched for.
+constexpr auto some_cubes = kernel(cube<40>, [](Out<"x", u32> x) {
+    return let(shared<u32, 40>, x[absolute_pos], [=](auto all, auto own) {
+        return block(if_(cube_pos == 1_c, terminate_),
+                     if_(assume_uniform(own < 120_c),
+                         block(all[unit_pos] = own, sync_cube, x[absolute_pos] = all[39_c - unit_pos])));
+    });
+});
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -92,5 +115,7 @@ int main(int argc, char** argv) {
                            launcher("reuse", reuse),
                            launcher("outlives", outlives),
                            launcher("large", only_for<target::cuda>(large)),
-                           launcher("tables", tables));
+                           launcher("tables", tables),
+                           launcher("long_arrays", long_arrays),
+                           launcher("some_cubes", some_cubes));
 }

@@ -65,3 +65,17 @@ TEST_CASE("a table is indexed at run time, and checked") {
     arrays::tables(test::stream(), test::upload<i32>({0, 1, 2, -1}), y);
     CHECK_ELEMENTS(y, {-128, -0.5, 0x1p40, 1, 5, 1.5, 3, 0, 127, 4, 0, 1, 0, 0, 0, 0});
 }
+
+TEST_CASE("long arrays and tables are checked, however far the index") {
+    for (const u32 index : {299U, 300U, 1U << 29, ~0U}) {
+        auto y = test::filled<u32>(8, 9);
+        arrays::long_arrays(test::stream(), CubeCount(1), index, y);
+        CHECK_ELEMENTS(y, std::vector<u32>(8, index == 299 ? 299 * 300 : 0));
+    }
+}
+
+TEST_CASE("sync_cube may stand under a condition that the whole cube agrees on") {
+    auto x = test::upload(test::counting<u32>(160));
+    arrays::some_cubes(test::stream(), CubeCount(4), x);
+    CHECK_ELEMENTS(x, test::tabulate<u32>(160, [](auto i) { return i / 40 % 2 == 0 ? i / 40 * 40 + 39 - i % 40 : i; }));
+}

@@ -42,12 +42,13 @@ constexpr auto halves =
 }  // namespace
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc,
-                           argv,
-                           launcher("numbers", kernel(numbers<i32>), kernel(numbers<f32>), kernel(numbers<i64>)),
-                           launcher("in_48", kernel(cube<48>, numbers<f32>)),
-                           launcher("in_256", kernel(cube<256>, numbers<f32>)),
-                           launcher("maps", maps),
-                           launcher("repeated", repeated),
-                           launcher("halves", halves));
+    return cubex::generate(
+        argc,
+        argv,
+        launcher("numbers", kernel(numbers<i32>), kernel(numbers<f32>), wide_indices(kernel(numbers<i64>))),
+        launcher("in_48", kernel(cube<48>, numbers<f32>)),
+        launcher("in_256", kernel(cube<256>, numbers<f32>)),
+        launcher("maps", maps),
+        launcher("repeated", repeated),
+        launcher("halves", halves));
 }
