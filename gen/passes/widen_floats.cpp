@@ -35,6 +35,12 @@ class FloatWidener : public Rewriter {
                     {elem == Elem::e5m2 ? raised(8) : word});
     }
 
+    // An f32 with the sign of these 16 bits. Widening an f16 by its value may lose the sign of a NaN.
+    Value sign_of(Value bits) {
+        const Value word = cast(bits, Elem::u32);
+        return bit_cast(apply(Op::native_shl, {word, like(word, 16)}), Elem::f32);
+    }
+
     bool is_unrounded(Value old) {
         return is_narrow_float(old->type.elem) && !old->is_constant() && Rewriter::get(old)->type == Elem::f32;
     }
@@ -52,6 +58,7 @@ class FloatWidener : public Rewriter {
     Value compute(const Inst& old) {
         Values args;
         for (const Value arg : old.args) args.push_back(unrounded(arg));
+        if (old.op == Op::copysign && !is_unrounded(old.args[1])) args[1] = sign_of(get(old.args[1]));
         if (old.precise) return narrowed(emit(old.op, Elem::f32, args), old.type.elem);
         if (old.op == Op::div && args[1]->is_constant()) {
             // The error of the reciprocal is far below what the narrow type keeps.
