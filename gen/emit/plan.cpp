@@ -65,7 +65,15 @@ private:
         line(concat("launch(plan.stream, ", steps_[inst.number], ", {", arguments, "});"));
     }
 
+    // The user's flags compile a plan, and may allow fusing.
+    void print_unfused_product(const Inst& inst) {
+        const std::string name = fresh(inst, "product");
+        statement(inst, concat("const volatile $T ", name, " = $0 * $1"));
+        alias(inst, fill(inst, concat("$T(", name, ')')));
+    }
+
     void print(const Inst& inst) override {
+        if (inst.op == Op::mul && is_float(inst.type.elem)) return print_unfused_product(inst);
         switch (inst.op) {
             case Op::argument:
             case Op::buffer: return alias(inst, field(inst));
