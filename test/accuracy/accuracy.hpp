@@ -20,13 +20,16 @@ struct Point {
     Real y = 0;
 };
 
+// A line has two lanes.
+enum class Shape { scalars, lines };
+
 struct Type {
     std::string_view name;
     int digits;
     int max_exponent;
     Real (*rounded)(Real);
     Real (*from_bits)(std::uint64_t);
-    std::vector<Real> (*on_device)(Function, const std::vector<Point>&);
+    std::vector<Real> (*on_device)(Function, const std::vector<Point>&, Shape);
 
     [[nodiscard]] bool is_narrow() const { return digits < 24; }
     [[nodiscard]] Real min_positive() const { return std::ldexp(1.0L, 2 - max_exponent); }
@@ -51,7 +54,8 @@ const std::vector<Row>& rows();
 Real bound_in_ulp(Function function, const Type& type);
 std::optional<Real> fast_bound(Function function, const Type& type, Point point, Real exact);
 
-// Every pair of edge values, and then `count` seeded points; or in a narrow type, every x with a seeded y.
+// Every pair of edge values, and then `count` seeded points; or, if they would be a good share of all there are,
+// every x with a seeded y. Their number is even.
 std::vector<Point> samples(Function function, const Type& type, std::size_t count);
 
 struct Worst {
@@ -62,6 +66,6 @@ struct Worst {
     std::size_t judged = 0;
 };
 
-Worst measure(const Row& row, const Type& type, std::size_t count);
+Worst measure(const Row& row, const Type& type, Shape shape, std::size_t count);
 
 }  // namespace accuracy

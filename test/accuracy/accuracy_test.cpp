@@ -10,22 +10,26 @@
 namespace accuracy {
 namespace {
 
+constexpr std::size_t line_count = 1 << 12;
 constexpr std::size_t quick_count = 1 << 15;
 constexpr std::size_t table_count = 1 << 20;
 
-Worst checked(const Row& row, const Type& type, std::size_t count) {
+Worst checked(const Row& row, const Type& type, Shape shape, std::size_t count) {
     if (type.digits + 8 > std::numeric_limits<Real>::digits) SKIP("this host's long double is too short to judge f64");
-    const Worst worst = measure(row, type, count);
-    INFO(row.name << " in " << type.name << " of " << std::hexfloat << static_cast<double>(worst.point.x) << ", "
-                  << static_cast<double>(worst.point.y) << " gave " << static_cast<double>(worst.result) << " for "
-                  << static_cast<double>(worst.exact));
+    const Worst worst = measure(row, type, shape, count);
+    INFO(row.name << (shape == Shape::lines ? " in lines of " : " in ") << type.name << " of " << std::hexfloat
+                  << static_cast<double>(worst.point.x) << ", " << static_cast<double>(worst.point.y) << " gave "
+                  << static_cast<double>(worst.result) << " for " << static_cast<double>(worst.exact));
     CHECK(worst.error <= (row.is_fast() ? 1 : bound_in_ulp(row.function, type)));
     CHECK(worst.judged > 1000);
     return worst;
 }
 
 void check_all(const Type& type) {
-    for (const Row& row : rows()) checked(row, type, quick_count);
+    for (const Row& row : rows()) {
+        checked(row, type, Shape::scalars, quick_count);
+        checked(row, type, Shape::lines, line_count);
+    }
 }
 
 void print_table(bool fast) {
@@ -37,7 +41,7 @@ void print_table(bool fast) {
         std::vector<Real> errors;
         errors.reserve(types.size());
         // A failure prints, so the row is written only once it is complete.
-        for (const Type& type : types) errors.push_back(checked(row, type, table_count).error);
+        for (const Type& type : types) errors.push_back(checked(row, type, Shape::scalars, table_count).error);
         std::cout << "| `" << (fast ? "fast::" : "") << row.name.substr(fast ? 5 : 0) << "` |";
         for (const Real error : errors) std::cout << ' ' << std::fixed << std::setprecision(2) << error << " |";
         std::cout << '\n';

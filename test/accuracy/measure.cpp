@@ -15,7 +15,7 @@ constexpr Real infinity = std::numeric_limits<Real>::infinity();
 template <class T> T narrowed(Real value) { return static_cast<T>(static_cast<double>(value)); }
 template <class T> Real widened(T value) { return static_cast<double>(value); }
 
-template <class T> std::vector<Real> on_device(Function function, const std::vector<Point>& points) {
+template <class T> std::vector<Real> on_device(Function function, const std::vector<Point>& points, Shape shape) {
     std::vector<T> xs;
     std::vector<T> ys;
     std::vector<cubex::i32> ns;
@@ -29,7 +29,11 @@ template <class T> std::vector<Real> on_device(Function function, const std::vec
     const auto y = device.upload(ys);
     const auto n = device.upload(ns);
     auto out = device.allocate<T>(points.size());
-    accuracy_kernels::evaluate(device.stream(), static_cast<cubex::u32>(function), x, y, n, out);
+    if (shape == Shape::scalars) {
+        accuracy_kernels::on_scalars(device.stream(), static_cast<cubex::u32>(function), x, y, n, out);
+    } else {
+        accuracy_kernels::on_lines(device.stream(), static_cast<cubex::u32>(function), x, y, n, out);
+    }
 
     std::vector<Real> results;
     for (const T result : out.download()) results.push_back(widened(result));
@@ -78,7 +82,7 @@ Real error_if_flushed(const Row& row, const Type& type, Point point, Real result
 bool must_keep_subnormals(Function function, const Type& type) {
     if (function == Function::div || (function >= Function::round && function <= Function::rsqrt)) return false;
     const Real subnormal = type.min_positive() / 2;
-    return type.on_device(Function::mul, {{subnormal, 0.5L}}).front() == subnormal / 2;
+    return type.on_device(Function::mul, {{subnormal, 0.5L}}, Shape::scalars).front() == subnormal / 2;
 }
 
 }  // namespace
@@ -99,10 +103,10 @@ const std::vector<Row>& rows() {
     return all;
 }
 
-Worst measure(const Row& row, const Type& type, std::size_t count) {
+Worst measure(const Row& row, const Type& type, Shape shape, std::size_t count) {
     const bool may_flush = !must_keep_subnormals(row.function, type);
     const std::vector<Point> points = samples(row.function, type, count);
-    const std::vector<Real> results = type.on_device(row.function, points);
+    const std::vector<Real> results = type.on_device(row.function, points, shape);
 
     Worst worst;
     for (std::size_t i = 0; i < points.size(); ++i) {

@@ -97,8 +97,9 @@ std::vector<Point> samples(Function function, const Type& type, std::size_t coun
     Sampler sampler(function, type);
     const bool power = function == Function::pow || function == Function::powi || function == Function::fast_pow;
     const std::size_t patterns = 1 << 16;
-    for (std::size_t i = 0; i < (type.is_narrow() ? patterns : count); ++i) {
-        const Real x = type.is_narrow() ? type.from_bits(i) : type.rounded(sampler.value());
+    const bool exhaustive = type.is_narrow() && 2 * count >= patterns;
+    for (std::size_t i = 0; i < (exhaustive ? patterns : count) || points.size() % 2 != 0; ++i) {
+        const Real x = exhaustive ? type.from_bits(i) : type.rounded(sampler.value());
         add(x, power ? sampler.exponent_for(x) : sampler.value());
     }
     return points;

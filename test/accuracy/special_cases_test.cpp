@@ -53,7 +53,7 @@ constexpr Case cases[] = {
 // clang-format on
 
 void check(const Type& type, const Case& special) {
-    const Real result = type.on_device(special.function, {special.point}).front();
+    const Real result = type.on_device(special.function, {special.point}, Shape::scalars).front();
     INFO(rows()[static_cast<std::size_t>(special.function)].name << " in " << type.name << " of " << special.point.x
                                                                  << ", " << special.point.y << " gave " << result);
     if (std::isnan(special.expected)) {

@@ -37,6 +37,14 @@ template <class T> Run through_buffers(Launcher<T> launcher) {
     };
 }
 
+// What a launcher stores, given these arguments and then a buffer of `count` words.
+template <class... Args> std::vector<u64> stored_words(std::size_t count, const auto& launcher, const Args&... args) {
+    const cubex::Device device = test::device();
+    cubex::Buffer<u64> words = device.upload(std::vector<u64>(count));
+    launcher(device.stream(), args..., words);
+    return words.download();
+}
+
 Setting device_setting(const Type& type, int index_bits = 32);
 
 // Makes one assertion for each row, which shows its first wrong results. The kernel is told `base` plus the row.
