@@ -110,15 +110,15 @@ pkgconfig.generate(cubex_gen_lib, name: 'cubex-gen', description: 'The kernel la
 # Lets a program run on a machine without this toolchain. Not for one that links a shared C++ library, such as Catch2.
 standalone_dep = declare_dependency(link_args: cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc'))
 
+with_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
+if with_examples
+  subdir('examples')
+endif
+
 catch2_dep = dependency('catch2', version: '>=3.3', include_type: 'system',
                         required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if catch2_dep.found()
   subdir('test')
-endif
-
-with_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
-if with_examples
-  subdir('examples')
 endif
 
 benchmark_dep = dependency('benchmark', include_type: 'system',

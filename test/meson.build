@@ -14,6 +14,8 @@ enrolled = [
 python = find_program('python3')
 
 subdir('support')
+subdir('docs')
+subdir('generator')
 subdir('host')
 subdir('front')
 subdir('errors')

@@ -5,7 +5,7 @@
 
 int main() try {
     const cubex::Device device = cubex::Device::best();
-    std::cout << device.name() << '\n';
+    std::cout << device.name() << '\n';  // prints ...
 
     const cubex::Buffer<float> input = device.upload(std::vector{-1.0F, 0.0F, 1.0F, 5.0F});
     cubex::Buffer<float> output = device.allocate<float>(input.size());

@@ -1,0 +1,166 @@
+"""Tests what a generator writes, keeps and refuses.
+
+usage: command_line.py GENERATOR INCLUDE_FOLDER COMPILER...
+"""
+
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+import traceback
+
+GENERATOR, INCLUDE, *COMPILER = sys.argv[1:]
+GENERATOR = os.path.abspath(GENERATOR)
+KINDS = ("hpp", "cpp", "o")
+
+
+class Skip(Exception):
+    pass
+
+
+def run(*arguments, kernels=""):
+    return subprocess.run(
+        [GENERATOR, *arguments], env=os.environ | {"KERNELS": kernels}, text=True, capture_output=True
+    )
+
+
+def generate(folder, *options, kernels="", name="set"):
+    return run(*options, *(folder / f"{name}.cubex.{kind}" for kind in KINDS), kernels=kernels)
+
+
+def succeed(folder, *options, **how):
+    done = generate(folder, *options, **how)
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
+    return done.stdout
+
+
+def snapshot(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): (path.read_bytes(), path.stat().st_ino) for path in files}
+
+
+def cache_of(folder):
+    cache = snapshot(folder / "set.cubex.cache")
+    if not cache:
+        raise Skip("this build has no CUDA")
+    return cache
+
+
+def test_help_lists_the_options(folder):
+    done = run("--help")
+    assert done.returncode == 0
+    assert all(option in done.stdout for option in ("--targets", "--cache", "--jobs", "--cxx", "--print-ir"))
+
+
+def test_a_wrong_command_line_names_its_fault(folder):
+    for done, words in [
+        (run(), "three outputs"),
+        (run("a.cubex.hpp", "b.cubex.cpp", "a.cubex.o"), "three outputs"),
+        (run("--cache"), "--cache needs a value"),
+        (generate(folder, "--fast"), 'no option "--fast"'),
+        (generate(folder, "--jobs=0"), "positive number"),
+        (generate(folder, "--targets", "metal"), '"metal"'),
+        (generate(folder, "--targets="), "no target"),
+        (generate(folder, name="my-set"), '"my-set" becomes a name'),
+        (generate(folder, name="class"), '"class" becomes a name'),
+        (generate(folder, "--cache", folder / "cache", "--cxx", folder / "absent"), "cannot run the C++ compiler"),
+    ]:
+        assert done.returncode == 1 and done.stderr.startswith("cubex: ") and words in done.stderr, done.stderr
+    assert not list(folder.glob("*.cubex.*"))
+
+
+def test_the_same_kernels_give_the_same_bytes_anywhere(folder):
+    contents = []
+    for place, jobs in (("one", "1"), ('another "é" \\ $folder', "4")):
+        (folder / place).mkdir()
+        succeed(folder / place, "--jobs", jobs)
+        contents.append({name: data for name, (data, _) in snapshot(folder / place).items()})
+    assert contents[0] == contents[1]
+    assert any(name.endswith((".cu", ".spvasm")) for name in contents[0])
+
+
+def test_only_what_changes_is_written(folder):
+    succeed(folder)
+    before = snapshot(folder)
+    succeed(folder)
+    assert snapshot(folder) == before
+    succeed(folder, kernels="edited")
+    changed = {name for name, file in snapshot(folder).items() if before.get(name) != file}
+    assert "set.cubex.o" in changed and "set.cubex.hpp" not in changed
+    assert not any("first" in name for name in changed)
+
+
+def test_sources_of_a_removed_kernel_go(folder):
+    succeed(folder)
+    succeed(folder, kernels="fewer")
+    assert {path.name.split(".")[0] for path in (folder / "set.cubex.src").iterdir()} == {"first_0"}
+
+
+def test_a_failure_leaves_the_last_outputs(folder):
+    succeed(folder)
+    before = snapshot(folder)
+    done = generate(folder, kernels="wrong")
+    assert done.returncode == 1 and "in kernel second_0" in done.stderr
+    assert generate(folder, "--cxx", "false", kernels="fewer").returncode == 1
+    assert snapshot(folder) == before
+    assert not list(folder.glob(".*"))
+
+
+def test_an_edit_compiles_only_its_own_kernel(folder):
+    succeed(folder)
+    before = cache_of(folder)
+    succeed(folder, kernels="edited")
+    after = cache_of(folder)
+    assert before.items() <= after.items() and len(after) == len(before) * 3 // 2
+
+
+def test_a_damaged_cache_is_made_again(folder):
+    succeed(folder)
+    code = (folder / "set.cubex.o").read_bytes()
+    for damage in (lambda data: data[:-100], lambda data: data[:-99] + b"x" * 50 + data[-49:], lambda data: b""):
+        for name, (data, _) in cache_of(folder).items():
+            (folder / "set.cubex.cache" / name).write_bytes(damage(data))
+        succeed(folder)
+        assert (folder / "set.cubex.o").read_bytes() == code
+
+
+def test_ptx_is_embedded_only_on_request(folder):
+    succeed(folder)
+    cache_of(folder)
+    assert b".visible .entry" not in (folder / "set.cubex.o").read_bytes()
+    succeed(folder, "--targets=sm_75,compute_80")
+    assert b".visible .entry first_0" in (folder / "set.cubex.o").read_bytes()
+
+
+def test_the_ir_is_printed_after_each_pass(folder):
+    assert "after fold_constants\n" in succeed(folder, "--print-ir")
+
+
+def test_awkward_text_and_an_empty_set_compile(folder):
+    for kernels in ("awkward", "none"):
+        succeed(folder, kernels=kernels)
+        flags = ["-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", f"-I{INCLUDE}"]
+        subprocess.run([*COMPILER, *flags, folder / "set.cubex.cpp"], check=True)
+
+
+def main():
+    status = 0
+    for name, test in globals().items():
+        if not name.startswith("test_"):
+            continue
+        title = name.removeprefix("test_").replace("_", " ")
+        with tempfile.TemporaryDirectory(prefix="cubex-") as folder:
+            try:
+                test(pathlib.Path(folder))
+                print("PASS:", title)
+            except Skip as reason:
+                print(f"SKIP: {title} # {reason}")
+            except (AssertionError, subprocess.CalledProcessError):
+                print(f"{traceback.format_exc()}FAIL:", title)
+                status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,29 @@
+// A generator whose kernels its environment chooses, so that one build serves every test of the command line.
+#include <cstdlib>
+#include <cubex/generate.hpp>
+#include <cubex/lang.hpp>
+#include <string_view>
+
+using namespace cubex::lang;
+
+template <int amount>
+constexpr auto add = kernel(
+    [](Out<"values", u32> values) { return over(values.len(), [=](auto i) { return values[i] += lit<amount>; }); });
+
+constexpr auto divergent =
+    kernel(cube<64>, [](Out<"values", u32> values) { return if_(values[unit_pos] == 0_c, sync_cube); });
+
+constexpr auto awkward_text = kernel([](Scalar<"stream", u32> stream, Scalar<"cube_count", u32> count) {
+    return print_<"\"); */ \\ ?\?/ %s\n\xC3\xA9 {}">(stream + count);
+});
+
+int main(int argc, char** argv) {
+    const char* const wanted = std::getenv("KERNELS");
+    const std::string_view set = wanted != nullptr ? wanted : "";
+    if (set == "edited") return cubex::generate(argc, argv, launcher("first", add<1>), launcher("second", add<3>));
+    if (set == "fewer") return cubex::generate(argc, argv, launcher("first", add<1>));
+    if (set == "none") return cubex::generate(argc, argv);
+    if (set == "wrong") return cubex::generate(argc, argv, launcher("first", add<3>), launcher("second", divergent));
+    if (set == "awkward") return cubex::generate(argc, argv, launcher("say", awkward_text));
+    return cubex::generate(argc, argv, launcher("first", add<1>), launcher("second", add<2>));
+}

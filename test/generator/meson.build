@@ -1,0 +1,7 @@
+host_suites += executable('passes', 'passes_test.cpp', include_directories: gen_include, dependencies: [test_dep, cubex_gen_dep])
+script_tests += {
+  'name': 'command-line',
+  'program': python,
+  'args': [files('command_line.py'), executable('chosen-gen', 'kernels.cpp', dependencies: cubex_gen_dep),
+           meson.project_source_root() / 'include', cpp.cmd_array()],
+}

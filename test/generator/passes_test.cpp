@@ -1,0 +1,125 @@
+// What the passes promise about the code that they leave. The device suites test what it computes.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <cubex/lang.hpp>
+
+#include "ir/builder.hpp"
+#include "ir/errors.hpp"
+#include "pipeline.hpp"
+
+using namespace cubex::lang;
+namespace gen = cubex::detail::gen;
+using cubex::detail::Elem;
+using cubex::detail::Op;
+
+namespace {
+
+constexpr gen::Target cuda{gen::on_cuda | gen::from_sm_80, 32, 163 << 10};
+constexpr gen::Target vulkan{gen::on_vulkan, 0, 48 << 10};
+
+struct Code : gen::Lowered {
+    template <class Test> [[nodiscard]] int count_if(const Test& test) const {
+        int found = 0;
+        gen::walk(function.body, [&](const gen::Inst& inst) { found += test(inst) ? 1 : 0; });
+        return found;
+    }
+    [[nodiscard]] int count(Op op) const {
+        return count_if([=](const gen::Inst& inst) { return inst.op == op; });
+    }
+};
+
+template <class K> Code lower(K k, const gen::Target& target = cuda) {
+    const gen::Tree tree = gen::parse(launcher("test", k).kernels);
+    std::vector<gen::Message> messages;
+    return {gen::lower_device(gen::read_kernel(gen::flatten(tree)[0], "test"), target, messages, nullptr)};
+}
+
+constexpr auto copy =
+    kernel([](In<"x", f32> x, Out<"y", f32> y) { return over(x.len(), [=](auto i) { return y[i] = x[i]; }); });
+
+}  // namespace
+
+TEST_CASE("a bounds check stays only where it cannot be proved") {
+    // One branch is the extent's own.
+    CHECK(lower(copy).count(Op::if_) == 2);
+    CHECK(lower(unchecked(copy)).count(Op::if_) == 1);
+    CHECK(lower(kernel([](In<"x", f32> x, Out<"y", f32> y) {
+              return expects(x.len() == y.len(), over(x.len(), [=](auto i) { return y[i] = x[i]; }));
+          })).count(Op::if_) == 1);
+    CHECK(lower(kernel(cube<64>, [](Out<"y", u32> y) {
+              return let(shared<u32, 64>, [=](auto tile) {
+                  return for_(range(unit_pos, y.len(), cube_dim),
+                              [=](auto i) { return y[i] = tile[unit_pos] + tile[y[i] & 63_c]; });
+              });
+          })).count(Op::if_) == 0);
+}
+
+TEST_CASE("calls are inlined, loops unrolled and constants folded") {
+    const Code code = lower(unchecked(kernel(cube<1>, [](Out<"y", u32> y) {
+        auto at_most_two = fn([](auto i) { return block(if_(i > 2_c, return_(2_c)), i); });
+        return let(var(0_c), [=](auto sum) {
+            return block(unroll(range(5_c), [=](auto i) { return sum += at_most_two(i); }), y[0_c] = sum);
+        });
+    })));
+    CHECK(gen::print(code.function) ==
+          "  %0: u32 = buffer \"y\"\n  %1: u32 = address %0, 0, true [stride 4, offset 0]\n  store %1, 7\n");
+}
+
+TEST_CASE("equal values are computed once, and unused ones never") {
+    const Code code = lower(kernel([](Scalar<"x", f32> x, Out<"y", f32> y) {
+        return let(cos(x), [=](auto) { return block(y[0_c] = sin(x), y[1_c] = sin(x) + 1_c); });
+    }));
+    CHECK(code.count(Op::sin) == 1);
+    CHECK(code.count(Op::cos) == 0);
+}
+
+TEST_CASE("a whole plane uses the bare instructions, and a parted one a ballot") {
+    const Code whole =
+        lower(unchecked(kernel(cube<64>, [](Out<"y", f32> y) { return y[unit_pos] = plane_sum(y[unit_pos]); })));
+    CHECK(whole.count(Op::warp_shuffle) == 5);
+    CHECK(whole.count(Op::warp_ballot) + whole.count(Op::select) + whole.count(Op::if_) == 0);
+    CHECK(lower(kernel(cube<64>, [](Out<"y", u32> y) {
+              return if_(y[unit_pos] > 0_c, y[unit_pos] = plane_sum(1_c));
+          })).count(Op::warp_ballot) == 1);
+}
+
+TEST_CASE("a line of halves moves in one access, and is computed in pairs on CUDA") {
+    constexpr auto k = kernel(
+        [](Out<"y", Line<f16, 8>> y) { return over(y.len(), [=](auto i) { return y[i] = y[i] * y[i] + 1_c; }); });
+    CHECK(lower(k).count(Op::pairwise) == 4);
+    for (const gen::Target& target : {cuda, vulkan}) {
+        CHECK(lower(k, target).count_if(
+                  [](const gen::Inst& inst) { return inst.op == Op::store && inst.args[1]->type.bytes() == 16; }) == 1);
+    }
+}
+
+TEST_CASE("Vulkan fuses a product with a sum unless it is precise") {
+    CHECK(lower(kernel([](Out<"y", f32> y) { return y[0_c] = y[1_c] - y[2_c] * y[3_c]; }), vulkan).count(Op::fma) == 1);
+    CHECK(lower(kernel([](Out<"y", f32> y) { return y[0_c] = precise(y[1_c] - y[2_c] * y[3_c]); }), vulkan)
+              .count(Op::fma) == 0);
+}
+
+TEST_CASE("an index that follows a loop is widened only if it cannot wrap") {
+    const auto is_wide = [](const gen::Inst& inst) {
+        return inst.op == Op::address && inst.args[1]->type == Elem::u64;
+    };
+    CHECK(lower(kernel([](Out<"y", u32> y) {
+              return for_(range(unit_pos, y.len(), 256_c), [=](auto i) { return y[i] = 0_c; });
+          })).count_if(is_wide) == 1);
+    CHECK(lower(kernel([](Scalar<"shift", u32> shift, Out<"y", u32> y) {
+              return for_(range(y.len()), [=](auto i) { return y[i + shift] = 0_c; });
+          })).count_if(is_wide) == 0);
+}
+
+TEST_CASE("the verifier refuses a value out of scope, and operands of two types") {
+    using Catch::Matchers::ContainsSubstring;
+    gen::Builder leaks;
+    gen::Value inner = nullptr;
+    leaks.if_(leaks.truth(true), [&] { inner = leaks.emit(Op::unit_pos, Elem::u32); });
+    leaks.apply(Op::neg, {inner});
+    CHECK_THROWS_WITH(gen::verify(leaks.function), ContainsSubstring("not defined there"));
+
+    gen::Builder mixes;
+    mixes.apply(Op::add, {mixes.constant(Elem::u32, 1), mixes.constant(Elem::f32, 0)});
+    CHECK_THROWS_WITH(gen::verify(mixes.function), ContainsSubstring("not well typed"));
+}
