@@ -21,7 +21,7 @@ void gather(std::vector<Launcher>& launchers, std::vector<Job>& jobs) {
     for (Launcher& launcher : launchers) {
         for (Variant& variant : launcher.variants) {
             for (Image& image : variant.images) {
-                if (!image.is_spirv()) jobs.push_back({&variant.kernel, &image});
+                if (image.target.is_cuda()) jobs.push_back({&variant.kernel, &image});
             }
             gather(variant.steps, jobs);
         }
@@ -32,14 +32,14 @@ std::string digest(std::string_view bytes) { return concat(std::hash<std::string
 
 // An entry is its whole key, the code, and a digest of the code. One that collides or is damaged is made again.
 std::string cached_code(const Image& image, const std::filesystem::path& cache) {
-    const std::string key = concat(cuda_compiler_identity(image.target), '\n', image.source, '\0');
+    const std::string key = concat(cuda_compiler_identity(image.target.text), '\n', image.source, '\0');
     const std::filesystem::path entry = cache / digest(key);
     if (const std::optional<std::string> kept = read_file(entry); kept && kept->starts_with(key)) {
         const std::size_t end = kept->rfind('\n');
         std::string code = kept->substr(key.size(), end - key.size());
         if (kept->substr(end + 1) == digest(code)) return code;
     }
-    std::string code = compile_cuda(image.source, image.target);
+    std::string code = compile_cuda(image.source, image.target.text);
     const Staging staging(cache);
     staging.write("entry", concat(key, code, '\n', digest(code)));
     staging.publish("entry", entry);

@@ -31,6 +31,7 @@ gen_sources = files(
   'ir/read/root.cpp',
   'ir/read/steps.cpp',
   'ir/read/values.cpp',
+  'ir/target_name.cpp',
   'ir/text.cpp',
   'ir/tree.cpp',
   'ir/verify.cpp',

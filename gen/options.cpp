@@ -25,23 +25,14 @@ std::vector<std::string> split(std::string_view list) {
     return items;
 }
 
-bool is_architecture(std::string_view name) {
-    if (!name.starts_with("sm_") && !name.starts_with("compute_")) return false;
-    name.remove_prefix(name.find('_') + 1);
-    if (name.ends_with('a') || name.ends_with('f')) name.remove_suffix(1);
-    return name.size() >= 2 && name.size() <= 3 && name.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-std::vector<std::string> parse_targets(const std::string& list) {
-    std::vector<std::string> targets;
-    for (const std::string& target : split(list)) {
-        if (target != "vulkan" && !is_architecture(target)) {
-            throw UserError(
-                concat("--targets has ", quote(target), ", and takes vulkan and names such as sm_80 or compute_90"));
-        }
-        if (std::ranges::find(targets, target) == targets.end()) targets.push_back(target);
+std::vector<TargetName> parse_targets(const std::string& list) {
+    std::vector<TargetName> targets;
+    for (const std::string& name : split(list)) {
+        const std::optional<TargetName> target = TargetName::parse(name);
+        if (!target) throw UserError(concat("--targets has ", quote(name), ", which is no target. --help lists them"));
+        if (std::ranges::find(targets, *target) == targets.end()) targets.push_back(*target);
     }
-    if (targets.empty()) throw UserError("there is no target: cubex needs CUDA or Vulkan");
+    if (targets.empty()) throw UserError("there is no target: cubex needs at least one back end");
     return targets;
 }
 
@@ -117,8 +108,9 @@ std::string help_text(const std::string& program) {
 Compiles this program's kernels, and writes their launchers in namespace NAME. The CUDA C++ and
 the SPIR-V go in the folder NAME.cubex.src, for reading. A file is written only if it changes.
 
-  --targets LIST   what to compile for, with commas: sm_XX for a cubin, compute_XX for PTX, and
-                   vulkan (default: )",
+  --targets LIST   what to compile for, with commas: sm_XX for a cubin, compute_XX for PTX,
+                   vulkan, sim, cpu for any processor, and avx2 and avx512 for those that have them
+                   (default: )",
                   CUBEX_TARGETS,
                   R"()
   --cache FOLDER   where to keep cubins between runs (default: NAME.cubex.cache)

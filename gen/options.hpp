@@ -3,12 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "ir/target_name.hpp"
+
 namespace cubex::detail::gen {
 
 struct Options {
-    std::string stem;                  // the path of each output, up to ".hpp", ".cpp" or ".o"
-    std::string name;                  // of the namespace
-    std::vector<std::string> targets;  // CUDA architectures, and vulkan
+    std::string stem;  // the path of each output, up to ".hpp", ".cpp" or ".o"
+    std::string name;  // of the namespace
+    std::vector<TargetName> targets;
     std::vector<std::string> compiler;
     std::string cache;
     unsigned jobs = 1;

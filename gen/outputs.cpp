@@ -64,7 +64,10 @@ void stage_sources(const std::vector<Launcher>& launchers, const Staging& stagin
     for (const Launcher& launcher : launchers) {
         for (const Variant& variant : launcher.variants) {
             for (const Image& image : variant.images) {
-                const std::string kind = image.is_spirv() ? ".spvasm" : concat('.', image.target, ".cu");
+                if (image.source.empty()) continue;
+                const std::string kind = image.target.format == TargetName::Format::spirv
+                                             ? ".spvasm"
+                                             : concat('.', image.target.text, image.target.is_cuda() ? ".cu" : ".cpp");
                 std::string name = variant.kernel.name + kind;
                 for (int other = 1; !names.insert(name).second; ++other)
                     name = concat(variant.kernel.name, '.', other, kind);
@@ -90,7 +93,8 @@ void write_outputs(const KernelSet& set, const Options& options) {
     fs::create_directory(readable);
     for (const fs::directory_entry& entry : fs::directory_iterator(readable)) {
         const fs::path& old = entry.path();
-        if ((old.extension() == ".cu" || old.extension() == ".spvasm") && !sources.contains(old.filename()))
+        if ((old.extension() == ".cu" || old.extension() == ".cpp" || old.extension() == ".spvasm") &&
+            !sources.contains(old.filename()))
             fs::remove(old);
     }
     for (const std::string& name : sources) staging.publish(name, readable / name);

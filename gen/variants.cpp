@@ -13,14 +13,12 @@
 namespace cubex::detail::gen {
 namespace {
 
-int architecture_of(const std::string& target) {
-    return target == "vulkan" ? 0 : std::stoi(target.substr(target.find('_') + 1));
-}
+using Format = TargetName::Format;
 
 // A device with less shared memory than this leaves the variant out when it is launched.
-Target describe(const std::string& target) {
-    const int sm = architecture_of(target);
-    if (sm == 0) return {on_vulkan, 0, 48 << 10};
+Target describe(const TargetName& target) {
+    const int sm = target.architecture;
+    if (target.format == Format::spirv) return {on_vulkan, 0, 48 << 10};
     const u32 kibibytes = sm < 80 ? 64 : sm == 80 || sm == 87 ? 163 : sm >= 90 && sm < 120 ? 227 : 99;
     return {on_cuda | (sm < 80 ? before_sm_80 : from_sm_80), 32, kibibytes << 10};
 }
@@ -30,7 +28,8 @@ std::vector<Slot> last_strides(const Variant& variant) {
     if (variant.images.empty()) return strides;
     for (const ArgumentBlock::Field& field : variant.images[0].block.fields) {
         const Slot slot = field.slot;
-        if (slot.source == Source::stride && slot.index + 1U == variant.kernel.parameters[slot.parameter].type->count) strides.push_back(slot);
+        if (slot.source == Source::stride && slot.index + 1U == variant.kernel.parameters[slot.parameter].type->count)
+            strides.push_back(slot);
     }
     return strides;
 }
@@ -39,10 +38,9 @@ class Maker {
 public:
     explicit Maker(const Options& options) : targets_(options.targets), trace_(options.prints_ir ? stdout : nullptr) {
         // A launch takes the first image that runs: a cubin before PTX, and the newest architecture first.
-        const auto rank = [](const std::string& target) {
-            return std::tuple(target.starts_with("sm_"), architecture_of(target), target);
-        };
-        std::ranges::sort(targets_, std::greater{}, rank);
+        std::ranges::stable_sort(targets_, {}, [](const TargetName& target) {
+            return std::tuple(target.format, -target.architecture, !target.text.ends_with('a'));
+        });
     }
 
     // A stride that only the launch knows costs a register for each access in flight. So a kernel that has such last
@@ -55,13 +53,13 @@ public:
     }
 
     void require_code(const Launcher& launcher) const {
-        for (const std::string& target : targets_) {
+        for (const TargetName& target : targets_) {
             std::string why;
             if (runs(launcher, target, why) || why.empty()) continue;
             throw UserError(concat("the launcher ",
                                    launcher.name,
                                    " has nothing that runs on ",
-                                   target,
+                                   target.text,
                                    ": ",
                                    why,
                                    ". Add a variant that does, or export it with only_for<...>"));
@@ -78,27 +76,31 @@ private:
             for (const Parameter& parameter : kernel.parameters) check_name(parameter.name, "the parameter");
             announce(kernel, "the host");
             variant.plan = lower_host(kernel, trace_);
-            for (const std::string& target : targets_) {
+            for (const TargetName& target : targets_) {
                 if (kernel.geometry != Kernel::Geometry::steps && is_for(kernel, target)) add_images(variant, target);
             }
         });
         for (const Launch& launch : kernel.launches) {
             Launcher step{concat(name, "_step", variant.steps.size()), {}};
-            for (std::size_t i = 0; i < launch.kernels.size(); ++i) add_variants(launch.kernels[i], concat(step.name, '_', i), step.variants);
+            for (std::size_t i = 0; i < launch.kernels.size(); ++i)
+                add_variants(launch.kernels[i], concat(step.name, '_', i), step.variants);
             variant.steps.push_back(std::move(step));
         }
         return variant;
     }
 
-    static bool is_for(const Kernel& kernel, const std::string& target) {
-        return (kernel.flags & (target == "vulkan" ? export_not_for_vulkan : export_not_for_cuda)) == 0;
+    static bool is_for(const Kernel& kernel, const TargetName& target) {
+        const u64 excuse = target.is_cuda()                 ? export_not_for_cuda
+                           : target.format == Format::spirv ? export_not_for_vulkan
+                                                            : export_not_for_cpu;
+        return target.format == Format::ir || (kernel.flags & excuse) == 0;
     }
 
     // Leaves `why` empty if all that is missing was declared to be.
-    bool runs(const Launcher& launcher, const std::string& target, std::string& why) const {
+    bool runs(const Launcher& launcher, const TargetName& target, std::string& why) const {
         return std::ranges::any_of(launcher.variants, [&](const Variant& variant) {
             if (!is_for(variant.kernel, target)) return false;
-            const auto gap = gaps_.find({variant.kernel.name, target});
+            const auto gap = gaps_.find({variant.kernel.name, target.text});
             if (gap != gaps_.end() && why.empty()) why = concat("in kernel ", variant.kernel.name, ", ", gap->second);
             return gap == gaps_.end() &&
                    std::ranges::all_of(variant.steps, [&](const Launcher& step) { return runs(step, target, why); });
@@ -109,7 +111,7 @@ private:
         if (trace_ != nullptr) std::fputs(concat("kernel ", kernel.name, " for ", target, '\n').c_str(), trace_);
     }
 
-    void add_images(Variant& variant, const std::string& name) {
+    void add_images(Variant& variant, const TargetName& name) {
         Target target = describe(name);
         try {
             variant.images.push_back(make_image(variant, name, target));
@@ -117,16 +119,16 @@ private:
             target.traits |= without_atomic_add_f32;
             variant.images.push_back(make_image(variant, name, target));
         } catch (const Unsupported& reason) {
-            gaps_[{variant.kernel.name, name}] = reason.what();
+            gaps_[{variant.kernel.name, name.text}] = reason.what();
         }
     }
 
-    Image make_image(Variant& variant, const std::string& name, const Target& target) const {
-        announce(variant.kernel, name);
+    Image make_image(Variant& variant, const TargetName& name, const Target& target) const {
+        announce(variant.kernel, name.text);
         const Lowered lowered = lower_device(variant.kernel, target, variant.messages, trace_);
         variant.counts_units = lowered.counts_units;
         Image image{name, 0, lowered.shared_bytes, ArgumentBlock(lowered.function), {}, {}};
-        if (!image.is_spirv()) {
+        if (name.is_cuda()) {
             image.source = emit_cuda(variant.kernel, lowered.function, image.block, target);
             return image;
         }
@@ -137,7 +139,7 @@ private:
         return image;
     }
 
-    std::vector<std::string> targets_;
+    std::vector<TargetName> targets_;
     std::FILE* trace_;
     std::map<std::pair<std::string, std::string>, std::string> gaps_;  // why a kernel cannot run on a target
 };

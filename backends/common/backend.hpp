@@ -112,5 +112,7 @@ struct Listing {
 // Each loads its driver, and is called once.
 Listing list_cuda_devices();
 Listing list_vulkan_devices();
+Listing list_cpu_devices();
+Listing list_sim_devices();
 
 }  // namespace cubex::detail

@@ -11,13 +11,7 @@ Device Device::best() {
     return detail::named_device(detail::drivers(), id, "CUBEX_DEVICE");
 }
 
-std::vector<Device> Device::all() {
-    std::vector<Device> devices;
-    for (detail::Driver& driver : detail::drivers()) {
-        for (const auto& device : driver.devices()) devices.push_back(device->handle());
-    }
-    return devices;
-}
+std::vector<Device> Device::all() { return detail::ranked_devices(detail::drivers(), false); }
 
 Device Device::open(std::string_view id) { return detail::named_device(detail::drivers(), id, "the device"); }
 

@@ -1,5 +1,6 @@
 #include "common/drivers.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "common/text.hpp"
@@ -11,6 +12,12 @@ Listing list_cuda_devices() { return {{}, "cubex was built without CUDA (the Mes
 #endif
 #ifndef CUBEX_WITH_VULKAN
 Listing list_vulkan_devices() { return {{}, "cubex was built without Vulkan (the Meson option `vulkan`)"}; }
+#endif
+#ifndef CUBEX_WITH_CPU
+Listing list_cpu_devices() { return {{}, "cubex was built without the CPU back end (the Meson option `cpu`)"}; }
+#endif
+#ifndef CUBEX_WITH_SIM
+Listing list_sim_devices() { return {{}, "cubex was built without the simulator (the Meson option `sim`)"}; }
 #endif
 
 std::span<const std::unique_ptr<DeviceState>> Driver::devices() {
@@ -26,15 +33,34 @@ std::span<const std::unique_ptr<DeviceState>> Driver::devices() {
 }
 
 std::span<Driver> drivers() {
-    static auto* const all = new std::array{Driver("cuda", list_cuda_devices), Driver("vulkan", list_vulkan_devices)};
+    static auto* const all = new std::array{Driver("cuda", list_cuda_devices),
+                                            Driver("vulkan", list_vulkan_devices),
+                                            Driver("cpu", list_cpu_devices),
+                                            Driver("sim", list_sim_devices)};
     return *all;
 }
 
-Device first_device(std::span<Driver> candidates) {
-    std::string problems;
+std::vector<Device> ranked_devices(std::span<Driver> candidates, bool stops_at_gpu) {
+    std::vector<Device> devices;
     for (Driver& driver : candidates) {
-        if (!driver.devices().empty()) return driver.devices().front()->handle();
-        problems += text({"\n  ", driver.name, ": ", driver.problem()});
+        if (std::string_view(driver.name) == "sim") continue;
+        for (const auto& device : driver.devices()) {
+            devices.push_back(device->handle());
+            if (stops_at_gpu && devices.back().properties().is_gpu) return {devices.back()};
+        }
+    }
+    std::ranges::stable_sort(devices, {}, [](const Device& device) {
+        return device.properties().is_gpu ? 0 : device.backend() == Backend::cpu ? 1 : 2;
+    });
+    return devices;
+}
+
+Device first_device(std::span<Driver> candidates) {
+    const std::vector<Device> devices = ranked_devices(candidates, true);
+    if (!devices.empty()) return devices.front();
+    std::string problems;
+    for (const Driver& driver : candidates) {
+        if (!driver.problem().empty()) problems += text({"\n  ", driver.name, ": ", driver.problem()});
     }
     fail(ErrorCode::no_device, {"there is no usable device:", problems});
 }
@@ -60,11 +86,7 @@ Device named_device(std::span<Driver> candidates, std::string_view id, std::stri
         if (!driver.problem().empty()) known += "\n  " + driver.problem();
         fail(ErrorCode::no_device, {subject, " names no usable device:", known});
     }
-    const bool planned = name == "cpu" || name == "sim";
-    fail(ErrorCode::no_device,
-         {subject,
-          planned ? " names a back end that this version of cubex does not have" : " names no back end",
-          "; use cuda or vulkan, with an optional :index"});
+    fail(ErrorCode::no_device, {subject, " names no back end; use cuda, vulkan, cpu or sim, with an optional :index"});
 }
 
 }  // namespace cubex::detail

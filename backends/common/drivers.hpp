@@ -25,10 +25,14 @@ private:
     std::string problem_;
 };
 
-// In the order of Backend, which is also the order of preference. Never destroyed, so that a handle may be a static.
+// In the order of Backend. Never destroyed, so that a handle may be a static.
 std::span<Driver> drivers();
 
-// The first device of the first driver that has one.
+// GPUs, then the CPU back end, then what emulates a GPU; never the simulator. Stopping at the first GPU spares loading
+// the other drivers.
+std::vector<Device> ranked_devices(std::span<Driver> candidates, bool stops_at_gpu);
+
+// The first of those.
 Device first_device(std::span<Driver> candidates);
 
 // The device that `id` names. `origin` tells a message where the name came from.

@@ -33,17 +33,21 @@ bool too_large(const Variant& variant, Objection& object, const char* what, cons
 
 bool is_for_architecture(const Adapter& device, const Image& image) {
     if (image.format == Image::Format::spirv) return device.backend == Backend::vulkan;
-    if (device.backend != Backend::cuda) return false;
+    if (image.format == Image::Format::ir) return device.backend == Backend::sim;
     const u32 own = device.capabilities.architecture;
+    if (image.format == Image::Format::native) return device.backend == Backend::cpu && own >= image.architecture;
+    if (device.backend != Backend::cuda) return false;
     if (image.exact) return own == image.architecture;
     return own >= image.architecture && (image.format == Image::Format::ptx || own / 10 == image.architecture / 10U);
 }
 
 bool explain_no_code(const Adapter& device, const Variant& variant, Objection& object) {
     if (device.backend == Backend::vulkan) return object({"it was not compiled for Vulkan"});
+    if (device.backend == Backend::cpu) return object({"it was not compiled for this CPU"});
+    if (device.backend == Backend::sim) return object({"it was not generated for the simulator"});
     std::string built;
     for (const Image& image : variant.images) {
-        if (image.format == Image::Format::spirv) continue;
+        if (image.format != Image::Format::cubin && image.format != Image::Format::ptx) continue;
         built += text({built.empty() ? "" : ", ",
                        image.format == Image::Format::ptx ? "compute_" : "sm_",
                        image.architecture,

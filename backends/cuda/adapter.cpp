@@ -25,6 +25,7 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
     capabilities.plane_sizes = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
     stream_ordered_memory = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;
 
+    properties.is_gpu = true;
     properties.cores = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     properties.plane_size = capabilities.plane_sizes;
     properties.max_cube_units = std::min(attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK), max_cube_units);

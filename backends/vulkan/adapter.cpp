@@ -82,6 +82,7 @@ void Gpu::read_properties() {
     const VkPhysicalDeviceLimits& limits = all.properties.limits;
     name = all.properties.deviceName;
     type = all.properties.deviceType;
+    properties.is_gpu = type != VK_PHYSICAL_DEVICE_TYPE_CPU;
     max_allocations = limits.maxMemoryAllocationCount;
 
     if (!v12.shaderSignedZeroInfNanPreserveFloat32) lacks("shaderSignedZeroInfNanPreserveFloat32");

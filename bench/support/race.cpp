@@ -42,7 +42,8 @@ std::vector<Entry>& entries() {
 
 }  // namespace
 
-void race(benchmark::State& state, double work, const char* unit, const Contender& ours, const std::vector<Contender>& peers) {
+void race(benchmark::State& state, double work, const char* unit, const Contender& ours,
+          const std::vector<Contender>& peers) {
     std::vector<Contender> all{ours};
     all.insert(all.end(), peers.begin(), peers.end());
     const int repeats = static_cast<int>(std::ceil(batch_seconds / seconds_each(ours, 3)));
@@ -64,7 +65,7 @@ Registered::Registered(std::string name, bool (*suits)(const cubex::Device&), Bo
     entries().push_back({std::move(name), suits, std::move(body)});
 }
 
-bool is_gpu(const cubex::Device& device) { return !device.name().starts_with("llvmpipe"); }
+bool is_gpu(const cubex::Device& device) { return device.properties().is_gpu; }
 bool is_first_cuda_gpu(const cubex::Device& device) { return device.id() == "cuda:0"; }
 
 std::vector<float> random_floats(std::size_t count, float low, float high) {
@@ -77,14 +78,15 @@ std::vector<float> random_floats(std::size_t count, float low, float high) {
     return values;
 }
 
-bool check(benchmark::State& state, std::size_t count, double tolerance, const std::function<double(std::size_t)>& found,
-           const std::function<double(std::size_t)>& expected) {
+bool check(benchmark::State& state, std::size_t count, double tolerance,
+           const std::function<double(std::size_t)>& found, const std::function<double(std::size_t)>& expected) {
     const std::size_t stride = count / 4001 | 1;
     for (std::size_t passed = 0; passed < count; passed += passed < 64 ? 1 : stride) {
         const std::size_t i = count - 1 - passed;
         const double right = expected(i);
         if (std::abs(found(i) - right) <= tolerance * (1 + std::abs(right))) continue;
-        state.SkipWithError("element " + std::to_string(i) + " is " + std::to_string(found(i)) + ", not " + std::to_string(right));
+        state.SkipWithError("element " + std::to_string(i) + " is " + std::to_string(found(i)) + ", not " +
+                            std::to_string(right));
         return false;
     }
     return true;
@@ -102,10 +104,16 @@ int main(int argc, char** argv) {
         for (const cubex::Device& device : devices) {
             if (!entry.suits(device)) continue;
             runs = true;
-            benchmark::RegisterBenchmark(entry.name + '/' + device.id(), [&](benchmark::State& state) { entry.body(state, device); })
-                ->UseManualTime()->Iterations(bench::rounds)->Unit(benchmark::kMicrosecond);
+            benchmark::RegisterBenchmark(entry.name + '/' + device.id(),
+                                         [&](benchmark::State& state) { entry.body(state, device); })
+                ->UseManualTime()
+                ->Iterations(bench::rounds)
+                ->Unit(benchmark::kMicrosecond);
         }
-        if (!runs) benchmark::RegisterBenchmark(entry.name, [](benchmark::State& state) { state.SkipWithMessage("this machine has no device for it"); });
+        if (!runs)
+            benchmark::RegisterBenchmark(entry.name, [](benchmark::State& state) {
+                state.SkipWithMessage("this machine has no device for it");
+            });
     }
     benchmark::RunSpecifiedBenchmarks();
 }

@@ -2,19 +2,18 @@
 #pragma once
 #include "emit/arguments.hpp"
 #include "ir/kernel.hpp"
+#include "ir/target_name.hpp"
 
 namespace cubex::detail::gen {
 
 // One variant compiled for one kind of device.
 struct Image {
-    std::string target;  // vulkan, or an architecture as NVRTC names it
+    TargetName target;
     u32 features = 0;
     u32 shared_bytes = 0;
     ArgumentBlock block;
     std::string source;  // CUDA C++, or disassembled SPIR-V
     std::string code;
-
-    [[nodiscard]] bool is_spirv() const { return target == "vulkan"; }
 };
 
 struct Launcher;

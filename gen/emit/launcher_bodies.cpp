@@ -60,12 +60,13 @@ std::string field_row(const ArgumentBlock::Field& field) {
 }
 
 std::string format_of(const Image& image) {
-    if (image.is_spirv()) return "spirv, 0, false";
-    const int architecture = std::stoi(image.target.substr(image.target.find('_') + 1));
-    return concat(image.target.starts_with("sm_") ? "cubin, " : "ptx, ",
-                  architecture,
+    constexpr const char* formats[] = {"cubin", "ptx", "spirv", "native", "ir"};
+    const TargetName& target = image.target;
+    return concat(formats[static_cast<int>(target.format)],
                   ", ",
-                  truth(image.target.ends_with('a')));
+                  target.architecture,
+                  ", ",
+                  truth(target.is_cuda() && target.text.ends_with('a')));
 }
 
 class Tables {

@@ -9,10 +9,11 @@ enum Trait : u32 {
     on_cuda = 1U << 0,
     on_vulkan = 1U << 1,
     on_host = 1U << 2,  // a launcher's own arithmetic
-    on_all = on_cuda | on_vulkan | on_host,
-    before_sm_80 = 1U << 3,
-    from_sm_80 = 1U << 4,
-    without_atomic_add_f32 = 1U << 5,
+    on_cpu = 1U << 3,
+    on_all = on_cuda | on_vulkan | on_host | on_cpu,
+    before_sm_80 = 1U << 4,
+    from_sm_80 = 1U << 5,
+    without_atomic_add_f32 = 1U << 6,
 };
 
 struct Target {

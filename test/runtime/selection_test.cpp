@@ -44,8 +44,8 @@ TEST_CASE("a name is a back end and an optional index") {
     for (const char* id : {"vulkan:", "vulkan:x", "vulkan:-1", "vulkan:0 ", "vulkan:99999999999999999999999"}) {
         CHECK_REFUSED(open(id), no_device, "index after the colon");
     }
-    for (const char* id : {"", "metal", "Vulkan", ":0"}) CHECK_REFUSED(open(id), no_device, "use cuda or vulkan");
-    for (const char* id : {"cpu", "sim:0"}) CHECK_REFUSED(open(id), no_device, "this version of cubex does not have");
+    for (const char* id : {"", "metal", "Vulkan", ":0"})
+        CHECK_REFUSED(open(id), no_device, "use cuda, vulkan, cpu or sim");
 }
 
 TEST_CASE("an unknown CUBEX_DEVICE is named") {

@@ -43,6 +43,13 @@ enum class Source : u8 {
 // For lavapipe that is a bit which no position has. Elsewhere it is 0, and the driver folds the sum away.
 enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z, plane_dim, unit_mask };
 
+// The instructions that code for the CPU may use.
+enum class CpuLevel : u8 { baseline, avx2, avx512 };
+
+// Runs one cube on the CPU. `frame` is its working memory, aligned to `frame_alignment`.
+using CubeFunction = void(const void* block, const u32* cube_pos, const u32* cube_dim, void* frame);
+inline constexpr u32 frame_alignment = 1024;
+
 // A larger argument block lies in device memory, and the push constants hold only its address.
 inline constexpr u32 push_constant_bytes = 128;
 // CUDA's limit for the parameters of a kernel.

@@ -84,13 +84,13 @@ template <class... K> constexpr detail::front::Group<detail::export_wide_indices
 namespace target {
 inline constexpr detail::front::Target<detail::export_not_for_cuda> cuda{};
 inline constexpr detail::front::Target<detail::export_not_for_vulkan> vulkan{};
+inline constexpr detail::front::Target<detail::export_not_for_cpu> cpu{};
 }  // namespace target
 
 /// `only_for<target::cuda>(k...)`: these kernels are for some targets only, and the others may lack them.
 template <auto... targets, class... K>
-constexpr detail::front::Group<
-    (detail::export_not_for_cuda | detail::export_not_for_vulkan) & ~(0 | ... | decltype(targets)::left_out), K...>
-only_for(K...) {
+constexpr detail::front::Group<detail::export_for_none & ~(0 | ... | decltype(targets)::left_out), K...> only_for(
+    K...) {
     return {};
 }
 

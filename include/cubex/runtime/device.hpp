@@ -13,7 +13,7 @@ class DeviceState;
 
 class Stream;
 
-enum class Backend : u8 { cuda, vulkan };
+enum class Backend : u8 { cuda, vulkan, cpu, sim };
 
 struct DeviceProperties {
     u32 cores = 0;           ///< multiprocessors; an estimate where the driver does not say
@@ -24,19 +24,19 @@ struct DeviceProperties {
     u32 shared_bytes = 0;      ///< shared memory for one cube
     u64 memory_bytes = 0;
     u64 max_allocation_bytes = 0;
-    std::string architecture;  ///< such as "sm_90" or "spirv1.6"
+    std::string architecture;  ///< such as "sm_90", "spirv1.6" or "avx2"
+    bool is_gpu = false;
 };
 
 /// A shared handle, cheap to copy and safe to use from many threads. The driver's context is made when memory or the
 /// stream is first asked for, and lasts while any handle, stream or buffer of the device does.
 class Device {
 public:
-    /// What `CUBEX_DEVICE` names; or else the first of CUDA, a discrete or integrated Vulkan GPU, and Vulkan on the
-    /// CPU.
+    /// What `CUBEX_DEVICE` names; or else the first of CUDA, a Vulkan GPU, and the CPU.
     [[nodiscard]] static Device best();
-    /// Every usable device, the best first. A GPU appears once for each back end that reaches it.
+    /// Every usable device but the simulator, the best first. A GPU appears once for each back end that reaches it.
     [[nodiscard]] static std::vector<Device> all();
-    /// The device "cuda" or "vulkan", with an optional ":index".
+    /// The device "cuda", "vulkan", "cpu" or "sim", with an optional ":index".
     [[nodiscard]] static Device open(std::string_view id);
 
     // Moving copies, so that a handle is never empty.

@@ -50,9 +50,9 @@ struct Field {
 
 // One variant compiled for one kind of device. Its entry point bears the variant's name.
 struct Image {
-    enum class Format : u8 { cubin, ptx, spirv };  // PTX ends with a zero byte
+    enum class Format : u8 { cubin, ptx, spirv, native, ir };  // PTX ends with a zero byte
     Format format;
-    u16 architecture;  // 80 for sm_80; 0 for SPIR-V
+    u16 architecture;  // 80 for sm_80; a CpuLevel for native code; otherwise 0
     bool exact;        // as in sm_90a: for that architecture alone
     u32 features;      // a set of Feature
     u32 shared_bytes;  // CUDA takes all of it as dynamic shared memory
@@ -60,6 +60,9 @@ struct Image {
     std::span<const Field> fields;
     const unsigned char* code;  // aligned to 16 bytes
     u64 code_bytes;
+    // Native code has these in place of `code`.
+    CubeFunction* run_cube = nullptr;
+    u64 frame_bytes = 0;
 };
 
 // What a record of the log means.

@@ -1,0 +1,23 @@
+// A target as the command line names it.
+#pragma once
+#include <cubex/ir/contract.hpp>
+#include <optional>
+#include <string>
+
+namespace cubex::detail::gen {
+
+struct TargetName {
+    // In the order of the runtime's Image::Format.
+    enum class Format : u8 { cubin, ptx, spirv, native, ir };
+
+    Format format;
+    int architecture;  // as in Image
+    std::string text;
+
+    [[nodiscard]] bool is_cuda() const { return format <= Format::ptx; }
+    friend bool operator==(const TargetName&, const TargetName&) = default;
+
+    static std::optional<TargetName> parse(const std::string& text);
+};
+
+}  // namespace cubex::detail::gen
