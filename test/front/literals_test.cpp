@@ -43,7 +43,7 @@ public:
     }
 
 private:
-    std::mt19937_64 engine_{20'240'229};
+    std::mt19937_64 engine_{2026};  // NOLINT(bugprone-random-generator-seed): a failure must repeat
 };
 
 template <class... Format> std::string written(Format... format) {
@@ -105,7 +105,7 @@ TEMPLATE_TEST_CASE("decimal literals agree with from_chars", "", f32, f64) {
         const bool hex = writer.below(4) == 0;
         const bool negative = writer.below(2) == 0;
         const u64 base = hex ? 16 : 10;
-        const u64 reach = (sizeof(TestType) == 4 ? 50U : 330U) * (hex ? 3U : 1U);
+        const u64 reach = u64{sizeof(TestType) == 4 ? 50U : 330U} * (hex ? 3U : 1U);
         const u64 before = writer.below(12);
         std::string body = writer.with_separators(writer.digits(before, base));
         const bool point = before == 0 || writer.below(4) != 0;

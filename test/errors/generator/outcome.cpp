@@ -50,7 +50,8 @@ void check_refused(const Outcome& outcome, std::initializer_list<std::string> te
     CHECK_THAT(outcome.message, StartsWith("cubex: "));
     for (const std::string& text : texts) CHECK_THAT(outcome.message, ContainsSubstring(text));
     CHECK(outcome.message.size() < 1000);
-    CHECK(outcome.files == std::vector<std::string>{});
+    CAPTURE(outcome.files);
+    CHECK(outcome.files.empty());
 }
 
 void check_refused(const cubex::detail::Export& exported, const std::string& text, const std::string& statement) {
