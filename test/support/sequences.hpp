@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/device.hpp"
@@ -27,7 +28,9 @@ template <class T> cubex::Buffer<T> filled(std::size_t count, T value = {}) {
 }
 inline cubex::Stream stream() { return device().stream(); }
 
-/// Says where two sequences first differ, or nothing if they are equal.
+inline constexpr std::string_view no_difference;
+
+/// Says where two sequences first differ.
 template <class T> std::string difference(const std::vector<T>& got, const std::vector<T>& wanted) {
     if (got.size() != wanted.size())
         return std::to_string(got.size()) + " elements, and not " + std::to_string(wanted.size());
@@ -40,7 +43,13 @@ template <class T> std::string difference(const cubex::Buffer<T>& got, const std
     return difference(got.download(), wanted);
 }
 
+/// Keeps the source of a long expected value out of the message.
+inline void check_same(const char* kernel, const std::string& how) {
+    CAPTURE(kernel);
+    CHECK(how == no_difference);
+}
+
 }  // namespace test
 
 /// Takes a buffer or a vector, and then a vector or a braced list.
-#define CHECK_ELEMENTS(...) CHECK(test::difference(__VA_ARGS__) == std::string())
+#define CHECK_ELEMENTS(...) CHECK(test::difference(__VA_ARGS__) == test::no_difference)

@@ -108,14 +108,15 @@ Operand Reader::join(std::size_t before, const Form& form, const std::vector<Exi
         result = declare(form, zeros);
     });
     // Backwards, so that the positions of the others in the same block still hold.
-    for (auto exit = exits.rbegin(); exit != exits.rend(); ++exit) {
-        const Override at(source, exit->statement);
-        const Form& given = exit->value.form;
+    for (std::size_t i = exits.size(); i-- > 0;) {
+        const Exit& exit = exits[i];
+        const Override at(source, exit.statement);
+        const Form& given = exit.value.form;
         if (convert_fault(form.sort, given.sort) != Fault::none || (form.is_record() && form.info != given.info)) {
             throw UserError(concat("this gives ", spell(given.sort), " where the fn gives ", spell(form.sort)), source);
         }
-        insert(*exit->block, exit->position, [&] {
-            const Values values = convert_all(exit->value, form);
+        insert(*exit.block, exit.position, [&] {
+            const Values values = convert_all(exit.value, form);
             for (std::size_t leaf = 0; leaf < values.size(); ++leaf) store(result.cells[leaf].root, values[leaf]);
         });
     }
@@ -124,6 +125,7 @@ Operand Reader::join(std::size_t before, const Form& form, const std::vector<Exi
 
 Operand Reader::join_arms(std::size_t before, const std::vector<Exit>& exits) {
     std::vector<Sort> sorts;
+    sorts.reserve(exits.size());
     for (const Exit& exit : exits) sorts.push_back(exit.value.form.sort);
     const Verdict met = meet(sorts.data(), sorts.data() + sorts.size());
     const auto same_record = [&](const Exit& exit) {

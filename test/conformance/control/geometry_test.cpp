@@ -58,7 +58,7 @@ std::string differs(const Grid& grid, const std::function<void(Tensor<u32, 2>)>&
 }
 
 #define CHECK_GRID(grid, name, ...) \
-    CHECK(differs(grid, [&](auto table) { geometry::name(test::stream(), __VA_ARGS__, table); }) == std::string())
+    CHECK(differs(grid, [&](auto table) { geometry::name(test::stream(), __VA_ARGS__, table); }) == test::no_difference)
 
 }  // namespace
 

@@ -12,7 +12,7 @@ std::string differs(decltype(statements::if_value)& launch, const std::function<
     return test::difference(outputs, test::tabulate<int>(inputs.size(), [&](auto i) { return twin(inputs[i]); }));
 }
 
-#define CHECK_TWIN(name, ...) CHECK(differs(statements::name, __VA_ARGS__) == std::string())
+#define CHECK_TWIN(name, ...) test::check_same(#name, differs(statements::name, __VA_ARGS__))
 
 int nested(int x) {
     unsigned t = 0;

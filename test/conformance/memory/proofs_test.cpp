@@ -37,7 +37,7 @@ std::string differs(decltype(proofs::at_most)& launch, const std::function<u32(M
 #define CHECK_READ(name, ...)                                                                  \
     CHECK(differs(proofs::name, [](Memory x, [[maybe_unused]] u32 a, [[maybe_unused]] u32 b) { \
               return __VA_ARGS__;                                                              \
-          }) == std::string())
+          }) == test::no_difference)
 
 u32 sum(Memory x, i64 first, i64 step) {
     u32 total = 0;

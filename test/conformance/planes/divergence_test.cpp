@@ -60,7 +60,7 @@ std::string differs(void (*any)(const Stream&, CubeCount, CubeDim, View<const u3
     return {};
 }
 
-#define CHECK_MEETINGS(name, ...) CHECK(differs(divergence::name, divergence::name, __VA_ARGS__) == std::string())
+#define CHECK_MEETINGS(name, ...) test::check_same(#name, differs(divergence::name, divergence::name, __VA_ARGS__))
 
 void jumps(Unit& u) {
     for (u32 i = 0; i < 4; ++i) {

@@ -191,7 +191,7 @@ std::vector<u32> votes_of(const std::vector<bool>& active, const std::vector<boo
 
 TEMPLATE_TEST_CASE("plane operations in whole planes", "", i32, float, u64, i16) {
     const auto launch = [](const auto&... arguments) { lanes::whole(test::stream(), CubeCount(1), arguments...); };
-    CHECK(differs<TestType>(std::vector(128, true), lanes_for<TestType>, launch) == std::string());
+    CHECK(differs<TestType>(std::vector(128, true), lanes_for<TestType>, launch) == test::no_difference);
 }
 
 TEMPLATE_TEST_CASE("plane operations act on the active units", "", u8, i32, u32, i64, f16, double) {
@@ -199,7 +199,7 @@ TEMPLATE_TEST_CASE("plane operations act on the active units", "", u8, i32, u32,
         const auto launch = [&](const auto&... arguments) {
             lanes::some(test::stream(), CubeCount(1), CubeDim(active.size()), arguments...);
         };
-        CHECK(differs<TestType>(active, lanes_for<TestType>, launch) == std::string());
+        CHECK(differs<TestType>(active, lanes_for<TestType>, launch) == test::no_difference);
     }
 }
 
@@ -216,10 +216,10 @@ TEST_CASE("votes and ballots count the active units") {
                               test::upload(active),
                               test::upload(ayes),
                               y);
-            CHECK(differs(y, votes_of(active, ayes), vote_names) == std::string());
+            CHECK(differs(y, votes_of(active, ayes), vote_names) == test::no_difference);
             if (units != 128) continue;
             lanes::whole_votes(test::stream(), CubeCount(1), test::upload(active), test::upload(ayes), y);
-            CHECK(differs(y, votes_of(std::vector(units, true), ayes), vote_names) == std::string());
+            CHECK(differs(y, votes_of(std::vector(units, true), ayes), vote_names) == test::no_difference);
         }
     }
 }
