@@ -114,7 +114,14 @@ Id Emitter::emit_cast(const Inst& inst) {
 }
 
 Id Emitter::emit_operation(const Inst& inst) {
-    const Words arguments = operands(inst);
+    Words arguments = operands(inst);
+    // Mesa 26.2 splits a bitwise operation of 64 bits where it knows half of an operand, and lavapipe overruns its
+    // stack when it joins the halves in a plane of 16. So the operands are hidden behind what is elsewhere a constant
+    // 0.
+    if (inst.op >= Op::bit_and && inst.op <= Op::bit_not && inst.type.bits() == 64) {
+        const Id zero = emit(spv::OpUConvert, inst.type, {varying_zero()});
+        for (Id& argument : arguments) argument = emit(spv::OpIAdd, inst.type, {argument, zero});
+    }
     const Type pair{Elem::f32, 2};
     switch (inst.op) {
         case Op::cast:
