@@ -37,6 +37,12 @@ template <class F, class Bits> void define_for(Definitions& all) {
 void define_floats(Definitions& all) {
     define_for<f32, u32>(all);
     define_for<f64, u64>(all);
+    // Where a plane of f64 is wider than the CPU's vectors, lavapipe (Mesa 26.2) gets these two wrong, but not floor.
+    define<Op::trunc, f64>(all, on_vulkan, fn([](auto x) { return copysign(floor(abs(x)), x); }));
+    define<Op::round, f64>(all, on_vulkan, fn([](auto x) {
+                               auto size = abs(x);
+                               return copysign(select(size < 0x1p52_c, precise((size + 0x1p52_c) - 0x1p52_c), size), x);
+                           }));
     // Drivers' own tanh gives NaN for a large argument.
     define<Op::fast_tanh, f32>(all, on_vulkan, fn([](auto x) {
                                    return 1_c -
