@@ -16,7 +16,7 @@ private:
 
     static std::string field(const Inst& inst) {
         const Slot slot = Slot::of(inst);
-        const std::string argument = concat("plan.arguments[", slot.parameter, ']');
+        std::string argument = concat("plan.arguments[", slot.parameter, ']');
         switch (slot.source) {
             case Source::length: return argument + ".size";
             case Source::shape: return concat(argument, ".shape[", slot.index, ']');

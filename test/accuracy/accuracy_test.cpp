@@ -57,6 +57,9 @@ TEST_CASE("the worst errors, as Markdown", "[.table]") {
     const cubex::Device device = test::device();
     std::cout << device.name() << " (" << device.id() << ")\n\nThe worst error, in ulp:\n";
     print_table(false);
+}
+
+TEST_CASE("the worst errors of the fast forms, as Markdown", "[.table]") {
     std::cout << "\nThe worst error, as a share of the bound:\n";
     print_table(true);
 }

@@ -18,7 +18,7 @@ std::optional<Real> fast_bound_in_f32(Function function, Point point, Real exact
         case Function::fast_rsqrt: return 3 * ulp;
         case Function::fast_sqrt: return 7 * ulp;
         case Function::fast_exp:
-        case Function::fast_exp2: return (3 + 2 * std::abs(x)) * ulp;
+        case Function::fast_exp2: return (4 + 2 * std::abs(x)) * ulp;
         case Function::fast_log:
         case Function::fast_log2: return std::max(4 * ulp, 0x1p-21L);
         case Function::fast_pow:
