@@ -18,6 +18,8 @@ not_found = dependency('', required: false)
 # dependency('boost') passes over a Boost that has only headers.
 boost_dep = cpp.has_header('boost/hana.hpp') ? declare_dependency() : dependency('boost', include_type: 'system')
 
+sim_found = get_option('sim').allowed()
+
 # CUDA. dependency('cuda') prefers the system's toolkit and links cudart, so the toolkit is taken from where nvcc lies.
 cuda_headers_dep = not_found
 nvrtc_dep = not_found

@@ -42,8 +42,28 @@ endif
 # Also for tests, which put a back end of their own behind the common code.
 backends_include = include_directories('.')
 
+if sim_found
+  runtime_sources += files(
+    'sim/code.cpp',
+    'sim/control.cpp',
+    'sim/device.cpp',
+    'sim/floats.cpp',
+    'sim/integers.cpp',
+    'sim/memory.cpp',
+    'sim/order.cpp',
+    'sim/planes.cpp',
+    'sim/report.cpp',
+    'sim/schedule.cpp',
+    'sim/settings.cpp',
+    'sim/shadow.cpp',
+    'sim/values.cpp',
+  )
+  runtime_args += '-DCUBEX_WITH_SIM'
+endif
+
 runtime_libraries = [dependency('dl'), threads_dep]
 cubex_lib = static_library('cubex', runtime_sources, cpp_args: runtime_args, pic: true, install: true,
-                           include_directories: [cubex_include, backends_include],
+                           # Of the generator, the simulator takes one header: ir/encoding.hpp.
+                           include_directories: [cubex_include, backends_include, include_directories('../gen')],
                            dependencies: runtime_libraries + driver_headers)
 cubex_dep = declare_dependency(link_with: cubex_lib, include_directories: cubex_include, dependencies: runtime_libraries)

@@ -1,5 +1,5 @@
 gen_config = configuration_data()
-gen_config.set_quoted('CUBEX_TARGETS', ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : [])))
+gen_config.set_quoted('CUBEX_TARGETS', ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : []) + (sim_found ? ['sim'] : [])))
 compiler_words = []
 foreach word : cpp.cmd_array()
   compiler_words += '"' + word.replace('\\', '\\\\').replace('"', '\\"') + '"'
@@ -18,6 +18,7 @@ gen_sources = files(
   'emit/launcher_bodies.cpp',
   'emit/launcher_header.cpp',
   'emit/plan.cpp',
+  'emit/sim.cpp',
   'files.cpp',
   'generate.cpp',
   'ir/builder.cpp',

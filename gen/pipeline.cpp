@@ -118,10 +118,7 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     Run run(kernel.device, trace);
     CUBEX_PASS(resolve_bounds, kernel.flags);
     CUBEX_PASS(inline_calls);
-    // The extent of `over` is checked by axis, so only a position over all axes can wrap around unseen.
-    lowered.counts_units = contains(run.function().body, [&](const Inst& inst) {
-        return inst.op == Op::absolute_pos && (inst.number == all_axes || kernel.geometry != Kernel::Geometry::units);
-    });
+    lowered.counts_units = counts_units(kernel);
     CUBEX_PASS(fix_positions, kernel, target);
     flatten_control(run);
     check_barriers(run.function(), kernel, target);
@@ -142,6 +139,13 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     tidy(run, false);
     lowered.function = run.finish();
     return lowered;
+}
+
+// The extent of `over` is checked by axis, so only a position over all axes can wrap around unseen.
+bool counts_units(const Kernel& kernel) {
+    return contains(kernel.device.body, [&](const Inst& inst) {
+        return inst.op == Op::absolute_pos && (inst.number == all_axes || kernel.geometry != Kernel::Geometry::units);
+    });
 }
 
 Function lower_host(const Kernel& kernel, std::FILE* trace) {

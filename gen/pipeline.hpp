@@ -18,4 +18,7 @@ struct Lowered {
 Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Message>& messages, std::FILE* trace);
 Function lower_host(const Kernel& kernel, std::FILE* trace);
 
+// As the runtime's Variant has it.
+bool counts_units(const Kernel& kernel);
+
 }  // namespace cubex::detail::gen

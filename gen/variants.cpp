@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emit/cuda.hpp"
+#include "emit/sim.hpp"
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
 #include "names.hpp"
@@ -66,18 +67,22 @@ public:
         }
     }
 
-private:
-    Variant make_variant(const Exported& exported, const std::string& name, const std::vector<Slot>& unit_strides) {
+    Variant make_variant(Kernel read) {
         Variant variant;
-        Kernel& kernel = variant.kernel;
+        variant.kernel = std::move(read);
+        const Kernel& kernel = variant.kernel;
+        const std::string& name = kernel.name;
         in_kernel(name, [&] {
-            kernel = read_kernel(exported, name);
-            if (!unit_strides.empty()) fix_strides(kernel, unit_strides);
             for (const Parameter& parameter : kernel.parameters) check_name(parameter.name, "the parameter");
             announce(kernel, "the host");
             variant.plan = lower_host(kernel, trace_);
             for (const TargetName& target : targets_) {
-                if (kernel.geometry != Kernel::Geometry::steps && is_for(kernel, target)) add_images(variant, target);
+                if (kernel.geometry == Kernel::Geometry::steps || !is_for(kernel, target)) continue;
+                if (target.format == Format::ir) {
+                    add_ir(variant, target);
+                } else {
+                    add_images(variant, target);
+                }
             }
         });
         for (const Launch& launch : kernel.launches) {
@@ -87,6 +92,25 @@ private:
             variant.steps.push_back(std::move(step));
         }
         return variant;
+    }
+
+private:
+    Variant make_variant(const Exported& exported, const std::string& name, const std::vector<Slot>& unit_strides) {
+        return make_variant(in_kernel(name, [&] {
+            Kernel kernel = read_kernel(exported, name);
+            if (!unit_strides.empty()) fix_strides(kernel, unit_strides);
+            return kernel;
+        }));
+    }
+
+    // The simulator takes the kernel as it was read, so that no pass can affect what it finds.
+    static void add_ir(Variant& variant, const TargetName& name) {
+        Encoded encoded = emit_sim(variant.kernel, variant.kernel.device, variant.messages);
+        Image& image = variant.images.emplace_back();
+        image.target = name;
+        image.block = std::move(encoded.block);
+        image.code = std::move(encoded.code);
+        variant.counts_units = counts_units(variant.kernel);
     }
 
     static bool is_for(const Kernel& kernel, const TargetName& target) {
@@ -174,6 +198,14 @@ std::vector<Launcher> make_overloads(const std::string& name, const std::vector<
     }
     for (const Launcher& overload : overloads) maker.require_code(overload);
     return overloads;
+}
+
+Launcher make_launcher(const std::string& name, std::vector<Kernel> kernels, const Options& options) {
+    Maker maker(options);
+    Launcher launcher{name, {}};
+    for (Kernel& kernel : kernels) launcher.variants.push_back(maker.make_variant(std::move(kernel)));
+    maker.require_code(launcher);
+    return launcher;
 }
 
 }  // namespace cubex::detail::gen

@@ -9,4 +9,7 @@ namespace cubex::detail::gen {
 std::vector<Launcher> make_overloads(const std::string& name, const std::vector<Exported>& kernels,
                                      const std::vector<NamedStruct>& structs, const Options& options);
 
+// The same for kernels that are IR already, and have one host signature.
+Launcher make_launcher(const std::string& name, std::vector<Kernel> kernels, const Options& options);
+
 }  // namespace cubex::detail::gen

@@ -95,7 +95,10 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
     try {
         dispatch(call.state(), call.launcher, variant, *image, call.arguments.data(), grid);
     } catch (const Error& error) {
-        refuse(call, error.code(), {reason(error)});
+        if (error.code() != ErrorCode::kernel_failed) refuse(call, error.code(), {reason(error)});
+        // The simulator runs a kernel at once.
+        fail(error.code(),
+             {call.launcher.name, " (", variant.name, ") failed on ", call.adapter().label(), ": ", reason(error)});
     }
     return Outcome::queued;
 }

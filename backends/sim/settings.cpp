@@ -1,0 +1,34 @@
+#include "sim/settings.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
+
+#include "common/text.hpp"
+
+namespace cubex::detail::sim {
+namespace {
+
+u64 read_setting(const char* name, u64 otherwise, u64 least, u64 most) {
+    const char* const given = std::getenv(name);
+    if (given == nullptr || *given == '\0') return otherwise;
+    const char* const end = given + std::strlen(given);
+    u64 value = 0;
+    const auto parsed = std::from_chars(given, end, value);
+    if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most) {
+        fail(ErrorCode::invalid_argument,
+             {name, " is \"", given, "\", and must be a whole number from ", least, " to ", most});
+    }
+    return value;
+}
+
+}  // namespace
+
+Settings Settings::from_environment() {
+    const Settings usual;
+    return {static_cast<u32>(read_setting("CUBEX_SIM_PLANE", usual.plane, 1, widest_plane)),
+            read_setting("CUBEX_SIM_SEED", usual.seed, 0, ~u64{0}),
+            read_setting("CUBEX_SIM_STEPS", usual.steps, 1, ~u64{0})};
+}
+
+}  // namespace cubex::detail::sim
