@@ -1,0 +1,57 @@
+// Random programs give on a device what they give on the simulator.
+#include <catch2/catch_test_macros.hpp>
+#include <cstdlib>
+
+#include "programs.cubex.hpp"
+#include "support/device.hpp"
+#include "trial.hpp"
+
+using namespace differential;
+
+namespace {
+
+Buffers run(const Device& device, u32 seed) {
+    const Shape shape = shape_of(seed);
+    Buffers buffers(seed);
+    const auto input = device.upload(buffers.input);
+    auto own = device.upload(buffers.own);
+    auto totals = device.upload(buffers.totals);
+    auto notes = device.upload(buffers.notes);
+    const CubeCount count(shape.count[0], shape.count[1], shape.count[2]);
+    if (shape.fixed_dim) {
+        programs::run(device.stream(), count, seed, input, own, totals, notes);
+    } else {
+        programs::run(device.stream(),
+                      count,
+                      CubeDim(shape.dim[0], shape.dim[1], shape.dim[2]),
+                      seed,
+                      input,
+                      own,
+                      totals,
+                      notes);
+    }
+    buffers.own = own.download();
+    buffers.totals = totals.download();
+    buffers.notes = notes.download();
+    return buffers;
+}
+
+}  // namespace
+
+// Where the device is the simulator itself, this shows that the order of units does not matter.
+TEST_CASE("random programs give what they give on the simulator") {
+    const Device device = test::device();
+    const u32 plane = device.properties().plane_size;
+    if (plane > 64) SKIP("the simulator has no planes of " << plane << " units");
+    setenv("CUBEX_SIM_PLANE", std::to_string(plane).c_str(), 1);
+    const Device simulator = Device::open("sim");
+    REQUIRE(simulator.properties().plane_size == plane);
+
+    for (u32 seed = 0; seed < CUBEX_RANDOM_PROGRAMS; ++seed) {
+        CAPTURE(seed);
+        setenv("CUBEX_SIM_SEED", "0", 1);
+        const Buffers wanted = run(simulator, seed);
+        setenv("CUBEX_SIM_SEED", std::to_string(seed + 1).c_str(), 1);
+        CHECK(difference(run(device, seed), wanted) == std::string());
+    }
+}

@@ -1,0 +1,113 @@
+// Random programs give the same on the simulator as they are made and as each GPU's emitter would get them.
+#include <catch2/catch_test_macros.hpp>
+#include <cstdlib>
+#include <cstring>
+#include <set>
+
+#include "emit/sim.hpp"
+#include "maker.hpp"
+#include "pipeline.hpp"
+#include "sim/simulate.hpp"
+
+using namespace differential;
+using namespace cubex::detail;
+
+namespace {
+
+u32 setting(const char* name, u32 otherwise) {
+    const char* const given = std::getenv(name);
+    return given != nullptr ? static_cast<u32>(std::stoul(given)) : otherwise;
+}
+
+Buffers run(const gen::Kernel& kernel, const gen::Function& function, u32 placed_bytes, u32 seed,
+            sim::Settings settings) {
+    const Shape shape = shape_of(seed);
+    Buffers buffers(seed);
+    std::map<u64, u64> allocations;
+    const auto enrol = [&](auto& items) {
+        return allocations.emplace(reinterpret_cast<u64>(items.data()), items.size() * sizeof items[0]).first->first;
+    };
+    const u64 addresses[] = {0, enrol(buffers.input), enrol(buffers.own), enrol(buffers.totals), enrol(buffers.notes)};
+
+    std::vector<gen::Message> messages;
+    const gen::Encoded encoded = gen::emit_sim(kernel, function, messages, placed_bytes);
+    std::vector<std::byte> block(encoded.block.bytes);
+    for (const gen::ArgumentBlock::Field& field : encoded.block.fields) {
+        const gen::Slot slot = field.slot;
+        const u64 value = slot.source == Source::address      ? addresses[slot.parameter]
+                          : slot.source == Source::length     ? buffers.input.size()
+                          : slot.source == Source::cube_count ? shape.count[slot.index]
+                                                              : 0;
+        std::memcpy(&block[field.offset], &value, slot.bytes);
+    }
+    const sim::Code code({reinterpret_cast<const unsigned char*>(encoded.code.data()), encoded.code.size()});
+    sim::simulate({code, settings, shape.count, shape.dim, shape.fixed_dim, block, allocations});
+    return buffers;
+}
+
+// The second run has its units shuffled too.
+std::string effect_of_passes(u32 seed, const gen::Target& target) try {
+    const gen::Kernel kernel = random_kernel(seed);
+    const u32 plane = target.plane_dim != 0 ? target.plane_dim : shape_of(seed).plane;
+    const Buffers wanted = run(kernel, kernel.device, 0, seed, {.plane = plane});
+    std::vector<gen::Message> messages;
+    const gen::Lowered lowered =
+        gen::lower_device(kernel, target, messages, setting("CUBEX_RANDOM_TRACE", 0) != 0 ? stdout : nullptr);
+    return difference(run(kernel, lowered.function, lowered.shared_bytes, seed, {.plane = plane, .seed = seed + 1}),
+                      wanted);
+} catch (const std::exception& error) {
+    return error.what();
+}
+
+// Every fourth program goes to the second target.
+void check_programs(u32 usual, u32 rare, u32 plane) {
+    const u32 first = setting("CUBEX_RANDOM_FIRST", 0);
+    const u32 count = setting("CUBEX_RANDOM_PROGRAMS", 200);
+    for (u32 seed = first; seed < first + count; ++seed) {
+        CAPTURE(seed);
+        CHECK(effect_of_passes(seed, {seed % 4 == 3 ? rare : usual, plane, 48 << 10}) == std::string());
+    }
+}
+
+}  // namespace
+
+TEST_CASE("the passes for CUDA keep the meaning of random programs") {
+    check_programs(gen::on_cuda | gen::from_sm_80, gen::on_cuda | gen::before_sm_80, 32);
+}
+
+TEST_CASE("the passes for Vulkan keep the meaning of random programs") {
+    check_programs(gen::on_vulkan, gen::on_vulkan | gen::without_atomic_add_f32, 0);
+}
+
+TEST_CASE("random programs hold every exact operation and every kind of control flow") {
+    std::set<Op> seen;
+    for (u32 seed = 0; seed < 200; ++seed)
+        gen::walk(random_kernel(seed).device.body, [&](const gen::Inst& inst) { seen.insert(inst.op); });
+    for (const auto& [first, last] : {std::pair{Op::add, Op::find_first_set},
+                                      {Op::round, Op::is_inf},
+                                      {Op::plane_elect, Op::plane_shuffle_down},
+                                      {Op::atomic_add, Op::atomic_xor},
+                                      {Op::unit_pos, Op::unit_pos_plane},
+                                      {Op::cast, Op::table},
+                                      {Op::if_, Op::terminate_}}) {
+        for (Op op = first; op <= last; op = static_cast<Op>(static_cast<int>(op) + 1)) {
+            CAPTURE(info(op).name);
+            CHECK(seen.contains(op));
+        }
+    }
+}
+
+TEST_CASE("the comparison sees a program that has lost its stores") {
+    struct Dropper : gen::Rewriter {
+        Value rewrite(const gen::Inst& old) override {
+            return old.op == Op::store && old.args[0]->op == Op::address && gen::root_of(old.args[0])->op == Op::buffer
+                       ? nullptr
+                       : copy(old);
+        }
+    };
+    for (u32 seed = 0; seed < 10; ++seed) {
+        const gen::Kernel kernel = random_kernel(seed);
+        CHECK(difference(run(kernel, Dropper().run(kernel.device), 0, seed, {}),
+                         run(kernel, kernel.device, 0, seed, {})) != std::string());
+    }
+}
