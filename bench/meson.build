@@ -1,4 +1,7 @@
 bench_names = ['elementwise']
+if sim_found
+  bench_names += 'simulator'
+endif
 bench_sources = [files('support/race.cpp')]
 bench_needs = [cubex_dep, benchmark_dep]
 

@@ -9,6 +9,9 @@ enrolled = [
   ['vulkan-plane4', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '128'}],
   ['vulkan-plane8', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '256'}],
   ['vulkan-plane16', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '512'}],
+  ['sim-plane32', sim_found, {'CUBEX_DEVICE': 'sim'}],
+  ['sim-plane64', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '64', 'CUBEX_SIM_SEED': '1'}],
+  ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2'}],
 ]
 
 python = find_program('python3')
@@ -24,6 +27,10 @@ subdir('conformance')
 subdir('operations')
 subdir('accuracy')
 subdir('consumer/check')
+if sim_found
+  subdir('sim')
+  subdir('differential')
+endif
 
 # The layer prints a message and then raises SIGTRAP, so no message can pass unseen and a debugger stops at its cause.
 validated = {

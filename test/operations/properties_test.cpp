@@ -54,7 +54,11 @@ TEMPLATE_TEST_CASE("casts of every bit pattern", "[scalars]", i8, u8, i16, u16, 
 void check_trials(const Type& type, u32 count, const std::vector<u64>& left, const std::vector<u64>& right,
                   const Run& run) {
     const Setting setting = device_setting(type);
-    const std::vector<Point> free = points_of(type);
+    std::vector<Point> free = points_of(type);
+    // The simulator folds nothing, and so works out every trial for each point.
+    if (test::device().backend() == cubex::Backend::sim) {
+        std::erase_if(free, [passed = 0](const Point&) mutable { return passed++ % 53 != 0; });
+    }
     for (u32 trial = 0; trial < count; ++trial) {
         const bool both = trial < both_fixed;
         const bool only_left = trial >= right_fixed && trial < left_fixed;

@@ -126,6 +126,7 @@ TEST_CASE("wide indices serve a short buffer too") {
 TEST_CASE("a buffer of more than 2^32 elements needs wide indices") {
     constexpr std::size_t length = (1ULL << 32) + 5;
     const u64 most = test::device().properties().max_allocation_bytes;
+    if (test::device().backend() == Backend::sim) SKIP("2^32 units are too many to simulate");
     if (most < length) SKIP("the device allocates at most " << most << " bytes at once");
     auto x = test::device().allocate<u8>(length);
     CHECK_REFUSED(geometry::residues(test::stream(), x), no_variant, "too large for its 32-bit indices");

@@ -115,6 +115,7 @@ TEST_CASE("an Out that overlaps an In is refused") {
 }
 
 TEST_CASE("a launcher with no code for this device is refused") {
+    if (test::device().backend() == Backend::sim) SKIP("the simulator runs a kernel whatever it is exported for");
     const bool cuda = test::device().backend() == Backend::cuda;
     auto y = test::filled<float>(4, 9);
     CHECK_REFUSED((cuda ? calls::for_vulkan : calls::for_cuda)(test::stream(), y),

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "accesses.cubex.hpp"
+#include "runtime/refusal.hpp"
 #include "support/sequences.hpp"
 
 using namespace cubex;
@@ -76,12 +77,19 @@ TEST_CASE("the lanes of a line are checked as a buffer is") {
 TEST_CASE("an atomic is checked as a plain access is") { check_four<i32>(accesses::atomically); }
 
 // The reads leave the view, but stay within its buffer.
-TEST_CASE("an unchecked access has no check") {
+TEST_CASE("an unchecked access has no check, but on the simulator") {
     const auto x = test::upload(test::counting<u32>(8, 1));
     for (const auto launch : {accesses::gather, accesses::gather_marked}) {
         auto y = test::filled<u32>(3);
-        launch(test::stream(), test::upload(std::vector{3, 0, 5}), x.view(0, 4), y);
-        CHECK_ELEMENTS(y, {4, 1, 6});
+        const auto indices = test::upload(std::vector{3, 0, 5});
+        if (test::device().backend() == Backend::sim) {
+            CHECK_REFUSED(launch(test::stream(), indices, x.view(0, 4), y),
+                          kernel_failed,
+                          "index 5 is out of bounds for x");
+        } else {
+            launch(test::stream(), indices, x.view(0, 4), y);
+            CHECK_ELEMENTS(y, {4, 1, 6});
+        }
     }
 }
 

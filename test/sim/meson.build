@@ -1,0 +1,9 @@
+sim_kernels = []
+foreach name : ['races', 'faults']
+  generate = executable(name + '-gen', name + '_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  sim_kernels += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'],
+                               command: [generate, '--targets=sim', '@OUTPUT@'])
+endforeach
+host_suites += executable('simulator', 'bugs_test.cpp', 'device_test.cpp', sim_kernels,
+                          include_directories: [backends_include, gen_include], dependencies: test_dep,
+                          override_options: ['optimization=0'])
