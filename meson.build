@@ -92,6 +92,10 @@ if vulkan_found
   spirv_dep = declare_dependency(dependencies: [spirv_tools, spirv_headers])
 endif
 
+cpu_found = get_option('cpu').allowed()
+x86_levels = host_machine.cpu_family() == 'x86_64' ? ['avx2', 'avx512'] : []
+cpu_levels = cpu_found ? ['cpu'] + x86_levels : []
+
 install_subdir('include/cubex', install_dir: get_option('includedir'))
 
 subdir('backends')
@@ -127,5 +131,5 @@ if benchmark_dep.found()
   subdir('bench')
 endif
 
-summary({'CUDA': cuda_found ? ' '.join(cuda_architectures) : false, 'Vulkan': vulkan_found, 'tests': catch2_dep.found(),
+summary({'CUDA': cuda_found ? ' '.join(cuda_architectures) : false, 'Vulkan': vulkan_found, 'CPU': cpu_found, 'tests': catch2_dep.found(),
          'examples': with_examples, 'benchmarks': benchmark_dep.found()}, bool_yn: true)

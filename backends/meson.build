@@ -39,6 +39,11 @@ if vulkan_found
   driver_headers += vulkan_headers_dep
 endif
 
+if cpu_found
+  runtime_sources += files('cpu/adapter.cpp', 'cpu/context.cpp', 'cpu/pool.cpp')
+  runtime_args += '-DCUBEX_WITH_CPU'
+endif
+
 # Also for tests, which put a back end of their own behind the common code.
 backends_include = include_directories('.')
 

@@ -3,7 +3,7 @@
 #include <cubex/ir/exports.hpp>
 #include <set>
 
-#include "cubins.hpp"
+#include "compile.hpp"
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
 #include "names.hpp"
@@ -34,7 +34,7 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
         for (Launcher& overload : make_overloads(name, kernels, set.structs, options))
             set.launchers.push_back(std::move(overload));
     }
-    compile_cubins(set, options);
+    compile_images(set, options);
     write_outputs(set, options);
 }
 

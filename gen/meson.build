@@ -1,19 +1,26 @@
 gen_config = configuration_data()
-gen_config.set_quoted('CUBEX_TARGETS', ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : [])))
+gen_config.set_quoted('CUBEX_TARGETS', ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : []) + cpu_levels))
 compiler_words = []
 foreach word : cpp.cmd_array()
   compiler_words += '"' + word.replace('\\', '\\\\').replace('"', '\\"') + '"'
 endforeach
 gen_config.set('CUBEX_COMPILER', ', '.join(compiler_words))
+# At -O2, g++ vectorises only what needs no remainder loop. A cube's size seldom leaves much of one.
+cpu_flags = cpp.get_id() == 'gcc' ? ['-fvect-cost-model=dynamic', '--param=vect-epilogues-nomask=0'] : []
+if get_option('b_sanitize') != 'none'
+  cpu_flags += ['-fsanitize=' + ','.join([get_option('b_sanitize')]), '-fno-sanitize-recover=all']
+endif
+gen_config.set('CUBEX_CPU_FLAGS', cpu_flags.length() == 0 ? '' : '"' + '", "'.join(cpu_flags) + '"')
 gen_config.set10('CUBEX_WITH_CUDA', cuda_found)
 gen_config.set10('CUBEX_WITH_VULKAN', vulkan_found)
 gen_config.set10('CUBEX_TOOLS_KNOW_RECONVERGENCE', vulkan_found and spirv_tools.version().version_compare('>=2024.1'))
 configure_file(output: 'config.hpp', configuration: gen_config)
 
 gen_sources = files(
-  'cubins.cpp',
+  'compile.cpp',
   'emit/arguments.cpp',
   'emit/cpp_printer.cpp',
+  'emit/cpu.cpp',
   'emit/cuda.cpp',
   'emit/launcher_bodies.cpp',
   'emit/launcher_header.cpp',
@@ -40,6 +47,12 @@ gen_sources = files(
   'outputs.cpp',
   'passes/apply_polyfills.cpp',
   'passes/check_barriers.cpp',
+  'passes/cpu/frame.cpp',
+  'passes/cpu/predicate.cpp',
+  'passes/cpu/serialise_units.cpp',
+  'passes/cpu/spans.cpp',
+  'passes/cpu/speculate.cpp',
+  'passes/cpu/split_arrays.cpp',
   'passes/evaluate.cpp',
   'passes/fix_positions.cpp',
   'passes/fix_strides.cpp',
@@ -84,6 +97,7 @@ gen_sources = files(
   'polyfills/planes.cpp',
   'polyfills/polyfills.cpp',
   'tools/absent.cpp',
+  'tools/host_compiler.cpp',
   'variants.cpp',
 )
 if cuda_found

@@ -105,19 +105,19 @@ std::string help_text(const std::string& program) {
                   program,
                   R"( [OPTIONS] NAME.cubex.hpp NAME.cubex.cpp NAME.cubex.o
 
-Compiles this program's kernels, and writes their launchers in namespace NAME. The CUDA C++ and
-the SPIR-V go in the folder NAME.cubex.src, for reading. A file is written only if it changes.
+Compiles this program's kernels, and writes their launchers in namespace NAME. Their C++ and
+SPIR-V go in the folder NAME.cubex.src, for reading. A file is written only if it changes.
 
   --targets LIST   what to compile for, with commas: sm_XX for a cubin, compute_XX for PTX,
                    vulkan, sim, cpu for any processor, and avx2 and avx512 for those that have them
                    (default: )",
                   CUBEX_TARGETS,
                   R"()
-  --cache FOLDER   where to keep cubins between runs (default: NAME.cubex.cache)
-  --jobs N         how many cubins to compile at once (default: the cores, up to )",
+  --cache FOLDER   where to keep compiled kernels between runs (default: NAME.cubex.cache)
+  --jobs N         how many kernels to compile at once (default: the cores, up to )",
                   max_default_jobs,
                   R"()
-  --cxx PROGRAM    the C++ compiler that makes the object file (default: the one that built cubex)
+  --cxx PROGRAM    the C++ compiler for the CPU's code (default: the one that built cubex)
   --print-ir       print each kernel after every pass
   -h, --help       print this
 )");

@@ -1,64 +1,15 @@
 #include "outputs.hpp"
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <set>
 
 #include "files.hpp"
-#include "ir/errors.hpp"
 #include "ir/text.hpp"
+#include "tools/host_compiler.hpp"
 
 namespace cubex::detail::gen {
 namespace {
 
 namespace fs = std::filesystem;
-
-void run(std::vector<std::string> command) {
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (std::string& argument : command) arguments.push_back(argument.data());
-    arguments.push_back(nullptr);
-
-    pid_t child = 0;
-    int status = 0;
-    if (const int error = posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ)) {
-        throw UserError(concat("cannot run the C++ compiler ",
-                               quote(command[0]),
-                               " (",
-                               std::generic_category().message(error),
-                               "): name one with --cxx"));
-    }
-    if (waitpid(child, &status, 0) != child || status != 0)
-        throw UserError(concat(quote(command[0]), " could not make the object file"));
-}
-
-void assemble(const Bodies& bodies, const Staging& staging, std::vector<std::string> command) {
-    const std::string& symbol = bodies.symbol;
-    staging.write("code", bodies.code);
-    staging.write("code.s",
-                  concat(".section .rodata.",
-                         symbol,
-                         ",\"a\"\n.balign 16\n.globl ",
-                         symbol,
-                         "\n.hidden ",
-                         symbol,
-                         "\n.type ",
-                         symbol,
-                         ",%object\n",
-                         ".size ",
-                         symbol,
-                         ',',
-                         bodies.code.size(),
-                         '\n',
-                         symbol,
-                         ":\n.incbin ",
-                         quote(staging.path("code").string()),
-                         "\n.section .note.GNU-stack,\"\",%progbits\n"));
-    command.insert(command.end(), {"-c", staging.path("code.s"), "-o", staging.path("o")});
-    run(command);
-}
 
 void stage_sources(const std::vector<Launcher>& launchers, const Staging& staging, std::set<std::string>& names) {
     for (const Launcher& launcher : launchers) {
@@ -87,7 +38,7 @@ void write_outputs(const KernelSet& set, const Options& options) {
     staging.write("hpp", emit_header(set));
     staging.write("cpp", bodies.source);
     stage_sources(set.launchers, staging, sources);
-    assemble(bodies, staging, options.compiler);
+    HostCompiler(options.compiler).gather(bodies, staging, "o");
 
     const fs::path readable = options.stem + ".src";
     fs::create_directory(readable);

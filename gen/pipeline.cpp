@@ -3,6 +3,7 @@
 #include "ir/errors.hpp"
 #include "ir/library.hpp"
 #include "ir/text.hpp"
+#include "passes/cpu/passes.hpp"
 #include "passes/passes.hpp"
 #include "polyfills/polyfills.hpp"
 
@@ -73,11 +74,12 @@ void flatten_control(Run& run) {
     require_constant_sizes(run.function());
 }
 
-void make_scalar(Run& run, bool has_packed_halves) {
-    CUBEX_PASS(lower_accesses);
+void make_scalar(Run& run, const Target& target) {
+    // The CPU's vectors lie across units.
+    CUBEX_PASS(lower_accesses, target.is(on_cpu) ? 1 : 16);
     CUBEX_PASS(widen_plane_operands);
     tidy(run);
-    if (has_packed_halves) {
+    if (target.is(from_sm_80)) {
         CUBEX_PASS(pack_halves);
         tidy(run);
     }
@@ -94,7 +96,7 @@ const Function* prepared(const Function* polyfill) {
         CUBEX_PASS(resolve_bounds, 0);
         CUBEX_PASS(inline_calls);
         flatten_control(run);
-        make_scalar(run, false);
+        make_scalar(run, {});
         ready[polyfill] = run.finish();
     }
     return &ready[polyfill];
@@ -102,13 +104,25 @@ const Function* prepared(const Function* polyfill) {
 
 // Leaves only the operations and the types that the target has.
 void lower_operations(Run& run, const Target& target) {
-    make_scalar(run, target.is(from_sm_80));
+    make_scalar(run, target);
     CUBEX_PASS(widen_floats);
     tidy(run);
     CUBEX_PASS(apply_polyfills, [&](const Inst& inst) { return prepared(polyfill_library().find(inst, target)); });
     CUBEX_PASS(lower_atomics);
     tidy(run);
     CUBEX_PASS(widen_integers);
+}
+
+void lower_cube(Run& run, const Kernel& kernel, const Target& target) {
+    CUBEX_PASS(split_arrays);
+    CUBEX_PASS(forward_stores);
+    tidy(run);
+    CUBEX_PASS(speculate, kernel, target);
+    CUBEX_PASS(forward_stores);
+    tidy(run);
+    CUBEX_PASS(predicate, kernel, target);
+    CUBEX_PASS(serialise_units, kernel, target);
+    CUBEX_PASS(forward_stores);
 }
 
 }  // namespace
@@ -138,7 +152,8 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     if (target.is(on_cuda)) CUBEX_PASS(widen_indices);
     CUBEX_PASS(lower_positions, kernel, target);
     tidy(run, false);
-    if (target.is(on_vulkan)) CUBEX_PASS(fuse_products);
+    if (target.is(on_vulkan | on_cpu)) CUBEX_PASS(fuse_products);
+    if (target.is(on_cpu)) lower_cube(run, kernel, target);
     tidy(run, false);
     lowered.function = run.finish();
     return lowered;

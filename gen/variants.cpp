@@ -1,7 +1,9 @@
 #include "variants.hpp"
 
 #include <algorithm>
+#include <cubex/ir/geometry.hpp>
 
+#include "emit/cpu.hpp"
 #include "emit/cuda.hpp"
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
@@ -19,6 +21,7 @@ using Format = TargetName::Format;
 Target describe(const TargetName& target) {
     const int sm = target.architecture;
     if (target.format == Format::spirv) return {on_vulkan, 0, 48 << 10};
+    if (target.format == Format::native) return {on_cpu, 0, cpu_shared_bytes};
     const u32 kibibytes = sm < 80 ? 64 : sm == 80 || sm == 87 ? 163 : sm >= 90 && sm < 120 ? 227 : 99;
     return {on_cuda | (sm < 80 ? before_sm_80 : from_sm_80), 32, kibibytes << 10};
 }
@@ -36,7 +39,8 @@ std::vector<Slot> last_strides(const Variant& variant) {
 
 class Maker {
 public:
-    explicit Maker(const Options& options) : targets_(options.targets), trace_(options.prints_ir ? stdout : nullptr) {
+    explicit Maker(const Options& options)
+        : set_name_(options.name), targets_(options.targets), trace_(options.prints_ir ? stdout : nullptr) {
         // A launch takes the first image that runs: a cubin before PTX, and the newest architecture first.
         std::ranges::stable_sort(targets_, {}, [](const TargetName& target) {
             return std::tuple(target.format, -target.architecture, !target.text.ends_with('a'));
@@ -113,6 +117,7 @@ private:
 
     void add_images(Variant& variant, const TargetName& name) {
         Target target = describe(name);
+        if (target.is(on_cpu)) target.plane_dim = variant.kernel.plane != 0 ? variant.kernel.plane : cpu_plane_dim;
         try {
             variant.images.push_back(make_image(variant, name, target));
             if ((variant.images.back().features & feature_atomic_add_f32) == 0) return;
@@ -124,12 +129,28 @@ private:
     }
 
     Image make_image(Variant& variant, const TargetName& name, const Target& target) const {
+        const std::string entry = concat("cubex_", set_name_, '_', variant.kernel.name, '_', name.text);
+        // Every level of CPU has the same source.
+        if (name.format == Format::native && !variant.images.empty() &&
+            variant.images.back().target.format == Format::native) {
+            Image image = variant.images.back();
+            image.target = name;
+            image.entry = entry;
+            return image;
+        }
         announce(variant.kernel, name.text);
         const Lowered lowered = lower_device(variant.kernel, target, variant.messages, trace_);
         variant.counts_units = lowered.counts_units;
         Image image{name, 0, lowered.shared_bytes, ArgumentBlock(lowered.function), {}, {}};
         if (name.is_cuda()) {
             image.source = emit_cuda(variant.kernel, lowered.function, image.block, target);
+            return image;
+        }
+        if (name.format == Format::native) {
+            CpuModule module = emit_cpu(variant.kernel, lowered.function, image.block, image.shared_bytes);
+            image.source = std::move(module.source);
+            image.frame_bytes = module.frame_bytes;
+            image.entry = entry;
             return image;
         }
         const SpirvModule module = emit_spirv(variant.kernel, lowered.function, image.block, image.shared_bytes);
@@ -139,6 +160,7 @@ private:
         return image;
     }
 
+    std::string set_name_;
     std::vector<TargetName> targets_;
     std::FILE* trace_;
     std::map<std::pair<std::string, std::string>, std::string> gaps_;  // why a kernel cannot run on a target

@@ -5,7 +5,8 @@
 
 namespace cubex::detail::gen {
 
-// CUDA images get their source, and not yet their code. Throws UserError if a target is left with nothing to run.
+// Images for CUDA and the CPU get their source, and not yet their code. Throws UserError if a target is left with
+// nothing to run.
 std::vector<Launcher> make_overloads(const std::string& name, const std::vector<Exported>& kernels,
                                      const std::vector<NamedStruct>& structs, const Options& options);
 

@@ -6,6 +6,31 @@
 #include "ir/text.hpp"
 
 namespace cubex::detail::gen {
+namespace {
+
+std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) {
+    const Slot slot = field.slot;
+    const auto of_parameter = [&](const auto&... suffix) {
+        const Parameter& parameter = kernel.parameters[slot.parameter];
+        return concat(parameter.name, parameter.count != 0 ? concat(parameter.index) : "", '_', suffix...);
+    };
+    switch (slot.source) {
+        case Source::address: return of_parameter("ptr");
+        case Source::length: return of_parameter("len");
+        case Source::shape: return of_parameter("shape", slot.index);
+        case Source::stride: return of_parameter("stride", slot.index);
+        case Source::present: return of_parameter("present");
+        case Source::value: return of_parameter("value", slot.index != 0 ? concat(slot.index) : "");
+        case Source::cube_base: return concat("cube_base_", "xyz"[slot.index]);
+        case Source::cube_count: return concat("cube_count_", "xyz"[slot.index]);
+        case Source::extent: return concat("extent_", "xyz"[slot.index]);
+        case Source::device_cores: return "device_cores";
+        case Source::log_address: return "log_words";
+        default: return "log_slot";
+    }
+}
+
+}  // namespace
 
 ArgumentBlock::ArgumentBlock(const Function& function) {
     std::map<u64, Field> used;
@@ -29,6 +54,16 @@ ArgumentBlock::ArgumentBlock(const Function& function) {
                                max_argument_bytes,
                                ": pass some in a buffer"));
     }
+}
+
+std::vector<std::string> ArgumentBlock::names(const Kernel& kernel) const {
+    std::vector<std::string> all;
+    for (const Field& field : fields) {
+        std::string name = field_name(field, kernel);
+        while (std::ranges::find(all, name) != all.end()) name += 'x';
+        all.push_back(name);
+    }
+    return all;
 }
 
 std::size_t ArgumentBlock::index_of(const Inst& inst) const {

@@ -1,6 +1,6 @@
 // The argument block: what a lowered function asks of the host, laid out as a C struct would be.
 #pragma once
-#include "ir/function.hpp"
+#include "ir/kernel.hpp"
 
 namespace cubex::detail::gen {
 
@@ -24,6 +24,8 @@ struct ArgumentBlock {
     // Throws UserError if it is too large.
     explicit ArgumentBlock(const Function& function);
 
+    // A name in C++ for each field.
+    [[nodiscard]] std::vector<std::string> names(const Kernel& kernel) const;
     // The field of an `argument` or a `buffer`.
     [[nodiscard]] std::size_t index_of(const Inst& inst) const;
 };

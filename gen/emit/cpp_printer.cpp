@@ -39,8 +39,6 @@ const char* math_function(Op op) {
     switch (op) {
         case Op::rem: return "fmod";
         case Op::abs: return "fabs";
-        case Op::min: return "fmin";
-        case Op::max: return "fmax";
         case Op::round: return "rint";
         case Op::fma: return "fma";
         default: break;
@@ -106,7 +104,8 @@ void CppPrinter::define(const Inst& inst, std::string_view pattern) {
     std::string text = fill(inst, pattern);
     const bool movable = info(inst.op).effect == Effect::pure && uses_[inst.id] == 1 && homes_[inst.id] != nullptr;
     if (movable && text.size() <= max_inlined_length) {
-        const bool closed = pattern.ends_with(')') || pattern.ends_with('}');
+        const bool closed =
+            pattern.find('?') == std::string_view::npos && (pattern.ends_with(')') || pattern.ends_with('}'));
         spelled_[inst.id] = {std::move(text), !closed && inst.op != Op::extract};
     } else {
         line(uses_[inst.id] == 0 ? text + ';'
@@ -156,8 +155,14 @@ void CppPrinter::print_table(const Inst& table) {
 }
 
 std::string CppPrinter::place(const Inst& address) {
-    const bool holds_bits = address.args[0]->op == Op::table && address.type != unsigned_of(address.type.bits());
-    return fill(address, holds_bits ? "bit_cast<$T>($0[@1])" : "$0[@1]");
+    const Value root = address.args[0];
+    const Step step = Step::of(address);
+    if (root->op == Op::table && address.type != unsigned_of(address.type.bits()))
+        return fill(address, "bit_cast<$T>($0[@1])");
+    const bool plain = address.type == root->type && step.stride == address.type.bytes() && step.offset == 0;
+    if (plain || (root->op != Op::buffer && root->op != Op::shared)) return fill(address, "$0[@1]");
+    // The cast stands outside `at`, since a template's argument would lose may_alias.
+    return fill(address, concat("*($T*)at<", step.stride, ", ", step.offset, ">(@0, @1)"));
 }
 
 std::string CppPrinter::pattern_of(const Inst& inst) const {
@@ -192,6 +197,13 @@ std::string CppPrinter::pattern_of(const Inst& inst) const {
         case Op::bit_cast: return is_int(elem) && is_int(inst.type.elem) ? "$T(@0)" : "bit_cast<$T>(@0)";
         case Op::is_nan: return concat("bool(", math_prefix(), "isnan(@0))");
         case Op::is_inf: return concat("bool(", math_prefix(), "isinf(@0))");
+        case Op::min: return "$0 < $1 ? $0 : $1";
+        case Op::max: return "$0 < $1 ? $1 : $0";
+        case Op::mul_hi: return wraps ? "i32(i64(@0) * $1 >> 32)" : "u32(u64(@0) * $1 >> 32)";
+        case Op::count_ones: return "u32(__builtin_popcount(@0))";
+        case Op::leading_zeros: return "$0 == 0U ? 32U : u32(__builtin_clz(@0))";
+        case Op::fast_rsqrt: return concat("$T(1 / ", math_prefix(), "sqrt(@0))");
+        case Op::terminate_: return "return";
         case Op::load: return "$0";
         default: break;
     }
@@ -208,6 +220,8 @@ void CppPrinter::print(const Inst& inst) {
         case Op::local:
             return line(concat(type_name(inst.type), ' ', fresh(inst, "local"), '[', inst.args[0]->number, "];"));
         case Op::table: return print_table(inst);
+        case Op::shared:
+            return statement(inst, concat("$T* const ", fresh(inst, "shared"), " = ($T*)(arena + ", inst.number, ')'));
         case Op::address: return alias(inst, place(inst));
         case Op::store:
             return statement(inst,

@@ -1,4 +1,5 @@
-// Spells a lowered function as C++ statements. A dialect adds what is particular to its target.
+// Spells a lowered function as C++ statements. A dialect adds what is particular to its target, and defines the names
+// of the types, `bit_cast`, and if it has buffers `at` and `arena`.
 #pragma once
 #include <string_view>
 
@@ -22,8 +23,6 @@ protected:
     // What stands before the name of a function of C's mathematics.
     [[nodiscard]] virtual const char* math_prefix() const = 0;
     [[nodiscard]] virtual std::string type_name(Type type) const { return spell(type.elem); }
-    // The place that an address stands for.
-    virtual std::string place(const Inst& address);
 
     // In a pattern, $0 is an operand, @0 one that needs no brackets, $T the type and $U its unsigned kin.
     std::string fill(const Inst& inst, std::string_view pattern);
@@ -43,6 +42,7 @@ private:
         bool compound = false;
     };
 
+    std::string place(const Inst& address);
     void survey(const Block& block);
     void print_block(const Block& block);
     void print_branch(const Inst& branch);

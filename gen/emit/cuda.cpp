@@ -32,28 +32,6 @@ template <u32 stride, u32 offset, class Index> __device__ __forceinline__ char* 
 
 )";
 
-std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) {
-    const Slot slot = field.slot;
-    const auto of_parameter = [&](const auto&... suffix) {
-        const Parameter& parameter = kernel.parameters[slot.parameter];
-        return concat(parameter.name, parameter.count != 0 ? concat(parameter.index) : "", '_', suffix...);
-    };
-    switch (slot.source) {
-        case Source::address: return of_parameter("ptr");
-        case Source::length: return of_parameter("len");
-        case Source::shape: return of_parameter("shape", slot.index);
-        case Source::stride: return of_parameter("stride", slot.index);
-        case Source::present: return of_parameter("present");
-        case Source::value: return of_parameter("value", slot.index != 0 ? concat(slot.index) : "");
-        case Source::cube_base: return concat("cube_base_", "xyz"[slot.index]);
-        case Source::cube_count: return concat("cube_count_", "xyz"[slot.index]);
-        case Source::extent: return concat("extent_", "xyz"[slot.index]);
-        case Source::device_cores: return "device_cores";
-        case Source::log_address: return "log_words";
-        default: return "log_slot";
-    }
-}
-
 // The instruction for both halves of a word. Before sm_90, bf16 has only a fused sum and product.
 std::string pairwise_instruction(const Inst& inst) {
     const auto op = static_cast<Op>(inst.number >> 8);
@@ -72,13 +50,12 @@ std::string pairwise_instruction(const Inst& inst) {
 class CudaPrinter : public CppPrinter {
 public:
     CudaPrinter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, const Target& target)
-        : CppPrinter(function), kernel_(kernel), function_(function), block_(block), target_(target) {
-        for (const ArgumentBlock::Field& field : block.fields) {
-            std::string name = field_name(field, kernel);
-            while (std::ranges::find(names_, name) != names_.end()) name += 'x';
-            names_.push_back(name);
-        }
-    }
+        : CppPrinter(function),
+          kernel_(kernel),
+          function_(function),
+          block_(block),
+          target_(target),
+          names_(block.names(kernel)) {}
 
     std::string module() {
         std::string text = prelude;
@@ -123,15 +100,6 @@ private:
         const bool wide = type.bits() == 64;
         const char* stem = is_float(type.elem) ? (wide ? "double" : "float") : wide ? "longlong" : "int";
         return concat(is_float(type.elem) || is_signed(type.elem) ? "" : "u", stem, type.lanes);
-    }
-
-    std::string place(const Inst& address) override {
-        const Value root = address.args[0];
-        const Step step = Step::of(address);
-        const bool plain = address.type == root->type && step.stride == address.type.bytes() && step.offset == 0;
-        if (plain || (root->op != Op::buffer && root->op != Op::shared)) return CppPrinter::place(address);
-        // The cast stands outside `at`, since a template's argument would lose may_alias.
-        return fill(address, concat("*($T*)at<", step.stride, ", ", step.offset, ">(@0, @1)"));
     }
 
     void assembly(const Inst& inst, std::string_view instruction) {
@@ -189,7 +157,8 @@ private:
             case Op::mul:
                 return inst.precise ? concat(elem == Elem::f32 ? "__f" : "__d", info(inst.op).name, "_rn(@0, @1)") : "";
             case Op::min:
-            case Op::max: return is_int(elem) ? concat(info(inst.op).name, "(@0, @1)") : "";
+            case Op::max:
+                return concat(is_int(elem) ? "" : "f", info(inst.op).name, elem == Elem::f32 ? "f" : "", "(@0, @1)");
             case Op::mul_hi:
                 return concat(is_signed(elem) ? "__mul" : "__umul", bits_of(elem) == 64 ? "64" : "", "hi(@0, @1)");
             case Op::count_ones: return "u32(__popc(@0))";
@@ -215,7 +184,6 @@ private:
             case Op::sync_cube: return "__syncthreads()";
             case Op::fence: return "__threadfence()";
             case Op::fence_cube: return "__threadfence_block()";
-            case Op::terminate_: return "return";
             default: return "";
         }
     }
@@ -230,9 +198,6 @@ private:
             case Op::unit_pos: return alias(inst, concat("threadIdx.", "xyz"[inst.number]));
             case Op::cube_dim: return alias(inst, concat("blockDim.", "xyz"[inst.number]));
             case Op::native_cube_pos: return alias(inst, concat("blockIdx.", "xyz"[inst.number]));
-            case Op::shared:
-                return statement(inst,
-                                 concat("$T* const ", fresh(inst, "shared"), " = ($T*)(arena + ", inst.number, ')'));
             case Op::pack_bf16: return assembly(inst, "cvt.rn.bf16x2.f32 %0, %2, %1;");
             case Op::pack_f16:
                 return assembly(

@@ -12,8 +12,10 @@ struct Image {
     u32 features = 0;
     u32 shared_bytes = 0;
     ArgumentBlock block;
-    std::string source;  // CUDA C++, or disassembled SPIR-V
-    std::string code;
+    std::string source;   // C++, or disassembled SPIR-V
+    std::string code;     // for the CPU, an object file
+    std::string entry{};  // the symbol that such a file defines
+    u64 frame_bytes = 0;
 };
 
 struct Launcher;
@@ -54,11 +56,12 @@ std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<
 
 std::string emit_header(const KernelSet& set);
 
-// The bodies of the functions. All images lie in `code`, which the program must hold under the name `symbol`.
+// The bodies of the functions. The program must link `objects`, and hold `code` under the name `symbol`.
 struct Bodies {
     std::string source;
     std::string symbol;
     std::string code;
+    std::vector<const std::string*> objects{};
 };
 Bodies emit_bodies(const KernelSet& set, const std::string& header_name);
 

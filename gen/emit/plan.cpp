@@ -92,13 +92,6 @@ private:
             case Op::launch: return print_launch(inst);
             case Op::terminate_: return line("return nullptr;");
             case Op::assume_uniform: return define(inst, "$0");
-            case Op::min: return define(inst, "$0 < $1 ? $0 : $1");
-            case Op::max: return define(inst, "$0 < $1 ? $1 : $0");
-            case Op::mul_hi:
-                return define(inst, is_signed(inst.type.elem) ? "i32(i64(@0) * $1 >> 32)" : "u32(u64(@0) * $1 >> 32)");
-            case Op::count_ones: return define(inst, "u32(std::popcount(@0))");
-            case Op::leading_zeros: return define(inst, "u32(std::countl_zero(@0))");
-            case Op::fast_rsqrt: return define(inst, "$T(1 / __builtin_sqrt(@0))");
             default: return CppPrinter::print(inst);
         }
     }

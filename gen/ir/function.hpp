@@ -113,6 +113,10 @@ struct Step {
 // The number of an add or a mul of unsigned integers whose result fits, at least wherever it is used as an index.
 inline constexpr u64 never_wraps = 1;
 
+// The number of an if_ that is a bounds check, and of a for_ whose turns may run in any order or at once.
+inline constexpr u64 guards_access = 1;
+inline constexpr u64 independent_turns = 1;
+
 // Past this, unrolling is refused.
 inline constexpr std::size_t max_instructions = 1'000'000;
 
@@ -123,8 +127,8 @@ struct Function {
     Value result = nullptr;  // of a polyfill
 
     Function() = default;
-    Function(Function&&) = default;
-    Function& operator=(Function&&) = default;
+    Function(Function&&) noexcept = default;
+    Function& operator=(Function&&) noexcept = default;
 };
 
 // Visits every instruction in order, each before those in its regions.

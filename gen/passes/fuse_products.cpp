@@ -1,4 +1,5 @@
-// A Vulkan driver that may fuse may also reassociate, which would undo a compensated sum. So we fuse, and it may not.
+// A Vulkan driver that may fuse may also reassociate, which would undo a compensated sum, and a C++ compiler that may
+// fuse cannot be told to spare what is precise. So we fuse, and they may not.
 #include "ir/builder.hpp"
 #include "passes/passes.hpp"
 

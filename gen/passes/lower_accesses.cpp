@@ -7,14 +7,14 @@
 namespace cubex::detail::gen {
 namespace {
 
-constexpr u32 widest_access = 16;
-
 bool is_private(Value root) { return root->op == Op::local || root->op == Op::table; }
 Elem storage_of(Elem elem) { return bits_of(elem) < 32 ? unsigned_of(bits_of(elem)) : elem; }
 
 class AccessLowerer : public RangeRewriter {
-    using RangeRewriter::RangeRewriter;
+public:
+    AccessLowerer(const Function& old, u32 widest_access) : RangeRewriter(old), widest_access_(widest_access) {}
 
+private:
     // The type in which one access moves part of a place. A parameter is aligned as far as its widest view needs.
     Type piece_of(const Inst& place) {
         const Type type = place.type;
@@ -24,7 +24,7 @@ class AccessLowerer : public RangeRewriter {
 
         const int zeros =
             std::min(std::countr_zero(step.stride) + ranges_.of(place.args[1]).zeros, std::countr_zero(step.offset));
-        const u32 bytes = std::min({type.bytes(), widest_access, 1U << std::min(zeros, 4)});
+        const u32 bytes = std::min({type.bytes(), widest_access_, 1U << std::min(zeros, 4)});
         if (bytes <= scalar.bytes()) return scalar;
         if (scalar.bits() >= 32) return {scalar.elem, static_cast<int>(bytes / scalar.bytes())};
         return bytes == 2 ? Elem::u16 : Type{Elem::u32, static_cast<int>(bytes / 4)};
@@ -50,7 +50,7 @@ class AccessLowerer : public RangeRewriter {
         if_(guard, [&] {
             const Values values = access();
             for (std::size_t i = 0; i < results.size(); ++i) store(results[i], values[i]);
-        });
+        })->number = guards_access;
         for (Value& result : results) result = load(result);
         return results;
     }
@@ -112,10 +112,14 @@ class AccessLowerer : public RangeRewriter {
         lower_store(*old.args[0], get(old.args[1]));
         return nullptr;
     }
+
+    u32 widest_access_;
 };
 
 }  // namespace
 
-Function lower_accesses(const Function& function) { return AccessLowerer(function).run(function); }
+Function lower_accesses(const Function& function, u32 widest_access) {
+    return AccessLowerer(function, widest_access).run(function);
+}
 
 }  // namespace cubex::detail::gen

@@ -1,5 +1,5 @@
-// CUDA keeps unit_pos and cube_dim on each axis. Vulkan keeps those of a whole workgroup, which is one row, and
-// cube_dim and the plane's positions. Both keep native_cube_pos, which counts within one part of a split grid.
+// CUDA and the CPU keep unit_pos and cube_dim on each axis. Vulkan keeps those of a whole workgroup, which is one row,
+// and cube_dim and the plane's positions. All keep native_cube_pos, which counts within one part of a split grid.
 #include "ir/builder.hpp"
 #include "passes/passes.hpp"
 #include "passes/uniformity.hpp"
@@ -11,7 +11,8 @@ class PositionLowerer : public Rewriter {
 public:
     PositionLowerer(const Function& old, const Kernel& kernel, const Target& target)
         : kernel_(kernel),
-          cuda_(target.is(on_cuda)),
+          has_axes_(!target.is(on_vulkan)),
+          keeps_vows_(target.is(on_cpu)),
           plane_dim_(plane_dim_of(kernel, target)),
           uses_planes_(contains(old.body, [](const Inst& inst) {
               return info(inst.op).effect == Effect::together || inst.op == Op::sync_plane ||
@@ -20,7 +21,7 @@ public:
 
 private:
     Value rewrite(const Inst& old) override {
-        if (old.op == Op::assume_uniform) return get(old.args[0]);
+        if (old.op == Op::assume_uniform && !keeps_vows_) return get(old.args[0]);
         return is_position(old.op) ? position(old.op, old.number, old.type.elem) : copy(old);
     }
 
@@ -45,7 +46,7 @@ private:
     Value unit_position(u64 axis) {
         const auto dim = [&](u64 along) { return position(Op::cube_dim, along); };
         if (axis != all_axes && kernel_.cube[axis] == 1) return number(0);
-        if (cuda_) return axis == all_axes ? linear(Op::unit_pos, Elem::u32, dim) : native(Op::unit_pos, axis);
+        if (has_axes_) return axis == all_axes ? linear(Op::unit_pos, Elem::u32, dim) : native(Op::unit_pos, axis);
         // Vulkan does not say which invocations share a subgroup, so units are numbered by their subgroups.
         Value unit = native(Op::unit_pos, all_axes);
         if (uses_planes_) {
@@ -87,14 +88,15 @@ private:
                 return apply(Op::add, {apply(Op::native_div, {before, size}), number(1)});
             }
             default:
-                if (!cuda_) return native(op);
+                if (!has_axes_) return native(op);
                 return apply(op == Op::plane_pos ? Op::native_div : Op::native_rem,
                              {unit_position(all_axes), number(plane_dim_)});
         }
     }
 
     const Kernel& kernel_;
-    bool cuda_;
+    bool has_axes_;
+    bool keeps_vows_;
     u32 plane_dim_;
     bool uses_planes_;
 };

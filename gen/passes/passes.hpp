@@ -51,8 +51,9 @@ Function lower_messages(const Function& function, std::vector<Message>& messages
 Function lower_atomics(const Function& function);
 
 // Leaves every guard true, and every access one that a device has: an unsigned byte or short, a scalar of 32 or 64
-// bits, or an aligned line of those of at most 128 bits. The index of a local array or a table counts its scalars.
-Function lower_accesses(const Function& function);
+// bits, or an aligned line of those of at most `widest_access` bytes. The index of a local array or a table counts its
+// scalars.
+Function lower_accesses(const Function& function, u32 widest_access);
 
 // Leaves shuffles on u32 alone, and sums and products on unsigned integers of at least 32 bits or on floats.
 Function widen_plane_operands(const Function& function);
@@ -81,7 +82,7 @@ Function track_active_units(const Function& function, const Kernel& kernel, cons
 // Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around.
 Function widen_indices(const Function& function);
 
-// Needs fixed positions. Leaves only those that the target has natively, and no assume_uniform.
+// Needs fixed positions. Leaves only those that the target has natively, and on a GPU no assume_uniform.
 Function lower_positions(const Function& function, const Kernel& kernel, const Target& target);
 
 }  // namespace cubex::detail::gen

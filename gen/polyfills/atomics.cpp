@@ -36,8 +36,8 @@ void define_atomics(Definitions& all) {
     define_by_exchange<Op::atomic_max, Op::max, f32, u32>(all, on_all);
     define_by_exchange<Op::atomic_min, Op::min, f64, u64>(all, on_all);
     define_by_exchange<Op::atomic_max, Op::max, f64, u64>(all, on_all);
-    define_by_exchange<Op::atomic_add, Op::add, f32, u32>(all, without_atomic_add_f32);
-    define_by_exchange<Op::atomic_add, Op::add, f64, u64>(all, on_vulkan);
+    define_by_exchange<Op::atomic_add, Op::add, f32, u32>(all, without_atomic_add_f32 | on_cpu);
+    define_by_exchange<Op::atomic_add, Op::add, f64, u64>(all, on_vulkan | on_cpu);
 }
 
 }  // namespace cubex::detail::gen::polyfills

@@ -44,15 +44,13 @@ void define_bits(Definitions& all) {
     define_each<i8, i16, i32, i64, u8, u16, u32, u64>(all);
     define<Op::leading_zeros, u32>(all, on_vulkan, fn([](auto x) { return 31_c - native<Op::highest_bit, u32>(x); }));
     define<Op::trailing_zeros, u32>(all, on_all, fn([](auto x) { return leading_zeros(reverse_bits(x)); }));
-    define<Op::reverse_bits, u32>(
-        all,
-        on_host,
-        fn([](auto x) {
-            return let(var(0_c), [=](auto reversed) {
-                return block(for_(range(32_c), [=](auto bit) { return reversed |= (x >> bit & 1_c) << (31_c - bit); }),
-                             reversed);
-            });
-        }));
+    const auto swapped = fn([](auto x, auto count, auto mask) { return (x >> count & mask) | (x & mask) << count; });
+    define<Op::reverse_bits, u32>(all, on_host | on_cpu, fn([=](auto x) {
+                                      auto nibbles = swapped(swapped(swapped(x, 16_c, 0xFFFF_c), 8_c, 0xFF'00FF_c),
+                                                             4_c,
+                                                             0x0F0F'0F0F_c);
+                                      return swapped(swapped(nibbles, 2_c, 0x3333'3333_c), 1_c, 0x5555'5555_c);
+                                  }));
 }
 
 }  // namespace cubex::detail::gen::polyfills

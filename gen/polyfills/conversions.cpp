@@ -96,17 +96,17 @@ void define_conversions(Definitions& all) {
     define_round_to_odd<u64>(all);
     define_round_to_odd<f64>(all);
 
-    define<Op::pack_bf16, f32, f32>(all, on_vulkan | on_host | before_sm_80, fn([](auto low, auto high) {
+    define<Op::pack_bf16, f32, f32>(all, on_vulkan | on_host | on_cpu | before_sm_80, fn([](auto low, auto high) {
                                         return rounded_to_bf16(low) >> 16_c | (rounded_to_bf16(high) & 0xFFFF'0000_c);
                                     }));
     define<Op::pack_f16, f32, f32>(all, on_vulkan, fn([](auto low, auto high) {
                                        return native<Op::pack_exact_f16, u32>(rounded_to_f16(low),
                                                                               rounded_to_f16(high));
                                    }));
-    define<Op::pack_f16, f32, f32>(all, on_host, fn([](auto low, auto high) {
+    define<Op::pack_f16, f32, f32>(all, on_host | on_cpu, fn([](auto low, auto high) {
                                        return encoded<f16::format>(low) | encoded<f16::format>(high) << 16_c;
                                    }));
-    define<Op::unpack_f16, u32>(all, on_host, decoded<f16::format>);
+    define<Op::unpack_f16, u32>(all, on_host | on_cpu, decoded<f16::format>);
     define<Op::pack_e4m3, f32>(all, on_all, encoded<e4m3::format>);
     define<Op::pack_e5m2, f32>(all, on_all, encoded<e5m2::format>);
     define<Op::unpack_e4m3, u32>(all, on_all, decoded<e4m3::format>);

@@ -28,7 +28,8 @@ template <class F, class Bits> void define_for(Definitions& all) {
     // C's fmin and fmax give NaN for a NaN that signals.
     define<Op::min, F, F>(all, on_host, fn([](auto a, auto b) { return select((a < b) | is_nan(b), a, b); }));
     define<Op::max, F, F>(all, on_host, fn([](auto a, auto b) { return select((a > b) | is_nan(b), a, b); }));
-    define<Op::rsqrt, F>(all, on_host, fn([](auto x) { return 1_c / sqrt(x); }));
+    define<Op::rsqrt, F>(all, on_host | on_cpu, fn([](auto x) { return 1_c / sqrt(x); }));
+    define<Op::fast_rsqrt, F>(all, on_cpu, fn([](auto x) { return rsqrt(x); }));
     define<Op::rhypot, F, F>(all, on_host, fn([](auto x, auto y) { return 1_c / hypot(x, y); }));
 }
 

@@ -85,13 +85,13 @@ void define_integers(Definitions& all) {
     define_each<i8, i16, i32, i64, u8, u16, u32, u64>(all);
 
     // From four products of 32 bits.
-    define<Op::mul_hi, u64, u64>(all, on_vulkan | on_host, fn([](auto a, auto b) {
+    define<Op::mul_hi, u64, u64>(all, on_vulkan | on_host | on_cpu, fn([](auto a, auto b) {
                                      auto low = 0xFFFF'FFFF_c;
                                      auto middle = (a >> 32_c) * (b & low) + ((a & low) * (b & low) >> 32_c);
                                      return (a >> 32_c) * (b >> 32_c) + (middle >> 32_c) +
                                             (((a & low) * (b >> 32_c) + (middle & low)) >> 32_c);
                                  }));
-    define<Op::mul_hi, i64, i64>(all, on_vulkan | on_host, fn([](auto a, auto b) {
+    define<Op::mul_hi, i64, i64>(all, on_vulkan | on_host | on_cpu, fn([](auto a, auto b) {
                                      return cast<i64>(mul_hi(cast<u64>(a), cast<u64>(b))) - (a >> 63_c & b) -
                                             (b >> 63_c & a);
                                  }));

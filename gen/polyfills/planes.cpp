@@ -1,4 +1,5 @@
 // Plane operations. CUDA's are all built on its votes and shuffles; Vulkan's shuffles lack only the rule for the edges.
+// The CPU has reductions, scans and shuffles.
 #include "polyfills/define.hpp"
 
 namespace cubex::detail::gen::polyfills {
@@ -112,9 +113,25 @@ template <class T> void define_for(Definitions& all) {
 
 template <class... Ts> void define_each(Definitions& all) { (define_for<Ts>(all), ...); }
 
+void define_for_cpu(Definitions& all) {
+    const auto word = fn([](auto condition, auto index) {
+        return if_(32_c * index < plane_dim,
+                   plane_sum(select(condition && lane / 32_c == index, 1_c << lane, 0_c)),
+                   0_c);
+    });
+    define<Op::plane_ballot, bool>(all, on_cpu, fn([=](auto c) {
+                                       return line(word(c, 0_c), word(c, 1_c), word(c, 2_c), word(c, 3_c));
+                                   }));
+    define<Op::plane_any, bool>(all, on_cpu, fn([](auto condition) { return plane_max(cast<u32>(condition)) != 0_c; }));
+    define<Op::plane_all, bool>(all, on_cpu, fn([](auto condition) { return !plane_any(!condition); }));
+    define<Op::plane_elect>(all, on_cpu, fn([] { return lane == plane_min(lane); }));
+    define<Op::plane_broadcast_first, u32>(all, on_cpu, fn([](auto x) { return plane_shuffle(x, plane_min(lane)); }));
+}
+
 }  // namespace
 
 void define_planes(Definitions& all) {
+    define_for_cpu(all);
     define_each<i32, u32, i64, u64, f32, f64>(all);
     define_shuffle<Op::plane_broadcast>(all);
     define_shuffle<Op::plane_shuffle>(all);

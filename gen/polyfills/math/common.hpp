@@ -125,13 +125,13 @@ inline constexpr auto root = fn([](auto x) {
 template <class F> inline constexpr auto as_written = fn([](auto... x) { return precise(F{}(x...)); });
 
 template <Op op, class F> void define_unary(Definitions& all, F) {
-    define<op, f32>(all, on_vulkan, as_written<F>);
-    define<op, f64>(all, on_vulkan, as_written<F>);
+    define<op, f32>(all, on_vulkan | on_cpu, as_written<F>);
+    define<op, f64>(all, on_vulkan | on_cpu, as_written<F>);
 }
 
 template <Op op, class F> void define_binary(Definitions& all, F) {
-    define<op, f32, f32>(all, on_vulkan, as_written<F>);
-    define<op, f64, f64>(all, on_vulkan, as_written<F>);
+    define<op, f32, f32>(all, on_vulkan | on_cpu, as_written<F>);
+    define<op, f64, f64>(all, on_vulkan | on_cpu, as_written<F>);
 }
 
 }  // namespace cubex::detail::gen::polyfills::math

@@ -8,4 +8,8 @@ inline constexpr u32 max_cube_units = 1024;
 inline constexpr u32 min_plane_dim = 4;
 inline constexpr u32 max_plane_dim = 128;
 
+// The CPU's, unless a kernel asks for another size of plane.
+inline constexpr u32 cpu_plane_dim = 32;
+inline constexpr u32 cpu_shared_bytes = 256 << 10;
+
 }  // namespace cubex::detail

@@ -1,4 +1,4 @@
-consumer_backends = (cuda_found ? ['cuda'] : []) + (vulkan_found ? ['vulkan'] : [])
+consumer_backends = (cuda_found ? ['cuda'] : []) + (vulkan_found ? ['vulkan'] : []) + (cpu_found ? ['cpu'] : [])
 foreach route : ['subproject', 'installed']
   script_tests += {
     'name': 'consumer-' + route,

@@ -1,4 +1,4 @@
-#include "cubins.hpp"
+#include "compile.hpp"
 
 #include <atomic>
 #include <thread>
@@ -6,6 +6,7 @@
 #include "files.hpp"
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
+#include "tools/host_compiler.hpp"
 #include "tools/tools.hpp"
 
 namespace cubex::detail::gen {
@@ -21,7 +22,7 @@ void gather(std::vector<Launcher>& launchers, std::vector<Job>& jobs) {
     for (Launcher& launcher : launchers) {
         for (Variant& variant : launcher.variants) {
             for (Image& image : variant.images) {
-                if (image.target.is_cuda()) jobs.push_back({&variant.kernel, &image});
+                if (image.code.empty()) jobs.push_back({&variant.kernel, &image});
             }
             gather(variant.steps, jobs);
         }
@@ -31,16 +32,20 @@ void gather(std::vector<Launcher>& launchers, std::vector<Job>& jobs) {
 std::string digest(std::string_view bytes) { return concat(std::hash<std::string_view>{}(bytes)); }
 
 // An entry is its whole key, the code, and a digest of the code. One that collides or is damaged is made again.
-std::string cached_code(const Image& image, const std::filesystem::path& cache) {
-    const std::string key = concat(cuda_compiler_identity(image.target.text), '\n', image.source, '\0');
+std::string cached_code(const Image& image, const std::filesystem::path& cache, const HostCompiler& host,
+                        const std::string& host_version) {
+    const bool cuda = image.target.is_cuda();
+    const std::string compiler =
+        cuda ? cuda_compiler_identity(image.target.text) : host_version + join(host.command_for(image), " ");
+    const std::string key = concat(compiler, '\n', image.source, '\0');
     const std::filesystem::path entry = cache / digest(key);
     if (const std::optional<std::string> kept = read_file(entry); kept && kept->starts_with(key)) {
         const std::size_t end = kept->rfind('\n');
         std::string code = kept->substr(key.size(), end - key.size());
         if (kept->substr(end + 1) == digest(code)) return code;
     }
-    std::string code = compile_cuda(image.source, image.target.text);
     const Staging staging(cache);
+    std::string code = cuda ? compile_cuda(image.source, image.target.text) : host.compile(image, staging);
     staging.write("entry", concat(key, code, '\n', digest(code)));
     staging.publish("entry", entry);
     return code;
@@ -48,17 +53,19 @@ std::string cached_code(const Image& image, const std::filesystem::path& cache) 
 
 }  // namespace
 
-void compile_cubins(KernelSet& set, const Options& options) {
+void compile_images(KernelSet& set, const Options& options) {
     std::vector<Job> jobs;
     gather(set.launchers, jobs);
     if (jobs.empty()) return;
     std::filesystem::create_directories(options.cache);
+    const HostCompiler host(options.compiler);
+    const std::string host_version = host.version(Staging(options.cache));
 
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         for (std::size_t i = next++; i < jobs.size(); i = next++) {
             try {
-                jobs[i].image->code = cached_code(*jobs[i].image, options.cache);
+                jobs[i].image->code = cached_code(*jobs[i].image, options.cache, host, host_version);
             } catch (...) {
                 jobs[i].failure = std::current_exception();
                 next = jobs.size();
