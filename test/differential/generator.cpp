@@ -1,7 +1,7 @@
 // A generator whose kernels are the first CUBEX_RANDOM_PROGRAMS random programs, behind the launcher `run`.
 #include <cstdio>
 
-#include "cubins.hpp"
+#include "compile.hpp"
 #include "maker.hpp"
 #include "outputs.hpp"
 #include "variants.hpp"
@@ -19,7 +19,7 @@ int main(int argc, char** argv) try {
         }
         set.launchers.push_back(make_launcher("run", std::move(kernels), options));
     }
-    compile_cubins(set, options);
+    compile_images(set, options);
     write_outputs(set, options);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "cubex: %s\n", error.what());
