@@ -81,8 +81,9 @@ constexpr auto surplus = kernel([](In<"seeds", u32> seeds, Out<"traces", u32> tr
 
 constexpr auto neighbours = kernel(cube<48>, [](Out<"x", u32> x) {
     return let(shared<u32, 48>, [=](auto all) {
-        return if_(unit_pos % 4_c < 2_c,
-                   block(all[unit_pos] = x[unit_pos], sync_plane, x[unit_pos] = all[unit_pos ^ 1_c]));
+        auto lane = unit_pos_plane;
+        return if_(lane % 4_c < 2_c && (lane | 1_c) < plane_dim,
+                   block(all[unit_pos] = x[unit_pos], sync_plane, x[unit_pos] = all[unit_pos - lane + (lane ^ 1_c)]));
     });
 });
 

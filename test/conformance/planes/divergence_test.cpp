@@ -22,6 +22,9 @@ struct Unit {
 
 u32 plane_size() { return test::device().properties().plane_size; }
 
+// The first unit of this one's plane. Only `over` has more than one cube here, and its cubes have 256 units.
+u32 plane_of(u32 position) { return position - position % 256 % plane_size(); }
+
 std::vector<u32> seeds_for(std::size_t units) {
     return test::tabulate<u32>(units, [](auto u) { return (u + 1) * 0x9E37'79B9 >> 7; });
 }
@@ -33,12 +36,12 @@ std::vector<u32> traces_of(const std::vector<u32>& seeds, const std::function<vo
         Unit& unit = units.emplace_back(Unit{position, seeds[position]});
         twin(unit);
         if (!unit.ended) unit.meet(99);
-        for (const Meeting& meeting : unit.meetings) sums[{position / plane_size(), meeting}] += unit.x;
+        for (const Meeting& meeting : unit.meetings) sums[{plane_of(position), meeting}] += unit.x;
     }
     return test::tabulate<u32>(units.size(), [&](auto u) {
         u32 trace = 0;
         for (const Meeting& meeting : units[u].meetings)
-            trace = trace * 31 + sums[{units[u].position / plane_size(), meeting}];
+            trace = trace * 31 + sums[{plane_of(units[u].position), meeting}];
         return trace;
     });
 }
@@ -152,5 +155,8 @@ TEST_CASE("the surplus units of over are inactive") {
 TEST_CASE("sync_plane shows the active units each other's writes") {
     auto x = test::upload(test::counting<u32>(48));
     divergence::neighbours(test::stream(), CubeCount(1), x);
-    CHECK_ELEMENTS(x, test::tabulate<u32>(48, [](auto u) { return u % 4 < 2 ? u ^ 1 : u; }));
+    CHECK_ELEMENTS(x, test::tabulate<u32>(48, [](auto u) {
+                       const auto lane = u % plane_size();
+                       return lane % 4 < 2 && (lane | 1) < plane_size() ? u - lane + (lane ^ 1) : u;
+                   }));
 }
