@@ -30,7 +30,8 @@ std::vector<Slot> last_strides(const Variant& variant) {
     if (variant.images.empty()) return strides;
     for (const ArgumentBlock::Field& field : variant.images[0].block.fields) {
         const Slot slot = field.slot;
-        if (slot.source == Source::stride && slot.index + 1U == variant.kernel.parameters[slot.parameter].type->count) strides.push_back(slot);
+        if (slot.source == Source::stride && slot.index + 1U == variant.kernel.parameters[slot.parameter].type->count)
+            strides.push_back(slot);
     }
     return strides;
 }
@@ -56,15 +57,16 @@ public:
 
     void require_code(const Launcher& launcher) const {
         for (const std::string& target : targets_) {
-            std::string why;
-            if (runs(launcher, target, why) || why.empty()) continue;
+            const Unsupported* why = nullptr;
+            if (runs(launcher, target, why) || why == nullptr) continue;
             throw UserError(concat("the launcher ",
                                    launcher.name,
                                    " has nothing that runs on ",
                                    target,
                                    ": ",
-                                   why,
-                                   ". Add a variant that does, or export it with only_for<...>"));
+                                   why->what(),
+                                   ". Add a variant that does, or export it with only_for<...>"),
+                            why->statement);
         }
     }
 
@@ -84,7 +86,8 @@ private:
         });
         for (const Launch& launch : kernel.launches) {
             Launcher step{concat(name, "_step", variant.steps.size()), {}};
-            for (std::size_t i = 0; i < launch.kernels.size(); ++i) add_variants(launch.kernels[i], concat(step.name, '_', i), step.variants);
+            for (std::size_t i = 0; i < launch.kernels.size(); ++i)
+                add_variants(launch.kernels[i], concat(step.name, '_', i), step.variants);
             variant.steps.push_back(std::move(step));
         }
         return variant;
@@ -94,12 +97,12 @@ private:
         return (kernel.flags & (target == "vulkan" ? export_not_for_vulkan : export_not_for_cuda)) == 0;
     }
 
-    // Leaves `why` empty if all that is missing was declared to be.
-    bool runs(const Launcher& launcher, const std::string& target, std::string& why) const {
+    // Leaves `why` null if all that is missing was declared to be.
+    bool runs(const Launcher& launcher, const std::string& target, const Unsupported*& why) const {
         return std::ranges::any_of(launcher.variants, [&](const Variant& variant) {
             if (!is_for(variant.kernel, target)) return false;
             const auto gap = gaps_.find({variant.kernel.name, target});
-            if (gap != gaps_.end() && why.empty()) why = concat("in kernel ", variant.kernel.name, ", ", gap->second);
+            if (gap != gaps_.end() && why == nullptr) why = &gap->second;
             return gap == gaps_.end() &&
                    std::ranges::all_of(variant.steps, [&](const Launcher& step) { return runs(step, target, why); });
         });
@@ -117,7 +120,8 @@ private:
             target.traits |= without_atomic_add_f32;
             variant.images.push_back(make_image(variant, name, target));
         } catch (const Unsupported& reason) {
-            gaps_[{variant.kernel.name, name}] = reason.what();
+            const std::string why = concat("in kernel ", variant.kernel.name, ", ", reason.what());
+            gaps_.try_emplace({variant.kernel.name, name}, why, reason.statement);
         }
     }
 
@@ -139,7 +143,7 @@ private:
 
     std::vector<std::string> targets_;
     std::FILE* trace_;
-    std::map<std::pair<std::string, std::string>, std::string> gaps_;  // why a kernel cannot run on a target
+    std::map<std::pair<std::string, std::string>, Unsupported> gaps_;  // why a kernel cannot run on a target
 };
 
 // To C++, a usize and a u64 make the same overload.

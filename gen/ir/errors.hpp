@@ -14,8 +14,8 @@ struct UserError : std::runtime_error {
 };
 
 // A sound kernel that one target cannot run.
-struct Unsupported : std::runtime_error {
-    using runtime_error::runtime_error;
+struct Unsupported : UserError {
+    using UserError::UserError;
 };
 
 // A bug in cubex.

@@ -123,8 +123,8 @@ struct Function {
     Value result = nullptr;  // of a polyfill
 
     Function() = default;
-    Function(Function&&) = default;
-    Function& operator=(Function&&) = default;
+    Function(Function&&) noexcept = default;
+    Function& operator=(Function&&) noexcept = default;
 };
 
 // Visits every instruction in order, each before those in its regions.

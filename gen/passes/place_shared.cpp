@@ -47,6 +47,8 @@ public:
         }
     }
 
+    [[nodiscard]] const Inst& largest() const { return *std::ranges::max(arrays_, {}, &Array::bytes).inst; }
+
     u64 bytes = 0;
 
 private:
@@ -93,7 +95,8 @@ Function place_shared(const Function& function, const Kernel& kernel, const Targ
     SharedPlacer placer(function, Uniformity(function, kernel, target));
     if (placer.bytes > target.max_shared_bytes) {
         throw Unsupported(
-            concat("it needs ", placer.bytes, " bytes of shared memory, and there are ", target.max_shared_bytes));
+            concat("it needs ", placer.bytes, " bytes of shared memory, and there are ", target.max_shared_bytes),
+            placer.largest().source);
     }
     bytes = static_cast<u32>(placer.bytes);
     return placer.run(function);

@@ -94,7 +94,14 @@ void define_conversions(Definitions& all) {
     define_round_to_odd<u32>(all);
     define_round_to_odd<i64>(all);
     define_round_to_odd<u64>(all);
-    define_round_to_odd<f64>(all);
+    // In 14 digits, which are enough for an f16 and fit even a subnormal f32. A device might flush that on the way
+    // back.
+    define<Op::round_to_odd, f64>(all, on_all, fn([](auto x) {
+                                      auto dropped = lit<(1ULL << 39) - 1>;
+                                      auto bits = bit_cast<u64>(x);
+                                      return cast<f32>(
+                                          bit_cast<f64>((bits | ((bits & dropped) + dropped)) >> 39_c << 39_c));
+                                  }));
 
     define<Op::pack_bf16, f32, f32>(all, on_vulkan | on_host | before_sm_80, fn([](auto low, auto high) {
                                         return rounded_to_bf16(low) >> 16_c | (rounded_to_bf16(high) & 0xFFFF'0000_c);

@@ -78,9 +78,10 @@ Real error_if_flushed(const Row& row, const Type& type, Point point, Real result
     return error;
 }
 
-// A device's own division, roots and rounding may flush even where its multiplication does not.
+// A device's own division, roots and rounding may flush even where its multiplication does not. On Vulkan, any may.
 bool must_keep_subnormals(Function function, const Type& type) {
     if (function == Function::div || (function >= Function::round && function <= Function::rsqrt)) return false;
+    if (type.name != "f16" && test::device().backend() == cubex::Backend::vulkan) return false;
     const Real subnormal = type.min_positive() / 2;
     return type.on_device(Function::mul, {{subnormal, 0.5L}}, Shape::scalars).front() == subnormal / 2;
 }

@@ -53,7 +53,8 @@ Id Module::type(Type of) {
     if (of.elem == Elem::u8) require(feature_bytes, spv::CapabilityInt8);
     if (of.elem == Elem::u16) require(feature_shorts, spv::CapabilityInt16);
     const auto bits = static_cast<u32>(of.bits());
-    return is_float(of.elem) ? declare_type(spv::OpTypeFloat, {bits}) : declare_type(spv::OpTypeInt, {bits, 0});
+    return is_float(of.elem) ? declare_type(spv::OpTypeFloat, {bits})
+                             : declare_type(spv::OpTypeInt, {bits, is_signed(of.elem) ? 1U : 0U});
 }
 
 Id Module::constant(Type of, u64 bits) {

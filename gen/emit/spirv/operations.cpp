@@ -102,8 +102,13 @@ Id Emitter::emit_cast(const Inst& inst) {
     const Elem to = inst.type.elem;
     const Id value = get(inst.args[0]);
     if (type(from) == type(to)) return value;
-    if (inst.op == Op::bit_cast) return emit(spv::OpBitcast, to, {value});
-    if (is_int(from) && is_int(to)) return emit(is_signed(from) ? spv::OpSConvert : spv::OpUConvert, to, {value});
+    const bool integers = is_int(from) && is_int(to);
+    if (inst.op == Op::bit_cast || (integers && bits_of(from) == bits_of(to))) return emit(spv::OpBitcast, to, {value});
+    if (integers && is_signed(from)) return emit(spv::OpSConvert, to, {value});
+    if (integers) {
+        const Id resized = emit(spv::OpUConvert, unsigned_of(bits_of(to)), {value});
+        return is_signed(to) ? emit(spv::OpBitcast, to, {resized}) : resized;
+    }
     const spv::Op op = is_int(from) ? (is_signed(from) ? spv::OpConvertSToF : spv::OpConvertUToF)
                        : is_int(to) ? (is_signed(to) ? spv::OpConvertFToS : spv::OpConvertFToU)
                                     : spv::OpFConvert;
@@ -119,7 +124,7 @@ Id Emitter::emit_operation(const Inst& inst) {
     // stack when it joins the halves in a plane of 16. So the operands are hidden behind what is elsewhere a constant
     // 0.
     if (inst.op >= Op::bit_and && inst.op <= Op::bit_not && inst.type.bits() == 64) {
-        const Id zero = emit(spv::OpUConvert, inst.type, {varying_zero()});
+        const Id zero = emit(spv::OpSConvert, inst.type, {varying_zero()});
         for (Id& argument : arguments) argument = emit(spv::OpIAdd, inst.type, {argument, zero});
     }
     const Type pair{Elem::f32, 2};

@@ -41,8 +41,8 @@ bool always_jumps(const Tree& tree) {
 }  // namespace
 
 Operand Reader::read_statement(const Tree& tree) {
-    // A lone name or literal says less than the statement around it.
-    const Override at(source, tree.args.empty() && tree.type->sort.kind != Sort::Kind::statement ? source : &tree);
+    // A lone name, literal or jump says less than the statement around it.
+    const Override at(source, tree.args.empty() && source != nullptr ? source : &tree);
     return read_value(tree);
 }
 

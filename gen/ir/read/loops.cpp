@@ -34,7 +34,11 @@ void Reader::read_for(const Tree& tree) {
 
     Value count = cast(apply(Op::sub, {high, low}), distance);
     Value last = nullptr;  // the number of the last turn
-    if (inclusive || !step->is(1) || !begin->is(0) || is_signed(elem)) {
+    if (!inclusive && step->is(1) && down->is(0)) {
+        // NVIDIA's Vulkan driver 580 miscompiles the general form for this case in 64 bits.
+        if (!begin->is(0) || is_signed(elem))
+            count = cast(apply(Op::sub, {apply(Op::max, {end, begin}), begin}), distance);
+    } else {
         const Value reach = inclusive ? count : apply(Op::sub, {count, like(count, 1)});
         last = cast(apply(Op::div, {reach, stride}), counter);
         // No loop lasts 2^64 turns, so the one that cannot be counted is never missed.

@@ -87,18 +87,19 @@ constexpr auto funnel = fn([](auto upper, auto lower, auto count) {
     return upper << count | lower >> 1_c >> (lit<width - 1> - count);
 });
 
+template <class T, std::size_t i> constexpr auto half_pi_term = lit<coefficients<T, half_pi_terms>()[i]>;
+
 // Cody and Waite's reduction. The first two subtractions are exact, and the error of the third is recovered.
 constexpr auto reduce_moderate = fn([](auto a, auto quadrant, auto r) {
     using T = element_t<decltype(a)>;
-    constexpr auto terms = coefficients<T, half_pi_terms>();
     constexpr double shift = 1.5 * two_to(Format<T>::mantissa);
     return let(
         fma(a, lit<2 * std::numbers::inv_pi>, lit<shift>),
         [](auto shifted) { return lit<shift> - shifted; },
-        [=](auto, auto minus_k) { return fma(minus_k, lit<terms[1]>, fma(minus_k, lit<terms[0]>, a)); },
+        [=](auto, auto minus_k) { return fma(minus_k, half_pi_term<T, 1>, fma(minus_k, half_pi_term<T, 0>, a)); },
         [=](auto shifted, auto minus_k, auto exact) {
-            const auto high = fma(minus_k, lit<terms[2]>, exact);
-            const auto low = fma(minus_k, lit<terms[3]>, fma(minus_k, lit<terms[2]>, exact - high));
+            const auto high = fma(minus_k, half_pi_term<T, 2>, exact);
+            const auto low = fma(minus_k, half_pi_term<T, 3>, fma(minus_k, half_pi_term<T, 2>, exact - high));
             return block(quadrant = cast<u32>(bits(shifted)), r = high + low);
         });
 });

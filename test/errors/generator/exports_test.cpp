@@ -33,8 +33,9 @@ TEST_CASE("a mistake in a later launcher leaves nothing of an earlier one") {
 }
 
 TEST_CASE("too much shared memory") {
-    check_refused(run({launcher("stage", staged<60'000>)}, {"--targets", "sm_90a"}),
-                  {"in kernel stage", "it needs 240000 bytes of shared memory, and there are 232448"});
+    check_refused(
+        run({launcher("stage", staged<60'000>)}, {"--targets", "sm_90a"}),
+        {"in kernel stage", "it needs 240000 bytes of shared memory, and there are 232448", "shared<f32, 60000>"});
     check_refused(run({launcher("stage", staged<16'384>)}, {"--targets", "vulkan"}),
                   {"in kernel stage", "it needs 65536 bytes of shared memory, and there are 49152"});
 }

@@ -24,7 +24,7 @@ TEST_CASE("sync_cube under a condition that differs between units") {
 
 TEST_CASE("sync_cube after some units have left") {
     constexpr auto k = kernel([](X x) { return block(if_(x[unit_pos] < 0_c, return_), sync_cube); });
-    check_refused(launcher("early", k), divergent, "return_");
+    check_refused(launcher("early", k), divergent, "if_(x[unit_pos] < 0, return_)");
 }
 
 TEST_CASE("sync_cube in a loop whose length differs between units") {
@@ -39,14 +39,14 @@ TEST_CASE("cube_sum in over") {
 
 TEST_CASE("break_ and continue_ outside a loop") {
     constexpr auto leave = kernel([](N n) { return if_(n[0_c] == 0_c, break_); });
-    check_refused(launcher("leave", leave), "break_ is not inside a loop", "break_");
+    check_refused(launcher("leave", leave), "break_ is not inside a loop", "if_(n[0] == 0, break_)");
     constexpr auto skip = kernel([](N n) { return if_(n[0_c] == 0_c, continue_); });
-    check_refused(launcher("skip", skip), "continue_ is not inside a loop", "continue_");
+    check_refused(launcher("skip", skip), "continue_ is not inside a loop", "if_(n[0] == 0, continue_)");
 }
 
 TEST_CASE("break_ out of a fn") {
     constexpr auto k = kernel([](N n) { return loop(fn([](auto v) { return if_(v == 0_c, break_); })(n[0_c])); });
-    check_refused(launcher("leave", k), "break_ is not inside a loop of its own fn", "break_");
+    check_refused(launcher("leave", k), "break_ is not inside a loop of its own fn", "if_(v0 == 0, break_)");
 }
 
 TEST_CASE("a kernel that returns a value") {
@@ -139,7 +139,7 @@ TEST_CASE("a member that Hana does not list") {
 TEST_CASE("a local array that is too large") {
     constexpr auto k =
         kernel([](Y y) { return let(local<f32, 1024, 1024>, [=](auto a) { return y[0_c] = a[unit_pos]; }); });
-    check_refused(launcher("hoard", k), "a local array must have from 1 to", "let(local(1024, 1024), ...)");
+    check_refused(launcher("hoard", k), "a local array must have from 1 to", "let(local<f32, 1024, 1024>, ...)");
 }
 
 TEST_CASE("an empty table") {
