@@ -58,15 +58,16 @@ public:
 
     void require_code(const Launcher& launcher) const {
         for (const TargetName& target : targets_) {
-            std::string why;
-            if (runs(launcher, target, why) || why.empty()) continue;
+            const Unsupported* why = nullptr;
+            if (runs(launcher, target, why) || why == nullptr) continue;
             throw UserError(concat("the launcher ",
                                    launcher.name,
                                    " has nothing that runs on ",
                                    target.text,
                                    ": ",
-                                   why,
-                                   ". Add a variant that does, or export it with only_for<...>"));
+                                   why->what(),
+                                   ". Add a variant that does, or export it with only_for<...>"),
+                            why->statement);
         }
     }
 
@@ -100,12 +101,12 @@ private:
         return target.format == Format::ir || (kernel.flags & excuse) == 0;
     }
 
-    // Leaves `why` empty if all that is missing was declared to be.
-    bool runs(const Launcher& launcher, const TargetName& target, std::string& why) const {
+    // Leaves `why` null if all that is missing was declared to be.
+    bool runs(const Launcher& launcher, const TargetName& target, const Unsupported*& why) const {
         return std::ranges::any_of(launcher.variants, [&](const Variant& variant) {
             if (!is_for(variant.kernel, target)) return false;
             const auto gap = gaps_.find({variant.kernel.name, target.text});
-            if (gap != gaps_.end() && why.empty()) why = concat("in kernel ", variant.kernel.name, ", ", gap->second);
+            if (gap != gaps_.end() && why == nullptr) why = &gap->second;
             return gap == gaps_.end() &&
                    std::ranges::all_of(variant.steps, [&](const Launcher& step) { return runs(step, target, why); });
         });
@@ -124,7 +125,8 @@ private:
             target.traits |= without_atomic_add_f32;
             variant.images.push_back(make_image(variant, name, target));
         } catch (const Unsupported& reason) {
-            gaps_[{variant.kernel.name, name.text}] = reason.what();
+            const std::string why = concat("in kernel ", variant.kernel.name, ", ", reason.what());
+            gaps_.try_emplace({variant.kernel.name, name.text}, why, reason.statement);
         }
     }
 
@@ -163,7 +165,7 @@ private:
     std::string set_name_;
     std::vector<TargetName> targets_;
     std::FILE* trace_;
-    std::map<std::pair<std::string, std::string>, std::string> gaps_;  // why a kernel cannot run on a target
+    std::map<std::pair<std::string, std::string>, Unsupported> gaps_;  // why a kernel cannot run on a target
 };
 
 // To C++, a usize and a u64 make the same overload.
