@@ -140,7 +140,7 @@ TEST_CASE("bounds: an unchecked access leaves its slice") {
 }
 
 TEST_CASE("barrier: it stands in a branch") {
-    FAULT(in_branch, "not all units reach a barrier", "unit 5 has gone another way", "\n    sync_cube");
+    FAULT(in_branch, "not all units reach a barrier", "unit 5 has gone another way", "unit_pos < 5), sync_cube)");
 }
 TEST_CASE("barrier: some planes have ended") {
     FAULT(ended_early, "not all units reach a barrier", "unit 64 has ended");
