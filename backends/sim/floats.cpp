@@ -142,6 +142,8 @@ u64 float_result(Op op, Elem elem, u64 a, u64 b, u64 c) {
     const u64 sign = u64{1} << (bits_of(elem) - 1);
     const double x = decode(a, elem);
     const double y = op == Op::powi ? static_cast<i32>(b) : decode(b, elem);
+    // A square is one product, and long double would round it twice.
+    if (op == Op::powi && y == 2) return encode(x * x, elem);
     switch (op) {
         case Op::neg: return a ^ sign;
         case Op::abs: return a & ~sign;
