@@ -45,6 +45,7 @@ gen_sources = files(
   'passes/fold_constants.cpp',
   'passes/forward_stores.cpp',
   'passes/fuse_products.cpp',
+  'passes/hide_signed_bounds.cpp',
   'passes/intervals.cpp',
   'passes/lower_accesses.cpp',
   'passes/lower_atomics.cpp',

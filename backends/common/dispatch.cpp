@@ -36,6 +36,7 @@ u64 number(const Field& field, const Sources& from) {
         case Source::device_cores: return from.cores;
         case Source::log_address: return from.log.address;
         case Source::log_slot: return from.log.slot;
+        case Source::zero:
         case Source::value: break;
     }
     return 0;

@@ -44,7 +44,8 @@ std::string field_row(const ArgumentBlock::Field& field) {
                                        "extent",
                                        "device_cores",
                                        "log_address",
-                                       "log_slot"};
+                                       "log_slot",
+                                       "zero"};
     const Slot slot = field.slot;
     return concat("{Source::",
                   sources[static_cast<int>(slot.source)],

@@ -31,8 +31,7 @@ public:
     // Feature bits, and the capability and the extension that go with them.
     void require(u32 features, spv::Capability capability, const char* extension = nullptr);
 
-    // Each type and each constant is declared once. Integers keep their sign, though only operations need it:
-    // NVIDIA's driver 580 takes a signed and an unsigned comparison of the same two values for one.
+    // Each type and each constant is declared once. Integers keep their sign, as drivers are used to.
     Id declare_type(spv::Op op, const Words& operands);
     Id type(Type of);
     Id pointer(spv::StorageClass storage, Id pointee) { return declare_type(spv::OpTypePointer, {storage, pointee}); }

@@ -98,7 +98,15 @@ constexpr auto slope = fn([](auto small, auto large) {
 
 constexpr auto angle_of_point = fn([](auto y, auto x) {
     const auto leftward = bits(x) >= lit<FormatOf<decltype(x)>::sign>;
-    return let(first_quadrant(slope(min(abs(x), abs(y)), max(abs(x), abs(y))), abs(y) > abs(x)), [=](auto angle) {
+    // By their bits, and as whole numbers if both are subnormal, since a device may flush in one step and not the next.
+    using F = FormatOf<decltype(x)>;
+    const auto a = bits(x) & lit<F::sign - 1>;
+    const auto b = bits(y) & lit<F::sign - 1>;
+    const auto size = [=](auto word) {
+        using T = element_t<decltype(x)>;
+        return select(max(a, b) < lit<F::exponent_one>, cast<T>(word), bit_cast<T>(word));
+    };
+    return let(first_quadrant(slope(size(min(a, b)), size(max(a, b))), b > a), [=](auto angle) {
         const auto result = flipped(select(leftward, right_angles_minus<2>(angle), angle), bits(y));
         return select(is_nan(x) | is_nan(y), x + y, result);
     });
