@@ -18,6 +18,8 @@ not_found = dependency('', required: false)
 # dependency('boost') passes over a Boost that has only headers.
 boost_dep = cpp.has_header('boost/hana.hpp') ? declare_dependency() : dependency('boost', include_type: 'system')
 
+sim_found = get_option('sim').allowed()
+
 # CUDA. dependency('cuda') prefers the system's toolkit and links cudart, so the toolkit is taken from where nvcc lies.
 cuda_headers_dep = not_found
 nvrtc_dep = not_found
@@ -131,5 +133,6 @@ if benchmark_dep.found()
   subdir('bench')
 endif
 
-summary({'CUDA': cuda_found ? ' '.join(cuda_architectures) : false, 'Vulkan': vulkan_found, 'CPU': cpu_found, 'tests': catch2_dep.found(),
+summary({'CUDA': cuda_found ? ' '.join(cuda_architectures) : false, 'Vulkan': vulkan_found, 'CPU': cpu_found,
+         'simulator': sim_found, 'tests': catch2_dep.found(),
          'examples': with_examples, 'benchmarks': benchmark_dep.found()}, bool_yn: true)

@@ -1,5 +1,6 @@
 gen_config = configuration_data()
-gen_config.set_quoted('CUBEX_TARGETS', ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : []) + cpu_levels))
+default_targets = cuda_architectures + (vulkan_found ? ['vulkan'] : []) + cpu_levels + (sim_found ? ['sim'] : [])
+gen_config.set_quoted('CUBEX_TARGETS', ','.join(default_targets))
 compiler_words = []
 foreach word : cpp.cmd_array()
   compiler_words += '"' + word.replace('\\', '\\\\').replace('"', '\\"') + '"'
@@ -25,6 +26,7 @@ gen_sources = files(
   'emit/launcher_bodies.cpp',
   'emit/launcher_header.cpp',
   'emit/plan.cpp',
+  'emit/sim.cpp',
   'files.cpp',
   'generate.cpp',
   'ir/builder.cpp',
