@@ -127,6 +127,11 @@ Id Emitter::emit_operation(const Inst& inst) {
         const Id zero = emit(spv::OpSConvert, inst.type, {varying_zero()});
         for (Id& argument : arguments) argument = emit(spv::OpIAdd, inst.type, {argument, zero});
     }
+    // Lavapipe (Mesa 26.2) takes a constant +0 over anything to be +0. With both signs turned the quotient is the same.
+    if (inst.op == Op::div && is_float(inst.type.elem) && inst.args[0]->is(0)) {
+        arguments = {constant(inst.type, 1ULL << (inst.type.bits() - 1)),
+                     emit(spv::OpFNegate, inst.type, {arguments[1]})};
+    }
     const Type pair{Elem::f32, 2};
     switch (inst.op) {
         case Op::cast:
