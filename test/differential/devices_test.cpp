@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "programs.cubex.hpp"
-#include "support/device.hpp"
+#include "support/sequences.hpp"
 #include "trial.hpp"
 
 using namespace differential;
@@ -52,6 +52,6 @@ TEST_CASE("random programs give what they give on the simulator") {
         setenv("CUBEX_SIM_SEED", "0", 1);
         const Buffers wanted = run(simulator, seed);
         setenv("CUBEX_SIM_SEED", std::to_string(seed + 1).c_str(), 1);
-        CHECK(difference(run(device, seed), wanted) == std::string());
+        CHECK(difference(run(device, seed), wanted) == test::no_difference);
     }
 }

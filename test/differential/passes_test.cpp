@@ -8,6 +8,7 @@
 #include "maker.hpp"
 #include "pipeline.hpp"
 #include "sim/simulate.hpp"
+#include "support/sequences.hpp"
 
 using namespace differential;
 using namespace cubex::detail;
@@ -65,7 +66,7 @@ void check_programs(u32 usual, u32 rare, u32 plane) {
     const u32 count = setting("CUBEX_RANDOM_PROGRAMS", 200);
     for (u32 seed = first; seed < first + count; ++seed) {
         CAPTURE(seed);
-        CHECK(effect_of_passes(seed, {seed % 4 == 3 ? rare : usual, plane, 48 << 10}) == std::string());
+        CHECK(effect_of_passes(seed, {seed % 4 == 3 ? rare : usual, plane, 48 << 10}) == test::no_difference);
     }
 }
 
@@ -108,6 +109,6 @@ TEST_CASE("the comparison sees a program that has lost its stores") {
     for (u32 seed = 0; seed < 10; ++seed) {
         const gen::Kernel kernel = random_kernel(seed);
         CHECK(difference(run(kernel, Dropper().run(kernel.device), 0, seed, {}),
-                         run(kernel, kernel.device, 0, seed, {})) != std::string());
+                         run(kernel, kernel.device, 0, seed, {})) != test::no_difference);
     }
 }

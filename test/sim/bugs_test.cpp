@@ -15,7 +15,8 @@ namespace {
 using Launcher = std::function<void(const Stream&, CubeCount, View<u32>)>;
 using Words = std::initializer_list<const char*>;
 
-// Empty if all went well.
+constexpr std::string_view no_report;
+
 std::string report(const Launcher& launch, u64 seed) {
     const test::Setting order("CUBEX_SIM_SEED", std::to_string(seed));
     const Device device = Device::open("sim");
@@ -37,7 +38,7 @@ void check(const char* name, const Launcher& buggy, const Launcher& mended, cons
         const std::string found = report(buggy, seed);
         CHECK_THAT(found, ContainsSubstring(name) && ContainsSubstring(kind));
         for (const char* detail : seed == 0 ? details : Words{}) CHECK_THAT(found, ContainsSubstring(detail));
-        CHECK(report(mended, seed) == std::string());
+        CHECK(report(mended, seed) == no_report);
     }
 }
 
@@ -166,6 +167,6 @@ TEST_CASE("steps: a loop passes over its end") {
 }
 
 TEST_CASE("each turn of an unroll has a shared array of its own") {
-    CHECK(report(faults::unrolled_arrays, 0) == std::string());
+    CHECK(report(faults::unrolled_arrays, 0) == no_report);
 }
-TEST_CASE("a kernel for another target runs on the simulator") { CHECK(report(faults::for_cuda, 0) == std::string()); }
+TEST_CASE("a kernel for another target runs on the simulator") { CHECK(report(faults::for_cuda, 0) == no_report); }
