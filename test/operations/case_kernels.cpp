@@ -86,8 +86,9 @@ constexpr auto extent =
         return over(whole + cast<usize>(sqrt(scale) + exp2(scale)), [=](auto) { return atomic_add(count[0_c], 1_c); });
     });
 
-constexpr auto zero_over =
-    kernel([](Scalar<"x", f32> x, Out<"words", u64> words) { return store_words(words, 0_c / x, 0_c / cast<f64>(x)); });
+constexpr auto zero_in_quotient = kernel([](Scalar<"x", f32> x, Out<"words", u64> words) {
+    return store_words(words, 0_c / x, 0_c / cast<f64>(x), x / 0_c, cast<f64>(x) / abs(cast<f64>(0_c)));
+});
 
 int main(int argc, char** argv) {
     constexpr auto positions = variants(stored_limits<usize>, stored_limits<isize>);
@@ -106,6 +107,6 @@ int main(int argc, char** argv) {
         launcher("reshape", reshape),
         launcher("mixed", mixed),
         launcher("wide_mixed", wide_indices(mixed)),
-        launcher("zero_over", zero_over),
+        launcher("zero_in_quotient", zero_in_quotient),
         launcher("extent", extent));
 }

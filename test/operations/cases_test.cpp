@@ -187,12 +187,13 @@ TEST_CASE("u32 joins usize, i32 joins isize, and a shift has its left operand's 
           std::vector<u64>{0x1'0000'0001, product, 2, u64{1} << 33, 127});
 }
 
-TEST_CASE("a constant zero over a float has the quotient's sign, and may be NaN", "[cases]") {
-    CHECK(stored_words(2, case_kernels::zero_over, 2.0F) == std::vector<u64>{0, 0});
-    CHECK(stored_words(2, case_kernels::zero_over, -2.0F) == std::vector<u64>{1ULL << 31, 1ULL << 63});
-    const std::vector<u64> undefined = stored_words(2, case_kernels::zero_over, 0.0F);
-    CHECK(std::isnan(type_of<f32>().decode(undefined[0])));
-    CHECK(std::isnan(type_of<f64>().decode(undefined[1])));
+TEST_CASE("a constant zero in a quotient gives signed zeros, infinities and NaN", "[cases]") {
+    const auto quotients = [](f32 x) { return stored_words(4, case_kernels::zero_in_quotient, x); };
+    CHECK(quotients(2) == std::vector<u64>{0, 0, 0x7F80'0000, 0x7FFULL << 52});
+    CHECK(quotients(-2) == std::vector<u64>{1ULL << 31, 1ULL << 63, 0xFF80'0000, 0xFFFULL << 52});
+    const std::vector<u64> undefined = quotients(0);
+    for (std::size_t i = 0; i < undefined.size(); ++i)
+        CHECK(std::isnan((i % 2 == 0 ? type_of<f32>() : type_of<f64>()).decode(undefined[i])));
 }
 
 TEST_CASE("an extent's arithmetic means what a kernel's does", "[cases][host]") {

@@ -127,10 +127,13 @@ Id Emitter::emit_operation(const Inst& inst) {
         const Id zero = emit(spv::OpSConvert, inst.type, {varying_zero()});
         for (Id& argument : arguments) argument = emit(spv::OpIAdd, inst.type, {argument, zero});
     }
-    // Lavapipe (Mesa 26.2) takes a constant +0 over anything to be +0. With both signs turned the quotient is the same.
-    if (inst.op == Op::div && is_float(inst.type.elem) && inst.args[0]->is(0)) {
-        arguments = {constant(inst.type, 1ULL << (inst.type.bits() - 1)),
-                     emit(spv::OpFNegate, inst.type, {arguments[1]})};
+    // Lavapipe (Mesa 26.2) gets a quotient wrong where it works out that either operand is +0, so those are hidden too.
+    for (std::size_t i = 0; inst.op == Op::div && is_float(inst.type.elem) && i < arguments.size(); ++i) {
+        if (inst.args[i]->is_constant() && !inst.args[i]->is(0)) continue;
+        const Type word = unsigned_of(inst.type.bits());
+        const Id zero = word == Elem::u32 ? varying_zero() : emit(spv::OpUConvert, word, {varying_zero()});
+        const Id bits = emit(spv::OpIAdd, word, {emit(spv::OpBitcast, word, {arguments[i]}), zero});
+        arguments[i] = emit(spv::OpBitcast, inst.type, {bits});
     }
     const Type pair{Elem::f32, 2};
     switch (inst.op) {
