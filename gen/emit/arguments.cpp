@@ -26,7 +26,8 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
         case Source::extent: return concat("extent_", "xyz"[slot.index]);
         case Source::device_cores: return "device_cores";
         case Source::log_address: return "log_words";
-        default: return "log_slot";
+        case Source::log_slot: return "log_slot";
+        default: return "zero";
     }
 }
 

@@ -55,6 +55,12 @@ constexpr bool is_loop(Op op) { return op == Op::for_ || op == Op::unroll || op 
 constexpr bool is_position(Op op) { return op >= Op::unit_pos && op <= Op::device_cores; }
 constexpr bool is_shuffle(Op op) { return op >= Op::plane_broadcast_first && op <= Op::plane_shuffle_down; }
 
+// How a reduction or a scan over a plane joins two values.
+constexpr Op step_of_plane(Op op) {
+    if (op == Op::plane_min || op == Op::plane_max) return op == Op::plane_min ? Op::min : Op::max;
+    return op == Op::plane_sum || op == Op::plane_inclusive_sum || op == Op::plane_exclusive_sum ? Op::add : Op::mul;
+}
+
 // Wide enough for the value of any integer.
 __extension__ using Wide = __int128;
 

@@ -81,6 +81,10 @@ std::vector<std::string> HostCompiler::command_for(const Image& image) const {
                     "-DCUBEX_ENTRY=" + image.entry,
                     CUBEX_CPU_FLAGS});
     const auto level = static_cast<CpuLevel>(image.target.architecture);
+#ifdef __x86_64__
+    // Few processors lack AVX2, so their code is not worth the time that it takes to vectorise.
+    if (level == CpuLevel::baseline) command.insert(command.end(), {"-O1", "-fno-tree-vectorize"});
+#endif
     if (level == CpuLevel::avx2) command.emplace_back("-march=x86-64-v3");
     if (level == CpuLevel::avx512) command.insert(command.end(), {"-march=x86-64-v4", "-mprefer-vector-width=512"});
     return command;

@@ -11,11 +11,6 @@ namespace {
 // Keeps the rows of an array aligned for the widest vector, and out of each other's cache sets.
 constexpr u64 row_padding = 16;
 
-Op step_of(Op op) {
-    if (op == Op::plane_min || op == Op::plane_max) return op == Op::plane_min ? Op::min : Op::max;
-    return op == Op::plane_sum || op == Op::plane_inclusive_sum || op == Op::plane_exclusive_sum ? Op::add : Op::mul;
-}
-
 }  // namespace
 
 Frame::Frame(Builder& out, const std::array<u32, 3>& cube, u32 plane_dim) : out_(out), plane_dim_(plane_dim) {
@@ -46,11 +41,6 @@ Frame::Units Frame::open_loops(bool independent) {
     return units;
 }
 
-void Frame::repeat(Value count, bool independent, const std::function<void(Value)>& body) {
-    Inst* loop = out_.emit(Op::for_, Elem::u64, {count}, independent ? independent_turns : 0);
-    out_.inside(loop->regions[0], [&] { body(loop); });
-}
-
 Value Frame::array(Type type, u64 count) {
     const Override at_top(out_.block, &declarations);
     return out_.emit(Op::local, type == Elem::boolean ? Elem::u32 : type, {out_.constant(Elem::u32, count * row_)});
@@ -69,7 +59,7 @@ void Frame::write(Value array, Value unit, Value value) {
 }
 
 Value Frame::neutral(Op op, Type type) {
-    const Op step = step_of(op);
+    const Op step = step_of_plane(op);
     const Elem elem = type.elem;
     if (is_float(elem)) {
         return out_.constant(type,
@@ -82,43 +72,12 @@ Value Frame::neutral(Op op, Type type) {
     return out_.constant(type, step == Op::add ? 0 : step == Op::mul ? 1 : step == Op::min ? greatest : ~greatest);
 }
 
-void Frame::combine(Op op, Value array, Type type) {
-    const Op step = step_of(op);
-    const auto at = [&](Value unit) { return read(array, unit, type); };
-    const Value size = number(plane_dim_);
-    const Value planes = out_.apply(Op::native_div, {plus(units_, number(plane_dim_ - 1)), size});
-    repeat(out_.apply(Op::sub, {out_.apply(Op::mul, {planes, size}), units_}), true, [&](Value i) {
-        write(array, plus(units_, i), neutral(op, type));
-    });
-
-    repeat(planes, false, [&](Value plane) {
-        const Value first = out_.apply(Op::mul, {plane, size});
-        if (op <= Op::plane_max) {
-            for (u64 half = plane_dim_ / 2; half > 0; half /= 2) {
-                repeat(number(half), true, [&](Value i) {
-                    const Value unit = plus(first, i);
-                    write(array, unit, out_.apply(step, {at(unit), at(plus(unit, number(half)))}));
-                });
-            }
-            const Value total = at(first);
-            return repeat(size, true, [&](Value i) { write(array, plus(first, i), total); });
-        }
-        const bool inclusive = op == Op::plane_inclusive_sum || op == Op::plane_inclusive_prod;
-        const Value total = out_.variable(inclusive || step == Op::mul ? neutral(op, type) : out_.constant(type, 0));
-        repeat(size, false, [&](Value i) {
-            const Value before = out_.load(total);
-            const Value after = out_.apply(step, {before, at(plus(first, i))});
-            out_.store(total, after);
-            write(array, plus(first, i), inclusive ? after : before);
-        });
-    });
-}
+void Frame::combine(Op op, Value array) { out_.emit(Op::combine_planes, {}, {array, units_, neutral(op, array->type)}, static_cast<u64>(op)); }
 
 Value Frame::any(Value flags) {
     const Value seen = out_.variable(out_.constant(Elem::u32, 0));
-    repeat(units_, false, [&](Value unit) {
-        out_.store(seen, out_.apply(Op::bit_or, {out_.load(seen), read(flags, unit, Elem::u32)}));
-    });
+    Inst* unit = out_.emit(Op::for_, Elem::u64, {units_});
+    out_.inside(unit->regions[0], [&] { out_.store(seen, out_.apply(Op::bit_or, {out_.load(seen), read(flags, unit, Elem::u32)})); });
     return out_.cast(out_.load(seen), Elem::boolean);
 }
 

@@ -1,7 +1,6 @@
 // Loops over the units of a cube, the arrays in which each unit has an element, and plane operations on those.
 #pragma once
 #include <array>
-#include <functional>
 
 #include "ir/builder.hpp"
 
@@ -30,7 +29,7 @@ public:
     // What an inactive unit gives to a reduction or a scan.
     Value neutral(Op op, Type type);
     // Leaves each unit's result in the place of its operand.
-    void combine(Op op, Value array, Type type);
+    void combine(Op op, Value array);
     Value any(Value flags);
     Value shuffle(Op op, Value values, Value flags, Value unit, Value distance);
 
@@ -39,7 +38,6 @@ public:
 private:
     Value number(u64 value) const { return out_.constant(Elem::u64, value); }
     Value plus(Value a, Value b) { return out_.apply(Op::add, {a, b}); }
-    void repeat(Value count, bool independent, const std::function<void(Value)>& body);
 
     Builder& out_;
     u64 plane_dim_;

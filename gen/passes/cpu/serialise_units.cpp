@@ -2,6 +2,7 @@
 // outside. Cheap arithmetic on positions is worked out again wherever it is used. The rest waits, and then runs in one
 // loop over the units, which ends at a barrier or at control flow that they all share.
 #include <algorithm>
+#include <functional>
 
 #include "passes/cpu/frame.hpp"
 #include "passes/cpu/passes.hpp"
@@ -141,7 +142,7 @@ private:
             note.home = Home::outside;
             return set(old, frame_.any(note.array));
         }
-        frame_.combine(op, note.array, old.type);
+        frame_.combine(op, note.array);
         note = {Home::loop, 0, ~std::size_t{0}, note.array};
     }
 

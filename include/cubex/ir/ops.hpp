@@ -205,6 +205,7 @@ namespace cubex::detail {
     X(warp_shuffle, 3, special, together, other) \
     X(warp_reduce, 2, special, together, other)     /* the number is the Op of a reduction */ \
     X(warp_sync, 1, special, writes, other) \
+    X(combine_planes, 3, special, writes, other)    /* of an array, its units and a neutral; likewise numbered */ \
     /* In trees alone. */ \
     CUBEX_SYNTAX(X, poison) CUBEX_SYNTAX(X, literal) CUBEX_SYNTAX(X, data) CUBEX_SYNTAX(X, param) \
     CUBEX_SYNTAX(X, bound) CUBEX_SYNTAX(X, kernel) CUBEX_SYNTAX(X, steps) CUBEX_SYNTAX(X, variants) \
