@@ -1,6 +1,8 @@
 // Memory is the host's own, and a queue is a pool of threads that each run whole cubes.
 #include "cpu/context.hpp"
 
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <cstring>
 
@@ -12,6 +14,7 @@ namespace cubex::detail::cpu {
 namespace {
 
 constexpr u64 cache_line = 64;
+constexpr u64 huge_page = 2 << 20;
 constexpr u64 least_copy = 1 << 20;
 
 using Bytes = std::shared_ptr<std::byte>;
@@ -50,7 +53,9 @@ public:
     Queue& queue() override { return *this; }
 
     std::unique_ptr<Allocation> allocate(u64 bytes) override {
-        Bytes contents = allocate_aligned(bytes, cache_line);
+        const bool large = bytes >= 4 * huge_page;
+        Bytes contents = allocate_aligned(bytes, large ? huge_page : cache_line);
+        if (contents && large) madvise(contents.get(), bytes, MADV_HUGEPAGE);
         return contents ? std::make_unique<Memory>(pool_, std::move(contents)) : nullptr;
     }
 

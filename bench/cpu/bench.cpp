@@ -5,6 +5,7 @@
 #include "cpu/loops.hpp"
 #include "cpu/pocl.hpp"
 #include "elementwise.cubex.hpp"
+#include "support/address.hpp"
 #include "support/race.hpp"
 #include "zero_cost.cubex.hpp"
 
@@ -19,48 +20,63 @@ constexpr std::size_t count = std::size_t{1} << 24;
 bool is_cpu(const cubex::Device& device) { return device.backend() == cubex::Backend::cpu; }
 
 bool agree(benchmark::State& state, const Floats& found, const Floats& expected, double scale = 1) {
-    return bench::check(state, found.size(), 1e-3, [&](std::size_t i) { return scale * found[i]; }, [&](std::size_t i) { return scale * expected[i]; });
+    return bench::check(
+        state,
+        found.size(),
+        1e-3,
+        [&](std::size_t i) { return scale * found[i]; },
+        [&](std::size_t i) { return scale * expected[i]; });
 }
 
-bench::Contender by_hand(std::function<void()> work) { return {std::move(work), [] {}}; }
+// A kernel from x to y, and a loop over a part of the same memory.
+struct Pair {
+    void (*ours)(const cubex::Stream&, const Buffer<float>& x, Buffer<float>& y);
+    void (*theirs)(const float* x, float* y, std::size_t count);
+    double work;
+    const char* unit;
+};
 
-void gelu_beside_loop(benchmark::State& state, const cubex::Device& device) {
-    const Floats x = bench::random_floats(count, -4, 4);
-    Floats y(count);
-    const Buffer<float> input = device.upload(x);
-    Buffer<float> output = device.upload(x);
+template <const Pair& pair> void beside_loop(benchmark::State& state, const cubex::Device& device) {
+    const Floats before = bench::random_floats(count, 1, 2);
+    Buffer<float> x = device.upload(bench::random_floats(count, -4, 4));
+    Buffer<float> y = device.upload(before);
     loops::Team team(device.properties().cores);
-    const auto ours = [&] { elementwise::gelu(device.stream(), input, output); };
-    const auto theirs = [&] { team.run(count, [&](std::size_t first, std::size_t n, unsigned) { loops::gelu(&x[first], &y[first], n); }); };
+    const auto ours = [&] { pair.ours(device.stream(), x, y); };
+    const auto theirs = [&] {
+        team.run(count, [&](std::size_t first, std::size_t n, unsigned) {
+            pair.theirs(bench::address(x) + first, bench::address(y) + first, n);
+        });
+    };
     ours();
+    const Floats found = y.download();
+    device.stream().write(y, before);
     theirs();
-    if (agree(state, output.download(), y)) bench::race(state, 1e-6 * count, "M/s", bench::on(device, ours), {by_hand(theirs)});
+    if (agree(state, found, y.download()))
+        bench::race(state, pair.work, pair.unit, bench::on(device, ours), {{theirs, [] {}}});
 }
 
-void saxpy_beside_loop(benchmark::State& state, const cubex::Device& device) {
-    const Floats x = bench::random_floats(count, -4, 4);
-    Floats y = bench::random_floats(count, 1, 2);
-    const Buffer<float> input = device.upload(x);
-    Buffer<float> output = device.upload(y);
-    loops::Team team(device.properties().cores);
-    const auto ours = [&] { cpu::saxpy(device.stream(), 0.5F, input, output); };
-    const auto theirs = [&] { team.run(count, [&](std::size_t first, std::size_t n, unsigned) { loops::saxpy(0.5F, &x[first], &y[first], n); }); };
-    ours();
-    theirs();
-    if (agree(state, output.download(), y)) bench::race(state, 12e-9 * count, "GB/s", bench::on(device, ours), {by_hand(theirs)});
-}
+constexpr Pair gelu_pair{
+    [](auto& stream, auto& x, auto& y) { elementwise::gelu(stream, x, y); }, loops::gelu, 1e-6 * count, "M/s"};
+constexpr Pair saxpy_pair{[](auto& stream, auto& x, auto& y) { cpu::saxpy(stream, 0.5F, x, y); },
+                          [](auto x, auto y, auto n) { loops::saxpy(0.5F, x, y, n); },
+                          12e-9 * count,
+                          "GB/s"};
 
 void sum_beside_loop(benchmark::State& state, const cubex::Device& device) {
-    const Floats x = bench::random_floats(count, 0, 1);
     Floats parts(device.properties().cores);
-    const Buffer<float> input = device.upload(x);
+    Buffer<float> x = device.upload(bench::random_floats(count, 0, 1));
     Buffer<float> result = device.upload({0.0F});
     loops::Team team(device.properties().cores);
-    const auto ours = [&] { cpu::sum(device.stream(), input, result); };
-    const auto theirs = [&] { team.run(count, [&](std::size_t first, std::size_t n, unsigned thread) { parts[thread] = loops::sum(&x[first], n); }); };
+    const auto ours = [&] { cpu::sum(device.stream(), x, result); };
+    const auto theirs = [&] {
+        team.run(count, [&](std::size_t first, std::size_t n, unsigned thread) {
+            parts[thread] = loops::sum(bench::address(x) + first, n);
+        });
+    };
     ours();
     theirs();
-    if (agree(state, result.download(), {std::reduce(parts.begin(), parts.end())})) bench::race(state, 4e-9 * count, "GB/s", bench::on(device, ours), {by_hand(theirs)});
+    if (agree(state, result.download(), {std::reduce(parts.begin(), parts.end())}))
+        bench::race(state, 4e-9 * count, "GB/s", bench::on(device, ours), {{theirs, [] {}}});
 }
 
 // One kernel with its data, and what PoCL needs to run its twin.
@@ -75,7 +91,9 @@ struct Problem {
 };
 
 Problem gelu() {
-    const auto launch = [](const cubex::Stream& stream, const std::vector<Buffer<float>>& in, Buffer<float>& out) { elementwise::gelu(stream, in[0], out); };
+    const auto launch = [](const cubex::Stream& stream, const std::vector<Buffer<float>>& in, Buffer<float>& out) {
+        elementwise::gelu(stream, in[0], out);
+    };
     return {"gelu", {bench::random_floats(count, -4, 4)}, launch, 1e-6 * count, "M/s", 0, {count / 4, 1}, {256, 1}};
 }
 
@@ -85,7 +103,14 @@ Problem softmax() {
     const auto launch = [](const cubex::Stream& stream, const std::vector<Buffer<float>>& in, Buffer<float>& out) {
         zero_cost::softmax(stream, tensor(in[0], {rows, columns}), tensor(out, {rows, columns}));
     };
-    return {"softmax", {bench::random_floats(rows * columns, -4, 4)}, launch, 1e-6 * rows * columns, "M/s", columns, {rows * 256, 1}, {256, 1}};
+    return {"softmax",
+            {bench::random_floats(rows * columns, -4, 4)},
+            launch,
+            1e-6 * rows * columns,
+            "M/s",
+            columns,
+            {rows * 256, 1},
+            {256, 1}};
 }
 
 Problem matmul() {
@@ -93,14 +118,22 @@ Problem matmul() {
     const auto launch = [](const cubex::Stream& stream, const std::vector<Buffer<float>>& in, Buffer<float>& out) {
         zero_cost::matmul(stream, tensor(in[0], {n, n}), tensor(in[1], {n, n}), tensor(out, {n, n}));
     };
-    return {"matmul", {bench::random_floats(n * n, -0.01F, 0.01F), bench::random_floats(n * n, -0.5, 1)}, launch, 2e-6 * n * n * n, "MFLOP/s", n, {n / 4, n / 4}, {16, 16}};
+    return {"matmul",
+            {bench::random_floats(n * n, -0.01F, 0.01F), bench::random_floats(n * n, -0.5, 1)},
+            launch,
+            2e-6 * n * n * n,
+            "MFLOP/s",
+            n,
+            {n / 4, n / 4},
+            {16, 16}};
 }
 
 class Run {
 public:
     Run(const Problem& problem, const cubex::Device& device) : output_(device.upload(problem.inputs[0])) {
         for (const Floats& input : problem.inputs) inputs_.push_back(device.upload(input));
-        contender = bench::on(device, [=, this, launch = problem.launch] { launch(device.stream(), inputs_, output_); });
+        contender =
+            bench::on(device, [=, this, launch = problem.launch] { launch(device.stream(), inputs_, output_); });
         contender.queue();
     }
 
@@ -122,7 +155,8 @@ template <Problem (*make)()> void beside_lavapipe(benchmark::State& state, const
         const Problem problem = make();
         const Run ours(problem, device);
         const Run theirs(problem, other);
-        if (agree(state, ours.download(), theirs.download(), scale)) bench::race(state, problem.work, problem.unit, ours.contender, {theirs.contender});
+        if (agree(state, ours.download(), theirs.download(), scale))
+            bench::race(state, problem.work, problem.unit, ours.contender, {theirs.contender});
         return;
     }
     state.SkipWithMessage("lavapipe is not installed");
@@ -132,15 +166,20 @@ template <Problem (*make)()> void beside_pocl(benchmark::State& state, const cub
     if (!pocl::is_installed()) return state.SkipWithMessage("PoCL is not installed");
     const Problem problem = make();
     const Run ours(problem, device);
-    const pocl::Kernel theirs(problem.name, problem.inputs, problem.inputs[0].size(), problem.size, problem.grid, problem.group);
+    const pocl::Kernel theirs(problem.name,
+                              problem.inputs,
+                              problem.inputs[0].size(),
+                              problem.size,
+                              problem.grid,
+                              problem.group);
     theirs.queue();
     if (!agree(state, ours.download(), theirs.download(), scale)) return;
     bench::race(state, problem.work, problem.unit, ours.contender, {{[&] { theirs.queue(); }, [&] { theirs.wait(); }}});
 }
 
 const bench::Registered all[] = {
-    {"cpu/gelu/loop", is_cpu, gelu_beside_loop},
-    {"cpu/saxpy/loop", is_cpu, saxpy_beside_loop},
+    {"cpu/gelu/loop", is_cpu, beside_loop<gelu_pair>},
+    {"cpu/saxpy/loop", is_cpu, beside_loop<saxpy_pair>},
     {"cpu/sum/loop", is_cpu, sum_beside_loop},
     {"cpu/gelu/lavapipe", is_cpu, beside_lavapipe<gelu>},
     {"cpu/softmax/lavapipe", is_cpu, beside_lavapipe<softmax>},

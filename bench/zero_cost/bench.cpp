@@ -1,20 +1,15 @@
 // cubex beside the same algorithm in hand-written CUDA.
-#include <cubex/runtime/internals.hpp>
 #include <limits>
 
-#include "common/backend.hpp"
+#include "support/address.hpp"
 #include "support/race.hpp"
 #include "zero_cost.cubex.hpp"
 #include "zero_cost/peers.hpp"
 
 namespace {
 
+using bench::address;
 using cubex::tensor;
-
-// Both sides work on the same memory, since where it lies changes a kernel's speed.
-template <class T> T* address(cubex::Buffer<T>& buffer) {
-    return reinterpret_cast<T*>(cubex::detail::Internals::region(buffer.view()).allocation->address);
-}
 
 std::vector<float> poison(std::size_t count) { return std::vector(count, std::numeric_limits<float>::quiet_NaN()); }
 

@@ -28,7 +28,8 @@ private:
     Value position(Op op, u64 axis, Elem elem = Elem::u32) { return cast(define(op, axis, elem), elem); }
     Value native(Op op, u64 axis = 0) { return emit(op, Elem::u32, {}, axis); }
     Value number(u64 value) { return constant(Elem::u32, value); }
-    Value mul(Value a, Value b) { return apply(Op::mul, {a, b}); }
+    // A launch is refused if a position that the kernel reads would not fit.
+    Value mul(Value a, Value b) { return unwrapped(Op::mul, a, b); }
 
     Value volume(Op op, Elem elem) {
         return mul(mul(position(op, 0, elem), position(op, 1, elem)), position(op, 2, elem));
@@ -38,7 +39,7 @@ private:
         Value total = position(op, 2, elem);
         for (u64 axis = 2; axis-- > 0;) {
             const Value passed = mul(total, extent(axis));
-            total = apply(Op::add, {passed, position(op, axis, elem)});
+            total = unwrapped(Op::add, passed, position(op, axis, elem));
         }
         return total;
     }
@@ -80,7 +81,9 @@ private:
             case Op::absolute_pos:
                 if (all)
                     return linear(op, elem, [&](u64 along) { return product(Op::cube_count, Op::cube_dim, along); });
-                return apply(Op::add, {product(Op::cube_pos, Op::cube_dim, axis), position(Op::unit_pos, axis, elem)});
+                return unwrapped(Op::add,
+                                 product(Op::cube_pos, Op::cube_dim, axis),
+                                 position(Op::unit_pos, axis, elem));
             case Op::plane_dim: return plane_dim_ != 0 ? number(plane_dim_) : native(op);
             case Op::plane_count: {
                 const Value size = position(Op::plane_dim, 0);

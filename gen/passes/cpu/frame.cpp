@@ -72,13 +72,16 @@ Value Frame::neutral(Op op, Type type) {
     return out_.constant(type, step == Op::add ? 0 : step == Op::mul ? 1 : step == Op::min ? greatest : ~greatest);
 }
 
-void Frame::combine(Op op, Value array) { out_.emit(Op::combine_planes, {}, {array, units_, neutral(op, array->type)}, static_cast<u64>(op)); }
+void Frame::combine(Op op, Value array) {
+    out_.emit(Op::combine_planes, {}, {array, units_, neutral(op, array->type)}, static_cast<u64>(op));
+}
 
-Value Frame::any(Value flags) {
-    const Value seen = out_.variable(out_.constant(Elem::u32, 0));
+Value Frame::greatest(Value array) {
+    const Value most = out_.variable(out_.like(array, 0));
     Inst* unit = out_.emit(Op::for_, Elem::u64, {units_});
-    out_.inside(unit->regions[0], [&] { out_.store(seen, out_.apply(Op::bit_or, {out_.load(seen), read(flags, unit, Elem::u32)})); });
-    return out_.cast(out_.load(seen), Elem::boolean);
+    out_.inside(unit->regions[0],
+                [&] { out_.store(most, out_.apply(Op::max, {out_.load(most), read(array, unit, array->type)})); });
+    return out_.load(most);
 }
 
 Value Frame::shuffle(Op op, Value values, Value flags, Value unit, Value distance) {

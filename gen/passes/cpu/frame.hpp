@@ -30,7 +30,7 @@ public:
     Value neutral(Op op, Type type);
     // Leaves each unit's result in the place of its operand.
     void combine(Op op, Value array);
-    Value any(Value flags);
+    Value greatest(Value array);
     Value shuffle(Op op, Value values, Value flags, Value unit, Value distance);
 
     Block declarations;  // which belong at the top of the function

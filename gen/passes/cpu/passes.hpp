@@ -5,6 +5,9 @@
 
 namespace cubex::detail::gen {
 
+// The number of a warp_reduce that gives the greatest unsigned value in the whole cube.
+inline constexpr u64 over_cube = static_cast<u64>(Op::max);
+
 // Needs lowered accesses. Replaces each local array whose indices are all constants with variables.
 Function split_arrays(const Function& function);
 
@@ -13,7 +16,7 @@ Function split_arrays(const Function& function);
 Function speculate(const Function& function, const Kernel& kernel, const Target& target);
 
 // Leaves every barrier and plane operation where the whole cube reaches it, as sync_cube, warp_reduce(x, is_active) or
-// warp_shuffle(x, k, is_active). The number of those two is the Op that they stand for; plane_any spans the cube.
+// warp_shuffle(x, k, is_active). The number of those two is the Op that they stand for, or over_cube.
 Function predicate(const Function& function, const Kernel& kernel, const Target& target);
 
 // Leaves a sequential program for one cube. What differs between units stands in loops over them, and what outlives

@@ -48,8 +48,7 @@ private:
                 store(turns, apply(Op::add, {turn, like(turn, 1)}));
                 stays = both(stays, apply(Op::lt, {turn, get(old.args[0])}));
             }
-            const Value any =
-                emit(Op::warp_reduce, Elem::boolean, {stays, truth(true)}, static_cast<u64>(Op::plane_any));
+            const Value any = emit(Op::warp_reduce, Elem::boolean, {stays, truth(true)}, over_cube);
             if_(apply(Op::logical_not, {apply(Op::assume_uniform, {any})}), [&] { emit(Op::break_, {}); });
 
             Block body = old.regions[0];
@@ -64,6 +63,7 @@ private:
 
     Value rewrite(const Inst& old) override {
         if (old.op == Op::sync_cube || old.op == Op::sync_plane) return emit(Op::sync_cube, {});
+        if (old.op == Op::warp_reduce) return copy(old);
         if (is_meeting(old)) {
             Values args = args_of(old);
             args.push_back(active_);

@@ -85,7 +85,7 @@ private:
             return is_meeting(inst) || info(inst.op).effect == Effect::jumps ||
                    (inst.op == Op::store && home(inst.args[0]) == Home::outside && inst.args[0]->op == Op::var);
         });
-        if (is_common(&old) && (repeats || concerns_cube)) {
+        if (is_common(&old) && (old.number != guards_access || concerns_cube)) {
             close_loop();
             return run_outside(old);
         }
@@ -138,9 +138,9 @@ private:
             frame_.write(note.array, here().unit, value);
         });
         if (old.op == Op::warp_shuffle) return wait(old);
-        if (op == Op::plane_any) {
+        if (old.number == over_cube) {
             note.home = Home::outside;
-            return set(old, frame_.any(note.array));
+            return set(old, cast(frame_.greatest(note.array), old.type.elem));
         }
         frame_.combine(op, note.array);
         note = {Home::loop, 0, ~std::size_t{0}, note.array};

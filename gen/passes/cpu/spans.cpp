@@ -67,6 +67,7 @@ std::optional<Span> Spans::derive(const Inst& old, int depth) {
     if (old.op == Op::add || old.op == Op::mul) {
         span.low = make(old.op, a->low, b->low);
         span.high = make(old.op, a->high, b->high);
+        if (old.number == never_wraps) return span;
         const Value word = number(mask_of(Elem::u32));
         if (old.type == Elem::u32) {
             require(span.high, word);

@@ -29,6 +29,8 @@ public:
     Value in_all(Value condition, bool wanted, int depth = max_depth);
     // The value itself, if it can be worked out here for the whole cube, or else null.
     Value common(Value old, int depth = max_depth);
+    // Whether the span of a value was worked out from those of its operands.
+    [[nodiscard]] bool is_derived(Value old) const { return spans_.contains(old) && spans_.at(old).has_value(); }
     Value both(Value a, Value b);
 
     static constexpr int max_depth = 12;

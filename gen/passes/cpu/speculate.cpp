@@ -29,12 +29,6 @@ public:
         : uniformity_(old, kernel, target), cube_(kernel.cube) {}
 
 private:
-    enum class Mode : u8 {
-        guess,  // the whole cube is here, and may test what it needs to
-        prove,  // a guess has failed, so only what needs no test is used
-        copy,   // the units have parted
-    };
-
     // What a block's quick form takes for granted: an arm of a branch, or that an address is exact.
     using Guesses = std::map<const Inst*, std::size_t>;
 
@@ -58,7 +52,7 @@ private:
                 arm = weight(inst->regions[1]) > weight(inst->regions[0]) ? 1 : 0;
                 holds = facts.in_all(inst->args[0], arm == 0);
             }
-            if (holds == nullptr || holds->is(0) || (!holds->is(1) && mode_ == Mode::prove)) continue;
+            if (holds == nullptr || holds->is(0) || (!holds->is(1) && !may_guess_)) continue;
             all = facts.both(all, holds);
             guesses[inst] = arm;
             if (holds->is(1)) proofs[inst] = arm;
@@ -77,62 +71,69 @@ private:
         Guesses proofs;
         Value all = truth(true);
         Spans facts = spans();
-        if (mode_ != Mode::copy) collect(old, facts, all, guesses, proofs);
+        const Override learnt(facts_, &facts);
+        collect(old, facts, all, guesses, proofs);
         if (all->is(1)) return rewrite_with(old, guesses);
 
         Inst* branch = if_(all, [&] { rewrite_with(old, guesses); });
-        const Override failed(mode_, Mode::prove);
+        const Override failed(may_guess_, false);
         inside(branch->regions[1], [&] { rewrite_with(old, proofs); });
     }
 
-    Value exact(Value old, int depth) {
-        const bool varies = uniformity_.of(old) != Varies::by_cube && depth > 0;
-        if (varies && old->op == Op::cast && old->args[0]->type == Elem::u32) return exact(old->args[0], depth - 1);
-        if (!varies || old->op > Op::mul) return cast(get(old), Elem::u64);
-        return apply(old->op, {exact(old->args[0], depth - 1), exact(old->args[1], depth - 1)});
+    Value exact(Value old) {
+        if (facts_->is_derived(old) && old->op == Op::cast) return exact(old->args[0]);
+        if (!facts_->is_derived(old) || old->op > Op::mul) return cast(get(old), Elem::u64);
+        return apply(old->op, {exact(old->args[0]), exact(old->args[1])});
     }
 
     void peel(const Inst& old, const Span& count) {
         const Value least = cast(apply(Op::select, {count.valid, count.low, like(count.low, 0)}), old.type.elem);
-        peeled_.push_back(&old);
-        inside(remake(old, old.type, {least})->regions[0], [&] { rewrite_block(old.regions[0]); });
-        peeled_.pop_back();
+        inside(remake(old, old.type, {least})->regions[0], [&] { with_index(old); });
 
-        const Override parted(mode_, Mode::copy);
+        const Override parted(may_guess_, false);
         if_(apply(Op::logical_not, {both(count.valid, apply(Op::eq, {count.low, count.high}))}), [&] {
-            Inst* rest = emit(Op::for_, old.type, {apply(Op::sub, {get(old.args[0]), least})});
+            const Value own = get(old.args[0]);
+            const Value most = emit(Op::warp_reduce, old.type, {own, truth(true)}, over_cube);
+            Inst* rest = emit(Op::for_, old.type, {apply(Op::sub, {apply(Op::assume_uniform, {most}), least})});
             inside(rest->regions[0], [&] {
                 set(old, apply(Op::add, {rest, least}));
-                rewrite_block(old.regions[0]);
+                if_(apply(Op::lt, {get(&old), own}), [&] { with_index(old); });
             });
         });
+    }
+
+    void with_index(const Inst& loop) {
+        peeled_.push_back(&loop);
+        rewrite_block(loop.regions[0]);
+        peeled_.pop_back();
     }
 
     Value rewrite(const Inst& old) override {
         if (const auto guess = guesses_->find(&old); guess != guesses_->end()) {
             if (old.op == Op::address)
-                return copy_as(old, old.type, {get(old.args[0]), exact(old.args[1], Spans::max_depth), truth(true)});
+                return copy_as(old, old.type, {get(old.args[0]), exact(old.args[1]), truth(true)});
             Rewriter::rewrite_block(old.regions[guess->second]);
             return nullptr;
         }
         if (old.regions.empty() || uniformity_.of(&old) == Varies::by_cube) return copy(old);
 
         const auto jumps = [](const Inst& inst) { return info(inst.op).effect == Effect::jumps; };
-        if (mode_ == Mode::guess && old.op == Op::for_ && !holds_any(old, jumps)) {
+        if (may_guess_ && old.op == Op::for_ && !holds_any(old, jumps)) {
             if (const std::optional<Span> count = spans().of(old.args[0]); count && !count->valid->is(0)) {
                 peel(old, *count);
                 return nullptr;
             }
         }
-        const Override parted(mode_, Mode::copy);
+        const Override parted(may_guess_, false);
         return copy(old);
     }
 
     Uniformity uniformity_;
     std::array<u32, 3> cube_;
-    Mode mode_ = Mode::guess;
+    bool may_guess_ = true;  // the whole cube is here, and no guess has failed
+    const Spans* facts_ = nullptr;
     const Guesses* guesses_ = nullptr;
-    Values peeled_;  // loops around this place that the whole cube now takes together
+    Values peeled_;  // loops around this place that the whole cube now counts together
 };
 
 }  // namespace
