@@ -2,6 +2,7 @@
 // outside. Cheap arithmetic on positions is worked out again wherever it is used. The rest waits, and then runs in one
 // loop over the units, which ends at a barrier or at control flow that they all share.
 #include <algorithm>
+#include <functional>
 
 #include "passes/cpu/frame.hpp"
 #include "passes/cpu/passes.hpp"
@@ -84,7 +85,7 @@ private:
             return is_meeting(inst) || info(inst.op).effect == Effect::jumps ||
                    (inst.op == Op::store && home(inst.args[0]) == Home::outside && inst.args[0]->op == Op::var);
         });
-        if (is_common(&old) && (repeats || concerns_cube)) {
+        if (is_common(&old) && (old.number != guards_access || concerns_cube)) {
             close_loop();
             return run_outside(old);
         }
@@ -137,11 +138,11 @@ private:
             frame_.write(note.array, here().unit, value);
         });
         if (old.op == Op::warp_shuffle) return wait(old);
-        if (op == Op::plane_any) {
+        if (old.number == over_cube) {
             note.home = Home::outside;
-            return set(old, frame_.any(note.array));
+            return set(old, cast(frame_.greatest(note.array), old.type.elem));
         }
-        frame_.combine(op, note.array, old.type);
+        frame_.combine(op, note.array);
         note = {Home::loop, 0, ~std::size_t{0}, note.array};
     }
 
