@@ -138,7 +138,7 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     if (target.is(on_cuda)) CUBEX_PASS(widen_indices);
     CUBEX_PASS(lower_positions, kernel, target);
     tidy(run, false);
-    if (target.is(on_vulkan)) CUBEX_PASS(hide_signed_bounds);
+    if (target.is(on_vulkan)) CUBEX_PASS(part_comparisons);
     if (target.is(on_vulkan)) CUBEX_PASS(fuse_products);
     tidy(run, false);
     lowered.function = run.finish();

@@ -75,8 +75,8 @@ Function widen_integers(const Function& function);
 // Needs scalars. Joins a product that has one use, and is not precise, to the sum that uses it.
 Function fuse_products(const Function& function);
 
-// Where a value is compared with constants both as signed and as unsigned, makes the signed ones look like variables.
-Function hide_signed_bounds(const Function& function);
+// Where a value is compared both as signed and as unsigned, adds an opaque zero to one side of the signed comparisons.
+Function part_comparisons(const Function& function);
 
 // Needs polyfills applied. Replaces warp_mask and whole_plane with what structured control flow says of them.
 Function track_active_units(const Function& function, const Kernel& kernel, const Target& target);

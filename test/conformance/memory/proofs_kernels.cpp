@@ -47,6 +47,9 @@ constexpr auto signed_index = probe([](auto x, auto a, auto) {
     auto s = cast<i32>(a);
     return if_(s < cast<i32>(x.len()), x[s] + x[s % 8_c] + x[s >> 29_c] + x[abs(s) % 7_c], 99_c);
 });
+constexpr auto both_signs = probe([](auto x, auto a, auto b) {
+    return if_(cast<i32>(a) < cast<i32>(b), if_(a < b, x[a & 7_c], 77_c), if_(b < a, x[b & 7_c], 99_c));
+});
 constexpr auto narrowed =
     probe([](auto x, auto a, auto) { return if_(cast<usize>(cast<u8>(a)) < x.len(), x[a] + x[cast<i8>(a)], 99_c); });
 constexpr auto widened =
@@ -100,6 +103,7 @@ int main(int argc, char** argv) {
                            EXPORT(masked),
                            EXPORT(shifted),
                            EXPORT(signed_index),
+                           EXPORT(both_signs),
                            EXPORT(narrowed),
                            EXPORT(widened),
                            EXPORT(past_line),

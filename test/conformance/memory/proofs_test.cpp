@@ -61,6 +61,7 @@ TEST_CASE("a condition on what may have wrapped around proves nothing") {
     CHECK_READ(wrapped_product, a * 2 < x.n ? x[a] : 99);
     CHECK_READ(narrowed, a % 256 < x.n ? x[a] + x[static_cast<i8>(a)] : 99);
     CHECK_READ(widened, a >= x.n ? 99 : b == 0 ? x[a] : 0);
+    CHECK_READ(both_signs, static_cast<i32>(a) < static_cast<i32>(b) ? (a < b ? x[a & 7] : 77) : b < a ? x[b & 7] : 99);
     CHECK_READ(signed_index, [&](i32 s) {
         const i32 magnitude = static_cast<i32>(s < 0 ? 0 - a : a);
         return s < static_cast<i32>(x.n) ? x[s] + x[s % 8] + x[s >> 29] + x[magnitude % 7] : 99;
