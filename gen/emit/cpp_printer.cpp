@@ -217,7 +217,7 @@ void CppPrinter::print(const Inst& inst) {
         case Op::if_: return print_branch(inst);
         case Op::for_:
         case Op::loop: {
-            const std::string i = inst.op == Op::for_ ? fresh(inst, "i") : "";
+            const std::string i = inst.op == Op::for_ ? fresh(inst, "turn") : "";
             line(i.empty() ? "for (;;) {" : fill(inst, concat("for ($T ", i, " = 0; ", i, " < $0; ++", i, ") {")));
             print_block(inst.regions[0]);
             return line("}");
