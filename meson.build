@@ -95,7 +95,8 @@ if vulkan_found
 endif
 
 cpu_found = get_option('cpu').allowed()
-x86_levels = host_machine.cpu_family() == 'x86_64' ? ['avx2', 'avx512'] : []
+# The levels share their source, so a sanitizer learns all that it can from one.
+x86_levels = host_machine.cpu_family() == 'x86_64' and get_option('b_sanitize') == 'none' ? ['avx2', 'avx512'] : []
 cpu_levels = cpu_found ? ['cpu'] + x86_levels : []
 
 install_subdir('include/cubex', install_dir: get_option('includedir'))

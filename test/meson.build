@@ -20,6 +20,9 @@ enrolled = [
 python = find_program('python3')
 
 subdir('support')
+if cpu_found
+  subdir('cpu')
+endif
 subdir('docs')
 subdir('generator')
 subdir('host')

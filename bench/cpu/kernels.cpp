@@ -20,7 +20,8 @@ constexpr auto sum_runs = kernel(cube<256>, [](In<"values", f32> values, Out<"su
 });
 
 constexpr auto sum = steps([](In<"values", f32> values, Out<"result", f32> result) {
-    return let(scratch<f32>(8_c * device_cores), [=](auto sums) { return block(launch(sum_runs, values, sums), launch(sum_runs, sums, result)); });
+    return let(scratch<f32>(8_c * device_cores),
+               [=](auto sums) { return block(launch(sum_runs, values, sums), launch(sum_runs, sums, result)); });
 });
 
 int main(int argc, char** argv) { return cubex::generate(argc, argv, launcher("saxpy", saxpy), launcher("sum", sum)); }

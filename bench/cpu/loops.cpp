@@ -47,7 +47,8 @@ void gelu(const float* x, float* y, std::size_t count) {
 
 WIDEST void saxpy(float a, const float* x, float* y, std::size_t count) {
     std::size_t i = 0;
-    for (; i + lanes <= count; i += lanes) *reinterpret_cast<Vector*>(y + i) += a * *reinterpret_cast<const Vector*>(x + i);
+    for (; i + lanes <= count; i += lanes)
+        *reinterpret_cast<Vector*>(y + i) += a * *reinterpret_cast<const Vector*>(x + i);
     for (; i < count; ++i) y[i] += a * x[i];
 }
 

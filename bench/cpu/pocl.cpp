@@ -93,7 +93,9 @@ void* find_device() {
         char name[128] = {};
         void* device = nullptr;
         if (platform != nullptr) require("clGetPlatformInfo", platform, platform_name, sizeof name, &name, nullptr);
-        if (std::string_view(name) == "Portable Computing Language" && call<int>("clGetDeviceIDs", platform, cpu_type, 1U, &device, nullptr) == 0) return device;
+        if (std::string_view(name) == "Portable Computing Language" &&
+            call<int>("clGetDeviceIDs", platform, cpu_type, 1U, &device, nullptr) == 0)
+            return device;
     }
     return nullptr;
 }
@@ -102,7 +104,8 @@ void* find_device() {
 
 bool is_installed() { return find_device() != nullptr; }
 
-Kernel::Kernel(const char* name, const std::vector<std::vector<float>>& inputs, std::size_t outputs, int size, Sizes grid, Sizes group)
+Kernel::Kernel(const char* name, const std::vector<std::vector<float>>& inputs, std::size_t outputs, int size,
+               Sizes grid, Sizes group)
     : outputs_(outputs), grid_(grid), group_(group) {
     void* const device = find_device();
     context_ = create("clCreateContext", "clReleaseContext", nullptr, 1U, &device, nullptr, nullptr);
@@ -113,7 +116,12 @@ Kernel::Kernel(const char* name, const std::vector<std::vector<float>>& inputs, 
 
     unsigned next = 0;
     const auto pass = [&](const std::vector<float>& values) {
-        buffers_.push_back(create("clCreateBuffer", "clReleaseMemObject", context_.get(), copies_host_memory, values.size() * sizeof(float), values.data()));
+        buffers_.push_back(create("clCreateBuffer",
+                                  "clReleaseMemObject",
+                                  context_.get(),
+                                  copies_host_memory,
+                                  values.size() * sizeof(float),
+                                  values.data()));
         void* const buffer = buffers_.back().get();
         require("clSetKernelArg", kernel_.get(), next++, sizeof buffer, &buffer);
     };
@@ -123,14 +131,32 @@ Kernel::Kernel(const char* name, const std::vector<std::vector<float>>& inputs, 
 }
 
 void Kernel::queue() const {
-    require("clEnqueueNDRangeKernel", queue_.get(), kernel_.get(), 2U, nullptr, grid_.data(), group_.data(), 0U, nullptr, nullptr);
+    require("clEnqueueNDRangeKernel",
+            queue_.get(),
+            kernel_.get(),
+            2U,
+            nullptr,
+            grid_.data(),
+            group_.data(),
+            0U,
+            nullptr,
+            nullptr);
 }
 
 void Kernel::wait() const { require("clFinish", queue_.get()); }
 
 std::vector<float> Kernel::download() const {
     std::vector<float> values(outputs_);
-    require("clEnqueueReadBuffer", queue_.get(), buffers_.back().get(), 1U, none, outputs_ * sizeof(float), values.data(), 0U, nullptr, nullptr);
+    require("clEnqueueReadBuffer",
+            queue_.get(),
+            buffers_.back().get(),
+            1U,
+            none,
+            outputs_ * sizeof(float),
+            values.data(),
+            0U,
+            nullptr,
+            nullptr);
     return values;
 }
 

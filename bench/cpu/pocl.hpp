@@ -13,7 +13,8 @@ class Kernel {
 public:
     using Sizes = std::array<std::size_t, 2>;
 
-    Kernel(const char* name, const std::vector<std::vector<float>>& inputs, std::size_t outputs, int size, Sizes grid, Sizes group);
+    Kernel(const char* name, const std::vector<std::vector<float>>& inputs, std::size_t outputs, int size, Sizes grid,
+           Sizes group);
 
     void queue() const;
     void wait() const;

@@ -14,14 +14,21 @@ template <class T> std::vector<T> inputs() {
     return {values.begin(), values.end()};
 }
 
-template <class T> bool is_right(benchmark::State& state, const cubex::Device& device, const std::vector<T>& values, cubex::View<const T> input, cubex::View<T> output) {
+template <class T>
+bool is_right(benchmark::State& state, const cubex::Device& device, const std::vector<T>& values,
+              cubex::View<const T> input, cubex::View<T> output) {
     device.stream().copy(input, output);
     elementwise::gelu(device.stream(), input, output);
     const std::vector<T> found = output.download();
-    return bench::check(state, found.size(), sizeof(T) == 4 ? 1e-6 : 4e-3, [&](std::size_t i) { return static_cast<float>(found[i]); }, [&](std::size_t i) {
-        const double x = static_cast<float>(values[i]);
-        return x * (std::erf(x / std::numbers::sqrt2) + 1) / 2;
-    });
+    return bench::check(
+        state,
+        found.size(),
+        sizeof(T) == 4 ? 1e-6 : 4e-3,
+        [&](std::size_t i) { return static_cast<float>(found[i]); },
+        [&](std::size_t i) {
+            const double x = static_cast<float>(values[i]);
+            return x * (std::erf(x / std::numbers::sqrt2) + 1) / 2;
+        });
 }
 
 // The peer is the quickest copy that any back end has on this card.
@@ -34,10 +41,15 @@ template <class T> void beside_copy(benchmark::State& state, const cubex::Device
     std::vector<bench::Contender> copies;
     for (const cubex::Device& other : cubex::Device::all()) {
         if (other.name() != device.name()) continue;
-        const auto buffers = std::make_shared<std::pair<cubex::Buffer<T>, cubex::Buffer<T>>>(other.upload(values), other.allocate<T>(count));
+        const auto buffers = std::make_shared<std::pair<cubex::Buffer<T>, cubex::Buffer<T>>>(other.upload(values),
+                                                                                             other.allocate<T>(count));
         copies.push_back(bench::on(other, [=] { other.stream().copy(buffers->first, buffers->second); }));
     }
-    bench::race(state, 2e-9 * count * sizeof(T), "GB/s", bench::on(device, [&] { elementwise::gelu(device.stream(), input, output); }), copies);
+    bench::race(state,
+                2e-9 * count * sizeof(T),
+                "GB/s",
+                bench::on(device, [&] { elementwise::gelu(device.stream(), input, output); }),
+                copies);
 }
 
 void odd_beside_aligned(benchmark::State& state, const cubex::Device& device) {
@@ -47,7 +59,9 @@ void odd_beside_aligned(benchmark::State& state, const cubex::Device& device) {
     if (!is_right<float>(state, device, values, input.view(0, count - 3), output.view(0, count - 3))) return;
 
     const auto over = [&](std::size_t length) {
-        return bench::on(device, [&, length] { elementwise::gelu(device.stream(), input.view(0, length), output.view(0, length)); });
+        return bench::on(device, [&, length] {
+            elementwise::gelu(device.stream(), input.view(0, length), output.view(0, length));
+        });
     };
     bench::race(state, 2e-9 * count * sizeof(float), "GB/s", over(count - 3), {over(count)});
 }

@@ -19,7 +19,8 @@ inline Contender on(const cubex::Device& device, std::function<void()> queue) {
 }
 
 /// Times them in turn. Reports `work` a second for cubex and for the best peer, and the ratio of those medians.
-void race(benchmark::State& state, double work, const char* unit, const Contender& ours, const std::vector<Contender>& peers);
+void race(benchmark::State& state, double work, const char* unit, const Contender& ours,
+          const std::vector<Contender>& peers);
 
 using Body = std::function<void(benchmark::State&, const cubex::Device&)>;
 
@@ -35,7 +36,7 @@ bool is_first_cuda_gpu(const cubex::Device& device);
 std::vector<float> random_floats(std::size_t count, float low, float high);
 
 /// Fails the benchmark unless each of some thousands of elements, the last included, is near enough to `expected(i)`.
-bool check(benchmark::State& state, std::size_t count, double tolerance, const std::function<double(std::size_t)>& found,
-           const std::function<double(std::size_t)>& expected);
+bool check(benchmark::State& state, std::size_t count, double tolerance,
+           const std::function<double(std::size_t)>& found, const std::function<double(std::size_t)>& expected);
 
 }  // namespace bench

@@ -11,6 +11,7 @@ constexpr auto add_width = kernel([](Out<"values", Line<T, width>> values) {
 });
 
 // Each type makes an overload, and each width a variant of it.
-constexpr auto every = variants(types<f32, i32>, values<4, 2, 1>, []<class T, int width> { return add_width<T, width>; });
+constexpr auto every =
+    variants(types<f32, i32>, values<4, 2, 1>, []<class T, int width> { return add_width<T, width>; });
 
 int main(int argc, char** argv) { return cubex::generate(argc, argv, launcher("add_width", every)); }

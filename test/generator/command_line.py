@@ -43,7 +43,7 @@ def snapshot(folder):
 def cache_of(folder):
     cache = snapshot(folder / "set.cubex.cache")
     if not cache:
-        raise Skip("this build has no CUDA")
+        raise Skip("this build compiles for neither CUDA nor the CPU")
     return cache
 
 
@@ -77,7 +77,7 @@ def test_the_same_kernels_give_the_same_bytes_anywhere(folder):
         succeed(folder / place, "--jobs", jobs)
         contents.append({name: data for name, (data, _) in snapshot(folder / place).items()})
     assert contents[0] == contents[1]
-    assert any(name.endswith((".cu", ".spvasm")) for name in contents[0])
+    assert any(name.endswith((".cu", ".spvasm", ".cpu.cpp")) for name in contents[0])
 
 
 def test_only_what_changes_is_written(folder):
@@ -127,7 +127,8 @@ def test_a_damaged_cache_is_made_again(folder):
 
 def test_ptx_is_embedded_only_on_request(folder):
     succeed(folder)
-    cache_of(folder)
+    if not list(folder.rglob("*.cu")):
+        raise Skip("this build has no CUDA")
     assert b".visible .entry" not in (folder / "set.cubex.o").read_bytes()
     succeed(folder, "--targets=sm_75,compute_80")
     assert b".visible .entry first_0" in (folder / "set.cubex.o").read_bytes()

@@ -111,6 +111,17 @@ TEST_CASE("an index that follows a loop is widened only if it cannot wrap") {
           })).count_if(is_wide) == 0);
 }
 
+TEST_CASE("on the CPU, a cube that is all in bounds runs one straight loop over its units") {
+    const Code code = lower(copy, {gen::on_cpu, 32, 0});
+    const gen::Inst& test = *code.function.body.back();
+    REQUIRE(test.op == Op::if_);
+    const gen::Inst& units = *test.regions[0].back();
+    REQUIRE(units.op == Op::for_);
+    CHECK(units.number == gen::independent_turns);
+    CHECK(!gen::contains(units.regions[0], Op::if_));
+    CHECK(gen::contains(test.regions[1], Op::if_));
+}
+
 TEST_CASE("the verifier refuses a value out of scope, and operands of two types") {
     using Catch::Matchers::ContainsSubstring;
     gen::Builder leaks;

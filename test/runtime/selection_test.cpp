@@ -17,6 +17,14 @@ Listing two_devices() {
     return listing;
 }
 
+template <Backend backend> Listing one_without_gpu() {
+    Listing listing;
+    Adapter& adapter = *listing.adapters.emplace_back(std::make_unique<FakeAdapter>());
+    adapter.backend = backend;
+    adapter.properties.is_gpu = false;
+    return listing;
+}
+
 Listing never_listed() {
     FAIL("a driver was loaded needlessly");
     return {};
@@ -27,6 +35,14 @@ Listing never_listed() {
 TEST_CASE("the best device is the first of the first driver that has one") {
     Driver all[] = {{"cuda", no_driver}, {"vulkan", two_devices}, {"other", never_listed}};
     CHECK(first_device(all).id() == "vulkan:0");
+}
+
+TEST_CASE("with no GPU the CPU comes before an emulated one, and the simulator never unasked") {
+    Driver all[] = {{"vulkan", one_without_gpu<Backend::vulkan>},
+                    {"cpu", one_without_gpu<Backend::cpu>},
+                    {"sim", never_listed}};
+    CHECK(first_device(all).id() == "cpu:0");
+    CHECK(ranked_devices(all, false).back().id() == "vulkan:0");
 }
 
 TEST_CASE("with no driver, the error gives each back end's reason") {

@@ -32,5 +32,6 @@ int main(int argc, char** argv) {
         launcher("composed", map<i32>(composed)),
         launcher("blend", map<i16, f32, bool>(blend)),
         launcher("for_cuda", only_for<target::cuda>(fill_ones)),
+        launcher("for_cpu", only_for<target::cpu>(fill_ones)),
         launcher("for_vulkan", only_for<target::vulkan>(fill_ones)));
 }

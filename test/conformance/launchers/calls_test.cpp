@@ -116,13 +116,13 @@ TEST_CASE("an Out that overlaps an In is refused") {
 
 TEST_CASE("a launcher with no code for this device is refused") {
     if (test::device().backend() == Backend::sim) SKIP("the simulator runs a kernel whatever it is exported for");
-    const bool cuda = test::device().backend() == Backend::cuda;
+    const auto backend = static_cast<std::size_t>(test::device().backend());
+    constexpr decltype(&calls::for_cuda) launchers[] = {calls::for_cuda, calls::for_vulkan, calls::for_cpu};
+    constexpr const char* reasons[] = {"not compiled for CUDA", "not compiled for Vulkan", "not compiled for this CPU"};
     auto y = test::filled<float>(4, 9);
-    CHECK_REFUSED((cuda ? calls::for_vulkan : calls::for_cuda)(test::stream(), y),
-                  no_code,
-                  cuda ? "not compiled for CUDA" : "not compiled for Vulkan");
+    CHECK_REFUSED(launchers[(backend + 1) % 3](test::stream(), y), no_code, reasons[backend]);
     check_unharmed(y);
-    (cuda ? calls::for_cuda : calls::for_vulkan)(test::stream(), y);
+    launchers[backend](test::stream(), y);
     CHECK_ELEMENTS(y, {1, 1, 1, 1});
 }
 

@@ -1,0 +1,71 @@
+// The CPU back end's settings and its pool. The device suites test what it computes.
+#include <atomic>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <cstdlib>
+
+#include "common/backend.hpp"
+#include "cpu/pool.hpp"
+
+using namespace cubex;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+detail::Listing list_with(const char* name, const char* value) {
+    setenv(name, value, 1);
+    detail::Listing listing = detail::list_cpu_devices();
+    unsetenv(name);
+    return listing;
+}
+
+}  // namespace
+
+TEST_CASE("the environment lowers the CPU's level and sets its threads") {
+    CHECK(list_with("CUBEX_CPU_LEVEL", "baseline").adapters.at(0)->properties.architecture == "baseline");
+    CHECK(list_with("CUBEX_CPU_THREADS", "3").adapters.at(0)->properties.cores == 3);
+    CHECK(list_with("CUBEX_CPU_THREADS", "").adapters.at(0)->properties.cores >= 1);
+}
+
+TEST_CASE("a wrong setting is named, and leaves no device") {
+    CHECK_THAT(list_with("CUBEX_CPU_LEVEL", "neon").problem, ContainsSubstring("CUBEX_CPU_LEVEL is \"neon\""));
+    for (const char* threads : {"0", "-1", "2x", "1025", "99999999999"}) {
+        const detail::Listing listing = list_with("CUBEX_CPU_THREADS", threads);
+        CHECK(listing.adapters.empty());
+        CHECK_THAT(listing.problem, ContainsSubstring("must be from 1 to 1024"));
+    }
+}
+
+TEST_CASE("a job does each part once, and starts only when the one before has ended") {
+    constexpr u32 jobs = 5000;
+    std::vector<u32> visits(97);
+    std::atomic<u32> early = 0;
+    detail::cpu::Pool pool(4);
+    for (u32 job = 0; job < jobs; ++job) {
+        pool.add(visits.size(), job % 3 == 0 ? 100 : job % 7 + 1, [&, job](u64 first, u64 end, u32) {
+            for (; first < end; ++first) early += visits[first]++ != job ? 1 : 0;
+        });
+    }
+    pool.finish();
+    CHECK(early == 0);
+    CHECK(visits == std::vector(visits.size(), jobs));
+}
+
+TEST_CASE("many threads add jobs and wait for their own") {
+    detail::cpu::Pool pool(3);
+    std::atomic<u32> late = 0;
+    {
+        std::vector<std::jthread> users(4);
+        for (std::jthread& user : users) {
+            user = std::jthread([&] {
+                for (u64 round = 1; round < 200; ++round) {
+                    std::atomic<u64> done = 0;
+                    pool.add(round, 1, [&](u64 first, u64 end, u32) { done += end - first; });
+                    pool.finish();
+                    late += done != round ? 1 : 0;
+                }
+            });
+        }
+    }
+    CHECK(late == 0);
+}
