@@ -44,7 +44,7 @@ Wide divided(Op op, Wide x, Wide y) {
     switch (op) {
         case Op::add: return a + b;
         case Op::sub: return a - b;
-        case Op::mul: return static_cast<Wide>(a * b);
+        case Op::mul: return a * b;
         case Op::fma: return a * b + c;
         case Op::neg: return -x;
         case Op::div:

@@ -18,7 +18,7 @@ std::string hexadecimal(u64 bits, int width) {
 
 std::string literal(const Inst& constant) {
     const Elem elem = constant.type.elem;
-    const std::string digits = spell_constant(constant);
+    std::string digits = spell_constant(constant);
     const std::string bits = hexadecimal(constant.number, bits_of(elem));
     if (is_float(elem)) {
         if (!std::isfinite(decode_float(constant.number, elem)))

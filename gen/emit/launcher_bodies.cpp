@@ -126,6 +126,7 @@ private:
     std::string variant_row(const Variant& variant) {
         const Kernel& kernel = variant.kernel;
         std::vector<std::string> steps;
+        steps.reserve(variant.steps.size());
         for (const Launcher& step : variant.steps) steps.push_back(describe(step));
 
         std::string plan = "nullptr";

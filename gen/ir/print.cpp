@@ -34,7 +34,7 @@ public:
 
 private:
     static std::string detail(const Inst& inst) {
-        const std::string words = inst.text != nullptr ? ' ' + quote(inst.text) : "";
+        std::string words = inst.text != nullptr ? ' ' + quote(inst.text) : "";
         if (inst.op == Op::address)
             return concat(" [stride ", Step::of(inst).stride, ", offset ", Step::of(inst).offset, ']');
         if (inst.op == Op::argument || inst.op == Op::buffer) return words;
