@@ -32,11 +32,9 @@ void gather(std::vector<Launcher>& launchers, std::vector<Job>& jobs) {
 std::string digest(std::string_view bytes) { return concat(std::hash<std::string_view>{}(bytes)); }
 
 // An entry is its whole key, the code, and a digest of the code. One that collides or is damaged is made again.
-std::string cached_code(const Image& image, const std::filesystem::path& cache, const HostCompiler& host,
-                        const std::string& host_version) {
+std::string cached_code(const Image& image, const std::filesystem::path& cache, const HostCompiler& host) {
     const bool cuda = image.target.is_cuda();
-    const std::string compiler =
-        cuda ? cuda_compiler_identity(image.target.text) : host_version + join(host.command_for(image), " ");
+    const std::string compiler = cuda ? cuda_compiler_identity(image.target.text) : host.identity(image);
     const std::string key = concat(compiler, '\n', image.source, '\0');
     const std::filesystem::path entry = cache / digest(key);
     if (const std::optional<std::string> kept = read_file(entry); kept && kept->starts_with(key)) {
@@ -58,14 +56,13 @@ void compile_images(KernelSet& set, const Options& options) {
     gather(set.launchers, jobs);
     if (jobs.empty()) return;
     std::filesystem::create_directories(options.cache);
-    const HostCompiler host(options.compiler);
-    const std::string host_version = host.version(Staging(options.cache));
+    const HostCompiler host(options.compiler, Staging(options.cache));
 
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         for (std::size_t i = next++; i < jobs.size(); i = next++) {
             try {
-                jobs[i].image->code = cached_code(*jobs[i].image, options.cache, host, host_version);
+                jobs[i].image->code = cached_code(*jobs[i].image, options.cache, host);
             } catch (...) {
                 jobs[i].failure = std::current_exception();
                 next = jobs.size();

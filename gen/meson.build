@@ -6,8 +6,7 @@ foreach word : cpp.cmd_array()
   compiler_words += '"' + word.replace('\\', '\\\\').replace('"', '\\"') + '"'
 endforeach
 gen_config.set('CUBEX_COMPILER', ', '.join(compiler_words))
-# At -O2, g++ vectorises only what needs no remainder loop. A cube's size seldom leaves much of one.
-cpu_flags = cpp.get_id() == 'gcc' ? ['-fvect-cost-model=dynamic', '--param=vect-epilogues-nomask=0'] : []
+cpu_flags = []
 if get_option('b_sanitize') != 'none'
   cpu_flags += ['-fsanitize=' + ','.join([get_option('b_sanitize')]), '-fno-sanitize-recover=all']
 endif
@@ -50,6 +49,7 @@ gen_sources = files(
   'passes/apply_polyfills.cpp',
   'passes/check_barriers.cpp',
   'passes/cpu/frame.cpp',
+  'passes/cpu/independence.cpp',
   'passes/cpu/predicate.cpp',
   'passes/cpu/serialise_units.cpp',
   'passes/cpu/spans.cpp',

@@ -38,7 +38,7 @@ void write_outputs(const KernelSet& set, const Options& options) {
     staging.write("hpp", emit_header(set));
     staging.write("cpp", bodies.source);
     stage_sources(set.launchers, staging, sources);
-    HostCompiler(options.compiler).gather(bodies, staging, "o");
+    HostCompiler(options.compiler, staging).gather(bodies, staging, "o");
 
     const fs::path readable = options.stem + ".src";
     fs::create_directory(readable);

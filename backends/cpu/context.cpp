@@ -133,6 +133,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Context> open_context(u32 threads) { return std::make_unique<CpuContext>(threads); }
+std::unique_ptr<Context> open_context(u32 threads) try {
+    return std::make_unique<CpuContext>(threads);
+} catch (const std::system_error& error) {
+    fail(ErrorCode::device_fault,
+         {"cannot start ", threads, " threads (", error.what(), "): set CUBEX_CPU_THREADS to fewer"});
+}
 
 }  // namespace cubex::detail::cpu

@@ -62,7 +62,10 @@ std::string assembly(const Bodies& bodies, const std::string& code_file) {
 
 }  // namespace
 
-std::string HostCompiler::version(const Staging& staging) const { return run(command_, {"--version"}, staging); }
+HostCompiler::HostCompiler(std::vector<std::string> command, const Staging& staging)
+    : command_(std::move(command)), version_(run(command_, {"--version"}, staging)) {}
+
+std::string HostCompiler::identity(const Image& image) const { return version_ + join(command_for(image), " "); }
 
 std::vector<std::string> HostCompiler::command_for(const Image& image) const {
     std::vector<std::string> command = command_;
@@ -80,6 +83,9 @@ std::vector<std::string> HostCompiler::command_for(const Image& image) const {
                     "-w",
                     "-DCUBEX_ENTRY=" + image.entry,
                     CUBEX_CPU_FLAGS});
+    // At -O2, g++ vectorises only what needs no remainder loop. A cube's size seldom leaves much of one.
+    if (version_.find("clang") == std::string::npos)
+        command.insert(command.end(), {"-fvect-cost-model=dynamic", "--param=vect-epilogues-nomask=0"});
     const auto level = static_cast<CpuLevel>(image.target.architecture);
 #ifdef __x86_64__
     // Few processors lack AVX2, so their code is not worth the time that it takes to vectorise.

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "passes/cpu/frame.hpp"
+#include "passes/cpu/independence.hpp"
 #include "passes/cpu/passes.hpp"
 #include "passes/uniformity.hpp"
 
@@ -21,7 +22,8 @@ bool writes_memory(const Inst& inst) {
 class Serialiser : public Rewriter {
 public:
     Serialiser(const Function& old, const Kernel& kernel, const Target& target)
-        : uniformity_(old, kernel, target),
+        : kernel_(kernel),
+          uniformity_(old, kernel, target),
           frame_(*this, kernel.cube, plane_dim_of(kernel, target)),
           notes_(old.pool.size()),
           loops_{frame_.outside()} {}
@@ -150,7 +152,7 @@ private:
 
     void close_loop(const std::function<void()>& then = {}) {
         if (waiting_.empty() && !then) return;
-        loops_.push_back(frame_.open_loops(!any_waiting(is_ordered)));
+        loops_.push_back(frame_.open_loops(is_independent(waiting_, kernel_)));
         const Override within(loop_, loops_.size() - 1);
         inside(*here().body, [&] {
             for (const Inst* inst : std::exchange(waiting_, {})) {
@@ -230,6 +232,7 @@ private:
         }
     }
 
+    const Kernel& kernel_;
     Uniformity uniformity_;
     Frame frame_;
     std::vector<Note> notes_;

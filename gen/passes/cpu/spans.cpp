@@ -18,7 +18,10 @@ Value Spans::both(Value a, Value b) {
     std::set<Value> all = terms(a);
     all.merge(terms(b));
     if (all == terms(a) || all == terms(b)) return all == terms(a) ? a : b;
-    return terms_.emplace(out_.both(a, b), all).first->first;
+    // Remembering only short conjunctions keeps a long one from taking quadratic memory.
+    const Value joined = out_.both(a, b);
+    if (all.size() <= max_terms) terms_.emplace(joined, all);
+    return joined;
 }
 
 Value Spans::wide(Value value) {

@@ -34,6 +34,7 @@ public:
     Value both(Value a, Value b);
 
     static constexpr int max_depth = 12;
+    static constexpr std::size_t max_terms = 32;
 
 private:
     Value make(Op op, Value a, Value b);

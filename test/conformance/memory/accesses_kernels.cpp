@@ -107,6 +107,11 @@ constexpr auto shifted_lines = kernel([](In<"x", Line<T, 2>> x, Scalar<"first", 
     });
 });
 
+// With `k` of 1, no compiler can see that the second read is of what was just written.
+constexpr auto read_back = kernel([](Scalar<"k", usize> k, Out<"y", u32> y, Out<"z", u32> z) {
+    return over(z.len(), [=](auto i) { return block(y[2_c * i + k] = y[2_c * i] + 1_c, z[i] = y[2_c * i + 1_c]); });
+});
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -127,6 +132,7 @@ int main(int argc, char** argv) {
         launcher("add_ten", add_ten<u8>, add_ten<i16>),
         launcher("negate", negate),
         launcher("total", total),
+        launcher("read_back", read_back),
         launcher("buffer_widths", all_widths<Kind::buffer>),
         launcher("local_widths", all_widths<Kind::local>),
         launcher("shared_widths", all_widths<Kind::shared>),

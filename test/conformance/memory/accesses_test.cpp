@@ -136,6 +136,13 @@ TEMPLATE_TEST_CASE("a slice at any offset is viewed as whole lines", "", u8, flo
     }
 }
 
+TEST_CASE("a unit reads what it wrote by another index") {
+    auto y = test::filled<u32>(1024, 7);
+    auto z = test::filled<u32>(512);
+    accesses::read_back(test::stream(), 1, y, z);
+    CHECK_ELEMENTS(z, std::vector<u32>(512, 8));
+}
+
 TEST_CASE("a long loop runs to its end") {
     auto y = test::filled<u32>(8);
     accesses::total(test::stream(), CubeCount(1), test::filled<u32>(100'000, 1), y);

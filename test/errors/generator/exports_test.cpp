@@ -107,7 +107,7 @@ TEST_CASE("a wrong command line") {
 TEST_CASE("a C++ compiler that is missing, or that fails") {
     const auto exported = launcher("clear", clear);
     check_refused(run({exported}, {"--cxx=/no/such/compiler"}), {"cannot run the C++ compiler", "/no/such/compiler"});
-    check_refused(run({exported}, {"--cxx=false"}), {"could not make the object file"});
+    check_refused(run({exported}, {"--cxx=false"}), {"the C++ compiler \"false\" failed"});
 }
 
 }  // namespace
