@@ -69,10 +69,12 @@ std::string HostCompiler::identity(const Image& image) const { return version_ +
 
 std::vector<std::string> HostCompiler::command_for(const Image& image) const {
     std::vector<std::string> command = command_;
+    // The passes leave little for -O2 to gain, and on a long kernel g++ takes up to ten times as long with it.
     command.insert(command.end(),
                    {"-std=c++20",
-                    "-O2",
+                    "-O1",
                     "-ftree-vectorize",
+                    "-fno-tree-slp-vectorize",
                     "-fPIC",
                     "-fvisibility=hidden",
                     "-fno-exceptions",
@@ -83,13 +85,13 @@ std::vector<std::string> HostCompiler::command_for(const Image& image) const {
                     "-w",
                     "-DCUBEX_ENTRY=" + image.entry,
                     CUBEX_CPU_FLAGS});
-    // At -O2, g++ vectorises only what needs no remainder loop. A cube's size seldom leaves much of one.
+    // A cube's size seldom leaves much of a remainder.
     if (version_.find("clang") == std::string::npos)
         command.insert(command.end(), {"-fvect-cost-model=dynamic", "--param=vect-epilogues-nomask=0"});
     const auto level = static_cast<CpuLevel>(image.target.architecture);
 #ifdef __x86_64__
     // Few processors lack AVX2, so their code is not worth the time that it takes to vectorise.
-    if (level == CpuLevel::baseline) command.insert(command.end(), {"-O1", "-fno-tree-vectorize"});
+    if (level == CpuLevel::baseline) command.insert(command.end(), {"-Og", "-fno-tree-vectorize"});
 #endif
     if (level == CpuLevel::avx2) command.emplace_back("-march=x86-64-v3");
     if (level == CpuLevel::avx512) command.insert(command.end(), {"-march=x86-64-v4", "-mprefer-vector-width=512"});

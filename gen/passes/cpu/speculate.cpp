@@ -10,6 +10,9 @@
 namespace cubex::detail::gen {
 namespace {
 
+constexpr int free_instructions = 600;
+constexpr int instructions_per_guess = 24;
+
 // Accesses outside loops, and then instructions. The heavier arm of a branch is taken to be the usual one.
 std::pair<int, int> weight(const Block& block) {
     std::pair<int, int> sum;
@@ -74,6 +77,9 @@ private:
         const Override learnt(facts_, &facts);
         collect(old, facts, all, guesses, proofs);
         if (all->is(1)) return rewrite_with(old, guesses);
+        // A second copy doubles the compiler's work, which a few checks in much arithmetic do not repay.
+        if (weight(old).second > free_instructions + instructions_per_guess * std::ssize(guesses))
+            return rewrite_with(old, proofs);
 
         Inst* branch = if_(all, [&] { rewrite_with(old, guesses); });
         const Override failed(may_guess_, false);
