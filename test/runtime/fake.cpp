@@ -78,6 +78,7 @@ FakeAdapter::FakeAdapter() {
     id = "fake:0";
     name = "Fake";
     properties = {10, 32, 1024, {1024, 1024, 64}, {0x7FFF'FFFF, 65535, 65535}, 48 << 10, 1 << 30, 1 << 30, "sm_86"};
+    properties.is_gpu = true;
     capabilities = {.architecture = 86, .features = ~0U, .plane_sizes = 32};
 }
 

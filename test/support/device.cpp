@@ -2,12 +2,13 @@
 
 #include <dlfcn.h>
 
-#include <catch2/catch_test_macros.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #include <cstdlib>
 #include <optional>
 #include <string_view>
+
+#include "support/excuse.hpp"
 
 namespace {
 
@@ -23,6 +24,10 @@ bool driver_is_missing() {
     return driver == nullptr || reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"))(0) != 0;
 }
 
+const test::Excuse no_driver([]() -> std::string {
+    return driver_is_missing() ? "this machine has no such driver" : "";
+});
+
 // Closes the device while the validation layer is still whole, so that it can report what leaked.
 struct Closer : Catch::EventListenerBase {
     using EventListenerBase::EventListenerBase;
@@ -34,11 +39,6 @@ struct Closer : Catch::EventListenerBase {
 CATCH_REGISTER_LISTENER(Closer)
 
 cubex::Device test::device() {
-    try {
-        if (!opened) opened = cubex::Device::best();
-    } catch (const cubex::Error& error) {
-        if (error.code() == cubex::ErrorCode::no_device && driver_is_missing()) SKIP(error.what());
-        throw;
-    }
+    if (!opened) opened = cubex::Device::best();
     return *opened;
 }

@@ -4,7 +4,7 @@
 
 namespace test {
 
-/// The device that `CUBEX_DEVICE` names, opened once. Skips the calling test case if the machine has no driver for it;
+/// The device that `CUBEX_DEVICE` names, opened once. The suite is skipped if the machine has no driver for it;
 /// a driver that is there and does not work is a failure.
 cubex::Device device();
 

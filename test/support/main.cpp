@@ -2,15 +2,25 @@
 #include <algorithm>
 #include <catch2/catch_session.hpp>
 #include <catch2/catch_test_case_info.hpp>
+#include <catch2/interfaces/catch_interfaces_registry_hub.hpp>
+#include <catch2/interfaces/catch_interfaces_testcase.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #include <iostream>
 #include <string>
+#include <vector>
+
+#include "support/excuse.hpp"
 
 namespace {
 
 constexpr int meson_skip_status = 77;
 bool all_skipped = false;
+
+std::vector<std::string (*)()>& excuses() {
+    static std::vector<std::string (*)()> all;
+    return all;
+}
 
 class Verdicts : public Catch::EventListenerBase {
 public:
@@ -49,7 +59,18 @@ private:
 
 CATCH_REGISTER_LISTENER(Verdicts)
 
+test::Excuse::Excuse(std::string (*reason)()) { excuses().push_back(reason); }
+
 int main(int argc, char** argv) {
+    for (const auto excuse : excuses()) {
+        const std::string reason = excuse();
+        if (reason.empty()) continue;
+        for (const Catch::TestCaseHandle& each : Catch::getRegistryHub().getTestCaseRegistry().getAllTests()) {
+            const Catch::TestCaseInfo& info = each.getTestCaseInfo();
+            if (!info.isHidden()) std::cout << "SKIP: " << info.name << " # " << reason << '\n';
+        }
+        return meson_skip_status;
+    }
     const int status = Catch::Session().run(argc, argv);
     return all_skipped ? meson_skip_status : status;
 }
