@@ -10,5 +10,5 @@ programs_generator = executable('programs-gen', 'generator.cpp', cpp_args: progr
                                 override_options: ['optimization=0'])
 programs = custom_target(output: ['programs.cubex.hpp', 'programs.cubex.cpp', 'programs.cubex.o'],
                          command: [programs_generator, '@OUTPUT@'])
-device_suites += executable('differential_devices', 'devices_test.cpp', programs, cpp_args: program_count,
+device_suites += executable('differential_devices', 'devices_test.cpp', programs, rounds_floats, cpp_args: program_count,
                             link_with: trial_lib, dependencies: test_dep, override_options: ['optimization=0'])

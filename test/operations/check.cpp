@@ -1,26 +1,15 @@
 #include "check.hpp"
 
 #include <catch2/catch_test_macros.hpp>
-#include <cstdlib>
-
-#include "support/excuse.hpp"
 
 namespace operations {
 namespace {
 
 #ifdef __x86_64__
 constexpr bool is_x86 = true;
-bool has_wide_vectors() { return __builtin_cpu_supports("avx512f"); }
 #else
 constexpr bool is_x86 = false;
-bool has_wide_vectors() { return false; }
 #endif
-
-const test::Excuse too_wide([]() -> std::string {
-    const char* const width = std::getenv("LP_NATIVE_VECTOR_WIDTH");
-    if (width == nullptr || std::string_view(width) != "512" || has_wide_vectors()) return "";
-    return "told to use vectors wider than the processor's, lavapipe rounds floats wrongly";
-});
 
 }  // namespace
 

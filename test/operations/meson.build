@@ -6,4 +6,4 @@ foreach name : ['scalar_kernels', 'line_kernels', 'constant_kernels', 'host_kern
 endforeach
 device_suites += executable('operations', 'cases_test.cpp', 'check.cpp', 'expected.cpp', 'lanes_test.cpp',
                             'literals_test.cpp', 'points.cpp', 'properties_test.cpp', 'types.cpp', operations_kernels,
-                            dependencies: test_dep, override_options: ['optimization=1'])
+                            rounds_floats, dependencies: test_dep, override_options: ['optimization=1'])
