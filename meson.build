@@ -92,6 +92,9 @@ if vulkan_found
   vulkan_headers_dep = declare_dependency(
     include_directories: include_directories(vulkan_loader.get_variable('includedir'), is_system: true))
   spirv_dep = declare_dependency(dependencies: [spirv_tools, spirv_headers])
+  # The SDK and conda put VulkanMemoryAllocator in a folder, and distributions do not.
+  vma_header = (cpp.has_header('vma/vk_mem_alloc.h', dependencies: vulkan_headers_dep) ? 'vma/' : '') + 'vk_mem_alloc.h'
+  vulkan_found = cpp.has_header(vma_header, dependencies: vulkan_headers_dep, required: get_option('vulkan'))
 endif
 
 cpu_found = get_option('cpu').allowed()

@@ -1,24 +1,43 @@
 runtime_sources = files(
+  'absent.cpp',
+  'common/adopt.cpp',
+  'common/cache_files.cpp',
+  'common/call.cpp',
   'common/device.cpp',
   'common/device_state.cpp',
   'common/dispatch.cpp',
   'common/drivers.cpp',
+  'common/event.cpp',
   'common/fit.cpp',
+  'common/foreign_tensor.cpp',
+  'common/graph.cpp',
+  'common/hold.cpp',
+  'common/keep.cpp',
   'common/kernel_log.cpp',
   'common/launch.cpp',
   'common/memory.cpp',
+  'common/memory_pool.cpp',
   'common/overlap.cpp',
   'common/process_exit.cpp',
   'common/program_cache.cpp',
-  'common/scratch_pool.cpp',
+  'common/rankings.cpp',
+  'common/scratch.cpp',
+  'common/shape.cpp',
+  'common/staging.cpp',
   'common/stream.cpp',
+  'common/stream_set.cpp',
+  'common/stream_state.cpp',
   'common/text.cpp',
+  'common/trace.cpp',
+  'common/transfer.cpp',
+  'common/tuner.cpp',
+  'common/work.cpp',
 )
 runtime_args = []
 driver_headers = []
 
 if cuda_found
-  runtime_sources += files('cuda/adapter.cpp', 'cuda/api.cpp', 'cuda/context.cpp')
+  runtime_sources += files('cuda/adapter.cpp', 'cuda/api.cpp', 'cuda/context.cpp', 'cuda/interop.cpp', 'cuda/queue.cpp')
   runtime_args += '-DCUBEX_WITH_CUDA'
   driver_headers += cuda_headers_dep
 endif
@@ -27,15 +46,18 @@ if vulkan_found
   runtime_sources += files(
     'vulkan/adapter.cpp',
     'vulkan/api.cpp',
-    'vulkan/block.cpp',
+    'vulkan/batcher.cpp',
     'vulkan/context.cpp',
     'vulkan/device.cpp',
     'vulkan/features.cpp',
+    'vulkan/heap.cpp',
+    'vulkan/interop.cpp',
+    'vulkan/pipeline_files.cpp',
     'vulkan/pipelines.cpp',
-    'vulkan/recorder.cpp',
-    'vulkan/staging.cpp',
+    'vulkan/tape.cpp',
+    'vulkan/timeline.cpp',
   )
-  runtime_args += '-DCUBEX_WITH_VULKAN'
+  runtime_args += ['-DCUBEX_WITH_VULKAN', '-DVK_NO_PROTOTYPES', '-DCUBEX_VMA_HEADER=<@0@>'.format(vma_header)]
   driver_headers += vulkan_headers_dep
 endif
 

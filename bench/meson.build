@@ -1,6 +1,7 @@
 bench_names = ['elementwise', 'zero_cost', 'cpu']
 bench_sources = [files('support/race.cpp', 'elementwise/bench.cpp', 'cpu/bench.cpp', 'cpu/loops.cpp', 'cpu/pocl.cpp')]
 bench_needs = [cubex_dep, benchmark_dep]
+bench_programs = []
 
 if sim_found
   bench_names += 'simulator'
@@ -19,8 +20,37 @@ if cudart.found()
   bench_needs += [cudart, cpp.find_library('rt')]
 endif
 
+# The runtime's peers need the tools of both drivers.
+glslang = find_program('glslangValidator', required: false)
+bin2c = find_program('bin2c', required: false)
+bench_includes = include_directories('.', '../test')
+if cudart.found() and vulkan_found and glslang.found() and bin2c.found()
+  fatbin = custom_target(input: 'runtime/nudge.cu', output: 'nudge.fatbin',
+                         command: [nvcc, peer_args, '-fatbin', '@INPUT@', '-o', '@OUTPUT@'])
+  runtime_peers = static_library('runtime-peers', 'runtime/cuda_peer.cpp', 'runtime/vulkan_peer.cpp',
+    custom_target(input: fatbin, output: 'nudge_fatbin.h', capture: true,
+                  command: [bin2c, '--const', '--type', 'longlong', '--name', 'nudge_fatbin', '@INPUT@']),
+    custom_target(input: 'runtime/nudge.comp', output: 'nudge_spirv.h',
+                  command: [glslang, '--quiet', '--target-env', 'vulkan1.3', '--vn', 'nudge_spirv', '@INPUT@', '-o', '@OUTPUT@']),
+    include_directories: bench_includes, dependencies: [cubex_dep, cuda_headers_dep, vulkan_headers_dep])
+  bench_needs += declare_dependency(link_with: runtime_peers)
+  bench_sources += files('runtime/bench.cpp')
+
+  foreach set : [['1', 'runtime', 'runtime/kernels.cpp'], ['500', 'many', 'runtime/many_kernels.cpp']]
+    generate = executable(set[1] + '-gen', set[2], dependencies: cubex_gen_dep, override_options: ['optimization=0'],
+                          build_by_default: false)
+    kernels = custom_target(output: [set[1] + '.cubex.hpp', set[1] + '.cubex.cpp', set[1] + '.cubex.o'],
+                            command: [generate, '@OUTPUT@'])
+    bench_sources += set[1] == 'runtime' ? [kernels] : []
+    bench_programs += executable('first-launch-' + set[0], 'runtime/first_launch.cpp', kernels, link_with: runtime_peers,
+                                 cpp_args: ['-DKERNEL_SET=' + set[1], '-DKERNEL_HEADER="@0@.cubex.hpp"'.format(set[1])],
+                                 dependencies: cubex_dep, build_by_default: set[0] == '1')
+  endforeach
+endif
+
 foreach name : bench_names
   generate = executable(name + '-gen', name / 'kernels.cpp', dependencies: cubex_gen_dep)
   bench_sources += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
 endforeach
-executable('cubex-bench', bench_sources, include_directories: backends_include, dependencies: bench_needs)
+alias_target('benchmarks', bench_programs,
+             executable('cubex-bench', bench_sources, include_directories: backends_include, dependencies: bench_needs))

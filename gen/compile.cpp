@@ -31,22 +31,27 @@ void gather(std::vector<Launcher>& launchers, std::vector<Job>& jobs) {
 
 std::string digest(std::string_view bytes) { return concat(std::hash<std::string_view>{}(bytes)); }
 
-// An entry is its whole key, the code, and a digest of the code. One that collides or is damaged is made again.
-std::string cached_code(const Image& image, const std::filesystem::path& cache, const HostCompiler& host) {
+// An entry is its whole key, the notes, a zero, the code, and a digest of those three. One that collides or is damaged
+// is made again.
+void compile(Image& image, const std::filesystem::path& cache, const HostCompiler& host) {
     const bool cuda = image.target.is_cuda();
     const std::string compiler = cuda ? cuda_compiler_identity(image.target.text) : host.identity(image);
-    const std::string key = concat(compiler, '\n', image.source, '\0');
+    const std::string key = concat(compiler, '\n', image.source, "\nentry 2\n");
     const std::filesystem::path entry = cache / digest(key);
     if (const std::optional<std::string> kept = read_file(entry); kept && kept->starts_with(key)) {
         const std::size_t end = kept->rfind('\n');
-        std::string code = kept->substr(key.size(), end - key.size());
-        if (kept->substr(end + 1) == digest(code)) return code;
+        const std::string made = kept->substr(key.size(), end - key.size());
+        if (kept->substr(end + 1) == digest(made)) {
+            image.notes = made.substr(0, made.find('\0'));
+            image.code = made.substr(image.notes.size() + 1);
+            return;
+        }
     }
     const Staging staging(cache);
-    std::string code = cuda ? compile_cuda(image.source, image.target.text) : host.compile(image, staging);
-    staging.write("entry", concat(key, code, '\n', digest(code)));
+    image.code = cuda ? compile_cuda(image.source, image.target.text, image.notes) : host.compile(image, staging);
+    const std::string made = concat(image.notes, '\0', image.code);
+    staging.write("entry", concat(key, made, '\n', digest(made)));
     staging.publish("entry", entry);
-    return code;
 }
 
 }  // namespace
@@ -62,7 +67,7 @@ void compile_images(KernelSet& set, const Options& options) {
     const auto work = [&] {
         for (std::size_t i = next++; i < jobs.size(); i = next++) {
             try {
-                jobs[i].image->code = cached_code(*jobs[i].image, options.cache, host);
+                compile(*jobs[i].image, options.cache, host);
             } catch (...) {
                 jobs[i].failure = std::current_exception();
                 next = jobs.size();

@@ -8,6 +8,7 @@
 #include "ir/text.hpp"
 #include "names.hpp"
 #include "outputs.hpp"
+#include "tuning.hpp"
 #include "variants.hpp"
 
 namespace cubex::detail {
@@ -34,6 +35,7 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
         for (Launcher& overload : make_overloads(name, kernels, set.structs, options))
             set.launchers.push_back(std::move(overload));
     }
+    attach_tuning(set, options.tuning_files);
     compile_images(set, options);
     write_outputs(set, options);
 }

@@ -25,6 +25,7 @@ gen_sources = files(
   'emit/launcher_bodies.cpp',
   'emit/launcher_header.cpp',
   'emit/plan.cpp',
+  'emit/report.cpp',
   'emit/sim.cpp',
   'files.cpp',
   'generate.cpp',
@@ -48,6 +49,7 @@ gen_sources = files(
   'outputs.cpp',
   'passes/apply_polyfills.cpp',
   'passes/check_barriers.cpp',
+  'passes/count_indirectly.cpp',
   'passes/cpu/frame.cpp',
   'passes/cpu/independence.cpp',
   'passes/cpu/predicate.cpp',
@@ -101,6 +103,7 @@ gen_sources = files(
   'polyfills/polyfills.cpp',
   'tools/absent.cpp',
   'tools/host_compiler.cpp',
+  'tuning.cpp',
   'variants.cpp',
 )
 if cuda_found

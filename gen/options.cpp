@@ -84,6 +84,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
             targets = value();
         } else if (flag == "--cache") {
             options.cache = value();
+        } else if (flag == "--tuning") {
+            options.tuning_files.push_back(value());
         } else if (flag == "--jobs") {
             options.jobs = parse_jobs(value());
         } else if (flag == "--cxx") {
@@ -106,7 +108,8 @@ std::string help_text(const std::string& program) {
                   R"( [OPTIONS] NAME.cubex.hpp NAME.cubex.cpp NAME.cubex.o
 
 Compiles this program's kernels, and writes their launchers in namespace NAME. Their C++ and
-SPIR-V go in the folder NAME.cubex.src, for reading. A file is written only if it changes.
+SPIR-V go in the folder NAME.cubex.src, for reading, with a report.txt of what each costs.
+A file is written only if it changes.
 
   --targets LIST   what to compile for, with commas: sm_XX for a cubin, compute_XX for PTX,
                    vulkan, sim, cpu for any processor, and avx2 and avx512 for those that have them
@@ -114,6 +117,7 @@ SPIR-V go in the folder NAME.cubex.src, for reading. A file is written only if i
                   CUBEX_TARGETS,
                   R"()
   --cache FOLDER   where to keep compiled kernels between runs (default: NAME.cubex.cache)
+  --tuning FILE    tuning results to embed; it may be repeated
   --jobs N         how many kernels to compile at once (default: the cores, up to )",
                   max_default_jobs,
                   R"()

@@ -13,6 +13,7 @@ struct Options {
     std::vector<TargetName> targets;
     std::vector<std::string> compiler;
     std::string cache;
+    std::vector<std::string> tuning_files;
     unsigned jobs = 1;
     bool prints_ir = false;
     bool wants_help = false;

@@ -34,7 +34,8 @@ void stage_sources(const std::vector<Launcher>& launchers, const Staging& stagin
 void write_outputs(const KernelSet& set, const Options& options) {
     const Staging staging(fs::absolute(options.stem).parent_path());
     const Bodies bodies = emit_bodies(set, set.name + ".cubex.hpp");
-    std::set<std::string> sources;
+    std::set<std::string> sources{"report.txt"};
+    staging.write("report.txt", emit_report(set));
     staging.write("hpp", emit_header(set));
     staging.write("cpp", bodies.source);
     stage_sources(set.launchers, staging, sources);

@@ -103,6 +103,7 @@ private:
     Variant make_variant(const Exported& exported, const std::string& name, const std::vector<Slot>& unit_strides) {
         return make_variant(in_kernel(name, [&] {
             Kernel kernel = read_kernel(exported, name);
+            if (kernel.is_indirect()) count_indirectly(kernel);
             if (!unit_strides.empty()) fix_strides(kernel, unit_strides);
             return kernel;
         }));

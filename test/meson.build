@@ -29,6 +29,7 @@ subdir('host')
 subdir('front')
 subdir('errors')
 subdir('runtime')
+subdir('interop')
 subdir('conformance')
 subdir('operations')
 subdir('accuracy')
@@ -44,6 +45,7 @@ validated = {
   'VK_KHRONOS_VALIDATION_DEBUG_ACTION': 'VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK',
   'VK_KHRONOS_VALIDATION_REPORT_FLAGS': 'error,warn,perf',
   'VK_KHRONOS_VALIDATION_VALIDATE_SYNC': 'true',
+  'CUBEX_CACHE': meson.current_build_dir() / 'cache',
 }
 test_timeout = 600
 

@@ -2,17 +2,21 @@
 #pragma once
 #include <array>
 #include <cubex/runtime/launch.hpp>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "common/ledger.hpp"
+
 namespace cubex::detail {
 
+class Keep;
 class OpenDevice;
 
 using Triple = std::array<u32, 3>;
 
-// Device memory, aligned to at least 16 bytes. Its destructor must not free it before the work queued so far has ended.
+// Memory, or anything else of the driver's that must outlive its work. It is destroyed only once that has ended.
 class Allocation {
 public:
     Allocation() = default;
@@ -21,9 +25,14 @@ public:
     virtual ~Allocation() = default;
 
     u64 address = 0;
+    std::byte* host = nullptr;     // if the host can reach it
     u64 bytes = 0;                 // set by the common code
     OpenDevice* device = nullptr;  // likewise
+    mutable Ledger ledger;
 };
+
+inline u64 address_of(Region region) { return region.allocation->address + region.offset; }
+inline std::byte* on_host(Region region) { return region.allocation->host + region.offset; }
 
 // An image that the driver has loaded.
 class Program {
@@ -39,30 +48,62 @@ public:
 // One grid within the device's limits.
 struct Dispatch {
     const Program& program;
+    const char* name;
     Triple count;
     Triple dim;
     std::span<const std::byte> block;
 };
 
 // Work happens in the order of the calls, and sees the writes of all earlier work. No region is empty.
-class Queue {
+class Commands {
 public:
-    Queue() = default;
-    Queue(const Queue&) = delete;
-    Queue& operator=(const Queue&) = delete;
-    virtual ~Queue() = default;
+    Commands() = default;
+    Commands(const Commands&) = delete;
+    Commands& operator=(const Commands&) = delete;
+    virtual ~Commands() = default;
 
     virtual void dispatch(const Dispatch& work) = 0;
     virtual void copy(Region source, Region destination) = 0;
-    // Zeroes whole 32-bit words.
-    virtual void clear(Region destination) = 0;
-    // Both have finished with the host's memory when they return.
-    virtual void write(Region destination, const void* source) = 0;
-    virtual void read(Region source, void* destination) = 0;
-    virtual void finish() = 0;
+    // Sets whole, aligned words.
+    virtual void fill(Region destination, u32 word) = 0;
 };
 
-// The driver's state for one device. It outlives its allocations and programs.
+// The end of the work that a queue held at some time. It may outlive the queue.
+class Mark {
+public:
+    Mark() = default;
+    Mark(const Mark&) = delete;
+    Mark& operator=(const Mark&) = delete;
+    virtual ~Mark() = default;
+
+    // Starts nothing. Work that a fault has ended has passed.
+    [[nodiscard]] virtual bool passed() noexcept = 0;
+    // The host then sees that work's writes to pinned memory.
+    virtual void wait() = 0;
+    // Both are timed, and have been waited for.
+    [[nodiscard]] virtual double seconds_since(Mark& start) = 0;
+};
+using SharedMark = std::shared_ptr<Mark>;
+
+// Its destructor waits for its work, unless the work is someone else's to run.
+class Queue : public Commands {
+public:
+    virtual SharedMark mark(bool timed) = 0;
+    // Has later work wait for a mark of this device.
+    virtual void wait(Mark& mark) = 0;
+    virtual void finish() = 0;
+    // Starts any work that is held back.
+    virtual void flush() {}
+    // Takes what Context::record made.
+    virtual void replay(const Allocation& /*recording*/) {}
+    // Not null while commands are only recorded, to run at times that cubex cannot see. Of the functions above, only an
+    // untimed `mark` is then called.
+    virtual Keep* keep() { return nullptr; }
+};
+
+enum class Placement : u8 { device, pinned };
+
+// The driver's state for one device. It outlives all that it makes.
 class Context {
 public:
     Context() = default;
@@ -70,10 +111,19 @@ public:
     Context& operator=(const Context&) = delete;
     virtual ~Context() = default;
 
-    virtual Queue& queue() = 0;
-    // `bytes` is not zero. Returns null if the device is out of memory.
-    virtual std::unique_ptr<Allocation> allocate(u64 bytes) = 0;
+    virtual std::shared_ptr<Queue> make_queue() = 0;
+    // Memory that any queue may use at once, aligned to at least 16 bytes, or null if there is no room. `bytes` is not
+    // 0.
+    virtual std::unique_ptr<Allocation> allocate(u64 bytes, Placement placement) = 0;
+    // The caller's own memory. Only back ends whose memory is named by pointers have this.
+    virtual std::unique_ptr<Allocation> adopt(const void* /*first*/, u64 /*bytes*/) { return nullptr; }
+    // Of Placement::device: what is taken from the driver, if that is more than the allocations that are alive.
+    virtual u64 reserved_bytes() { return 0; }
+    virtual void trim() {}
+
     virtual std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple dim) = 0;
+    // The commands that `issue` gives, ready to replay. Null if giving them again would be as fast.
+    virtual std::unique_ptr<Allocation> record(const std::function<void(Commands&)>& /*issue*/) { return nullptr; }
 };
 
 // What decides whether a variant fits, beyond the public properties.
@@ -84,7 +134,7 @@ struct Capabilities {
     bool program_per_cube = false;  // whether a program serves only the CubeDim that it was loaded for
 };
 
-// A device as its driver lists it. It holds no context, and lasts as long as the process.
+// A device as its driver lists it. It holds no context.
 class Adapter {
 public:
     Adapter() = default;
@@ -96,9 +146,12 @@ public:
 
     // For messages: vulkan:0 (llvmpipe).
     [[nodiscard]] std::string label() const { return id + " (" + name + ")"; }
+    // Whether its memory is the host's, and its queues can copy any of that.
+    [[nodiscard]] bool is_host() const { return backend == Backend::cpu || backend == Backend::sim; }
 
     Backend backend = Backend::cuda;
-    std::string id;  // set by the common code
+    std::string id;  // set by the common code, as the next
+    u32 index = 0;
     std::string name;
     DeviceProperties properties;
     Capabilities capabilities;

@@ -1,13 +1,13 @@
-#include <cstdlib>
 #include <utility>
 
 #include "common/drivers.hpp"
+#include "common/settings.hpp"
 
 namespace cubex {
 
 Device Device::best() {
-    const char* const id = std::getenv("CUBEX_DEVICE");
-    if (id == nullptr || *id == '\0') return detail::first_device(detail::drivers());
+    const std::string_view id = detail::setting("CUBEX_DEVICE");
+    if (id.empty()) return detail::first_device(detail::drivers());
     return detail::named_device(detail::drivers(), id, "CUBEX_DEVICE");
 }
 
@@ -33,15 +33,31 @@ const std::string& Device::id() const { return state_->adapter().id; }
 const std::string& Device::name() const { return state_->adapter().name; }
 Backend Device::backend() const { return state_->adapter().backend; }
 const DeviceProperties& Device::properties() const { return state_->adapter().properties; }
-const Stream& Device::stream() const { return state_->open().stream.handle; }
+const Stream& Device::stream() const { return state_->open().stream; }
+
+Stream Device::make_stream() const {
+    detail::OpenDevice& device = state_->open();
+    return device.streams.open(device.context->make_queue(), detail::StreamState::Kind::own);
+}
+
+void Device::synchronize() const {
+    detail::OpenDevice& device = state_->open();
+    device.streams.finish();
+    device.pool.sweep();
+    for (const auto& each : device.streams.all()) each->report();
+}
 
 detail::Region Device::acquire(u64 count, u64 element_bytes, const void* contents) const {
-    detail::OpenDevice& device = state_->open();
-    std::unique_ptr<detail::Allocation> allocation = device.allocate(count, element_bytes);
-    const u64 bytes = allocation->bytes;
-    if (contents != nullptr && bytes != 0) device.stream.queue.write({allocation.get(), 0, bytes}, contents);
-    state_->retain();
-    return {allocation.release(), 0, bytes};
+    return stream().acquire(count, element_bytes, contents);
 }
+
+detail::Region Device::acquire_pinned(u64 count, u64 element_bytes) const {
+    return state_->open().pool.allocate_pinned(count, element_bytes).publish();
+}
+
+MemoryStatistics Device::memory() const { return state_->open().pool.statistics(); }
+void Device::set_memory_limit(u64 bytes) const { state_->open().pool.set_limit(bytes); }
+void Device::trim() const { state_->open().pool.trim(); }
+void Device::set_tuning(bool on) const { state_->tunes = on; }
 
 }  // namespace cubex

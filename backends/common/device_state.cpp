@@ -1,40 +1,73 @@
 #include "common/device_state.hpp"
 
-#include "common/arithmetic.hpp"
 #include "common/process_exit.hpp"
-#include "common/text.hpp"
+#include "common/settings.hpp"
 
 namespace cubex::detail {
+namespace {
+
+DeviceFeatures public_features(const Adapter& adapter) {
+    // Only Vulkan's modules ask for features.
+    const u32 set = adapter.backend == Backend::vulkan ? adapter.capabilities.features : ~0U;
+    const auto has = [&](u32 features) { return (set & features) == features; };
+    return {.f64 = has(feature_f64),
+            .storage_8_bit = has(feature_bytes | feature_shared_bytes),
+            .storage_16_bit = has(feature_shorts | feature_shared_shorts),
+            .shared_memory = has(feature_shared),
+            .planes = has(feature_planes),
+            .atomics_64_bit = has(feature_atomic_64 | feature_shared_atomic_64)};
+}
+
+}  // namespace
 
 OpenDevice::OpenDevice(DeviceState& device, Adapter& listed)
-    : owner(device), adapter(listed), context(listed.open()), stream(*this, context->queue()) {}
+    : owner(device),
+      adapter(listed),
+      context(listed.open()),
+      rankings(listed),
+      shared_log(std::make_shared<KernelLog>(*this, false)),
+      staging(*this),
+      trace(Trace::open(listed)),
+      pool(*this),
+      streams(*this),
+      stream(Internals::default_stream(device, *streams.add(context->make_queue(), StreamState::Kind::own))) {}
 
-OpenDevice::~OpenDevice() { stream.wind_down(); }
+OpenDevice::~OpenDevice() {
+    wind_down();
+    for (const auto& each : streams.all()) pool.close(*each);
+}
 
-std::unique_ptr<Allocation> OpenDevice::allocate(u64 count, u64 element_bytes) {
-    const auto refuse = [&](const std::string& reason) {
-        fail(ErrorCode::out_of_memory,
-             {"cannot allocate ", count, " elements of ", element_bytes, " bytes on ", adapter.label(), ": ", reason});
-    };
-    const u64 bytes = saturating_product(count, element_bytes);
-    const u64 limit = adapter.properties.max_allocation_bytes;
-    if (bytes == too_many) refuse("the size overflows");
-    if (bytes > limit) refuse(text({"its largest allocation is ", limit, " bytes"}));
+void OpenDevice::wind_down() noexcept {
+    for (const auto& each : streams.all()) detail::wind_down(*each);
+    if (trace) trace->collect();
+}
 
-    std::unique_ptr<Allocation> allocation = bytes == 0 ? std::make_unique<Allocation>() : context->allocate(bytes);
-    if (!allocation) {
-        // Memory that was dropped is free only once the work before it has ended.
-        stream.scratch.trim();
-        stream.queue.finish();
-        allocation = context->allocate(bytes);
-    }
-    if (!allocation) refuse("it is out of memory");
-    allocation->bytes = bytes;
-    allocation->device = this;
-    return allocation;
+StreamState& OpenDevice::transfers() {
+    std::call_once(has_transfers_,
+                   [this] { transfers_ = streams.add(context->make_queue(), StreamState::Kind::own).get(); });
+    return *transfers_;
+}
+
+void OpenDevice::blame(const Error& error) const {
+    constexpr std::string_view lead = "; its recent kernels, the latest first, are ";
+    const std::string names = recent.list();
+    const std::string_view cause = reason(error);
+    const bool adds = error.code() == ErrorCode::device_fault && !names.empty() && cause.find(lead) == cause.npos;
+    fail(error.code(), {cause, adds ? text({lead, names}) : ""});
+}
+
+DeviceState::DeviceState(std::unique_ptr<Adapter> adapter)
+    : tunes(switch_setting("CUBEX_TUNE", false)), adapter_(std::move(adapter)) {
+    adapter_->properties.features = public_features(*adapter_);
 }
 
 DeviceState::~DeviceState() { forget_at_exit(*this); }
+
+Device DeviceState::adopt(std::unique_ptr<Adapter> adapter) {
+    auto* const state = new DeviceState(std::move(adapter));
+    state->adopted_ = true;
+    return state->handle();
+}
 
 // The lock keeps a first user from meeting a device that its last user is still closing.
 Device DeviceState::handle() {
@@ -47,7 +80,10 @@ OpenDevice& DeviceState::open() {
     if (OpenDevice* device = open_.load(std::memory_order_acquire)) return *device;
     const std::scoped_lock lock(mutex_);
     if (open_ == nullptr) {
-        open_ = new OpenDevice(*this, *adapter_);
+        auto device = std::make_unique<OpenDevice>(*this, *adapter_);
+        // The caller's own queue is left alone until it asks for work there.
+        if (!adapter_->is_host() && !adopted_) device->staging.prime(Internals::state(device->stream));
+        open_ = device.release();
         finish_at_exit(*this);
     }
     return *open_;
@@ -55,13 +91,16 @@ OpenDevice& DeviceState::open() {
 
 void DeviceState::release() noexcept {
     if (users_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-    const std::scoped_lock lock(mutex_);
-    if (users_ == 0 && !process_is_exiting()) delete open_.exchange(nullptr);
+    std::unique_lock lock(mutex_);
+    if (users_ != 0 || process_is_exiting()) return;
+    delete open_.exchange(nullptr);
+    lock.unlock();
+    if (adopted_) delete this;
 }
 
 void DeviceState::wind_down() noexcept {
     const std::scoped_lock lock(mutex_);
-    if (OpenDevice* device = open_) device->stream.wind_down();
+    if (OpenDevice* device = open_) device->wind_down();
 }
 
 }  // namespace cubex::detail

@@ -4,8 +4,13 @@
 #include <mutex>
 
 #include "common/backend.hpp"
+#include "common/memory_pool.hpp"
 #include "common/program_cache.hpp"
-#include "common/stream_state.hpp"
+#include "common/rankings.hpp"
+#include "common/recent_kernels.hpp"
+#include "common/staging.hpp"
+#include "common/stream_set.hpp"
+#include "common/trace.hpp"
 
 namespace cubex::detail {
 
@@ -17,23 +22,46 @@ public:
     OpenDevice& operator=(const OpenDevice&) = delete;
     ~OpenDevice();
 
-    // Throws if the size overflows, passes the device's limit, or finds no room even after idle memory is given back.
-    std::unique_ptr<Allocation> allocate(u64 count, u64 element_bytes);
+    // Calls `action`, and adds the recent kernels to the message of a fault.
+    template <class Action> void watched(const Action& action) const try { action(); } catch (const Error& error) {
+        blame(error);
+    }
+
+    // A stream of the runtime's own, for transfers that must not wait behind the caller's work.
+    StreamState& transfers();
+    // Lets queued work end.
+    void wind_down() noexcept;
 
     DeviceState& owner;
     const Adapter& adapter;
     const std::unique_ptr<Context> context;
     ProgramCache programs;
-    StreamState stream;
+    Rankings rankings;
+    RecentKernels recent;
+    const std::shared_ptr<KernelLog> shared_log;
+    Staging staging;
+    const std::unique_ptr<Trace> trace;  // null unless one is wanted
+    MemoryPool pool;
+    StreamSet streams;
+    const Stream stream;  // does not count as a user of the device, though its copies do
+
+private:
+    [[noreturn]] void blame(const Error& error) const;
+
+    std::once_flag has_transfers_;
+    StreamState* transfers_ = nullptr;
 };
 
 // Counts the handles and buffers of one adapter, opens it on demand, and closes it when the last of them goes.
 class DeviceState {
 public:
-    explicit DeviceState(std::unique_ptr<Adapter> adapter) : adapter_(std::move(adapter)) {}
+    explicit DeviceState(std::unique_ptr<Adapter> adapter);
     DeviceState(const DeviceState&) = delete;
     DeviceState& operator=(const DeviceState&) = delete;
     ~DeviceState();
+
+    // For an adapter that no driver lists, which goes with its last user.
+    static Device adopt(std::unique_ptr<Adapter> adapter);
 
     [[nodiscard]] const Adapter& adapter() const { return *adapter_; }
     Device handle();
@@ -46,8 +74,11 @@ public:
     // Lets queued work end, if the device is open.
     void wind_down() noexcept;
 
+    std::atomic<bool> tunes;
+
 private:
     std::unique_ptr<Adapter> adapter_;
+    bool adopted_ = false;
     std::mutex mutex_;
     std::atomic<u64> users_ = 0;
     std::atomic<OpenDevice*> open_ = nullptr;

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "common/arithmetic.hpp"
-#include "common/device_state.hpp"
+#include "common/work.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -62,7 +62,7 @@ Triple narrow(Sizes sizes) {
 }  // namespace
 
 void dispatch(StreamState& stream, const Launcher& launcher, const Variant& variant, const Image& image,
-              const Argument* arguments, const Grid& grid) {
+              std::span<const Argument> arguments, const Grid& grid) {
     if (image.block_bytes > max_argument_bytes) {
         fail(ErrorCode::invalid_argument,
              {"its arguments take ", image.block_bytes, " bytes, and the most is ", max_argument_bytes});
@@ -75,22 +75,27 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
              {"a cube of ", volume(dim), " units is too large: this kernel can have ", program.max_cube_units});
     }
 
-    const KernelLog::Ticket log = variant.messages.empty() ? KernelLog::Ticket{} : stream.log.enrol(launcher, variant);
-    const CubeCount most = device.adapter.properties.max_cube_count;
-    Sources from{arguments, grid, log, device.adapter.properties.cores, {}};
-    Sizes& base = from.base;
-    alignas(16) std::byte block[max_argument_bytes];
-    for (base[2] = 0; base[2] < grid.count[2]; base[2] += most.z) {
-        for (base[1] = 0; base[1] < grid.count[1]; base[1] += most.y) {
-            for (base[0] = 0; base[0] < grid.count[0]; base[0] += most.x) {
-                Sizes part{};
-                for (std::size_t axis = 0; axis < 3; ++axis)
-                    part[axis] = std::min(most[axis], grid.count[axis] - base[axis]);
-                pack(image, from, block);
-                stream.queue.dispatch({program, narrow(part), dim, {block, image.block_bytes}});
+    const Work work(stream);
+    for (const Argument& argument : arguments) work.use(argument.allocation);
+    device.recent.add(variant.name);
+    const KernelLog::Ticket log = variant.messages.empty() ? KernelLog::Ticket{} : stream.log->enrol(launcher, variant);
+    work.run("kernel", variant.name, 0, [&](Queue& queue) {
+        const CubeCount& most = device.adapter.properties.max_cube_count;
+        Sources from{arguments.data(), grid, log, device.adapter.properties.cores, {}};
+        Sizes& base = from.base;
+        alignas(16) std::byte block[max_argument_bytes];
+        for (base[2] = 0; base[2] < grid.count[2]; base[2] += most.z) {
+            for (base[1] = 0; base[1] < grid.count[1]; base[1] += most.y) {
+                for (base[0] = 0; base[0] < grid.count[0]; base[0] += most.x) {
+                    Sizes part{};
+                    for (std::size_t axis = 0; axis < 3; ++axis)
+                        part[axis] = std::min(most[axis], grid.count[axis] - base[axis]);
+                    pack(image, from, block);
+                    queue.dispatch({program, variant.name, narrow(part), dim, {block, image.block_bytes}});
+                }
             }
         }
-    }
+    });
 }
 
 }  // namespace cubex::detail

@@ -11,6 +11,6 @@ struct Grid {
 };
 
 void dispatch(StreamState& stream, const Launcher& launcher, const Variant& variant, const Image& image,
-              const Argument* arguments, const Grid& grid);
+              std::span<const Argument> arguments, const Grid& grid);
 
 }  // namespace cubex::detail

@@ -7,25 +7,13 @@
 
 namespace cubex::detail {
 
-#ifndef CUBEX_WITH_CUDA
-Listing list_cuda_devices() { return {{}, "cubex was built without CUDA (the Meson option `cuda`)"}; }
-#endif
-#ifndef CUBEX_WITH_VULKAN
-Listing list_vulkan_devices() { return {{}, "cubex was built without Vulkan (the Meson option `vulkan`)"}; }
-#endif
-#ifndef CUBEX_WITH_CPU
-Listing list_cpu_devices() { return {{}, "cubex was built without the CPU back end (the Meson option `cpu`)"}; }
-#endif
-#ifndef CUBEX_WITH_SIM
-Listing list_sim_devices() { return {{}, "cubex was built without the simulator (the Meson option `sim`)"}; }
-#endif
-
 std::span<const std::unique_ptr<DeviceState>> Driver::devices() {
     std::call_once(listed_, [this] {
         Listing listing = list_();
         problem_ = std::move(listing.problem);
         for (std::unique_ptr<Adapter>& adapter : listing.adapters) {
-            adapter->id = text({name, ":", devices_.size()});
+            adapter->index = static_cast<u32>(devices_.size());
+            adapter->id = text({name, ":", adapter->index});
             devices_.push_back(std::make_unique<DeviceState>(std::move(adapter)));
         }
     });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 
 #include "common/device_state.hpp"
 #include "common/text.hpp"
@@ -34,19 +35,20 @@ std::string substitute(std::string_view format, std::span<const std::string> val
 KernelLog::Ticket KernelLog::enrol(const Launcher& launcher, const Variant& variant) {
     std::unique_lock lock(mutex_);
     if (!memory_) {
-        std::unique_ptr<Allocation> memory = device_.allocate(log_layout::words, sizeof(u32));
-        queue_.clear({memory.get(), 0, memory->bytes});
-        memory_ = std::move(memory);
+        constexpr u64 bytes = log_layout::words * sizeof(u32);
+        memory_ = device_.context->allocate(bytes, Placement::pinned);
+        if (!memory_) fail(ErrorCode::out_of_memory, {"there is no pinned memory for what it prints or asserts"});
+        std::memset(memory_->host, 0, bytes);
+        made_ = true;
     }
     auto found = slots_.find(&variant);
     if (found == slots_.end()) {
         if (writers_.size() == max_slot) {
             fail(ErrorCode::invalid_argument, {"more than ", max_slot, " kernels that print or assert share a stream"});
         }
-        writers_.push_back({&launcher, &variant});
+        writers_.push_back({launcher.name, &variant});
         found = slots_.emplace(&variant, static_cast<u32>(writers_.size())).first;
     }
-    dirty_ = true;
     return {std::move(lock), memory_->address, found->second};
 }
 
@@ -70,41 +72,36 @@ std::optional<KernelLog::Record> KernelLog::decode(std::span<const u32> words) c
     return Record{&writer, substitute(message.text, values), next};
 }
 
-std::vector<u32> KernelLog::read(u32 first, u32 count) {
-    std::vector<u32> words(count);
-    if (count != 0) queue_.read({memory_.get(), first * sizeof(u32), count * sizeof(u32)}, words.data());
-    return words;
+void KernelLog::print(std::span<const u32> records, bool overflowed) const {
+    std::string lines;
+    while (const std::optional<Record> record = decode(records)) {
+        lines += record->text + '\n';
+        records = records.subspan(record->words);
+    }
+    if (!records.empty() || overflowed) lines += "cubex: the log was full, and later prints were dropped\n";
+    std::fwrite(lines.data(), 1, lines.size(), stdout);
+    std::fflush(stdout);
 }
 
-void KernelLog::drain() {
-    if (!dirty_) return;
+void KernelLog::drain(const std::function<void()>& finish) {
+    if (!made_) return;
     const std::scoped_lock lock(mutex_);
-    if (!dirty_) return;
+    const std::span words(reinterpret_cast<u32*>(memory_->host), log_layout::words);
+    // Later work may be writing these two.
+    if (std::atomic_ref(words[log_layout::used]) == 0 && std::atomic_ref(words[log_layout::failed]) == 0) return;
+    finish();
 
-    const std::vector<u32> head = read(0, log_layout::prints);
-    const u32 used = head[log_layout::used];
-    const bool failed = head[log_layout::failed] != 0;
-    const std::vector<u32> prints = read(log_layout::prints, std::min(used, print_capacity));
-    if (used != 0 || failed) queue_.clear({memory_.get(), 0, memory_->bytes});
-    dirty_ = false;
-
-    std::string lines;
-    std::span<const u32> rest = prints;
-    while (const std::optional<Record> record = decode(rest)) {
-        lines += record->text + '\n';
-        rest = rest.subspan(record->words);
-    }
-    if (!rest.empty() || used > print_capacity) lines += "cubex: the log was full, and later prints were dropped\n";
-    if (!lines.empty()) {
-        std::fwrite(lines.data(), 1, lines.size(), stdout);
-        std::fflush(stdout);
-    }
+    const u32 used = words[log_layout::used];
+    const bool failed = words[log_layout::failed] != 0;
+    const std::span written = words.first(log_layout::prints + std::min(used, print_capacity));
+    if (used != 0 && !quiet_) print(written.subspan(log_layout::prints), used > print_capacity);
+    const std::optional<Record> record = decode(words.first(log_layout::prints).subspan(log_layout::failure));
+    std::ranges::fill(written, 0);
 
     if (!failed) return;
     const std::string device = device_.adapter.label();
-    const std::optional<Record> record = decode(std::span(head).subspan(log_layout::failure));
     if (!record) fail(ErrorCode::kernel_failed, {"a kernel failed on ", device, ", and its report is unreadable"});
-    const std::string_view launcher = record->writer->launcher->name;
+    const std::string_view launcher = record->writer->launcher;
     const std::string_view variant = record->writer->variant->name;
     fail(ErrorCode::kernel_failed,
          {launcher, variant == launcher ? "" : text({" (", variant, ")"}), " failed on ", device, ": ", record->text});

@@ -1,4 +1,4 @@
-// The device memory through which a stream's kernels print and fail. Its layout is log_layout.
+// The pinned memory through which kernels print and fail. Its layout is log_layout.
 #pragma once
 #include <atomic>
 #include <mutex>
@@ -17,16 +17,18 @@ public:
         u32 slot = 0;
     };
 
-    KernelLog(OpenDevice& device, Queue& queue) : device_(device), queue_(queue) {}
+    KernelLog(OpenDevice& device, bool quiet) : device_(device), quiet_(quiet) {}
 
     Ticket enrol(const Launcher& launcher, const Variant& variant);
+    // As a ticket, for work that was enrolled when it was recorded.
+    std::unique_lock<std::mutex> hold() { return made_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>(); }
 
-    // If anything was enrolled since the last call: waits for it, prints, resets the log, and throws for a failure.
-    void drain();
+    // If the log holds anything: waits for its writers with `finish`, prints, resets it, and throws for a failure.
+    void drain(const std::function<void()>& finish);
 
 private:
     struct Writer {
-        const Launcher* launcher;
+        const char* launcher;
         const Variant* variant;
     };
     struct Record {
@@ -37,12 +39,12 @@ private:
 
     // Nothing if `words` does not start with a whole record.
     [[nodiscard]] std::optional<Record> decode(std::span<const u32> words) const;
-    std::vector<u32> read(u32 first, u32 count);
+    void print(std::span<const u32> records, bool overflowed) const;
 
     OpenDevice& device_;
-    Queue& queue_;
+    const bool quiet_;
     std::mutex mutex_;
-    std::atomic<bool> dirty_ = false;
+    std::atomic<bool> made_ = false;
     std::unique_ptr<Allocation> memory_;
     std::vector<Writer> writers_;  // slot n is at n - 1: a header of zero is a record that was never written
     std::unordered_map<const Variant*, u32> slots_;

@@ -1,135 +1,21 @@
-// A launch: the checks that no variant can get round, then the first variant that fits.
+// The choice of a variant: the fastest that fits where that is known, and otherwise the first.
 #include <algorithm>
 
-#include "common/arithmetic.hpp"
-#include "common/device_state.hpp"
-#include "common/dispatch.hpp"
-#include "common/overlap.hpp"
+#include "common/tuner.hpp"
 
 namespace cubex::detail {
 namespace {
 
-enum class Outcome : u8 { queued, unfit_device, unfit_arguments };
-
-struct Call {
-    const Stream& stream;
-    const Launcher& launcher;
-    std::span<const Argument> arguments;
-    Sizes count;
-    Sizes dim;
-
-    [[nodiscard]] StreamState& state() const { return Internals::state(stream); }
-    [[nodiscard]] const Adapter& adapter() const { return state().device.adapter; }
-};
-
-[[noreturn]] void refuse(const Stream& stream, const char* launcher, ErrorCode code, std::initializer_list<Piece> why) {
-    fail(code, {"cannot launch ", launcher, " on ", Internals::state(stream).device.adapter.label(), ": ", text(why)});
-}
-
-[[noreturn]] void refuse(const Call& call, ErrorCode code, std::initializer_list<Piece> why) {
-    refuse(call.stream, call.launcher.name, code, why);
-}
-
-// The variants of a launcher share one host signature, so any of them can speak for all.
-void check_call(const Call& call, const Variant& any) {
-    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-        const Allocation* allocation = call.arguments[i].allocation;
-        if (allocation != nullptr && allocation->device != &call.state().device) {
-            refuse(call,
-                   ErrorCode::invalid_argument,
-                   {any.parameters[i].name, " is a buffer of another device, ", allocation->device->adapter.label()});
-        }
+void load(OpenDevice& device, const Launcher& launcher) {
+    Objection object(false);
+    for (const Variant& variant : launcher.variants) {
+        const Image* image = nullptr;
+        if (!fits_device(device.adapter, variant, image, object)) continue;
+        for (const Launcher* step : variant.steps) load(device, *step);
+        const Triple dim{variant.cube[0], variant.cube[1], variant.cube[2]};
+        if (image != nullptr && (dim[0] != 0 || !device.adapter.capabilities.program_per_cube))
+            device.programs.find(device, variant, *image, dim);
     }
-    if (any.cube[0] == 0 && any.geometry != Variant::Geometry::steps) {
-        Objection object(true);
-        if (!fits_cube(call.adapter().properties, call.dim, object))
-            refuse(call, ErrorCode::invalid_argument, {object.words()});
-    }
-}
-
-void check_overlap(const Call& call, const Variant& variant) {
-    for (std::size_t out = 0; out < call.arguments.size(); ++out) {
-        if (variant.parameters[out].kind != Parameter::Kind::out) continue;
-        for (std::size_t other = 0; other < call.arguments.size(); ++other) {
-            if (other == out || !overlap(call.arguments[out], call.arguments[other])) continue;
-            const bool in_place = variant.parameters[other].kind == Parameter::Kind::in_place;
-            if (in_place && same_memory(call.arguments[out], call.arguments[other])) continue;
-            refuse(call,
-                   ErrorCode::invalid_argument,
-                   {"the output ",
-                    variant.parameters[out].name,
-                    " overlaps ",
-                    variant.parameters[other].name,
-                    in_place ? ", which may share its memory only if it shares all of it" : ""});
-        }
-    }
-}
-
-Grid grid_of(const Call& call, const Variant& variant, const Plan& plan) {
-    Grid grid{{plan.extent[0], plan.extent[1], plan.extent[2]}, call.count, call.dim};
-    if (variant.cube[0] != 0) grid.dim = {variant.cube[0], variant.cube[1], variant.cube[2]};
-    if (variant.geometry == Variant::Geometry::cubes) grid.count = grid.extent;
-    if (variant.geometry == Variant::Geometry::units) {
-        for (std::size_t axis = 0; axis < 3; ++axis) grid.count[axis] = divide_up(grid.extent[axis], grid.dim[axis]);
-    }
-    return grid;
-}
-
-// Has no effect unless the variant fits.
-Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
-    const Image* image = nullptr;
-    if (!fits_device(call.adapter(), variant, image, object)) return Outcome::unfit_device;
-    if (!fits_arguments(variant, call.arguments, object)) return Outcome::unfit_arguments;
-    check_overlap(call, variant);
-
-    Plan plan{call.stream, call.launcher.name, call.arguments.data(), call.adapter().properties.cores};
-    if (const char* condition = variant.plan == nullptr ? nullptr : variant.plan(plan)) {
-        object({"it is only for calls where ", condition});
-        return Outcome::unfit_arguments;
-    }
-    if (variant.geometry == Variant::Geometry::steps) return Outcome::queued;
-
-    const Grid grid = grid_of(call, variant, plan);
-    if (volume(grid.count) == 0) return Outcome::queued;
-    if (!fits_grid(variant, grid.extent, grid.count, grid.dim, object)) return Outcome::unfit_arguments;
-    try {
-        dispatch(call.state(), call.launcher, variant, *image, call.arguments.data(), grid);
-    } catch (const Error& error) {
-        if (error.code() != ErrorCode::kernel_failed) refuse(call, error.code(), {reason(error)});
-        // The simulator runs a kernel at once.
-        fail(error.code(),
-             {call.launcher.name, " (", variant.name, ") failed on ", call.adapter().label(), ": ", reason(error)});
-    }
-    return Outcome::queued;
-}
-
-// Tries every variant again, this time listening. Variants with the same objection share a line.
-[[noreturn]] void explain(const Call& call) {
-    struct Line {
-        std::string objection;
-        const char* first;
-        std::size_t others;
-    };
-    std::vector<Line> lines;
-    ErrorCode code = ErrorCode::no_code;
-    for (const Variant& variant : call.launcher.variants) {
-        Objection object(true);
-        if (attempt(call, variant, object) != Outcome::unfit_device) code = ErrorCode::no_variant;
-        const auto same = std::ranges::find(lines, object.words(), &Line::objection);
-        if (same == lines.end()) {
-            lines.push_back({object.words(), variant.name, 0});
-        } else {
-            ++same->others;
-        }
-    }
-    if (lines.size() == 1) refuse(call, code, {lines.front().objection});
-
-    std::string list;
-    for (const Line& line : lines) {
-        list += text(
-            {"\n  ", line.first, line.others == 0 ? "" : text({" and ", line.others, " more"}), ": ", line.objection});
-    }
-    refuse(call, code, {"no variant fits", list});
 }
 
 }  // namespace
@@ -137,19 +23,27 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
 void launch(const Stream& stream, const Launcher& launcher, std::initializer_list<Argument> arguments, CubeCount count,
             CubeDim dim) {
     const Call call{stream, launcher, arguments, {count.x, count.y, count.z}, {dim.x, dim.y, dim.z}};
-    if (!launcher.variants.empty()) check_call(call, launcher.variants.front());
+    check_call(call);
     Objection object(false);
+    if (launcher.variants.size() > 1 && (!launcher.tuned.empty() || call.state().device.owner.tunes)) {
+        for (const Variant* variant : ranking_for(call)) {
+            if (attempt(call, *variant, object) == Outcome::queued) return;
+        }
+    }
     for (const Variant& variant : launcher.variants) {
         if (attempt(call, variant, object) == Outcome::queued) return;
     }
     explain(call);
 }
 
-void unmet(const Plan& plan, const char* condition, std::initializer_list<Shown> sides) {
-    std::string values;
-    for (const Shown side : sides)
-        values += (values.empty() ? ", but the sides are " : " and ") + show_value(side.type, side.bits);
-    refuse(plan.stream, plan.launcher, ErrorCode::invalid_argument, {"it expects ", condition, values});
+void warm_up(const Device& device, std::initializer_list<const Launcher*> launchers, std::string_view name) {
+    const auto is_wanted = [&](const Launcher* launcher) { return name.empty() || name == launcher->name; };
+    if (!name.empty() && std::ranges::none_of(launchers, is_wanted))
+        fail(ErrorCode::invalid_argument, {"cannot warm up \"", name, "\": this kernel set has no such launcher"});
+    OpenDevice& open = Internals::state(device).open();
+    for (const Launcher* launcher : launchers) {
+        if (is_wanted(launcher)) load(open, *launcher);
+    }
 }
 
 }  // namespace cubex::detail

@@ -1,7 +1,7 @@
-// The functions behind Buffer, View and Tensor.
+// The checks behind View and Tensor.
+#include <cubex/runtime.hpp>
+
 #include "common/arithmetic.hpp"
-#include "common/device_state.hpp"
-#include "common/process_exit.hpp"
 #include "common/text.hpp"
 
 namespace cubex::detail {
@@ -13,20 +13,6 @@ Region subregion(Region whole, u64 element_bytes, u64 first, u64 count) {
              {"a view of ", count, " elements from offset ", first, " passes the end of ", size, " elements"});
     }
     return {whole.allocation, whole.offset + first * element_bytes, count * element_bytes};
-}
-
-void download(Region source, void* destination) {
-    if (source.allocation == nullptr) return;
-    StreamState& stream = source.allocation->device->stream;
-    if (source.bytes != 0) stream.queue.read(source, destination);
-    stream.log.drain();
-}
-
-void release(const Allocation* allocation) noexcept {
-    if (allocation == nullptr || process_is_exiting()) return;
-    DeviceState& device = allocation->device->owner;
-    delete allocation;
-    device.release();
 }
 
 void contiguous_strides(std::span<const std::size_t> shape, std::span<std::size_t> strides) {

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "common/arithmetic.hpp"
+#include "common/backend.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -93,22 +94,26 @@ bool is_sum(std::span<Axis> axes, u64 target, u64& steps) {
     return false;
 }
 
-u64 end(const Argument& argument) { return argument.offset + argument.size * argument.element_bytes; }
+// By address, since two handles may have adopted the same memory.
+u64 start(const Argument& argument) {
+    return argument.offset + (argument.allocation != nullptr ? argument.allocation->address : 0);
+}
+u64 end(const Argument& argument) { return start(argument) + argument.size * argument.element_bytes; }
 
 }  // namespace
 
 bool overlap(const Argument& a, const Argument& b) {
-    if (a.allocation != b.allocation || a.size == 0 || b.size == 0) return false;
-    if (end(a) <= b.offset || end(b) <= a.offset) return false;
+    if (a.size == 0 || b.size == 0) return false;
+    if (end(a) <= start(b) || end(b) <= start(a)) return false;
     Footprint both;
     both.add(a);
     both.add(b);
     u64 steps = search_steps;
-    return is_sum(both.simplified(), end(b) - 1 - a.offset, steps);
+    return is_sum(both.simplified(), end(b) - 1 - start(a), steps);
 }
 
 bool same_memory(const Argument& a, const Argument& b) {
-    if (a.allocation != b.allocation || a.offset != b.offset) return false;
+    if (start(a) != start(b)) return false;
     Footprint of_a;
     Footprint of_b;
     of_a.add(a);

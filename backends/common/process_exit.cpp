@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "common/device_state.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 struct Watched {
     std::mutex mutex;
     std::vector<DeviceState*> devices;
+    std::vector<std::shared_ptr<const void>> abandoned;
+    bool has_handler[4] = {};  // for each back end
     pid_t process = getpid();
 };
 
@@ -52,8 +55,9 @@ void finish_at_exit(DeviceState& device) {
     const std::scoped_lock lock(watched().mutex);
     if (std::ranges::find(watched().devices, &device) != watched().devices.end()) return;
     watched().devices.push_back(&device);
-    // The next best time, for an exit that another thread calls.
-    std::atexit(begin_exit);
+    // The next best time, for an exit that another thread calls. It must follow the loading of each driver.
+    if (!std::exchange(watched().has_handler[static_cast<std::size_t>(device.adapter().backend)], true))
+        std::atexit(begin_exit);
 }
 
 void forget_at_exit(DeviceState& device) noexcept {
@@ -62,5 +66,10 @@ void forget_at_exit(DeviceState& device) noexcept {
 }
 
 bool process_is_exiting() { return exiting; }
+
+void abandon(std::shared_ptr<const void> object) {
+    const std::scoped_lock lock(watched().mutex);
+    watched().abandoned.push_back(std::move(object));
+}
 
 }  // namespace cubex::detail

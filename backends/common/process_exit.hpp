@@ -1,5 +1,6 @@
 // Leaving the drivers alone once the process has begun to exit.
 #pragma once
+#include <memory>
 
 namespace cubex::detail {
 
@@ -11,5 +12,16 @@ void forget_at_exit(DeviceState& device) noexcept;
 
 // Whether that time has passed. Nothing may then be given back to a driver, since it may have shut down.
 bool process_is_exiting();
+
+// Keeps it for as long as the process lasts.
+void abandon(std::shared_ptr<const void> object);
+
+// Owns the object, but leaves it be if its last handle goes that late.
+template <class T> std::shared_ptr<T> unless_exiting(T* object) {
+    return {object, [](T* last) {
+                std::unique_ptr<T> owned(last);
+                if (process_is_exiting()) abandon(std::move(owned));
+            }};
+}
 
 }  // namespace cubex::detail

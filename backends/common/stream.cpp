@@ -1,14 +1,16 @@
-#include <cstdio>
-
-#include "common/device_state.hpp"
-#include "common/text.hpp"
+// The checks behind Stream's transfers.
+#include "common/transfer.hpp"
 
 namespace cubex {
 namespace detail {
 namespace {
 
+bool is_foreign(const OpenDevice& device, Region region) {
+    return region.allocation != nullptr && region.allocation->device != &device;
+}
+
 void check_owner(const OpenDevice& device, Region region, const char* role) {
-    if (region.allocation == nullptr || region.allocation->device == &device) return;
+    if (!is_foreign(device, region)) return;
     fail(ErrorCode::invalid_argument,
          {role,
           " on ",
@@ -30,46 +32,66 @@ void check_lengths(const OpenDevice& device, const char* action, u64 source, u64
 }
 
 }  // namespace
-
-StreamState::StreamState(OpenDevice& owner, Queue& work)
-    : device(owner), queue(work), log(owner, work), scratch(owner), handle(owner.owner, *this) {}
-
-void StreamState::wind_down() noexcept {
-    try {
-        handle.synchronize();
-    } catch (const Error& error) {
-        // A fault of the device has nothing more to say: its driver may simply have shut down first.
-        if (error.code() == ErrorCode::kernel_failed) std::fprintf(stderr, "%s\n", error.what());
-    }
-}
-
 }  // namespace detail
 
+// The old stream must close before its device can.
+Stream& Stream::operator=(const Stream& other) noexcept {
+    if (this != &other) {
+        const Device old = device_;
+        device_ = other.device_;
+        state_ = other.state_;
+    }
+    return *this;
+}
+
 void Stream::synchronize() const {
-    state_->queue.finish();
-    state_->log.drain();
+    detail::Work(*state_).must_run("wait for a stream");
+    state_->finish(true);
+    state_->device.pool.sweep();
+    state_->report();
+}
+
+void Stream::flush() const {
+    if (!state_->only_records()) state_->device.watched([&] { state_->queue->flush(); });
+}
+
+detail::Region Stream::acquire(u64 count, u64 element_bytes, const void* contents) const {
+    return detail::acquire(*state_, count, element_bytes, contents);
 }
 
 void Stream::copy_bytes(detail::Region source, detail::Region destination, u64 element_bytes) const {
     const detail::OpenDevice& device = state_->device;
-    detail::check_owner(device, source, "the source of a copy");
-    detail::check_owner(device, destination, "the destination of a copy");
+    if (detail::is_foreign(device, source))
+        detail::check_owner(device, destination, "like its source, the destination of a copy");
     detail::check_lengths(device, "a copy", source.bytes / element_bytes, destination.bytes / element_bytes);
-    if (source.bytes == 0) return;
-    if (source.allocation == destination.allocation) {
-        if (source.offset == destination.offset) return;
-        if (source.offset < destination.offset + source.bytes && destination.offset < source.offset + source.bytes) {
+    if (source.bytes != 0 && source.allocation->device == destination.allocation->device) {
+        const u64 from = address_of(source);
+        const u64 to = address_of(destination);
+        if (from == to) return;
+        if (from < to + source.bytes && to < from + source.bytes) {
             detail::fail(ErrorCode::invalid_argument,
                          {"the source and the destination of a copy on ", device.adapter.label(), " overlap"});
         }
     }
-    state_->queue.copy(source, destination);
+    detail::copy(detail::Work(*state_), source, destination);
+}
+
+void Stream::fill_bytes(detail::Region destination, const void* value, u64 element_bytes) const {
+    detail::check_owner(state_->device, destination, "the destination of a fill");
+    detail::fill(detail::Work(*state_), destination, {static_cast<const std::byte*>(value), element_bytes});
 }
 
 void Stream::write_bytes(detail::Region destination, const void* source, u64 count, u64 element_bytes) const {
     detail::check_owner(state_->device, destination, "the destination of a write");
     detail::check_lengths(state_->device, "a write", count, destination.bytes / element_bytes);
-    if (count != 0) state_->queue.write(destination, source);
+    detail::write(detail::Work(*state_), destination, source);
+}
+
+void Stream::read_bytes(detail::Region source, void* destination, u64 count, u64 element_bytes) const {
+    detail::check_owner(state_->device, source, "the source of a read");
+    detail::check_lengths(state_->device, "a read", source.bytes / element_bytes, count);
+    detail::read(detail::Work(*state_), source, destination);
+    state_->report();
 }
 
 }  // namespace cubex

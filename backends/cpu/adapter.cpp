@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 #include <cubex/ir/geometry.hpp>
 
-#include "common/text.hpp"
+#include "common/settings.hpp"
 #include "cpu/context.hpp"
 
 namespace cubex::detail {
@@ -23,11 +22,6 @@ CpuLevel best_level() {
     if (__builtin_cpu_supports("x86-64-v3")) return CpuLevel::avx2;
 #endif
     return CpuLevel::baseline;
-}
-
-std::string_view setting(const char* name) {
-    const char* const value = std::getenv(name);
-    return value != nullptr ? value : "";
 }
 
 u32 chosen_level() {
@@ -68,6 +62,7 @@ public:
         properties.shared_bytes = cpu_shared_bytes;
         properties.memory_bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
         properties.max_allocation_bytes = properties.memory_bytes;
+        properties.driver = "cubex";
         name = text({"CPU (",
                      properties.architecture,
                      ", ",

@@ -1,8 +1,9 @@
-// Memory is the host's own, and a queue is a pool of threads that each run whole cubes.
+// Memory is the host's own, and every queue is the one pool of threads, which each run whole cubes.
 #include "cpu/context.hpp"
 
 #include <sys/mman.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
@@ -18,26 +19,19 @@ constexpr u64 huge_page = 2 << 20;
 constexpr u64 least_copy = 1 << 20;
 
 using Bytes = std::shared_ptr<std::byte>;
+using Clock = std::chrono::steady_clock;
 
 Bytes allocate_aligned(u64 bytes, u64 alignment) {
     return {static_cast<std::byte*>(std::aligned_alloc(alignment, round_up(bytes, alignment))), std::free};
 }
 
-std::byte* pointer(Region region) { return reinterpret_cast<std::byte*>(region.allocation->address + region.offset); }
-
-class Memory final : public Allocation {
-public:
-    Memory(Pool& pool, Bytes contents) : pool_(pool), contents_(std::move(contents)) {
-        address = reinterpret_cast<u64>(contents_.get());
-    }
-    // A job that does nothing holds it until those before have ended.
-    ~Memory() override {
-        pool_.add(1, 1, [held = std::move(contents_)](u64, u64, u32) {});
+struct Memory final : Allocation {
+    Memory(const void* first, Bytes owned) : contents(std::move(owned)) {
+        host = static_cast<std::byte*>(const_cast<void*>(first));
+        address = reinterpret_cast<u64>(first);
     }
 
-private:
-    Pool& pool_;
-    Bytes contents_;
+    Bytes contents;
 };
 
 struct Code final : Program {
@@ -46,17 +40,82 @@ struct Code final : Program {
     Bytes frames;  // one for each thread
 };
 
-class CpuContext final : public Context, Queue {
+class JobMark final : public Mark {
+public:
+    JobMark(Pool& pool, bool timed) : pool_(pool), time_(timed ? std::make_shared<Clock::time_point>() : nullptr) {
+        const auto stamp = [time = time_.get()](u64, u64, u32, const std::byte*) { *time = Clock::now(); };
+        job_ = timed ? pool.add(1, 1, stamp, {}, time_) : pool.added();
+    }
+
+    bool passed() noexcept override { return pool_.has_ended(job_); }
+    void wait() override { pool_.wait(job_); }
+    double seconds_since(Mark& start) override {
+        return std::chrono::duration<double>(*time_ - *static_cast<JobMark&>(start).time_).count();
+    }
+
+private:
+    Pool& pool_;
+    std::shared_ptr<Clock::time_point> time_;
+    u64 job_ = 0;
+};
+
+class PoolQueue final : public Queue {
+public:
+    explicit PoolQueue(Pool& pool) : pool_(pool) {}
+
+    void dispatch(const Dispatch& work) override {
+        const auto run = [code = static_cast<const Code*>(&work.program),
+                          count = work.count,
+                          dim = work.dim](u64 first, u64 end, u32 thread, const std::byte* block) {
+            std::byte* const frame = code->frames.get() + thread * code->frame_bytes;
+            Triple cube{static_cast<u32>(first % count[0]),
+                        static_cast<u32>(first / count[0] % count[1]),
+                        static_cast<u32>(first / count[0] / count[1])};
+            for (; first < end; ++first) {
+                code->run_cube(block, cube.data(), dim.data(), frame);
+                for (std::size_t axis = 0; axis < 3 && ++cube[axis] == count[axis]; ++axis) cube[axis] = 0;
+            }
+        };
+        pool_.add(volume(work.count), 1, run, work.block);
+    }
+
+    void copy(Region source, Region destination) override {
+        const auto run = [from = on_host(source),
+                          to = on_host(destination)](u64 first, u64 end, u32, const std::byte*) {
+            std::memmove(to + first, from + first, end - first);
+        };
+        pool_.add(source.bytes, least_copy, run);
+    }
+
+    void fill(Region destination, u32 word) override {
+        const auto run = [to = reinterpret_cast<u32*>(on_host(destination)),
+                          word](u64 first, u64 end, u32, const std::byte*) { std::fill(to + first, to + end, word); };
+        pool_.add(destination.bytes / 4, least_copy / 4, run);
+    }
+
+    SharedMark mark(bool timed) override { return std::make_shared<JobMark>(pool_, timed); }
+    void wait(Mark& /*mark*/) override {}
+    void finish() override { pool_.wait(pool_.added()); }
+
+private:
+    Pool& pool_;
+};
+
+class CpuContext final : public Context {
 public:
     explicit CpuContext(u32 threads) : threads_(threads), pool_(threads) {}
 
-    Queue& queue() override { return *this; }
+    std::shared_ptr<Queue> make_queue() override { return std::make_shared<PoolQueue>(pool_); }
 
-    std::unique_ptr<Allocation> allocate(u64 bytes) override {
+    std::unique_ptr<Allocation> allocate(u64 bytes, Placement /*placement*/) override {
         const bool large = bytes >= 4 * huge_page;
-        Bytes contents = allocate_aligned(bytes, large ? huge_page : cache_line);
+        const Bytes contents = allocate_aligned(bytes, large ? huge_page : cache_line);
         if (contents && large) madvise(contents.get(), bytes, MADV_HUGEPAGE);
-        return contents ? std::make_unique<Memory>(pool_, std::move(contents)) : nullptr;
+        return contents ? std::make_unique<Memory>(contents.get(), contents) : nullptr;
+    }
+
+    std::unique_ptr<Allocation> adopt(const void* first, u64 /*bytes*/) override {
+        return std::make_unique<Memory>(first, nullptr);
     }
 
     // One job runs at a time, so programs share their frames. Loads come one at a time too.
@@ -77,54 +136,6 @@ public:
     }
 
 private:
-    void dispatch(const Dispatch& work) override {
-        const auto& code = static_cast<const Code&>(work.program);
-        std::vector<u64> block(work.block.size() / sizeof(u64) + 1);
-        std::memcpy(block.data(), work.block.data(), work.block.size());
-        pool_.add(volume(work.count),
-                  1,
-                  [run_cube = code.run_cube,
-                   frames = code.frames,
-                   bytes = code.frame_bytes,
-                   block = std::move(block),
-                   count = work.count,
-                   dim = work.dim](u64 first, u64 end, u32 thread) {
-                      Triple cube{static_cast<u32>(first % count[0]),
-                                  static_cast<u32>(first / count[0] % count[1]),
-                                  static_cast<u32>(first / count[0] / count[1])};
-                      for (; first < end; ++first) {
-                          run_cube(block.data(), cube.data(), dim.data(), frames.get() + thread * bytes);
-                          for (std::size_t axis = 0; axis < 3 && ++cube[axis] == count[axis]; ++axis) cube[axis] = 0;
-                      }
-                  });
-    }
-
-    void copy(Region source, Region destination) override { move(pointer(source), pointer(destination), source.bytes); }
-
-    void clear(Region destination) override {
-        pool_.add(destination.bytes, least_copy, [to = pointer(destination)](u64 first, u64 end, u32) {
-            std::memset(to + first, 0, end - first);
-        });
-    }
-
-    void write(Region destination, const void* source) override {
-        move(static_cast<const std::byte*>(source), pointer(destination), destination.bytes);
-        finish();
-    }
-
-    void read(Region source, void* destination) override {
-        move(pointer(source), static_cast<std::byte*>(destination), source.bytes);
-        finish();
-    }
-
-    void move(const std::byte* from, std::byte* to, u64 bytes) {
-        pool_.add(bytes, least_copy, [=](u64 first, u64 end, u32) {
-            std::memmove(to + first, from + first, end - first);
-        });
-    }
-
-    void finish() override { pool_.finish(); }
-
     u32 threads_;
     u64 frame_bytes_ = 0;
     Bytes frames_;

@@ -4,11 +4,6 @@
 #include <cfenv>
 
 namespace cubex::detail::cpu {
-namespace {
-
-constexpr std::size_t max_queued = 4096;
-
-}  // namespace
 
 Pool::Pool(u32 threads) : thread_count_(threads) {
     threads_.reserve(threads);
@@ -16,17 +11,25 @@ Pool::Pool(u32 threads) : thread_count_(threads) {
         threads_.emplace_back([this, thread](const std::stop_token& stop) { serve(stop, thread); });
 }
 
-void Pool::add(u64 parts, u64 grain, Work work) {
+u64 Pool::push(u64 parts, u64 grain, Run* run, std::span<const std::byte> work, std::span<const std::byte> data,
+               std::shared_ptr<void> held) {
     std::unique_lock lock(mutex_);
-    has_progressed_.wait(lock, [&] { return jobs_.size() < max_queued; });
-    jobs_.emplace_back(parts, grain, std::move(work));
-    if (jobs_.size() == 1) parts > grain ? has_work_.notify_all() : has_work_.notify_one();
+    has_progressed_.wait(lock, [&] { return added_ - done_ < max_queued; });
+    Job& job = jobs_[added_ % max_queued];
+    job.parts = parts;
+    job.grain = grain;
+    job.run = run;
+    job.held = std::move(held);
+    job.next = 0;
+    std::ranges::copy(work, job.work);
+    std::ranges::copy(data, job.data);
+    if (added_++ == done_) parts > grain ? has_work_.notify_all() : has_work_.notify_one();
+    return added_;
 }
 
-void Pool::finish() {
+void Pool::wait(u64 job) {
     std::unique_lock lock(mutex_);
-    const u64 added = done_ + jobs_.size();
-    has_progressed_.wait(lock, [&] { return done_ >= added; });
+    has_progressed_.wait(lock, [&] { return has_ended(job); });
 }
 
 // Long runs keep the prefetcher busy, and short ones at the end keep the threads even.
@@ -35,7 +38,7 @@ void Pool::help(Job& job, u32 thread) const {
         const u64 left = job.parts - first;
         const u64 end = first + std::min(left, std::max(job.grain, left / (u64{4} * thread_count_)));
         if (!job.next.compare_exchange_weak(first, end)) continue;
-        job.work(first, end, thread);
+        job.run(job, first, end, thread);
         first = job.next;
     }
 }
@@ -44,17 +47,17 @@ void Pool::serve(const std::stop_token& stop, u32 thread) {
     // A thread inherits the rounding of the one that made it.
     std::fesetenv(FE_DFL_ENV);
     std::unique_lock lock(mutex_);
-    while (has_work_.wait(lock, stop, [&] { return !jobs_.empty() && jobs_.front().next < jobs_.front().parts; })) {
-        Job& job = jobs_.front();
+    while (has_work_.wait(lock, stop, [&] { return done_ != added_ && front().next < front().parts; })) {
+        Job& job = front();
         ++job.helpers;
         lock.unlock();
         help(job, thread);
         lock.lock();
         if (--job.helpers != 0) continue;
-        jobs_.pop_front();
+        job.held.reset();
         ++done_;
         has_progressed_.notify_all();
-        if (!jobs_.empty() && jobs_.front().parts > jobs_.front().grain) has_work_.notify_all();
+        if (done_ != added_ && front().parts > front().grain) has_work_.notify_all();
     }
 }
 

@@ -2,10 +2,10 @@
 #pragma once
 #include <atomic>
 #include <condition_variable>
-#include <cubex/ir/elements.hpp>
-#include <deque>
-#include <functional>
+#include <cstring>
+#include <cubex/ir/contract.hpp>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -13,30 +13,48 @@ namespace cubex::detail::cpu {
 
 class Pool {
 public:
-    // Does the parts from `first` up to `end`, on the thread of that number. It must not throw.
-    using Work = std::function<void(u64 first, u64 end, u32 thread)>;
-
     explicit Pool(u32 threads);
     Pool(const Pool&) = delete;
     Pool& operator=(const Pool&) = delete;
-    ~Pool() { finish(); }
+    ~Pool() { wait(added()); }
 
-    // A thread takes at least `grain` parts at once. It waits only if very many jobs are queued.
-    void add(u64 parts, u64 grain, Work work);
-    // Waits for the jobs added so far.
-    void finish();
+    // Has threads call `work(first, end, thread, data)` for runs of at least `grain` parts, with a copy of `data`. The
+    // work must not throw. This takes nothing from the heap, and waits only if very many jobs are queued.
+    template <class Work>
+    u64 add(u64 parts, u64 grain, const Work& work, std::span<const std::byte> data = {},
+            std::shared_ptr<void> held = nullptr) {
+        static_assert(std::is_trivially_copyable_v<Work> && sizeof(Work) <= sizeof(Job::work));
+        const auto run = [](const Job& job, u64 first, u64 end, u32 thread) {
+            (*reinterpret_cast<const Work*>(job.work))(first, end, thread, job.data);
+        };
+        return push(parts, grain, run, std::as_bytes(std::span(&work, 1)), data, std::move(held));
+    }
+
+    // Jobs are numbered from 1.
+    [[nodiscard]] u64 added() const { return added_; }
+    [[nodiscard]] bool has_ended(u64 job) const { return done_ >= job; }
+    void wait(u64 job);
 
 private:
-    struct Job {
-        Job(u64 count, u64 least, Work body) : parts(count), grain(least), work(std::move(body)) {}
+    struct Job;
+    using Run = void(const Job& job, u64 first, u64 end, u32 thread);
 
-        u64 parts;
-        u64 grain;
-        Work work;
+    struct Job {
+        u64 parts = 0;
+        u64 grain = 0;
+        Run* run = nullptr;
+        std::shared_ptr<void> held;
         std::atomic<u64> next = 0;
         u32 helpers = 0;
+        alignas(16) std::byte work[48];
+        alignas(16) std::byte data[max_argument_bytes];
     };
 
+    static constexpr u64 max_queued = 1024;
+
+    u64 push(u64 parts, u64 grain, Run* run, std::span<const std::byte> work, std::span<const std::byte> data,
+             std::shared_ptr<void> held);
+    [[nodiscard]] Job& front() const { return jobs_[done_ % max_queued]; }
     void serve(const std::stop_token& stop, u32 thread);
     void help(Job& job, u32 thread) const;
 
@@ -44,8 +62,9 @@ private:
     std::mutex mutex_;
     std::condition_variable_any has_work_;
     std::condition_variable has_progressed_;
-    std::deque<Job> jobs_;
-    u64 done_ = 0;
+    const std::unique_ptr<Job[]> jobs_{new Job[max_queued]};
+    std::atomic<u64> added_ = 0;
+    std::atomic<u64> done_ = 0;
     std::vector<std::jthread> threads_;
 };
 

@@ -23,7 +23,7 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
     // What a cubin may use follows from its architecture alone.
     capabilities.features = ~0U;
     capabilities.plane_sizes = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
-    stream_ordered_memory = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;
+    has_memory_pools = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;
 
     properties.is_gpu = true;
     properties.cores = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -39,6 +39,9 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
     properties.memory_bytes = memory;
     properties.max_allocation_bytes = memory;
     properties.architecture = text({"sm_", capabilities.architecture});
+    int version = 0;
+    check(api.cuDriverGetVersion(&version), "reading the driver's version");
+    properties.driver = text({"CUDA ", version / 1000, ".", version % 1000 / 10});
 }
 
 u32 Gpu::attribute(CUdevice_attribute which) const {

@@ -16,7 +16,7 @@ public:
 
     const Api api;
     CUdevice device = 0;
-    bool stream_ordered_memory = false;
+    bool has_memory_pools = false;
 
 private:
     [[nodiscard]] u32 attribute(CUdevice_attribute which) const;

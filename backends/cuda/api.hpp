@@ -35,16 +35,41 @@ public:
     CUBEX_FUNCTION(cuCtxGetCurrent);
     CUBEX_FUNCTION(cuCtxPushCurrent);
     CUBEX_FUNCTION(cuCtxPopCurrent);
+    CUBEX_FUNCTION(cuDriverGetVersion);
     CUBEX_FUNCTION(cuStreamCreate);
     CUBEX_FUNCTION(cuStreamDestroy);
     CUBEX_FUNCTION(cuStreamSynchronize);
+    CUBEX_FUNCTION(cuStreamGetCtx);
+    CUBEX_FUNCTION(cuStreamWaitEvent);
+    CUBEX_FUNCTION(cuStreamBeginCapture);
+    CUBEX_FUNCTION(cuStreamEndCapture);
+    CUBEX_FUNCTION(cuThreadExchangeStreamCaptureMode);
+    CUBEX_FUNCTION(cuEventCreate);
+    CUBEX_FUNCTION(cuEventDestroy);
+    CUBEX_FUNCTION(cuEventRecord);
+    CUBEX_FUNCTION(cuEventQuery);
+    CUBEX_FUNCTION(cuEventSynchronize);
+    CUBEX_FUNCTION(cuEventElapsedTime);
+    CUBEX_FUNCTION(cuGraphInstantiateWithFlags);
+    CUBEX_FUNCTION(cuGraphLaunch);
+    CUBEX_FUNCTION(cuGraphDestroy);
+    CUBEX_FUNCTION(cuGraphExecDestroy);
+    CUBEX_FUNCTION(cuGraphRetainUserObject);
+    CUBEX_FUNCTION(cuUserObjectCreate);
+    CUBEX_FUNCTION(cuUserObjectRelease);
     CUBEX_FUNCTION(cuMemAlloc);
     CUBEX_FUNCTION(cuMemFree);
-    CUBEX_FUNCTION(cuMemAllocAsync);
+    CUBEX_FUNCTION(cuMemHostAlloc);
+    CUBEX_FUNCTION(cuMemFreeHost);
+    CUBEX_FUNCTION(cuMemPoolCreate);
+    CUBEX_FUNCTION(cuMemPoolDestroy);
+    CUBEX_FUNCTION(cuMemPoolGetAttribute);
+    CUBEX_FUNCTION(cuMemPoolSetAttribute);
+    CUBEX_FUNCTION(cuMemPoolTrimTo);
+    CUBEX_FUNCTION(cuMemAllocFromPoolAsync);
     CUBEX_FUNCTION(cuMemFreeAsync);
-    CUBEX_FUNCTION(cuMemcpyHtoDAsync);
-    CUBEX_FUNCTION(cuMemcpyDtoHAsync);
-    CUBEX_FUNCTION(cuMemcpyDtoDAsync);
+    CUBEX_FUNCTION(cuPointerGetAttributes);
+    CUBEX_FUNCTION(cuMemcpyAsync);
     CUBEX_FUNCTION(cuMemsetD32Async);
     CUBEX_FUNCTION(cuModuleLoadData);
     CUBEX_FUNCTION(cuModuleUnload);
@@ -52,6 +77,11 @@ public:
     CUBEX_FUNCTION(cuFuncGetAttribute);
     CUBEX_FUNCTION(cuFuncSetAttribute);
     CUBEX_FUNCTION(cuLaunchKernel);
+
+    // One version by name, since the plain name takes other parameters in each toolkit.
+    using CaptureInfo = CUresult(CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**,
+                                 std::size_t*);
+    CaptureInfo* get_capture_info = reinterpret_cast<CaptureInfo*>(require("cuStreamGetCaptureInfo_v2"));
 
 private:
     [[nodiscard]] void* require(const char* name) const;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <cubex/ir/geometry.hpp>
@@ -25,9 +26,17 @@ constexpr u64 max_filled_bytes = 64 << 20;
 
 std::atomic<u64> operations = 0;
 
-std::byte* first_byte(Region region) {
-    return reinterpret_cast<std::byte*>(region.allocation->address + region.offset);
-}
+class Instant final : public Mark {
+public:
+    bool passed() noexcept override { return true; }
+    void wait() override {}
+    double seconds_since(Mark& start) override {
+        return std::chrono::duration<double>(time_ - static_cast<Instant&>(start).time_).count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
+};
 
 struct Loaded final : Program {
     Loaded(const Variant& variant, const Image& image)
@@ -44,27 +53,34 @@ public:
 
 private:
     struct Memory final : Allocation {
-        Memory(Simulator& simulator, void* start, u64 size) : owner(simulator) {
+        Memory(Simulator& simulator, void* start, u64 size, bool adopted) : owner(simulator), is_callers(adopted) {
+            host = static_cast<std::byte*>(start);
             address = reinterpret_cast<u64>(start);
             const std::scoped_lock lock(owner.mutex_);
-            owner.allocations_[address] = size;
+            entry = (is_callers ? owner.memory_.adopted : owner.memory_.own).emplace(address, size);
         }
         ~Memory() override {
             const std::scoped_lock lock(owner.mutex_);
-            owner.allocations_.erase(address);
-            std::free(reinterpret_cast<void*>(address));
+            (is_callers ? owner.memory_.adopted : owner.memory_.own).erase(entry);
+            if (!is_callers) std::free(host);
         }
 
         Simulator& owner;
+        bool is_callers;
+        std::multimap<u64, u64>::iterator entry;
     };
 
-    Queue& queue() override { return *this; }
+    std::shared_ptr<Queue> make_queue() override { return {std::shared_ptr<void>(), static_cast<Queue*>(this)}; }
 
-    std::unique_ptr<Allocation> allocate(u64 bytes) override {
+    std::unique_ptr<Allocation> allocate(u64 bytes, Placement /*placement*/) override {
         void* start = nullptr;
         if (posix_memalign(&start, 16, bytes) != 0) return nullptr;
         std::memset(start, fresh_byte, std::min(bytes, max_filled_bytes));
-        return std::make_unique<Memory>(*this, start, bytes);
+        return std::make_unique<Memory>(*this, start, bytes, false);
+    }
+
+    std::unique_ptr<Allocation> adopt(const void* first, u64 bytes) override {
+        return std::make_unique<Memory>(*this, const_cast<void*>(first), bytes, true);
     }
 
     std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple) override {
@@ -78,30 +94,27 @@ private:
         const std::scoped_lock lock(mutex_);
         try {
             operations +=
-                simulate({program.code, settings, work.count, work.dim, program.fixed_dim, work.block, allocations_});
+                simulate({program.code, settings, work.count, work.dim, program.fixed_dim, work.block, memory_});
         } catch (const std::bad_alloc&) {
             fail(ErrorCode::out_of_memory, {"the host has too little memory to simulate it"});
         }
     }
 
-    void copy(Region source, Region destination) override { write(destination, first_byte(source)); }
-    void clear(Region destination) override {
+    void copy(Region source, Region destination) override {
         const std::scoped_lock lock(mutex_);
-        std::memset(first_byte(destination), 0, destination.bytes);
+        std::memmove(on_host(destination), on_host(source), source.bytes);
     }
-    void write(Region destination, const void* source) override {
+    void fill(Region destination, u32 word) override {
         const std::scoped_lock lock(mutex_);
-        std::memcpy(first_byte(destination), source, destination.bytes);
+        std::fill_n(reinterpret_cast<u32*>(on_host(destination)), destination.bytes / 4, word);
     }
-    void read(Region source, void* destination) override {
-        const std::scoped_lock lock(mutex_);
-        std::memcpy(destination, first_byte(source), source.bytes);
-    }
+    SharedMark mark(bool /*timed*/) override { return std::make_shared<Instant>(); }
+    void wait(Mark& /*mark*/) override {}
     void finish() override { const std::scoped_lock lock(mutex_); }
 
     u32 plane_;
     std::mutex mutex_;
-    std::map<u64, u64> allocations_;
+    HostMemory memory_;
 };
 
 class SimAdapter final : public Adapter {
@@ -119,6 +132,7 @@ public:
         properties.memory_bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
         properties.max_allocation_bytes = properties.memory_bytes;
         properties.architecture = "ir";
+        properties.driver = "cubex";
         // None below the setting, so that of variants for each size in turn a launch takes the one for that.
         capabilities.plane_sizes = 2 * widest_plane - std::bit_ceil(plane);
     }

@@ -41,11 +41,12 @@ Wide divided(Op op, Wide x, Wide y) {
     const Wide x = value_of(a, elem);
     const Wide y = value_of(b, elem);
     const u64 count = b & static_cast<u64>(bits - 1);
+    const u64 product = a * b;
     switch (op) {
         case Op::add: return a + b;
         case Op::sub: return a - b;
-        case Op::mul: return a * b;
-        case Op::fma: return a * b + c;
+        case Op::mul: return product;
+        case Op::fma: return product + c;
         case Op::neg: return -x;
         case Op::div:
         case Op::rem:

@@ -38,6 +38,16 @@ u64 updated(const Instruction& inst, u64 old, u64 operand, u64 desired) {
     return result_of(joins[static_cast<int>(inst.op) - static_cast<int>(Op::atomic_add)], inst.elem, old, operand);
 }
 
+u64 bytes_from(const HostMemory& memory, u64 address) {
+    u64 end = address;
+    if (const auto next = memory.own.upper_bound(address); next != memory.own.begin())
+        end = std::max(end, std::prev(next)->first + std::prev(next)->second);
+    for (const auto& [first, bytes] : memory.adopted) {
+        if (first <= address) end = std::max(end, first + bytes);
+    }
+    return end - address;
+}
+
 }  // namespace
 
 void Machine::open_buffers(Plane& plane) const {
@@ -49,11 +59,7 @@ void Machine::open_buffers(Plane& plane) const {
             window = {reinterpret_cast<std::byte*>(const_cast<char*>(code_.text(memory.offset))), memory.bytes};
         } else if (memory.kind == Op::buffer) {
             const u64 address = read_scalar(&launch_.block[memory.offset], Elem::u64);
-            auto holder = launch_.allocations.upper_bound(address);
-            if (holder == launch_.allocations.begin()) continue;
-            --holder;
-            const u64 end = holder->first + holder->second;
-            window = {reinterpret_cast<std::byte*>(address), end - std::min(address, end), address};
+            window = {reinterpret_cast<std::byte*>(address), bytes_from(launch_.memory, address), address};
         }
     }
 }

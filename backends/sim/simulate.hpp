@@ -35,6 +35,12 @@ struct Code {
     int shared_grain = 3;
 };
 
+// The bytes at each address. Nothing outside them is touched.
+struct HostMemory {
+    std::multimap<u64, u64> own;
+    std::multimap<u64, u64> adopted;  // these may overlap
+};
+
 struct Launch {
     const Code& code;
     Settings settings;
@@ -42,7 +48,7 @@ struct Launch {
     std::array<u32, 3> dim;
     bool fixed_dim;  // whether the kernel itself says so
     std::span<const std::byte> block;
-    const std::map<u64, u64>& allocations;  // the bytes at each address; nothing outside them is touched
+    const HostMemory& memory;
 };
 
 // Returns how many operations the units ran. Throws Error, with the code kernel_failed, at the first fault.

@@ -19,6 +19,14 @@ constexpr VkSubgroupFeatureFlags plane_operations =
 
 [[noreturn]] void lacks(const char* what) { fail(ErrorCode::no_device, {"it lacks ", what}); }
 
+VkPhysicalDevice modern(const Instance& instance, VkPhysicalDevice device) {
+    VkPhysicalDeviceProperties properties{};
+    instance.vkGetPhysicalDeviceProperties(device, &properties);
+    if (properties.apiVersion < VK_API_VERSION_1_3 || instance.vkGetPhysicalDeviceProperties2 == nullptr)
+        lacks("Vulkan 1.3");
+    return device;
+}
+
 int preference(const std::unique_ptr<Adapter>& adapter) {
     switch (static_cast<const Gpu&>(*adapter).type) {
         case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 0;
@@ -42,8 +50,7 @@ Listing list(const Instance& instance) {
         VkPhysicalDeviceProperties properties{};
         instance.vkGetPhysicalDeviceProperties(device, &properties);
         try {
-            if (properties.apiVersion < VK_API_VERSION_1_3) lacks("Vulkan 1.3");
-            listing.adapters.push_back(std::make_unique<Gpu>(instance, device));
+            listing.adapters.push_back(std::make_unique<Gpu>(instance, device, std::nullopt));
         } catch (const Error& error) {
             listing.problem += text({listing.problem.empty() ? "" : "; ",
                                      properties.deviceName,
@@ -57,16 +64,17 @@ Listing list(const Instance& instance) {
 
 }  // namespace
 
-Gpu::Gpu(const Instance& functions, VkPhysicalDevice physical)
+Gpu::Gpu(const Instance& functions, VkPhysicalDevice physical, const std::optional<VulkanDevice>& callers)
     : instance(functions),
-      handle(physical),
-      extensions(functions, physical),
-      features(functions, physical, extensions) {
+      handle(modern(functions, physical)),
+      adopted(callers),
+      extensions(callers ? Extensions(*callers->create_info) : Extensions(functions, physical)),
+      features(callers ? Features(*callers->create_info, extensions) : Features(functions, physical, extensions)) {
     if (const char* feature = features.missing()) lacks(feature);
     backend = Backend::vulkan;
     capabilities.features = features.optional();
     capabilities.program_per_cube = true;
-    queue_family = find_queue_family();
+    choose_queues();
     read_properties();
 }
 
@@ -83,7 +91,10 @@ void Gpu::read_properties() {
     name = all.properties.deviceName;
     type = all.properties.deviceType;
     properties.is_gpu = type != VK_PHYSICAL_DEVICE_TYPE_CPU;
-    max_allocations = limits.maxMemoryAllocationCount;
+    clock_period = limits.timestampPeriod;
+    properties.driver = text({v12.driverName, " ", v12.driverInfo});
+    driver_digest.add(name).add(properties.driver).add(all.properties.driverVersion);
+    for (const u8 byte : all.properties.pipelineCacheUUID) driver_digest.add(byte);
 
     if (!v12.shaderSignedZeroInfNanPreserveFloat32) lacks("shaderSignedZeroInfNanPreserveFloat32");
     if (!v12.shaderRoundingModeRTEFloat32) lacks("shaderRoundingModeRTEFloat32");
@@ -117,6 +128,7 @@ void Gpu::read_properties() {
 }
 
 void Gpu::read_memory(u64 largest) {
+    VkPhysicalDeviceMemoryProperties memory{};
     instance.vkGetPhysicalDeviceMemoryProperties(handle, &memory);
     for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
         if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0)
@@ -133,22 +145,28 @@ u32 Gpu::count_cores() const {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
     auto amd =
         tagged<VkPhysicalDeviceShaderCorePropertiesAMD>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD);
-    if (extensions.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) chain(all, nvidia);
-    if (extensions.has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) chain(all, amd);
+    const Extensions offered(instance, handle);
+    if (offered.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) chain(all, nvidia);
+    if (offered.has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) chain(all, amd);
     instance.vkGetPhysicalDeviceProperties2(handle, &all);
     const u32 cores = std::max(nvidia.shaderSMCount,
                                amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray);
     return cores != 0 ? cores : guessed_cores;
 }
 
-u32 Gpu::find_queue_family() const {
+void Gpu::choose_queues() {
     u32 count = 0;
     instance.vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, nullptr);
     std::vector<VkQueueFamilyProperties> families(count);
     instance.vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, families.data());
     // A queue that computes can always copy as well.
     for (u32 family = 0; family < count; ++family) {
-        if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return family;
+        if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0 || (adopted && adopted->queue_family != family))
+            continue;
+        queue_family = family;
+        queue_count = adopted ? 1 : std::min(families[family].queueCount, max_queues);
+        clock_bits = families[family].timestampValidBits;
+        return;
     }
     lacks("a compute queue");
 }

@@ -20,6 +20,10 @@ VkInstance create_instance(PFN_vkGetInstanceProcAddr find) {
     application.apiVersion = VK_API_VERSION_1_3;
     auto info = tagged<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
     info.pApplicationInfo = &application;
+    // The loader itself provides this one, which names kernels for debuggers.
+    const char* const extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    info.enabledExtensionCount = 1;
+    info.ppEnabledExtensionNames = &extension;
 
     VkInstance instance = VK_NULL_HANDLE;
     const VkResult result =

@@ -1,6 +1,5 @@
 // The part of Vulkan that cubex uses, found at run time.
 #pragma once
-#define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
 #include <string>
@@ -36,6 +35,7 @@ std::string describe(VkResult result);
 struct Instance {
     // Throws if there is no loader or no driver. Both stay loaded, and the instance alive, for good.
     Instance();
+    Instance(PFN_vkGetInstanceProcAddr loader, VkInstance made) : find(loader), handle(made) {}
 
     PFN_vkGetInstanceProcAddr find;
     VkInstance handle;
@@ -48,6 +48,7 @@ struct Instance {
     CUBEX_FUNCTION(vkGetPhysicalDeviceQueueFamilyProperties);
     CUBEX_FUNCTION(vkCreateDevice);
     CUBEX_FUNCTION(vkGetDeviceProcAddr);
+    CUBEX_FUNCTION(vkSetDebugUtilsObjectNameEXT);  // null unless the instance has its extension
 };
 
 // All are in Vulkan 1.3, so none is missing.
@@ -59,19 +60,12 @@ struct DeviceApi {
     CUBEX_FUNCTION(vkDestroyDevice);
     CUBEX_FUNCTION(vkGetDeviceQueue);
     CUBEX_FUNCTION(vkQueueSubmit);
-    CUBEX_FUNCTION(vkQueueWaitIdle);
     CUBEX_FUNCTION(vkCreateSemaphore);
     CUBEX_FUNCTION(vkDestroySemaphore);
     CUBEX_FUNCTION(vkWaitSemaphores);
     CUBEX_FUNCTION(vkGetSemaphoreCounterValue);
-    CUBEX_FUNCTION(vkCreateBuffer);
-    CUBEX_FUNCTION(vkDestroyBuffer);
     CUBEX_FUNCTION(vkGetBufferMemoryRequirements);
-    CUBEX_FUNCTION(vkBindBufferMemory);
     CUBEX_FUNCTION(vkGetBufferDeviceAddress);
-    CUBEX_FUNCTION(vkAllocateMemory);
-    CUBEX_FUNCTION(vkFreeMemory);
-    CUBEX_FUNCTION(vkMapMemory);
     CUBEX_FUNCTION(vkCreateShaderModule);
     CUBEX_FUNCTION(vkDestroyShaderModule);
     CUBEX_FUNCTION(vkCreatePipelineLayout);
@@ -81,6 +75,11 @@ struct DeviceApi {
     CUBEX_FUNCTION(vkGetPipelineCacheData);
     CUBEX_FUNCTION(vkCreateComputePipelines);
     CUBEX_FUNCTION(vkDestroyPipeline);
+    CUBEX_FUNCTION(vkCreateQueryPool);
+    CUBEX_FUNCTION(vkDestroyQueryPool);
+    CUBEX_FUNCTION(vkGetQueryPoolResults);
+    CUBEX_FUNCTION(vkCmdResetQueryPool);
+    CUBEX_FUNCTION(vkCmdWriteTimestamp);
     CUBEX_FUNCTION(vkCreateCommandPool);
     CUBEX_FUNCTION(vkDestroyCommandPool);
     CUBEX_FUNCTION(vkAllocateCommandBuffers);

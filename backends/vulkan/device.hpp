@@ -1,23 +1,49 @@
 // A VkDevice, and the ownership of what is made from it.
 #pragma once
 #include <atomic>
+#include <mutex>
 
 #include "vulkan/adapter.hpp"
 
 namespace cubex::detail::vulkan {
 
+// A VkQueue, which only one thread may use at a time.
+struct Port {
+    VkQueue handle = VK_NULL_HANDLE;
+    std::mutex* mutex = nullptr;
+};
+
 class LogicalDevice : public DeviceApi {
 public:
+    // Makes one, unless the adapter has the caller's.
     explicit LogicalDevice(const Gpu& physical);
     LogicalDevice(const LogicalDevice&) = delete;
     LogicalDevice& operator=(const LogicalDevice&) = delete;
-    ~LogicalDevice() { vkDestroyDevice(handle, nullptr); }
+    ~LogicalDevice();
 
     void check(VkResult result, const char* action) const { gpu.check(result, action); }
 
+    // The first call has the first queue to itself, if there are several.
+    Port next_port();
+    [[nodiscard]] Port first_port() const { return ports_[0]; }
+
     const Gpu& gpu;
-    // Passing the device's limit on their number is undefined, rather than an error.
-    std::atomic<u32> allocations = 0;
+
+private:
+    std::array<Port, max_queues> ports_;
+    std::array<std::mutex, max_queues> mutexes_;
+    std::atomic<u32> ports_given_ = 0;
+};
+
+// As vkCreateDevice takes it. It points into the adapter.
+struct DeviceDescription {
+    explicit DeviceDescription(const Gpu& gpu);
+    DeviceDescription(const DeviceDescription&) = delete;
+    DeviceDescription& operator=(const DeviceDescription&) = delete;
+
+    std::array<float, max_queues> priorities{};
+    VkDeviceQueueCreateInfo queues = tagged<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
+    VkDeviceCreateInfo info = tagged<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
 };
 
 // Destroys a handle with the member `destroy` of DeviceApi.

@@ -8,12 +8,45 @@ namespace cubex::detail::vulkan {
 Extensions::Extensions(const Instance& instance, VkPhysicalDevice device) {
     u32 count = 0;
     instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr);
-    all_.resize(count);
-    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, all_.data());
+    std::vector<VkExtensionProperties> all(count);
+    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, all.data());
+    for (const VkExtensionProperties& extension : all) names_.emplace_back(extension.extensionName);
 }
 
-bool Extensions::has(std::string_view name) const {
-    return std::ranges::any_of(all_, [&](const VkExtensionProperties& known) { return name == known.extensionName; });
+Extensions::Extensions(const VkDeviceCreateInfo& info)
+    : names_(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount) {}
+
+bool Extensions::has(std::string_view name) const { return std::ranges::find(names_, name) != names_.end(); }
+
+void Features::Chain::merge(const VkBaseInStructure& given) {
+    const auto whole = [&]<class Own>(Own& own) {
+        if (given.sType == own.sType) own = reinterpret_cast<const Own&>(given);
+    };
+    whole(core);
+    whole(v11);
+    whole(v12);
+    whole(v13);
+    whole(shared);
+    whole(atomic_float);
+    if (given.sType == reconvergence.type) reconvergence = reinterpret_cast<const MaximalReconvergenceFeatures&>(given);
+
+#define CUBEX_PART(tag, Name, version, feature)                            \
+    if (given.sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##tag##_FEATURES) \
+    (version).feature = reinterpret_cast<const VkPhysicalDevice##Name##Features&>(given).feature
+    CUBEX_PART(16BIT_STORAGE, 16BitStorage, v11, storageBuffer16BitAccess);
+    CUBEX_PART(8BIT_STORAGE, 8BitStorage, v12, storageBuffer8BitAccess);
+    CUBEX_PART(BUFFER_DEVICE_ADDRESS, BufferDeviceAddress, v12, bufferDeviceAddress);
+    CUBEX_PART(VULKAN_MEMORY_MODEL, VulkanMemoryModel, v12, vulkanMemoryModel);
+    CUBEX_PART(VULKAN_MEMORY_MODEL, VulkanMemoryModel, v12, vulkanMemoryModelDeviceScope);
+    CUBEX_PART(TIMELINE_SEMAPHORE, TimelineSemaphore, v12, timelineSemaphore);
+    CUBEX_PART(SHADER_FLOAT16_INT8, ShaderFloat16Int8, v12, shaderInt8);
+    CUBEX_PART(SHADER_SUBGROUP_EXTENDED_TYPES, ShaderSubgroupExtendedTypes, v12, shaderSubgroupExtendedTypes);
+    CUBEX_PART(SHADER_ATOMIC_INT64, ShaderAtomicInt64, v12, shaderBufferInt64Atomics);
+    CUBEX_PART(SHADER_ATOMIC_INT64, ShaderAtomicInt64, v12, shaderSharedInt64Atomics);
+    CUBEX_PART(MAINTENANCE_4, Maintenance4, v13, maintenance4);
+    CUBEX_PART(SUBGROUP_SIZE_CONTROL, SubgroupSizeControl, v13, subgroupSizeControl);
+    CUBEX_PART(SUBGROUP_SIZE_CONTROL, SubgroupSizeControl, v13, computeFullSubgroups);
+#undef CUBEX_PART
 }
 
 std::vector<const char*> Features::Chain::link(const Extensions& available) {
@@ -36,7 +69,19 @@ Features::Features(const Instance& instance, VkPhysicalDevice device, const Exte
     Chain offered;
     offered.link(available);
     instance.vkGetPhysicalDeviceFeatures2(device, &offered.core);
+    take(offered);
+}
 
+Features::Features(const VkDeviceCreateInfo& info, const Extensions& available)
+    : extensions_(enabled_.link(available)) {
+    Chain offered;
+    if (info.pEnabledFeatures != nullptr) offered.core.features = *info.pEnabledFeatures;
+    for (const auto* given = static_cast<const VkBaseInStructure*>(info.pNext); given != nullptr; given = given->pNext)
+        offered.merge(*given);
+    take(offered);
+}
+
+void Features::take(const Chain& offered) {
 #define CUBEX_TAKE(feature) enabled_.feature = offered.feature
     CUBEX_TAKE(core.features.shaderInt64);
     CUBEX_TAKE(core.features.shaderInt16);

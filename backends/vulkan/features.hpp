@@ -11,11 +11,13 @@ namespace cubex::detail::vulkan {
 class Extensions {
 public:
     Extensions(const Instance& instance, VkPhysicalDevice device);
+    // Those that it enables.
+    explicit Extensions(const VkDeviceCreateInfo& info);
 
     [[nodiscard]] bool has(std::string_view name) const;
 
 private:
-    std::vector<VkExtensionProperties> all_;
+    std::vector<std::string> names_;
 };
 
 // The features that a device has and cubex can use, as the chain that vkCreateDevice takes. No other is enabled, since
@@ -23,6 +25,8 @@ private:
 class Features {
 public:
     Features(const Instance& instance, VkPhysicalDevice device, const Extensions& available);
+    // Those that it enables.
+    Features(const VkDeviceCreateInfo& info, const Extensions& available);
     Features(const Features&) = delete;
     Features& operator=(const Features&) = delete;
 
@@ -51,7 +55,11 @@ private:
 
         // Links the structures that the device knows, and returns their extensions.
         std::vector<const char*> link(const Extensions& available);
+        // Copies one structure of another chain, which may hold only some features of a version.
+        void merge(const VkBaseInStructure& given);
     };
+
+    void take(const Chain& offered);
 
     Chain enabled_;
     std::vector<const char*> extensions_;

@@ -1,6 +1,7 @@
 #include "vulkan/pipelines.hpp"
 
 #include "common/arithmetic.hpp"
+#include "vulkan/pipeline_files.hpp"
 
 namespace cubex::detail::vulkan {
 namespace {
@@ -34,26 +35,42 @@ private:
 
 }  // namespace
 
-Pipelines::Pipelines(const LogicalDevice& device, std::vector<std::byte>& saved)
-    : device_(device), saved_(saved), layout_(device), cache_(device) {
+Pipelines::Pipelines(const LogicalDevice& device) : device_(device), layout_(device) {
     const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, push_constant_bytes};
     auto layout = tagged<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
     layout.pushConstantRangeCount = 1;
     layout.pPushConstantRanges = &range;
     device.check(layout_.create(device.vkCreatePipelineLayout, layout), "making the pipeline layout");
-
-    auto cache = tagged<VkPipelineCacheCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO);
-    cache.initialDataSize = saved.size();
-    cache.pInitialData = saved.data();
-    device.check(cache_.create(device.vkCreatePipelineCache, cache), "making the pipeline cache");
 }
 
-Pipelines::~Pipelines() {
+void Pipelines::create(Pipeline& pipeline, const VkComputePipelineCreateInfo& info, u64 key) const {
+    const std::string stored = read_pipeline_file(key);
+    auto contents = tagged<VkPipelineCacheCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO);
+    contents.initialDataSize = stored.size();
+    contents.pInitialData = stored.data();
+    Owned<VkPipelineCache, &DeviceApi::vkDestroyPipelineCache> cache(device_);
+    device_.check(cache.create(device_.vkCreatePipelineCache, contents), "making a pipeline cache");
+
+    const auto through_cache =
+        [&](VkDevice device, const auto* description, const VkAllocationCallbacks* host, VkPipeline* made) {
+            return device_.vkCreateComputePipelines(device, cache, 1, description, host, made);
+        };
+    device_.check(pipeline.handle.create(through_cache, info), "making a pipeline");
+
     std::size_t bytes = 0;
-    if (device_.vkGetPipelineCacheData(device_.handle, cache_, &bytes, nullptr) != VK_SUCCESS || bytes == 0) return;
-    saved_.resize(bytes);
-    const VkResult result = device_.vkGetPipelineCacheData(device_.handle, cache_, &bytes, saved_.data());
-    saved_.resize(result == VK_SUCCESS ? bytes : 0);
+    if (!stored.empty() || device_.vkGetPipelineCacheData(device_.handle, cache, &bytes, nullptr) != VK_SUCCESS) return;
+    std::string data(bytes, '\0');
+    if (device_.vkGetPipelineCacheData(device_.handle, cache, &bytes, data.data()) == VK_SUCCESS)
+        write_pipeline_file(key, data.substr(0, bytes));
+}
+
+void Pipelines::name(VkObjectType type, const void* handle, const char* text) const {
+    const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                             nullptr,
+                                             type,
+                                             reinterpret_cast<u64>(handle),
+                                             text};
+    if (const auto set = device_.gpu.instance.vkSetDebugUtilsObjectNameEXT) set(device_.handle, &info);
 }
 
 std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& image, Triple dim) const {
@@ -91,13 +108,14 @@ std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& i
     source.pCode = reinterpret_cast<const u32*>(image.code);
     Owned<VkShaderModule, &DeviceApi::vkDestroyShaderModule> module(device_);
     device_.check(module.create(device_.vkCreateShaderModule, source), "loading a module");
+    name(VK_OBJECT_TYPE_SHADER_MODULE, module, variant.name);
     info.stage.module = module;
 
-    const auto create =
-        [&](VkDevice device, const auto* description, const VkAllocationCallbacks* host, VkPipeline* made) {
-            return device_.vkCreateComputePipelines(device, cache_, 1, description, host, made);
-        };
-    device_.check(pipeline->handle.create(create, info), "making a pipeline");
+    Digest key = gpu.driver_digest;
+    key.add({reinterpret_cast<const char*>(image.code), image.code_bytes});
+    key.add({static_cast<const char*>(specialization.pData), specialization.dataSize});
+    create(*pipeline, info, key.value());
+    name(VK_OBJECT_TYPE_PIPELINE, pipeline->handle, variant.name);
     return pipeline;
 }
 

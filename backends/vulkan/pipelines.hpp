@@ -14,19 +14,18 @@ public:
 
 class Pipelines {
 public:
-    // The cache starts from `saved`, and is left there at the end.
-    Pipelines(const LogicalDevice& device, std::vector<std::byte>& saved);
-    Pipelines(const Pipelines&) = delete;
-    Pipelines& operator=(const Pipelines&) = delete;
-    ~Pipelines();
+    explicit Pipelines(const LogicalDevice& device);
 
     [[nodiscard]] std::unique_ptr<Pipeline> make(const Variant& variant, const Image& image, Triple dim) const;
 
 private:
+    // Through the file for `key`.
+    void create(Pipeline& pipeline, const VkComputePipelineCreateInfo& info, u64 key) const;
+    // For debuggers and profilers.
+    void name(VkObjectType type, const void* handle, const char* text) const;
+
     const LogicalDevice& device_;
-    std::vector<std::byte>& saved_;
     Owned<VkPipelineLayout, &DeviceApi::vkDestroyPipelineLayout> layout_;
-    Owned<VkPipelineCache, &DeviceApi::vkDestroyPipelineCache> cache_;
 };
 
 }  // namespace cubex::detail::vulkan

@@ -1,11 +1,11 @@
 // The CPU back end beside loops written by hand, and beside the same kernels on lavapipe and PoCL.
+#include <cubex/interop/host.hpp>
 #include <numeric>
 
 #include "cpu.cubex.hpp"
 #include "cpu/loops.hpp"
 #include "cpu/pocl.hpp"
 #include "elementwise.cubex.hpp"
-#include "support/address.hpp"
 #include "support/race.hpp"
 #include "zero_cost.cubex.hpp"
 
@@ -44,7 +44,7 @@ template <const Pair& pair> void beside_loop(benchmark::State& state, const cube
     const auto ours = [&] { pair.ours(device.stream(), x, y); };
     const auto theirs = [&] {
         team.run(count, [&](std::size_t first, std::size_t n, unsigned) {
-            pair.theirs(bench::address(x) + first, bench::address(y) + first, n);
+            pair.theirs(cubex::host_pointer(x) + first, cubex::host_pointer(y) + first, n);
         });
     };
     ours();
@@ -70,7 +70,7 @@ void sum_beside_loop(benchmark::State& state, const cubex::Device& device) {
     const auto ours = [&] { cpu::sum(device.stream(), x, result); };
     const auto theirs = [&] {
         team.run(count, [&](std::size_t first, std::size_t n, unsigned thread) {
-            parts[thread] = loops::sum(bench::address(x) + first, n);
+            parts[thread] = loops::sum(cubex::host_pointer(x) + first, n);
         });
     };
     ours();

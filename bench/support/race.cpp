@@ -8,7 +8,6 @@
 namespace bench {
 namespace {
 
-constexpr int rounds = 15;
 // Long enough that the wait at its end does not count.
 constexpr double batch_seconds = 0.025;
 // An idle card lowers its clock.
@@ -18,21 +17,25 @@ double seconds_each(const Contender& contender, int repeats) {
     // The first work after another context's pays for the switch.
     contender.queue();
     contender.wait();
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < repeats; ++i) contender.queue();
-    contender.wait();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
-}
-
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
+    using Clock = std::chrono::steady_clock;
+    const auto start = Clock::now();
+    Clock::duration untimed{};
+    for (int i = 0; i < repeats; ++i) {
+        contender.queue();
+        if (!contender.host_only) continue;
+        const auto queued = Clock::now();
+        contender.wait();
+        untimed += Clock::now() - queued;
+    }
+    if (!contender.host_only) contender.wait();
+    return std::chrono::duration<double>(Clock::now() - start - untimed).count() / repeats;
 }
 
 struct Entry {
     std::string name;
     bool (*suits)(const cubex::Device&);
     Body body;
+    int rounds;
 };
 
 std::vector<Entry>& entries() {
@@ -41,6 +44,11 @@ std::vector<Entry>& entries() {
 }
 
 }  // namespace
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
 
 void race(benchmark::State& state, double work, const char* unit, const Contender& ours,
           const std::vector<Contender>& peers) {
@@ -61,8 +69,8 @@ void race(benchmark::State& state, double work, const char* unit, const Contende
     state.counters["ratio"] = std::round(1000 * best / median(times[0])) / 1000;
 }
 
-Registered::Registered(std::string name, bool (*suits)(const cubex::Device&), Body body) {
-    entries().push_back({std::move(name), suits, std::move(body)});
+Registered::Registered(std::string name, bool (*suits)(const cubex::Device&), Body body, int rounds) {
+    entries().push_back({std::move(name), suits, std::move(body), rounds});
 }
 
 bool is_gpu(const cubex::Device& device) { return device.properties().is_gpu; }
@@ -107,7 +115,7 @@ int main(int argc, char** argv) {
             benchmark::RegisterBenchmark(entry.name + '/' + device.id(),
                                          [&](benchmark::State& state) { entry.body(state, device); })
                 ->UseManualTime()
-                ->Iterations(bench::rounds)
+                ->Iterations(entry.rounds)
                 ->Unit(benchmark::kMicrosecond);
         }
         if (!runs)

@@ -12,6 +12,7 @@ namespace bench {
 struct Contender {
     std::function<void()> queue;
     std::function<void()> wait;
+    bool host_only = false;  // whether every `queue` is followed by a `wait` that is not timed
 };
 
 inline Contender on(const cubex::Device& device, std::function<void()> queue) {
@@ -22,11 +23,13 @@ inline Contender on(const cubex::Device& device, std::function<void()> queue) {
 void race(benchmark::State& state, double work, const char* unit, const Contender& ours,
           const std::vector<Contender>& peers);
 
+double median(std::vector<double> values);
+
 using Body = std::function<void(benchmark::State&, const cubex::Device&)>;
 
 /// Registers `name/DEVICE` for every device that `suits`, once `main` has listed them.
 struct Registered {
-    Registered(std::string name, bool (*suits)(const cubex::Device&), Body body);
+    Registered(std::string name, bool (*suits)(const cubex::Device&), Body body, int rounds = 15);
 };
 
 bool is_gpu(const cubex::Device& device);

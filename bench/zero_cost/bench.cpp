@@ -1,15 +1,19 @@
 // cubex beside the same algorithm in hand-written CUDA.
+#include <cubex/interop/cuda.hpp>
 #include <limits>
 
-#include "support/address.hpp"
 #include "support/race.hpp"
 #include "zero_cost.cubex.hpp"
 #include "zero_cost/peers.hpp"
 
 namespace {
 
-using bench::address;
 using cubex::tensor;
+
+// A peer works on cubex's own memory, since where that lies changes a kernel's speed.
+template <class T> T* address(cubex::Buffer<T>& buffer) {
+    return cubex::cuda_pointer(cubex::Device::open("cuda").stream(), buffer);
+}
 
 std::vector<float> poison(std::size_t count) { return std::vector(count, std::numeric_limits<float>::quiet_NaN()); }
 

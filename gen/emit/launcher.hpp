@@ -1,5 +1,7 @@
 // A launcher once its kernels are compiled, and the C++ that presents it.
 #pragma once
+#include <cubex/ir/tuning.hpp>
+
 #include "emit/arguments.hpp"
 #include "ir/kernel.hpp"
 #include "ir/target_name.hpp"
@@ -16,6 +18,7 @@ struct Image {
     std::string code;     // for the CPU, an object file
     std::string entry{};  // the symbol that such a file defines
     u64 frame_bytes = 0;
+    std::string notes{};  // what ptxas said of a cubin
 };
 
 struct Launcher;
@@ -36,6 +39,17 @@ struct Variant {
 struct Launcher {
     std::string name;
     std::vector<Variant> variants;
+    std::map<TuningKey, std::string> tuned{};
+
+    // Of the user's kernels, of which the generator may have made several variants each.
+    [[nodiscard]] u64 digest() const {
+        Digest sum;
+        u64 last = 0;
+        for (const Variant& variant : variants) {
+            if (variant.kernel.digest != last) sum.add(last = variant.kernel.digest);
+        }
+        return sum.value();
+    }
 };
 
 // How the header names a struct.
@@ -55,6 +69,7 @@ struct KernelSet {
 std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedStruct>& structs);
 
 std::string emit_header(const KernelSet& set);
+std::string emit_report(const KernelSet& set);
 
 // The bodies of the functions. The program must link `objects`, and hold `code` under the name `symbol`.
 struct Bodies {

@@ -78,7 +78,7 @@ std::string layout_checks(const NamedStruct& named, const TypeInfo& type, const 
 std::string declaration(const Launcher& launcher, const std::vector<NamedStruct>& structs) {
     const Kernel& kernel = launcher.variants[0].kernel;
     std::vector<std::string> names;
-    for (const Parameter& parameter : kernel.parameters) {
+    for (const Parameter& parameter : kernel.declared()) {
         if (parameter.index == 0) names.push_back(parameter.name);
     }
     const auto unused = [&](std::string name) {
@@ -99,10 +99,10 @@ std::string declaration(const Launcher& launcher, const std::vector<NamedStruct>
 std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedStruct>& structs) {
     std::vector<std::string> types;
     if (kernel.geometry == Kernel::Geometry::caller) {
-        types.emplace_back("cubex::CubeCount");
+        types.emplace_back(kernel.is_indirect() ? "const cubex::IndirectCount&" : "cubex::CubeCount");
         if (kernel.units() == 0) types.emplace_back("cubex::CubeDim");
     }
-    for (const Parameter& parameter : kernel.parameters) {
+    for (const Parameter& parameter : kernel.declared()) {
         if (parameter.index == 0) types.push_back(host_type(parameter, structs));
     }
     return types;
@@ -131,6 +131,9 @@ std::string emit_header(const KernelSet& set) {
                        named.name,
                        " is not laid out as it was when the kernels were generated\");\n");
     }
+    declarations +=
+        "\n// Prepares the variants of every function above, or of one, so that no first launch is slow.\n"
+        "void warm_up(const cubex::Device& device, std::string_view launcher = {});\n";
     return concat(text, "\nnamespace ", set.name, " {\n\n", declarations, "\n}  // namespace ", set.name, '\n');
 }
 

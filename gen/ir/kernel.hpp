@@ -1,6 +1,7 @@
 // A kernel once its type has been read.
 #pragma once
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,7 @@ struct Kernel {
 
     std::string name;
     u64 flags = 0;
+    u64 digest = 0;  // of its source
     std::vector<Parameter> parameters;
     Geometry geometry = Geometry::caller;
     int axes = 3;               // those of the grid that may hold more than one cube
@@ -61,6 +63,11 @@ struct Kernel {
     std::vector<Launch> launches;  // by the number of a launch instruction
 
     [[nodiscard]] Elem index() const { return (flags & export_wide_indices) != 0 ? Elem::u64 : Elem::u32; }
+    [[nodiscard]] bool is_indirect() const { return (flags & export_indirect) != 0; }
+    // Those that the user wrote.
+    [[nodiscard]] std::span<const Parameter> declared() const {
+        return std::span(parameters).first(parameters.size() - (is_indirect() ? 1 : 0));
+    }
     [[nodiscard]] u32 units() const { return cube[0] * cube[1] * cube[2]; }
 };
 

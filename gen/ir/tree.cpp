@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <charconv>
+#include <cubex/ir/digest.hpp>
 #include <span>
 
 #include "ir/text.hpp"
@@ -96,7 +97,24 @@ std::string spell_at(const Tree& tree, int depth) {
     }
 }
 
+// By names, since operations and types are renumbered when one is added.
+void add_tree(Digest& sum, const Tree& tree) {
+    sum.add(info(tree.op).name).add(tree.args.size());
+    sum.add(tree.op == Op::update ? Digest().add(info(static_cast<Op>(tree.number)).name).value() : tree.number);
+    for (const TypeInfo* type = tree.type; type != nullptr; type = type->element) {
+        sum.add(spell(type->sort)).add(type->sort.magnitude).add(type->sort.negative ? "-" : "").add(type->count);
+        if (type->text != nullptr) sum.add(type->text);
+    }
+    for (const Tree& arg : tree.args) add_tree(sum, arg);
+}
+
 }  // namespace
+
+u64 digest(const Tree& tree) {
+    Digest sum;
+    add_tree(sum, tree);
+    return sum.value();
+}
 
 Tree parse(const Token* tokens) { return parse_next(tokens); }
 

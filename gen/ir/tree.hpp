@@ -20,6 +20,9 @@ std::string spell(const Tree& tree);
 std::string spell(Sort sort);
 const char* spell(Elem elem);
 
+// Tells kernels apart. Stored tuning results hold it, so for the same source it must never change.
+u64 digest(const Tree& tree);
+
 // The symbol of a binary operator, or null.
 const char* symbol(Op op);
 

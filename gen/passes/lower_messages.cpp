@@ -47,8 +47,12 @@ private:
             for (const Value value : words) store(word(index, first++), value);
         };
         if (old.op == Op::fail) {
-            const Value before = apply(Op::atomic_exchange, {word(number(0), log_layout::failed), number(1)});
-            if_(apply(Op::eq, {before, number(0)}), [&] { write(number(0), log_layout::failure); });
+            // The log is in the host's memory, where an exchange by each of a million units would take seconds.
+            const Value failed = word(number(0), log_layout::failed);
+            if_(apply(Op::eq, {apply(Op::atomic_load, {failed}), number(0)}), [&] {
+                const Value before = apply(Op::atomic_exchange, {failed, number(1)});
+                if_(apply(Op::eq, {before, number(0)}), [&] { write(number(0), log_layout::failure); });
+            });
             return nullptr;
         }
         // Once the log is full the count stops, so that it never wraps around.

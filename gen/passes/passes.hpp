@@ -10,6 +10,9 @@ namespace cubex::detail::gen {
 // Makes a kernel that has just been read a variant for calls in which these strides are 1.
 void fix_strides(Kernel& kernel, const std::vector<Slot>& strides);
 
+// Makes a kernel that has just been read take its cube counts from a buffer, which becomes its last parameter.
+void count_indirectly(Kernel& kernel);
+
 // Turns each in_bounds into a comparison, into true where it is unchecked, or into a comparison that reports.
 Function resolve_bounds(const Function& function, u64 export_flags);
 

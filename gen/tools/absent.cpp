@@ -9,7 +9,7 @@ namespace cubex::detail::gen {
 std::string cuda_compiler_identity(const std::string& architecture) {
     throw UserError("the target " + architecture + " needs a cubex built with -Dcuda=enabled");
 }
-std::string compile_cuda(const std::string&, const std::string& architecture) {
+std::string compile_cuda(const std::string&, const std::string& architecture, std::string&) {
     return cuda_compiler_identity(architecture);
 }
 #endif

@@ -1,5 +1,6 @@
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "ir/errors.hpp"
@@ -9,8 +10,17 @@
 namespace cubex::detail::gen {
 namespace {
 
+std::pair<int, int> version() {
+    std::pair<int, int> found;
+    nvrtcVersion(&found.first, &found.second);
+    return found;
+}
+
 std::vector<std::string> flags_for(const std::string& architecture) {
-    return {"--std=c++17", "--gpu-architecture=" + architecture};
+    std::vector<std::string> flags{"--std=c++17", "--gpu-architecture=" + architecture, "--ptxas-options=-v"};
+    // What comes from the driver's cache has no notes.
+    if (version() >= std::pair(12, 9)) flags.emplace_back("--no-cache");
+    return flags;
 }
 
 template <class Size, class Get> std::string fetch(nvrtcProgram program, Size size_of, Get get) {
@@ -24,20 +34,19 @@ template <class Size, class Get> std::string fetch(nvrtcProgram program, Size si
 }  // namespace
 
 std::string cuda_compiler_identity(const std::string& architecture) {
-    int major = 0;
-    int minor = 0;
-    nvrtcVersion(&major, &minor);
+    const auto [major, minor] = version();
     return concat("NVRTC ", major, '.', minor, ' ', join(flags_for(architecture), " "));
 }
 
-std::string compile_cuda(const std::string& source, const std::string& architecture) {
+std::string compile_cuda(const std::string& source, const std::string& architecture, std::string& notes) {
     nvrtcProgram program = nullptr;
     nvrtcResult result = nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr);
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
 
     const std::vector<std::string> flags = flags_for(architecture);
-    const char* const pointers[] = {flags[0].c_str(), flags[1].c_str()};
-    if (result == NVRTC_SUCCESS) result = nvrtcCompileProgram(program, std::size(pointers), pointers);
+    std::vector<const char*> pointers(flags.size());
+    std::ranges::transform(flags, pointers.begin(), &std::string::c_str);
+    if (result == NVRTC_SUCCESS) result = nvrtcCompileProgram(program, static_cast<int>(flags.size()), pointers.data());
     if (result == NVRTC_ERROR_INVALID_OPTION)
         throw UserError(concat("this NVRTC does not know the architecture ", architecture));
     if (result != NVRTC_SUCCESS) {
@@ -48,6 +57,11 @@ std::string compile_cuda(const std::string& source, const std::string& architect
                                    ":\n",
                                    fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).substr(0, 4000).c_str()));
     }
+    notes = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+    std::erase(notes, '\0');
+    // The one line that differs from run to run.
+    if (const std::size_t time = notes.find("Compile time"); time != std::string::npos)
+        notes.erase(time, notes.find('\n', time) - time);
     return architecture.starts_with("sm_") ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)
                                            : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
 }

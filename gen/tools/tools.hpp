@@ -6,8 +6,9 @@
 
 namespace cubex::detail::gen {
 
-// A cubin for sm_XX, or PTX with its last zero for compute_XX. Safe from many threads.
-std::string compile_cuda(const std::string& source, const std::string& architecture);
+// A cubin for sm_XX, or PTX with its last zero for compute_XX. `notes` gets what ptxas says of a cubin's costs.
+// Safe from many threads.
+std::string compile_cuda(const std::string& source, const std::string& architecture, std::string& notes);
 // All that decides what compile_cuda gives, but for the source.
 std::string cuda_compiler_identity(const std::string& architecture);
 

@@ -4,7 +4,10 @@
 #include <cubex/runtime/buffer.hpp>
 #include <cubex/runtime/device.hpp>
 #include <cubex/runtime/error.hpp>
+#include <cubex/runtime/event.hpp>
 #include <cubex/runtime/geometry.hpp>
+#include <cubex/runtime/graph.hpp>
+#include <cubex/runtime/indirect.hpp>
 #include <cubex/runtime/stream.hpp>
 #include <cubex/runtime/tensor.hpp>
 #include <cubex/runtime/view.hpp>

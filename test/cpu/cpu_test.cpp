@@ -42,11 +42,11 @@ TEST_CASE("a job does each part once, and starts only when the one before has en
     std::atomic<u32> early = 0;
     detail::cpu::Pool pool(4);
     for (u32 job = 0; job < jobs; ++job) {
-        pool.add(visits.size(), job % 3 == 0 ? 100 : job % 7 + 1, [&, job](u64 first, u64 end, u32) {
+        pool.add(visits.size(), job % 3 == 0 ? 100 : job % 7 + 1, [&, job](u64 first, u64 end, u32, const std::byte*) {
             for (; first < end; ++first) early += visits[first]++ != job ? 1 : 0;
         });
     }
-    pool.finish();
+    pool.wait(pool.added());
     CHECK(early == 0);
     CHECK(visits == std::vector(visits.size(), jobs));
 }
@@ -60,8 +60,8 @@ TEST_CASE("many threads add jobs and wait for their own") {
             user = std::jthread([&] {
                 for (u64 round = 1; round < 200; ++round) {
                     std::atomic<u64> done = 0;
-                    pool.add(round, 1, [&](u64 first, u64 end, u32) { done += end - first; });
-                    pool.finish();
+                    pool.add(round, 1, [&](u64 first, u64 end, u32, const std::byte*) { done += end - first; });
+                    pool.wait(pool.added());
                     late += done != round ? 1 : 0;
                 }
             });

@@ -24,9 +24,9 @@ Buffers run(const gen::Kernel& kernel, const gen::Function& function, u32 placed
             sim::Settings settings) {
     const Shape shape = shape_of(seed);
     Buffers buffers(seed);
-    std::map<u64, u64> allocations;
+    sim::HostMemory memory;
     const auto enrol = [&](auto& items) {
-        return allocations.emplace(reinterpret_cast<u64>(items.data()), items.size() * sizeof items[0]).first->first;
+        return memory.own.emplace(reinterpret_cast<u64>(items.data()), items.size() * sizeof items[0])->first;
     };
     const u64 addresses[] = {0, enrol(buffers.input), enrol(buffers.own), enrol(buffers.totals), enrol(buffers.notes)};
 
@@ -42,7 +42,7 @@ Buffers run(const gen::Kernel& kernel, const gen::Function& function, u32 placed
         std::memcpy(&block[field.offset], &value, slot.bytes);
     }
     const sim::Code code({reinterpret_cast<const unsigned char*>(encoded.code.data()), encoded.code.size()});
-    sim::simulate({code, settings, shape.count, shape.dim, shape.fixed_dim, block, allocations});
+    sim::simulate({code, settings, shape.count, shape.dim, shape.fixed_dim, block, memory});
     return buffers;
 }
 

@@ -7,11 +7,14 @@ import subprocess
 import sys
 
 INCLUDE = pathlib.Path(__file__).resolve().parents[2] / "include"
+# Optional packages.
+NEEDS = {"cubex/interop/dlpack.hpp": "dlpack/dlpack.h", "cubex/interop/vulkan.hpp": "vulkan/vulkan_core.h"}
 
 
 def compile_alone(header):
     command = [*sys.argv[1:], "-fsyntax-only", "-x", "c++", "-"]
-    return subprocess.run(command, input=f"#include <{header}>\n" * 2, capture_output=True, text=True, check=False)
+    source = f"#if __has_include(<{NEEDS.get(str(header), header)}>)\n" + f"#include <{header}>\n" * 2 + "#endif\n"
+    return subprocess.run(command, input=source, capture_output=True, text=True, check=False)
 
 
 def main():

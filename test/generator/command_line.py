@@ -50,7 +50,9 @@ def cache_of(folder):
 def test_help_lists_the_options(folder):
     done = run("--help")
     assert done.returncode == 0
-    assert all(option in done.stdout for option in ("--targets", "--cache", "--jobs", "--cxx", "--print-ir"))
+    assert all(
+        option in done.stdout for option in ("--targets", "--cache", "--jobs", "--cxx", "--print-ir", "--tuning")
+    )
 
 
 def test_a_wrong_command_line_names_its_fault(folder):
@@ -94,7 +96,7 @@ def test_only_what_changes_is_written(folder):
 def test_sources_of_a_removed_kernel_go(folder):
     succeed(folder)
     succeed(folder, kernels="fewer")
-    assert {path.name.split(".")[0] for path in (folder / "set.cubex.src").iterdir()} == {"first_0"}
+    assert {path.name.split(".")[0] for path in (folder / "set.cubex.src").iterdir()} == {"first_0", "report"}
 
 
 def test_a_failure_leaves_the_last_outputs(folder):
@@ -143,6 +145,48 @@ def test_awkward_text_and_an_empty_set_compile(folder):
         succeed(folder, kernels=kernels)
         flags = ["-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", f"-I{INCLUDE}"]
         subprocess.run([*COMPILER, *flags, folder / "set.cubex.cpp"], check=True)
+
+
+def test_the_report_lists_each_variant(folder):
+    succeed(folder)
+    heading, *rows = (line.split() for line in (folder / "set.cubex.src/report.txt").read_text().splitlines())
+    if not rows:
+        raise Skip("this build is only for the simulator")
+    assert heading == ["variant", "target", "registers", "shared", "spilled", "stack", "code"]
+    assert {row[0] for row in rows} == {"first_0", "second_0"}
+    assert all(int(row[6]) > 0 for row in rows)
+    assert all(int(row[2]) > 0 and row[3:6] == ["0"] * 3 for row in rows if row[1].startswith("sm_"))
+
+
+def tuning_line(digest):
+    fields = f"first|{digest}|cuda Some GPU|1024/16|580|first_0|"
+    checksum = 0xCBF29CE484222325
+    for byte in fields.encode():
+        checksum = (checksum ^ byte) * 0x100000001B3 % 2**64
+    return f"{fields}{checksum:016x}"
+
+
+def test_tuning_results_are_embedded_while_their_kernels_stay(folder):
+    # Stored results name these kernels so, and every later release must too.
+    digest = "ae3f53e4b5fcb86e"
+    results = folder / "my results.txt"
+    results.write_bytes(f"\ufeffcubex tuning 1\r\n{tuning_line(digest)}\r\n".encode())
+    succeed(folder, "--tuning", results)
+    assert '"cuda Some GPU", "1024/16", "580", "first_0"' in (folder / "set.cubex.cpp").read_text()
+
+    results.write_text(tuning_line("0" * 16))
+    assert "first has changed since it was tuned" in generate(folder, "--tuning", results).stderr
+    assert "Some GPU" not in (folder / "set.cubex.cpp").read_text()
+
+    for contents, words in [
+        (f"cubex tuning 1\n{tuning_line(digest)[:-1]}".encode(), "damaged at line 2"),
+        (b"cubex tuning 2\n", "has version 2"),
+        ("cubex tuning 1\n".encode("utf-16"), "UTF-16"),
+    ]:
+        results.write_bytes(contents)
+        done = generate(folder, "--tuning", results)
+        assert done.returncode == 1 and words in done.stderr, done.stderr
+    assert "cannot be read" in generate(folder, "--tuning", folder / "absent").stderr
 
 
 def main():

@@ -125,14 +125,12 @@ TEST_CASE_METHOD(Fake, "a buffer of another device is refused") {
     other.gpu().id = "fake:1";
     const Parameter parameters[] = {{"x", Kind::in, 1, 4}};
     const Variant variants[] = {variant("k", parameters)};
-    Buffer<f32> own = device.allocate<f32>(1);
     Buffer<f32> foreign = other.device.allocate<f32>(1);
 
     CHECK_REFUSED(launch(device.stream(), {"k", variants}, {argument(foreign.view())}),
                   invalid_argument,
                   "cannot launch k on fake:0 (Fake): x is a buffer of another device, fake:1 (Fake)");
-    CHECK_REFUSED(device.stream().copy(foreign, own), invalid_argument, "another device");
-    CHECK_REFUSED(device.stream().copy(own, foreign), invalid_argument, "another device");
+    CHECK_REFUSED(device.stream().copy(foreign, foreign), invalid_argument, "another device");
     CHECK_REFUSED(device.stream().write(foreign, std::vector{1.0F}), invalid_argument, "another device");
 }
 

@@ -155,6 +155,7 @@ TEST_CASE_METHOD(Fake, "a warm launch neither allocates nor waits") {
                {argument(tensor(buffer, {7}, {2})), argument(tensor(buffer.view(1, 15), {7}, {2}))});
     };
     gpu().recording = false;
+    gpu().waits = 0;
     run();
     const int before = heap_allocations;
     run();
@@ -165,6 +166,7 @@ TEST_CASE_METHOD(Fake, "a warm launch neither allocates nor waits") {
 
 TEST_CASE_METHOD(Fake, "scratch memory is reused, and given up when the device runs short") {
     const Plan plan{device.stream(), "sum", nullptr, 0};
+    gpu().waits = 0;
     for (int round = 0; round < 3; ++round) {
         const Scratch small(plan, 10, 4);
         const Scratch large(plan, 1000, 4);

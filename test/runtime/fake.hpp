@@ -43,6 +43,9 @@ public:
     int waits = 0;
     int allocations = 0;
     u64 allocated_bytes = 0;  // alive
+    u64 taken_by_others = 0;
+    double clock = 0;  // in seconds
+    bool lost = false;
 };
 
 struct Fake {

@@ -5,7 +5,7 @@
 
 #include "faults.cubex.hpp"
 #include "races.cubex.hpp"
-#include "setting.hpp"
+#include "support/setting.hpp"
 
 using namespace cubex;
 using Catch::Matchers::ContainsSubstring;

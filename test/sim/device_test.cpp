@@ -9,9 +9,9 @@
 #include "faults.cubex.hpp"
 #include "races.cubex.hpp"
 #include "runtime/refusal.hpp"
-#include "setting.hpp"
 #include "sim/simulate.hpp"
 #include "support/sequences.hpp"
+#include "support/setting.hpp"
 
 using namespace cubex;
 

@@ -42,3 +42,9 @@ cubex::Device test::device() {
     if (!opened) opened = cubex::Device::best();
     return *opened;
 }
+
+cubex::Device test::fresh_device() {
+    opened.reset();
+    device().set_tuning(false);
+    return device();
+}

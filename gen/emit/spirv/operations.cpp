@@ -121,11 +121,14 @@ Id Emitter::emit_cast(const Inst& inst) {
 Id Emitter::emit_operation(const Inst& inst) {
     Words arguments = operands(inst);
     // Mesa 26.2 splits a bitwise operation of 64 bits where it knows half of an operand, and lavapipe overruns its
-    // stack when it joins the halves in a plane of 16. So the operands are hidden behind what is elsewhere a constant
-    // 0.
-    if (inst.op >= Op::bit_and && inst.op <= Op::bit_not && inst.type.bits() == 64) {
-        const Id zero = emit(spv::OpSConvert, inst.type, {varying_zero()});
-        for (Id& argument : arguments) argument = emit(spv::OpIAdd, inst.type, {argument, zero});
+    // stack when it joins the halves in a plane of 16. It also makes such operations of shifts and remainders. So the
+    // operands are hidden behind what is elsewhere a constant 0.
+    const bool may_mask = (inst.op >= Op::bit_and && inst.op <= Op::bit_not) || inst.op == Op::native_shl ||
+                          inst.op == Op::native_shr || (inst.op == Op::native_rem && !is_float(inst.type.elem));
+    for (std::size_t i = 0; may_mask && i < arguments.size(); ++i) {
+        const Type type = inst.args[i]->type;
+        if (type.bits() == 64)
+            arguments[i] = emit(spv::OpIAdd, type, {arguments[i], emit(spv::OpSConvert, type, {varying_zero()})});
     }
     // Lavapipe (Mesa 26.2) gets a quotient wrong where it works out that either operand is +0, so those are hidden too.
     for (std::size_t i = 0; inst.op == Op::div && is_float(inst.type.elem) && i < arguments.size(); ++i) {

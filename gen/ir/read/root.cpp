@@ -1,5 +1,6 @@
 // The outside of a kernel: its parameters, conditions and extent, once for the device and once for the host.
 #include <algorithm>
+#include <cubex/ir/digest.hpp>
 
 #include "ir/read/reader.hpp"
 
@@ -119,6 +120,7 @@ Kernel read_kernel(const Exported& exported, std::string name) {
     Kernel kernel;
     kernel.name = std::move(name);
     kernel.flags = exported.flags;
+    kernel.digest = Digest().add(digest(tree)).add(exported.flags).value();
     kernel.parameters = parameters_of(tree);
     kernel.cube = {part(0), part(1), part(2)};
     kernel.plane = part(3);

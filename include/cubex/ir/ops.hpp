@@ -287,6 +287,7 @@ enum ExportFlag : u8 {
     export_not_for_vulkan = 16,
     export_not_for_cpu = 32,
     export_for_none = export_not_for_cuda | export_not_for_vulkan | export_not_for_cpu,
+    export_indirect = 64,
 };
 
 // A parameter that is optional, or one of a sequence of `count`.

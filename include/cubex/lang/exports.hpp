@@ -81,6 +81,9 @@ template <class... K> constexpr detail::front::Group<detail::export_wide_indices
     return {};
 }
 
+/// Exports kernels that would take a `CubeCount` so that they take an `IndirectCount`, which lies on the device.
+template <class... K> constexpr detail::front::Group<detail::export_indirect, K...> indirect(K...) { return {}; }
+
 namespace target {
 inline constexpr detail::front::Target<detail::export_not_for_cuda> cuda{};
 inline constexpr detail::front::Target<detail::export_not_for_vulkan> vulkan{};

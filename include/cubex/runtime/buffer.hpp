@@ -5,9 +5,13 @@
 namespace cubex {
 
 class Device;
+namespace detail {
+template <class> class Allocates;
+}
+template <class T> class PinnedBuffer;
 
-/// Elements in device memory, from `Device::allocate` or `Device::upload`. A buffer keeps its device open, and may be
-/// dropped while work on it is queued. Moving it leaves its views valid.
+/// Elements in device memory, from the `allocate` or `upload` of a device or a stream. A buffer keeps its device open,
+/// and may be dropped while work on it is queued. Moving it leaves its views valid.
 template <class T> class Buffer {
     static_assert(std::is_trivially_copyable_v<T>, "cubex: the elements of a Buffer must be trivially copyable");
     static_assert(!std::is_const_v<T>, "cubex: for read-only elements use const Buffer<T> or View<const T>");
@@ -41,7 +45,8 @@ public:
 
 private:
     template <class> friend class View;
-    friend class Device;
+    template <class> friend class PinnedBuffer;
+    template <class> friend class detail::Allocates;
 
     explicit Buffer(detail::Region region) : region_(region) {}
 
@@ -52,6 +57,27 @@ private:
     }
 
     detail::Region region_;
+};
+
+/// A buffer in host memory, from `Device::allocate_pinned`. `Stream::copy` moves it at full speed without waiting, so
+/// the host must wait for that work before it touches the elements.
+template <class T> class PinnedBuffer : public Buffer<T> {
+public:
+    PinnedBuffer() = default;
+
+    [[nodiscard]] T* data() { return static_cast<T*>(detail::host_address(this->region_)); }
+    [[nodiscard]] const T* data() const { return static_cast<const T*>(detail::host_address(this->region_)); }
+    [[nodiscard]] T* begin() { return data(); }
+    [[nodiscard]] const T* begin() const { return data(); }
+    [[nodiscard]] T* end() { return data() + this->size(); }
+    [[nodiscard]] const T* end() const { return data() + this->size(); }
+    T& operator[](std::size_t index) { return data()[index]; }
+    const T& operator[](std::size_t index) const { return data()[index]; }
+
+private:
+    friend class Device;
+
+    explicit PinnedBuffer(detail::Region region) : Buffer<T>(region) {}
 };
 
 }  // namespace cubex

@@ -1,36 +1,49 @@
-// Finding a device, and allocating its memory.
+// Finding a device, and all that is made from one.
 #pragma once
 #include <cubex/runtime/buffer.hpp>
-#include <cubex/runtime/geometry.hpp>
+#include <cubex/runtime/graph.hpp>
+#include <cubex/runtime/properties.hpp>
 #include <initializer_list>
-#include <string>
 #include <string_view>
 
 namespace cubex {
 namespace detail {
+
 class DeviceState;
-}
+class StreamState;
+
+// The ways to make a buffer, for a class that has `acquire`.
+template <class Self> class Allocates {
+public:
+    /// `count` uninitialised elements, from the pool.
+    template <class T> [[nodiscard]] Buffer<T> allocate(std::size_t count) const { return make<T>(count, nullptr); }
+
+    /// A buffer that holds a copy of a contiguous range, which is free for reuse on return.
+    template <HostRange Range> [[nodiscard]] auto upload(const Range& values) const {
+        return make<HostElement<Range>>(std::size(values), std::data(values));
+    }
+    template <class T> [[nodiscard]] Buffer<T> upload(std::initializer_list<T> values) const {
+        return make<T>(values.size(), values.begin());
+    }
+    template <std::same_as<bool> T, class Allocator>
+    [[nodiscard]] Buffer<T> upload(const std::vector<T, Allocator>& values) const {
+        const std::vector<u8> bytes(values.begin(), values.end());
+        return make<T>(bytes.size(), bytes.data());
+    }
+
+private:
+    template <class T> Buffer<T> make(u64 count, const void* contents) const {
+        return Buffer<T>(static_cast<const Self&>(*this).acquire(count, sizeof(T), contents));
+    }
+};
+
+}  // namespace detail
 
 class Stream;
 
-enum class Backend : u8 { cuda, vulkan, cpu, sim };
-
-struct DeviceProperties {
-    u32 cores = 0;           ///< multiprocessors; an estimate where the driver does not say
-    u32 plane_size = 0;      ///< units in a plane, unless a kernel asks for another size
-    u32 max_cube_units = 0;  ///< units in a cube, over all three axes
-    CubeDim max_cube_dim;
-    CubeCount max_cube_count;  ///< of one dispatch; a larger launch is split
-    u32 shared_bytes = 0;      ///< shared memory for one cube
-    u64 memory_bytes = 0;
-    u64 max_allocation_bytes = 0;
-    std::string architecture;  ///< such as "sm_90", "spirv1.6" or "avx2"
-    bool is_gpu = false;
-};
-
-/// A shared handle, cheap to copy and safe to use from many threads. The driver's context is made when memory or the
-/// stream is first asked for, and lasts while any handle, stream or buffer of the device does.
-class Device {
+/// A shared handle, cheap to copy and safe to use from many threads. The driver's context is made when it is first
+/// needed, and lasts while any handle, stream, event, graph or buffer of the device does.
+class Device : public detail::Allocates<Device> {
 public:
     /// What `CUBEX_DEVICE` names; or else the first of CUDA, a Vulkan GPU, and the CPU.
     [[nodiscard]] static Device best();
@@ -50,36 +63,49 @@ public:
     [[nodiscard]] const std::string& name() const;
     [[nodiscard]] Backend backend() const;
     [[nodiscard]] const DeviceProperties& properties() const;
+
+    /// The default stream, on which `allocate` and `upload` work.
     [[nodiscard]] const Stream& stream() const;
+    /// Another stream, whose work may overlap that of the rest.
+    [[nodiscard]] Stream make_stream() const;
+    /// Synchronises every stream.
+    void synchronize() const;
 
-    /// `count` uninitialised elements.
-    template <class T> [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
-        return Buffer<T>(acquire(count, sizeof(T), nullptr));
+    /// Calls `body(stream)` with a stream that runs nothing, and gives what was queued there as a graph.
+    template <class Body> [[nodiscard]] Graph record(const Body& body) const {
+        const auto call = [&](const Stream& recording) { body(recording); };
+        return record_call(&call, [](const void* erased, const Stream& recording) {
+            (*static_cast<decltype(&call)>(erased))(recording);
+        });
     }
 
-    /// A buffer that holds a copy of a contiguous range.
-    template <detail::HostRange Range> [[nodiscard]] auto upload(const Range& values) const {
-        using T = detail::HostElement<Range>;
-        return Buffer<T>(acquire(std::size(values), sizeof(T), std::data(values)));
+    /// `count` uninitialised elements of host memory that the device reaches directly. It is slow to make.
+    template <class T> [[nodiscard]] PinnedBuffer<T> allocate_pinned(std::size_t count) const {
+        return PinnedBuffer<T>(acquire_pinned(count, sizeof(T)));
     }
-    template <class T> [[nodiscard]] Buffer<T> upload(std::initializer_list<T> values) const {
-        return Buffer<T>(acquire(values.size(), sizeof(T), values.begin()));
-    }
-    template <std::same_as<bool> T, class Allocator>
-    [[nodiscard]] Buffer<T> upload(const std::vector<T, Allocator>& values) const {
-        const std::vector<u8> bytes(values.begin(), values.end());
-        return Buffer<T>(acquire(bytes.size(), 1, bytes.data()));
-    }
+
+    [[nodiscard]] MemoryStatistics memory() const;
+    /// From now on an allocation throws rather than have the pool hold more than this.
+    void set_memory_limit(u64 bytes) const;
+    /// Waits for the work on buffers that were dropped, and gives the driver all that the pool can spare.
+    void trim() const;
+
+    /// Whether launchers measure their variants and take the fastest. It starts as `CUBEX_TUNE` says, or off.
+    void set_tuning(bool on) const;
 
     friend bool operator==(const Device& a, const Device& b) { return a.state_ == b.state_; }
 
 private:
     friend class Stream;
+    friend class detail::Allocates<Device>;
     friend class detail::DeviceState;
+    friend struct detail::Internals;
 
     Device(detail::DeviceState& state, bool owns) noexcept : state_(&state), owns_(owns) {}
 
     [[nodiscard]] detail::Region acquire(u64 count, u64 element_bytes, const void* contents) const;
+    [[nodiscard]] detail::Region acquire_pinned(u64 count, u64 element_bytes) const;
+    [[nodiscard]] Graph record_call(const void* body, void (*call)(const void*, const Stream&)) const;
 
     detail::DeviceState* state_;
     bool owns_ = true;  // false only inside the device's own stream, which would otherwise keep it open for ever

@@ -13,7 +13,7 @@ enum class ErrorCode : u8 {
     no_variant,        ///< there is code for the device, but no variant takes these arguments
     out_of_memory,     ///< also a size that overflows, or passes the device's limit
     kernel_failed,     ///< a kernel's own report, such as a failed assertion; the device stays usable
-    device_fault,      ///< the driver reported a failure
+    device_fault,      ///< the driver reported a failure, such as a lost device or a kernel that trapped
 };
 
 class Error : public std::runtime_error {

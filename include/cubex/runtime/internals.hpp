@@ -7,7 +7,16 @@ namespace cubex::detail {
 
 struct Internals {
     template <class T> static Region region(View<T> view) { return view.region_; }
+    template <class T> static View<T> view(Region region) { return View<T>(region); }
+
+    static DeviceState& state(const Device& device) { return *device.state_; }
     static StreamState& state(const Stream& stream) { return *stream.state_; }
+    static const EventState* state(const Event& event) { return event.state_.get(); }
+
+    static Stream default_stream(DeviceState& device, StreamState& state) { return {device, &state}; }
+    static Stream stream(const Device& device, std::shared_ptr<StreamState> state) {
+        return {device, std::move(state)};
+    }
 };
 
 }  // namespace cubex::detail

@@ -107,15 +107,28 @@ struct Variant {
     std::span<const Launcher* const> steps;
 };
 
+// A tuning result that the generator embedded, with fields as TuningKey has them.
+struct Tuned {
+    const char* device;
+    const char* shape;
+    const char* driver;
+    const char* ranking;
+};
+
 // One overload of a generated function.
 struct Launcher {
     const char* name;
     std::span<const Variant> variants;
+    u64 digest = 0;  // of its kernels
+    std::span<const Tuned> tuned = {};
 };
 
-// Queues the first variant that fits, or throws without queueing anything.
+// Queues the first variant that fits, or the fastest if that is known, or throws without queueing anything.
 void launch(const Stream& stream, const Launcher& launcher, std::initializer_list<Argument> arguments,
             CubeCount count = {}, CubeDim dim = {});
+
+// Loads what the device can run of the launchers that have this name, or of all if it is empty.
+void warm_up(const Device& device, std::initializer_list<const Launcher*> launchers, std::string_view name);
 
 // One side of a comparison, for a message.
 struct Shown {
@@ -182,6 +195,8 @@ template <class T> Argument scalar_argument(const std::optional<T>& value) {
     return {.element_bytes = sizeof(T), .value = absent_value<T>, .present = false};
 }
 
+class Keep;
+
 // Uninitialised device memory for the launches of one plan, which it must not outlive. Dropping it never waits.
 class Scratch {
 public:
@@ -195,7 +210,7 @@ public:
     [[nodiscard]] Argument argument() const { return argument_; }
 
 private:
-    StreamState* stream_;
+    Keep* keep_ = nullptr;
     Argument argument_;
 };
 

@@ -1,6 +1,7 @@
 // The untyped layer under buffers, views and tensors, which keeps their templates thin.
 #pragma once
 #include <cubex/ir/elements.hpp>
+#include <memory>
 #include <type_traits>
 #include <vector>
 
@@ -21,11 +22,17 @@ struct Region {
 // Elements [first, first + count) of `whole`. Throws unless it holds them all.
 Region subregion(Region whole, u64 element_bytes, u64 first, u64 count);
 
-// Waits for the work queued so far, and copies `source` to the host.
+// Waits for the work on its allocation, on every stream, and copies `source` to the host.
 void download(Region source, void* destination);
 
 // Ends a buffer's ownership. The memory outlives the work that is queued on it.
 void release(const Allocation* allocation) noexcept;
+
+// Ownership that ends in `release`.
+using Share = std::shared_ptr<const Allocation>;
+
+// Throws unless the host can reach the region.
+void* host_address(Region region);
 
 template <class Range>
 concept HostRange = requires(const Range& range) {

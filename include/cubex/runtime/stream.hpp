@@ -1,26 +1,47 @@
 // The order in which a device works.
 #pragma once
 #include <cubex/runtime/device.hpp>
+#include <cubex/runtime/event.hpp>
 
 namespace cubex {
-namespace detail {
-class StreamState;
-}
 
-/// A queue of launches and copies, which happen in order. It is a shared handle, and keeps its device open.
-class Stream {
+/// A queue of launches and copies, which happen in order. It is a shared handle, and keeps its device open. Its
+/// `allocate` and `upload` reuse at once what was dropped after use on this stream alone.
+class Stream : public detail::Allocates<Stream> {
 public:
+    // Moving copies, so that a handle is never empty.
+    Stream(const Stream&) = default;
+    Stream& operator=(const Stream& other) noexcept;
+    ~Stream() = default;
+
     [[nodiscard]] const Device& device() const { return device_; }
 
     /// Waits for the work queued so far, shows what its kernels printed, and throws if one of them failed.
     void synchronize() const;
+    /// Starts the work queued so far, which Vulkan may otherwise hold back to batch it with more.
+    void flush() const;
 
-    /// Queues a copy between buffers or views of this device. They must be equally long, and must not partly overlap.
+    /// Marks the end of the work queued so far.
+    [[nodiscard]] Event event() const;
+    /// Has later work wait for the event. Only for one of another device does the caller wait too.
+    void wait(const Event& event) const;
+
+    /// Queues a copy between equally long buffers or views, pinned or not, which must not partly overlap. One of them
+    /// may be another device's, and then the call waits.
     template <class Source, class Destination> void copy(const Source& source, Destination&& destination) const {
         using T = typename detail::ViewOf<const Source>::value_type;
         static_assert(std::is_same_v<detail::ViewOf<Destination>, View<T>>,
                       "cubex: the destination of a copy must be writable, and have the source's element type");
         copy_bytes(source.view().region_, destination.view().region_, sizeof(T));
+    }
+
+    /// Queues the setting of every element of a buffer or a view.
+    template <class Destination>
+    void fill(Destination&& destination, const typename detail::ViewOf<Destination>::value_type& value) const {
+        using T = typename detail::ViewOf<Destination>::value_type;
+        static_assert(std::is_same_v<detail::ViewOf<Destination>, View<T>>,
+                      "cubex: the destination of a fill must be writable");
+        fill_bytes(destination.view().region_, &value, sizeof(T));
     }
 
     /// Fills a buffer or a view from an equally long contiguous range, which is free for reuse on return. May wait.
@@ -37,19 +58,38 @@ public:
         write_bytes(destination.region_, bytes.data(), bytes.size(), 1);
     }
 
+    /// Waits for this stream, and copies a buffer or a view into an equally long contiguous range.
+    template <class Source, detail::HostRange Range> void read(const Source& source, Range&& values) const {
+        using T = typename detail::ViewOf<const Source>::value_type;
+        static_assert(std::is_same_v<decltype(std::data(values)), T*>,
+                      "cubex: the destination of a read must be writable, and have the source's element type");
+        read_bytes(source.view().region_, std::data(values), std::size(values), sizeof(T));
+    }
+
+    /// Queues the work of a graph of this device. Replays of one graph never overlap.
+    void replay(const Graph& graph) const;
+
     friend bool operator==(const Stream& a, const Stream& b) { return a.state_ == b.state_; }
 
 private:
-    friend class detail::StreamState;
+    friend class detail::Allocates<Stream>;
+    friend class Device;
     friend struct detail::Internals;
 
-    Stream(detail::DeviceState& device, detail::StreamState& state) : device_(device, false), state_(&state) {}
+    // The default stream's own handle.
+    Stream(detail::DeviceState& device, detail::StreamState* state)
+        : device_(device, false), state_(std::shared_ptr<void>(), state) {}
+    Stream(const Device& device, std::shared_ptr<detail::StreamState> state)
+        : device_(device), state_(std::move(state)) {}
 
+    [[nodiscard]] detail::Region acquire(u64 count, u64 element_bytes, const void* contents) const;
     void copy_bytes(detail::Region source, detail::Region destination, u64 element_bytes) const;
+    void fill_bytes(detail::Region destination, const void* value, u64 element_bytes) const;
     void write_bytes(detail::Region destination, const void* source, u64 count, u64 element_bytes) const;
+    void read_bytes(detail::Region source, void* destination, u64 count, u64 element_bytes) const;
 
-    Device device_;
-    detail::StreamState* state_;
+    Device device_;  // first, so that it outlives the state
+    std::shared_ptr<detail::StreamState> state_;
 };
 
 }  // namespace cubex

@@ -32,6 +32,12 @@ TEST_CASE("a mistake in a later launcher leaves nothing of an earlier one") {
                   {"in kernel leave"});
 }
 
+TEST_CASE("an indirect count for a kernel that has an extent") {
+    constexpr auto ones = kernel([](Y y) { return over(y.len(), [=](auto i) { return y[i] = 1_c; }); });
+    check_refused(run({launcher("ones", indirect(ones))}),
+                  {"in kernel ones", "indirect is for kernels that take a CubeCount"});
+}
+
 TEST_CASE("too much shared memory") {
     check_refused(
         run({launcher("stage", staged<60'000>)}, {"--targets", "sm_90a"}),

@@ -1,0 +1,90 @@
+#include "common/cache_files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <random>
+#include <vector>
+
+#include "common/settings.hpp"
+
+namespace cubex::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Empty, which names no file, if there is no folder.
+fs::path place(const fs::path& name) {
+    if (const fs::path given = setting("CUBEX_CACHE"); !given.empty()) return given / name;
+    if (const fs::path caches = setting("XDG_CACHE_HOME"); !caches.empty()) return caches / "cubex" / name;
+    if (const fs::path home = setting("HOME"); !home.empty()) return home / ".cache/cubex" / name;
+    return {};
+}
+
+fs::path prepared(const fs::path& name) {
+    fs::path path = place(name);
+    std::error_code ignored;
+    fs::create_directories(path.parent_path(), ignored);
+    return path;
+}
+
+}  // namespace
+
+u64 cache_file_bytes(const fs::path& name) {
+    std::error_code error;
+    const u64 bytes = fs::file_size(place(name), error);
+    return error ? 0 : bytes;
+}
+
+std::string read_cache_file(const fs::path& name, u64 most) {
+    const u64 bytes = cache_file_bytes(name);
+    if (bytes == 0 || bytes > most) return {};
+    std::string contents(bytes, '\0');
+    std::ifstream file(place(name), std::ios::binary);
+    contents.resize(static_cast<std::size_t>(file.read(contents.data(), static_cast<std::streamsize>(bytes)).gcount()));
+    return contents;
+}
+
+void write_cache_file(const fs::path& name, std::string_view contents) {
+    const fs::path path = prepared(name);
+    if (path.empty()) return;
+    const fs::path draft = text({path.native(), ".", getpid(), ".", std::random_device()()});
+    std::ofstream file(draft, std::ios::binary);
+    file << contents;
+    file.close();
+    std::error_code ignored;
+    if (file) fs::rename(draft, path, ignored);
+    fs::remove(draft, ignored);
+}
+
+void prune_cache_folder(const fs::path& name, u64 most) {
+    std::vector<std::tuple<fs::file_time_type, u64, fs::path>> files;
+    u64 total = 0;
+    std::error_code error;
+    for (fs::directory_iterator entry(place(name), error), end; entry != end; entry.increment(error)) {
+        const u64 bytes = entry->file_size(error);
+        if (error) continue;
+        files.emplace_back(entry->last_write_time(error), bytes, entry->path());
+        total += bytes;
+    }
+    std::ranges::sort(files);
+    for (const auto& [written, bytes, path] : files) {
+        if (total <= most) break;
+        fs::remove(path, error);
+        total -= bytes;
+    }
+}
+
+CacheLock::CacheLock(const fs::path& name)
+    : descriptor_(open(prepared(name.native() + ".lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666)) {
+    if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
+}
+
+CacheLock::~CacheLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+}
+
+}  // namespace cubex::detail

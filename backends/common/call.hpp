@@ -1,0 +1,30 @@
+// One call of a launcher, and trying it on a variant.
+#pragma once
+#include "common/device_state.hpp"
+#include "common/fit.hpp"
+
+namespace cubex::detail {
+
+struct Call {
+    const Stream& stream;
+    const Launcher& launcher;
+    std::span<const Argument> arguments;
+    Sizes count;
+    Sizes dim;
+
+    [[nodiscard]] StreamState& state() const { return Internals::state(stream); }
+    [[nodiscard]] const Adapter& adapter() const { return state().device.adapter; }
+};
+
+enum class Outcome : u8 { queued, unfit_device, unfit_arguments };
+
+// Throws for what no variant can get round.
+void check_call(const Call& call);
+
+// Has no effect unless the variant fits.
+Outcome attempt(const Call& call, const Variant& variant, Objection& object);
+
+// Throws the error for a call that no variant fits.
+[[noreturn]] void explain(const Call& call);
+
+}  // namespace cubex::detail

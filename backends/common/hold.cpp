@@ -1,0 +1,29 @@
+#include "common/hold.hpp"
+
+#include "common/device_state.hpp"
+#include "common/process_exit.hpp"
+
+namespace cubex::detail {
+
+Hold::~Hold() {
+    if (allocation_ == nullptr || process_is_exiting()) return;
+    if (allocation_->ledger.holders.fetch_sub(1, std::memory_order_acq_rel) == 1)
+        allocation_->device->pool.retire(std::unique_ptr<const Allocation>(allocation_));
+}
+
+Region Hold::publish() && {
+    const Region whole = region();
+    leak()->device->owner.retain();
+    return whole;
+}
+
+void release(const Allocation* allocation) noexcept {
+    if (allocation == nullptr || process_is_exiting()) return;
+    DeviceState& device = allocation->device->owner;
+    {
+        const Hold last(allocation);
+    }
+    device.release();
+}
+
+}  // namespace cubex::detail

@@ -1,0 +1,118 @@
+#include "cuda/queue.hpp"
+
+namespace cubex::detail::cuda {
+namespace {
+
+struct Executable final : Allocation {
+    explicit Executable(const Primary& primary) : context(primary) {}
+    ~Executable() override {
+        if (handle != nullptr) Relaxed(context)->cuGraphExecDestroy(handle);
+    }
+
+    const Primary& context;
+    CUgraphExec handle = nullptr;
+};
+
+}  // namespace
+
+EventMark::EventMark(const Primary& context, bool timed) : context_(context) {
+    context.gpu.check(Relaxed(context)->cuEventCreate(&handle, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING),
+                      "making an event");
+}
+
+void EventMark::record(CUstream stream) {
+    context_.gpu.check(Current(context_)->cuEventRecord(handle, stream), "recording an event");
+}
+
+bool EventMark::passed() noexcept { return Relaxed(context_)->cuEventQuery(handle) != CUDA_ERROR_NOT_READY; }
+
+void EventMark::wait() { context_.gpu.check(Relaxed(context_)->cuEventSynchronize(handle), "queued work"); }
+
+double EventMark::seconds_since(Mark& start) {
+    float milliseconds = 0;
+    context_.gpu.check(
+        Relaxed(context_)->cuEventElapsedTime(&milliseconds, static_cast<EventMark&>(start).handle, handle),
+        "reading a time");
+    return milliseconds / 1e3;
+}
+
+void StreamQueue::dispatch(const Dispatch& work) {
+    const auto& kernel = static_cast<const Kernel&>(work.program);
+    std::size_t bytes = work.block.size();
+    void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER,
+                     const_cast<std::byte*>(work.block.data()),
+                     CU_LAUNCH_PARAM_BUFFER_SIZE,
+                     &bytes,
+                     CU_LAUNCH_PARAM_END};
+    queued(Current(context)->cuLaunchKernel(kernel.function,
+                                            work.count[0],
+                                            work.count[1],
+                                            work.count[2],
+                                            work.dim[0],
+                                            work.dim[1],
+                                            work.dim[2],
+                                            kernel.shared_bytes,
+                                            handle,
+                                            nullptr,
+                                            bytes == 0 ? nullptr : extra),
+           "queueing a kernel");
+}
+
+void StreamQueue::copy(Region source, Region destination) {
+    queued(Current(context)->cuMemcpyAsync(address_of(destination), address_of(source), source.bytes, handle),
+           "a copy");
+}
+
+void StreamQueue::fill(Region destination, u32 word) {
+    queued(Current(context)->cuMemsetD32Async(address_of(destination), word, destination.bytes / 4, handle), "a fill");
+}
+
+void StreamQueue::replay(const Allocation& recording) {
+    queued(Current(context)->cuGraphLaunch(static_cast<const Executable&>(recording).handle, handle), "a replay");
+}
+
+SharedMark StreamQueue::mark(bool timed) {
+    auto event = std::make_shared<EventMark>(context, timed);
+    event->record(handle);
+    return event;
+}
+
+void StreamQueue::wait(Mark& mark) {
+    context.gpu.check(Current(context)->cuStreamWaitEvent(handle, static_cast<EventMark&>(mark).handle, 0),
+                      "waiting for an event");
+}
+
+void StreamQueue::finish() { context.gpu.check(Relaxed(context)->cuStreamSynchronize(handle), "queued work"); }
+
+OwnQueue::OwnQueue(const Primary& primary) : StreamQueue(primary, nullptr) {
+    context.gpu.check(Relaxed(context)->cuStreamCreate(&handle, CU_STREAM_NON_BLOCKING), "making a stream");
+}
+
+OwnQueue::~OwnQueue() {
+    const Relaxed cuda(context);
+    cuda->cuStreamSynchronize(handle);
+    cuda->cuStreamDestroy(handle);
+}
+
+std::unique_ptr<Allocation> record_graph(const Primary& context, const std::function<void(Commands&)>& issue) {
+    const Relaxed cuda(context);
+    OwnQueue queue(context);
+    context.gpu.check(cuda->cuStreamBeginCapture(queue.handle, CU_STREAM_CAPTURE_MODE_RELAXED), "starting a graph");
+    CUgraph graph = nullptr;
+    try {
+        issue(queue);
+    } catch (...) {
+        if (cuda->cuStreamEndCapture(queue.handle, &graph) == CUDA_SUCCESS) cuda->cuGraphDestroy(graph);
+        throw;
+    }
+    context.gpu.check(cuda->cuStreamEndCapture(queue.handle, &graph), "ending a graph");
+    const std::unique_ptr<CUgraph_st, decltype(cuda->cuGraphDestroy)> captured(graph, cuda->cuGraphDestroy);
+
+    auto executable = std::make_unique<Executable>(context);
+    CUgraphExec made = nullptr;
+    context.gpu.check(cuda->cuGraphInstantiateWithFlags(&made, graph, 0), "making a graph");
+    executable->handle = made;
+    return executable;
+}
+
+}  // namespace cubex::detail::cuda

@@ -1,0 +1,36 @@
+// A Vulkan device in use: its parts, put behind the back-end interface.
+#pragma once
+#include "vulkan/batcher.hpp"
+#include "vulkan/pipelines.hpp"
+
+namespace cubex::detail::vulkan {
+
+class VulkanContext final : public Context {
+public:
+    explicit VulkanContext(const Gpu& gpu)
+        : device(gpu), mapped(device), description(gpu), local_(device), pipelines_(device) {}
+
+    std::shared_ptr<Queue> make_queue() override { return std::make_shared<Batcher>(device, mapped); }
+    std::unique_ptr<Allocation> allocate(u64 bytes, Placement placement) override {
+        return placement == Placement::device ? local_.allocate(bytes, Heap::Use::device)
+                                              : mapped.allocate(bytes, Heap::Use::pinned);
+    }
+    u64 reserved_bytes() override { return local_.reserved_bytes(); }
+    void trim() override { local_.trim(); }
+    std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple dim) override {
+        return pipelines_.make(variant, image, dim);
+    }
+    std::unique_ptr<Allocation> record(const std::function<void(Commands&)>& issue) override {
+        return std::make_unique<Recording>(device, mapped, issue);
+    }
+
+    LogicalDevice device;
+    Heap mapped;  // apart from the other, which can then be emptied
+    const DeviceDescription description;
+
+private:
+    Heap local_;
+    Pipelines pipelines_;
+};
+
+}  // namespace cubex::detail::vulkan

@@ -1,0 +1,59 @@
+// Commands, written into a VkCommandBuffer with the barriers that put them in order.
+#pragma once
+#include "vulkan/heap.hpp"
+
+namespace cubex::detail::vulkan {
+
+// One thread at a time.
+class Tape final : public Commands {
+public:
+    // `mapped` gives room for argument blocks that are too large for push constants.
+    Tape(const LogicalDevice& device, Heap& mapped) : device_(device), mapped_(mapped) {}
+
+    // Starts afresh. What it recorded before has ended.
+    void rewind();
+
+    void dispatch(const Dispatch& work) override;
+    void copy(Region source, Region destination) override;
+    void fill(Region destination, u32 word) override;
+    // Lets the host read what was written.
+    void publish() const;
+
+    VkCommandBuffer commands = VK_NULL_HANDLE;
+    // Whether others record here too. Each command is then ordered with all of theirs, and binds its own pipeline.
+    bool shared = false;
+
+private:
+    void before() const;
+    void after() const;
+    u64 place(std::span<const std::byte> block);
+
+    const LogicalDevice& device_;
+    Heap& mapped_;
+    VkPipeline bound_ = VK_NULL_HANDLE;
+    std::vector<std::unique_ptr<Block>> pages_;
+    u64 placed_ = 0;  // bytes, over all pages
+};
+
+// A pool whose buffers can be begun again one by one. One thread at a time.
+class CommandPool {
+public:
+    explicit CommandPool(const LogicalDevice& device);
+
+    VkCommandBuffer allocate();
+    void begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage) const;
+
+private:
+    const LogicalDevice& device_;
+    Owned<VkCommandPool, &DeviceApi::vkDestroyCommandPool> pool_;
+};
+
+// A graph.
+struct Recording final : Allocation {
+    Recording(const LogicalDevice& logical, Heap& mapped, const std::function<void(Commands&)>& issue);
+
+    CommandPool pool;
+    Tape tape;
+};
+
+}  // namespace cubex::detail::vulkan

@@ -1,0 +1,3 @@
+#include "nudge.hpp"
+
+int main(int argc, char** argv) { return cubex::generate(argc, argv, launcher("nudge", nudge<1>)); }

@@ -1,0 +1,53 @@
+// Memory that someone else allocated.
+#pragma once
+#include <cubex/runtime.hpp>
+#include <cubex/runtime/internals.hpp>
+
+namespace cubex {
+
+/// Whatever keeps adopted memory alive. cubex drops it once no handle, graph or queued work uses the memory.
+using Owner = std::shared_ptr<const void>;
+
+/// A `View` or a `Tensor` of adopted memory, which stands where a `Buffer` would: the views made from it must not
+/// outlive it, and it may be dropped while work on it is queued. It is a shared handle.
+template <class Lens> class Adopted : public Lens {
+public:
+    Adopted(Lens lens, detail::Share share) : Lens(lens), share_(std::move(share)) {}
+
+private:
+    detail::Share share_;
+};
+
+namespace detail {
+
+// Takes over a region that was just adopted.
+template <class T> Adopted<View<T>> adopted(Region region) {
+    return {Internals::view<T>(region), {region.allocation, release}};
+}
+
+template <class T, std::size_t rank>
+Adopted<Tensor<T, rank>> adopted(Region region, std::span<const std::size_t, rank> shape,
+                                 std::span<const std::size_t, rank> strides) {
+    Share share(region.allocation, release);
+    return {{Internals::view<T>(region), shape, strides}, std::move(share)};
+}
+
+struct Elements {
+    u64 count;
+    u64 bytes;  // of each
+    u64 alignment;
+
+    template <class T> static Elements of(u64 count) {
+        static_assert(std::is_trivially_copyable_v<T>, "cubex: adopted elements must be trivially copyable");
+        return {count, sizeof(T), alignof(T)};
+    }
+};
+
+// Memory of CUDA or of the host, as `backend` says. Throws unless the device is of that kind and can reach it all.
+Region adopt_pointer(const Device& device, Backend backend, const void* pointer, Elements elements, Owner owner);
+
+// The address of a region on a device of that kind, or else an error.
+void* native_pointer(Region region, Backend backend);
+
+}  // namespace detail
+}  // namespace cubex
