@@ -44,18 +44,25 @@ void StreamQueue::dispatch(const Dispatch& work) {
                      CU_LAUNCH_PARAM_BUFFER_SIZE,
                      &bytes,
                      CU_LAUNCH_PARAM_END};
-    queued(Current(context)->cuLaunchKernel(kernel.function,
-                                            work.count[0],
-                                            work.count[1],
-                                            work.count[2],
-                                            work.dim[0],
-                                            work.dim[1],
-                                            work.dim[2],
-                                            kernel.shared_bytes,
-                                            handle,
-                                            nullptr,
-                                            bytes == 0 ? nullptr : extra),
-           "queueing a kernel");
+    const auto launch = [&](const Api& api) {
+        return api.cuLaunchKernel(kernel.function,
+                                  work.count[0],
+                                  work.count[1],
+                                  work.count[2],
+                                  work.dim[0],
+                                  work.dim[1],
+                                  work.dim[2],
+                                  kernel.shared_bytes,
+                                  handle,
+                                  nullptr,
+                                  bytes == 0 ? nullptr : extra);
+    };
+    // Recent drivers take the context from the stream, and entering it would cost a tenth of the launch.
+    const bool names_context = handle != nullptr && handle != CU_STREAM_LEGACY;
+    CUresult result = names_context ? launch(context.gpu.api) : CUDA_ERROR_INVALID_CONTEXT;
+    if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_INVALID_HANDLE)
+        result = launch(Current(context).api);
+    queued(result, "queueing a kernel");
 }
 
 void StreamQueue::copy(Region source, Region destination) {

@@ -63,7 +63,6 @@ u64 Tape::place(std::span<const std::byte> block) {
 
 void Tape::dispatch(const Dispatch& work) {
     const auto& pipeline = static_cast<const Pipeline&>(work.program);
-    // The whole range is always set, since a module may declare more than it reads.
     std::byte constants[push_constant_bytes] = {};
     if (work.block.size() > push_constant_bytes) {
         const u64 address = place(work.block);
@@ -72,11 +71,21 @@ void Tape::dispatch(const Dispatch& work) {
         std::memcpy(constants, work.block.data(), work.block.size());
     }
     before();
+    // The whole range is set once, since a module may declare more than it reads.
+    const u64 bytes = shared || bound_ == VK_NULL_HANDLE
+                          ? sizeof constants
+                          : std::min(round_up(work.block.size(), 4), u64{sizeof constants});
     if (shared || bound_ != pipeline.handle) {
         bound_ = pipeline.handle;
         device_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, bound_);
     }
-    device_.vkCmdPushConstants(commands, pipeline.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, constants);
+    if (bytes != 0)
+        device_.vkCmdPushConstants(commands,
+                                   pipeline.layout,
+                                   VK_SHADER_STAGE_COMPUTE_BIT,
+                                   0,
+                                   static_cast<u32>(bytes),
+                                   constants);
     device_.vkCmdDispatch(commands, work.count[0], work.count[1], work.count[2]);
     after();
 }

@@ -54,12 +54,17 @@ void race(benchmark::State& state, double work, const char* unit, const Contende
           const std::vector<Contender>& peers) {
     std::vector<Contender> all{ours};
     all.insert(all.end(), peers.begin(), peers.end());
-    const int repeats = static_cast<int>(std::ceil(batch_seconds / seconds_each(ours, 3)));
-    for (double spent = 0; spent < warm_up_seconds;) spent += repeats * seconds_each(ours, repeats);
+    std::vector<int> repeats;
+    for (const Contender& contender : all) {
+        const double seconds = seconds_each(contender, 3);
+        repeats.push_back(
+            static_cast<int>(std::ceil(batch_seconds / seconds_each(contender, seconds < 1e-4 ? 100 : 3))));
+    }
+    for (double spent = 0; spent < warm_up_seconds;) spent += repeats[0] * seconds_each(ours, repeats[0]);
 
     std::vector<std::vector<double>> times(all.size());
     for ([[maybe_unused]] const auto round : state) {
-        for (std::size_t i = 0; i < all.size(); ++i) times[i].push_back(seconds_each(all[i], repeats));
+        for (std::size_t i = 0; i < all.size(); ++i) times[i].push_back(seconds_each(all[i], repeats[i]));
         state.SetIterationTime(times[0].back());
     }
     double best = median(times[1]);
