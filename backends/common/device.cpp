@@ -44,7 +44,8 @@ void Device::synchronize() const {
     detail::OpenDevice& device = state_->open();
     device.streams.finish();
     device.pool.sweep();
-    for (const auto& each : device.streams.all()) each->report();
+    detail::report(device.streams.all());
+    device.report_shared();
 }
 
 detail::Region Device::acquire(u64 count, u64 element_bytes, const void* contents) const {

@@ -37,7 +37,12 @@ OpenDevice::~OpenDevice() {
     for (const auto& each : streams.all()) pool.close(*each);
 }
 
+void OpenDevice::report_shared() {
+    shared_log->drain([this] { streams.finish(); });
+}
+
 void OpenDevice::wind_down() noexcept {
+    Internals::state(stream).has_replayed = true;
     for (const auto& each : streams.all()) detail::wind_down(*each);
     if (trace) trace->collect();
 }

@@ -30,6 +30,8 @@ public:
     // A stream of the runtime's own, for transfers that must not wait behind the caller's work.
     StreamState& transfers();
     // Lets queued work end.
+    // As StreamState::report, for the log of graphs and adopted streams.
+    void report_shared();
     void wind_down() noexcept;
 
     DeviceState& owner;

@@ -1,4 +1,5 @@
 // A graph is a list of commands, the memory that they use, and perhaps the driver's own form of them.
+#include <set>
 #include <variant>
 
 #include "common/process_exit.hpp"
@@ -35,6 +36,12 @@ struct Fill {
 
 using Command = std::variant<Kernel, Copy, Fill>;
 
+// Keeps the replays of one graph apart, since they share its scratch memory.
+struct Turn {
+    std::mutex mutex;
+    std::shared_ptr<StreamState> last_stream;
+};
+
 }  // namespace
 
 struct GraphState {
@@ -50,8 +57,7 @@ struct GraphState {
     std::vector<const char*> last_kernels;
     Hold recording;
 
-    std::mutex mutex;
-    std::shared_ptr<StreamState> last_stream;
+    std::set<std::shared_ptr<Turn>> turns{std::make_shared<Turn>()};  // its own, and those of the graphs inside it
 };
 
 namespace {
@@ -61,6 +67,10 @@ public:
     explicit GraphQueue(GraphState& graph) : graph_(&graph) {}
 
     void end() { graph_ = nullptr; }
+    void include(const GraphState& inner) {
+        const std::scoped_lock lock(mutex_);
+        graph().turns.insert(inner.turns.begin(), inner.turns.end());
+    }
 
 private:
     GraphState& graph() {
@@ -68,7 +78,7 @@ private:
         return *graph_;
     }
     void add(Command command) {
-        const std::scoped_lock lock(graph().mutex);
+        const std::scoped_lock lock(mutex_);
         graph().commands.push_back(std::move(command));
     }
 
@@ -79,6 +89,7 @@ private:
     void copy(Region source, Region destination) override { add(Copy{source, destination}); }
     void fill(Region destination, u32 word) override { add(Fill{destination, word}); }
 
+    std::mutex mutex_;
     std::atomic<GraphState*> graph_;
 };
 
@@ -128,16 +139,22 @@ void Stream::replay(const Graph& graph) const {
     const detail::Work work(*state_);
     for (const auto& [allocation, hold] : state.keep.held()) work.use(allocation);
     // Within another recording, it is only more commands.
+    if (state_->kind == detail::StreamState::Kind::graph)
+        static_cast<detail::GraphQueue&>(*state_->queue).include(state);
+    state_->has_replayed = true;
     if (work.keep != nullptr) return state.issue(*state_->queue);
 
     const detail::Allocation* const recording = state.recording.get();
     work.use(recording);
     for (const char* name : state.last_kernels) device.recent.add(name);
-    const std::scoped_lock lock(state.mutex);
+    std::vector<std::unique_lock<std::mutex>> locks;
+    locks.reserve(state.turns.size());
+    for (const auto& turn : state.turns) locks.emplace_back(turn->mutex);
     work.run("graph", "replay", 0, [&](detail::Queue& queue) {
-        if (state.last_stream.get() != state_.get()) {
-            if (state.last_stream) queue.wait(*state.last_stream->queue->mark(false));
-            state.last_stream = state_->shared_from_this();
+        for (const auto& turn : state.turns) {
+            if (turn->last_stream.get() == state_.get()) continue;
+            if (turn->last_stream) queue.wait(*turn->last_stream->queue->mark(false));
+            turn->last_stream = state_->shared_from_this();
         }
         const auto log_lock = device.shared_log->hold();
         recording != nullptr ? queue.replay(*recording) : state.issue(queue);

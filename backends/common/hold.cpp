@@ -20,6 +20,10 @@ Region Hold::publish() && {
 void release(const Allocation* allocation) noexcept {
     if (allocation == nullptr || process_is_exiting()) return;
     DeviceState& device = allocation->device->owner;
+    // Even if a graph still holds it, since the caller frees it next. The host's own back ends never fault.
+    if (allocation->ledger.waits_when_dropped) {
+        for (const auto& stream : allocation->device->streams.users(*allocation)) stream->end_of_work()->wait();
+    }
     {
         const Hold last(allocation);
     }

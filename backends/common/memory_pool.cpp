@@ -133,7 +133,6 @@ Hold MemoryPool::enrol(std::unique_ptr<Allocation> allocation, u64 bytes) {
 }
 
 void MemoryPool::lend(std::shared_ptr<Keep> keep) {
-    sweep();
     const std::scoped_lock lock(mutex_);
     lent_.push_back(std::move(keep));
 }
@@ -170,9 +169,6 @@ void MemoryPool::retire(Owned allocation) noexcept {
     std::vector<SharedMark> marks;
     for (const auto& stream : device_.streams.users(*allocation)) {
         if (SharedMark mark = stream->end_of_work()) marks.push_back(std::move(mark));
-    }
-    if (ledger.waits_when_dropped) {
-        for (const SharedMark& mark : marks) mark->wait();  // only the host's own back ends, which never fault
     }
     defer(std::move(allocation), std::move(marks));
     sweep(false);
@@ -247,14 +243,16 @@ void MemoryPool::sweep(bool all) noexcept {
 
 void MemoryPool::drain(u64 bytes) {
     std::unique_lock lock(mutex_);
-    if (retired_bytes_ <= bytes) return;
+    if (bytes != 0 && retired_bytes_ <= bytes) return;
     lock.unlock();
     sweep();
 
     std::vector<SharedMark> marks;
     lock.lock();
     u64 left = retired_bytes_;
-    for (auto entry = retired_.begin(); left > bytes; left -= entry++->allocation->ledger.capacity)
+    // Pinned and adopted memory counts for no bytes.
+    for (auto entry = retired_.begin(); entry != retired_.end() && (bytes == 0 || left > bytes);
+         left -= entry++->allocation->ledger.capacity)
         marks.insert(marks.end(), entry->marks.begin(), entry->marks.end());
     lock.unlock();
     device_.watched([&] {

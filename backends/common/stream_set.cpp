@@ -72,6 +72,12 @@ void StreamSet::finish() {
     for (const auto& stream : streams) stream->finish(false);
 }
 
+void report(const StreamSet::Streams& streams) {
+    for (const auto& stream : streams) {
+        if (stream->kind != StreamState::Kind::trial) stream->report();
+    }
+}
+
 void wind_down(StreamState& stream) noexcept try {
     stream.finish(false);
     stream.report();

@@ -35,4 +35,7 @@ private:
 // The last synchronisation of a stream, when nobody is left to catch an error: it goes to stderr.
 void wind_down(StreamState& stream) noexcept;
 
+// Reports each but a trial, whose failures are for its tuner.
+void report(const StreamSet::Streams& streams);
+
 }  // namespace cubex::detail

@@ -33,7 +33,7 @@ void settle(const Allocation& allocation) {
 void finish_work_on(const Allocation& allocation) {
     const StreamSet::Streams users = allocation.device->streams.users(allocation);
     for (const auto& stream : users) stream->finish(false);
-    for (const auto& stream : users) stream->report();
+    report(users);
 }
 
 }  // namespace cubex::detail

@@ -26,6 +26,8 @@ public:
         if (now.status == CU_STREAM_CAPTURE_STATUS_NONE) return nullptr;
         if (now.status != CU_STREAM_CAPTURE_STATUS_ACTIVE)
             context.gpu.check(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "joining a capture");
+        // What earlier captures kept. This may ask for a mark, so it comes before the lock.
+        device_.pool.sweep();
         const std::scoped_lock lock(mutex_);
         if (keep_ == nullptr || capture_id_ != now.id) {
             keep_ = keep_for(now.graph);

@@ -9,7 +9,7 @@ namespace cubex::detail::vulkan {
 namespace {
 
 constexpr u32 commands_per_batch = 1024;
-constexpr std::size_t max_batches = 16;
+constexpr std::size_t max_batches = 64;
 // In units, or in words moved.
 constexpr u64 heavy = 1 << 24;
 constexpr std::chrono::microseconds old(200);

@@ -83,6 +83,22 @@ TEST_CASE_METHOD(CudaApplication, "the application works on cubex's stream, even
     CHECK(contents() == Words(count, 8));
 }
 
+TEST_CASE_METHOD(CudaApplication, "a capture frees what an earlier one kept") {
+    const Stream adopted = adopt_cuda_stream(device, theirs);
+    for (int round = 0; round < 20; ++round) {
+        CUgraph graph = nullptr;
+        const auto y = adopt_cuda_memory(device, pointer(), count);
+        work::add(adopted, y, 1);
+        CUDA(cuStreamBeginCapture)(theirs, CU_STREAM_CAPTURE_MODE_GLOBAL);
+        work::add(adopted, y, 100);
+        CUDA(cuStreamEndCapture)(theirs, &graph);
+        CUDA(cuGraphDestroy)(graph);
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    CHECK(contents() == Words(count, 21));
+    device.trim();
+}
+
 TEST_CASE_METHOD(CudaApplication, "the application captures first launches, scratch memory and uploads") {
     const EmptyCache cache;
     device.set_tuning(true);

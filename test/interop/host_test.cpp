@@ -32,13 +32,22 @@ TEST_CASE_METHOD(OnDevice, "the host's arrays are adopted by the host's devices,
     work::add(stream, adopt_host_memory(device, std::span(words).subspan(1, 2)), 10);
     CHECK(Words(words.begin(), words.begin() + 4) == Words{0, 11, 12, 3});
 
+    Graph graph;
+    {
+        const auto late = adopt_host_memory(device, copy);
+        graph = device.record(
+            [&](const Stream& recording) { work::late_copy(recording, device.upload(Words(256, 4)), late, rounds); });
+        stream.replay(graph);
+    }
+    CHECK(copy == Words(256, 4));
+
     auto owned = std::make_shared<Words>(counting(256));
     const std::weak_ptr watch = owned;
     Buffer<u32> y = device.allocate<u32>(256);
     work::late_copy(stream, adopt_host_memory(device, *watch.lock(), std::exchange(owned, nullptr)), y, rounds);
-    device.synchronize();
-    CHECK(host_pointer(y.view(5, 1))[0] == 5);
+    device.trim();
     CHECK(watch.expired());
+    CHECK(host_pointer(y.view(5, 1))[0] == 5);
 
     const std::array<float, 6> matrix{1, 2, 3, 10, 20, 30};
     Buffer<float> sums = device.allocate<float>(3);

@@ -55,10 +55,32 @@ TEST_CASE_METHOD(OnDevice, "a graph keeps its buffers, and may be dropped while 
     CHECK(device.memory().held_bytes == 0);
 }
 
+TEST_CASE_METHOD(OnDevice, "a graph's replays take turns with those of a graph that holds it") {
+    const Buffer<u32> x = device.upload(counting(256));
+    Buffer<u32> y = device.upload(Words(256));
+    const Graph inner = device.record([&](const Stream& recording) {
+        Buffer<u32> between = recording.allocate<u32>(256);
+        work::late_copy(recording, y, between, rounds);
+        work::accumulate(recording, x, between);
+        recording.copy(between, y);
+    });
+    const Stream other = device.make_stream();
+    stream.replay(inner);
+    other.replay(device.record([&](const Stream& recording) { recording.replay(inner); }));
+    CHECK(y.view(255, 1).download() == Words{510});
+}
+
 TEST_CASE_METHOD(OnDevice, "a replayed kernel's failure is reported") {
     const Buffer<u32> x = device.upload<u32>({400});
     const Graph graph = device.record([&](const Stream& recording) { work::require_small(recording, x); });
-    CHECK_REFUSED((stream.replay(graph), stream.synchronize()), kernel_failed, "400 is too large");
+    const auto replay = [&] {
+        stream.replay(graph);
+        for (const Event end = stream.event(); !end.done();) {
+        }
+        CHECK_NOTHROW(device.make_stream().synchronize());
+        stream.synchronize();
+    };
+    CHECK_REFUSED(replay(), kernel_failed, "400 is too large");
     stream.synchronize();
 }
 
