@@ -42,15 +42,24 @@ u64 number(const Field& field, const Sources& from) {
     return 0;
 }
 
+// A copy of a known size is one instruction, and most fields have one of two.
+void put(std::byte* place, const void* value, std::size_t bytes) {
+    switch (bytes) {
+        case 4: std::memcpy(place, value, 4); break;
+        case 8: std::memcpy(place, value, 8); break;
+        default: std::memcpy(place, value, bytes);
+    }
+}
+
 void pack(const Image& image, const Sources& from, std::byte* block) {
     std::memset(block, 0, image.block_bytes);
     for (const Field& field : image.fields) {
         if (field.source == Source::value) {
             const auto* value = static_cast<const std::byte*>(from.arguments[field.parameter].value);
-            std::memcpy(block + field.offset, value + field.index, field.bytes);
+            put(block + field.offset, value + field.index, field.bytes);
         } else {
             const u64 value = number(field, from);
-            std::memcpy(block + field.offset, &value, std::min<std::size_t>(field.bytes, sizeof value));
+            put(block + field.offset, &value, std::min<std::size_t>(field.bytes, sizeof value));
         }
     }
 }

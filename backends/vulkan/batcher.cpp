@@ -13,6 +13,8 @@ constexpr std::size_t max_batches = 64;
 // In units, or in words moved.
 constexpr u64 heavy = 1 << 24;
 constexpr std::chrono::microseconds old(200);
+// Reading the clock costs a fifth of a launch's own work, so a batch that fills quickly does it less often.
+constexpr u32 commands_per_look = 16;
 
 }  // namespace
 
@@ -93,8 +95,9 @@ Batcher::Batch& Batcher::open() {
 void Batcher::recorded(u64 weight) {
     weight_ = saturating_sum(weight_, weight);
     if (++command_count_ == commands_per_batch) return submit();
-    const bool urgent =
-        was_waited_for_.load(std::memory_order_relaxed) || weight_ >= heavy || Clock::now() - opened_ > old;
+    const bool looks_at_clock = command_count_ < commands_per_look || command_count_ % commands_per_look == 0;
+    const bool urgent = was_waited_for_.load(std::memory_order_relaxed) || weight_ >= heavy ||
+                        (looks_at_clock && Clock::now() - opened_ > old);
     if (!urgent) return;
     if (submitted_ == 0 || timeline_->has_ended(submitted_ - 1)) {
         was_waited_for_ = false;

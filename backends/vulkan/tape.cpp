@@ -1,5 +1,7 @@
 #include "vulkan/tape.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "common/arithmetic.hpp"
@@ -17,6 +19,7 @@ struct Scope {
     VkAccessFlags reads;
 };
 
+constexpr Scope kernels{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT};
 constexpr Scope own_work{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
                          VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
                          VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT};
@@ -37,10 +40,16 @@ VkDeviceSize offset_of(Region region) { return block_of(region).offset + region.
 
 void Tape::rewind() {
     bound_ = VK_NULL_HANDLE;
+    follows_kernel_ = false;
     placed_ = 0;
 }
 
-void Tape::before() const { barrier(device_, commands, shared ? any_work : own_work, own_work); }
+// Between two kernels only kernels need ordering: the barrier before the first saw to all earlier transfers.
+void Tape::before(bool is_kernel) {
+    const Scope own = is_kernel && follows_kernel_ ? kernels : own_work;
+    barrier(device_, commands, shared ? any_work : own, own);
+    follows_kernel_ = is_kernel;
+}
 
 void Tape::after() const {
     if (shared) barrier(device_, commands, own_work, any_work_and_host);
@@ -63,42 +72,40 @@ u64 Tape::place(std::span<const std::byte> block) {
 
 void Tape::dispatch(const Dispatch& work) {
     const auto& pipeline = static_cast<const Pipeline&>(work.program);
-    std::byte constants[push_constant_bytes] = {};
-    if (work.block.size() > push_constant_bytes) {
-        const u64 address = place(work.block);
-        std::memcpy(constants, &address, sizeof address);
-    } else {
-        std::memcpy(constants, work.block.data(), work.block.size());
-    }
-    before();
+    const bool overflows = work.block.size() > push_constant_bytes;
+    const u64 address = overflows ? place(work.block) : 0;
+    std::span<const std::byte> constants = overflows ? std::as_bytes(std::span(&address, 1)) : work.block;
     // The whole range is set once, since a module may declare more than it reads.
-    const u64 bytes = shared || bound_ == VK_NULL_HANDLE
-                          ? sizeof constants
-                          : std::min(round_up(work.block.size(), 4), u64{sizeof constants});
+    std::array<std::byte, push_constant_bytes> padded;
+    if (shared || bound_ == VK_NULL_HANDLE || constants.size() % 4 != 0) {
+        std::fill(std::ranges::copy(constants, padded.begin()).out, padded.end(), std::byte{});
+        constants = padded;
+    }
+    before(true);
     if (shared || bound_ != pipeline.handle) {
         bound_ = pipeline.handle;
         device_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, bound_);
     }
-    if (bytes != 0)
+    if (!constants.empty())
         device_.vkCmdPushConstants(commands,
                                    pipeline.layout,
                                    VK_SHADER_STAGE_COMPUTE_BIT,
                                    0,
-                                   static_cast<u32>(bytes),
-                                   constants);
+                                   static_cast<u32>(constants.size()),
+                                   constants.data());
     device_.vkCmdDispatch(commands, work.count[0], work.count[1], work.count[2]);
     after();
 }
 
 void Tape::copy(Region source, Region destination) {
     const VkBufferCopy part{offset_of(source), offset_of(destination), source.bytes};
-    before();
+    before(false);
     device_.vkCmdCopyBuffer(commands, block_of(source).buffer, block_of(destination).buffer, 1, &part);
     after();
 }
 
 void Tape::fill(Region destination, u32 word) {
-    before();
+    before(false);
     device_.vkCmdFillBuffer(commands, block_of(destination).buffer, offset_of(destination), destination.bytes, word);
     after();
 }

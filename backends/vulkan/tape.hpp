@@ -24,13 +24,14 @@ public:
     bool shared = false;
 
 private:
-    void before() const;
+    void before(bool is_kernel);
     void after() const;
     u64 place(std::span<const std::byte> block);
 
     const LogicalDevice& device_;
     Heap& mapped_;
     VkPipeline bound_ = VK_NULL_HANDLE;
+    bool follows_kernel_ = false;
     std::vector<std::unique_ptr<Block>> pages_;
     u64 placed_ = 0;  // bytes, over all pages
 };
