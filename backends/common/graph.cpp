@@ -77,9 +77,9 @@ private:
         if (graph_ == nullptr) fail(ErrorCode::invalid_argument, {"the stream of a graph is used after its recording"});
         return *graph_;
     }
-    void add(Command command) {
+    template <class Kind> void add(Kind command) {
         const std::scoped_lock lock(mutex_);
-        graph().commands.push_back(std::move(command));
+        graph().commands.emplace_back(std::move(command));
     }
 
     Keep* keep() override { return &graph().keep; }

@@ -84,11 +84,13 @@ template <bool up> void transfer(benchmark::State& state, const cubex::Device& d
 
 void replay(benchmark::State& state, const cubex::Device& device) {
     const cubex::Device cuda = cubex::Device::open("cuda");
-    Counter their_counter(cuda);
+    Counter counter(device);
+    Counter other(cuda);
+    // A launch this small may depend on where its one load goes, so on CUDA both use the same buffer.
+    Counter& their_counter = device.backend() == cubex::Backend::cuda ? counter : other;
     const auto peer = bench::cuda_peer(cuda, their_counter.y);
     peer->load();
     peer->record(launches);
-    Counter counter(device);
     const cubex::Graph graph = device.record([&](const cubex::Stream& stream) { nudge_often(stream, counter.y); });
     const bench::Contender ours = bench::on(device, [&] { device.stream().replay(graph); });
     const bench::Contender theirs{[&] { peer->replay(); }, [&] { peer->wait(); }};

@@ -98,7 +98,26 @@ template <Op op, Op join, bool inclusive, class T> void define_scan(Definitions&
                   }));
 }
 
+// SPIR-V leaves the extreme of NaNs alone undefined, and NVIDIA's driver 580 lets any NaN through. So floats are
+// compared as integers of the same order. A NaN takes the key that always loses, which turns back into a NaN.
+template <Op op, class T> void define_extreme_by_keys(Definitions& all) {
+    using Key = std::conditional_t<sizeof(T) == 4, i32, i64>;
+    const auto flip = fn([](auto bits) { return select(bits < 0_c, bits ^ limits<Key>::max, bits); });
+    define<op, T>(all, on_vulkan, fn([=](auto x) {
+                      auto key = flip(bit_cast<Key>(x));
+                      if constexpr (op == Op::plane_min) {
+                          return bit_cast<T>(flip(plane_min(select(is_nan(x), limits<Key>::max, std::move(key)))));
+                      } else {
+                          return bit_cast<T>(flip(plane_max(select(is_nan(x), limits<Key>::min, std::move(key)))));
+                      }
+                  }));
+}
+
 template <class T> void define_for(Definitions& all) {
+    if constexpr (std::is_floating_point_v<T>) {
+        define_extreme_by_keys<Op::plane_min, T>(all);
+        define_extreme_by_keys<Op::plane_max, T>(all);
+    }
     define_reduction<Op::plane_min, Op::min, T>(all);
     define_reduction<Op::plane_max, Op::max, T>(all);
     if constexpr (!is_signed(sort_of<T>.elem)) {

@@ -75,8 +75,8 @@ constexpr Row plane_arithmetic[] = {
     {Op::plane_prod, spv::OpGroupNonUniformFMul, spv::OpGroupNonUniformIMul},
     {Op::plane_inclusive_prod, spv::OpGroupNonUniformFMul, spv::OpGroupNonUniformIMul},
     {Op::plane_exclusive_prod, spv::OpGroupNonUniformFMul, spv::OpGroupNonUniformIMul},
-    {Op::plane_min, spv::OpGroupNonUniformFMin, spv::OpGroupNonUniformUMin, spv::OpGroupNonUniformSMin},
-    {Op::plane_max, spv::OpGroupNonUniformFMax, spv::OpGroupNonUniformUMax, spv::OpGroupNonUniformSMax},
+    {Op::plane_min, 0, spv::OpGroupNonUniformUMin, spv::OpGroupNonUniformSMin},
+    {Op::plane_max, 0, spv::OpGroupNonUniformUMax, spv::OpGroupNonUniformSMax},
 };
 
 template <std::size_t count> u32 look_up(const Row (&rows)[count], const Inst& inst) {

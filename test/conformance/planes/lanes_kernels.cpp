@@ -61,6 +61,12 @@ constexpr auto votes = [](In<"active", bool> active, In<"ayes", bool> ayes, Out<
                         }));
 };
 
+template <class T>
+constexpr auto extremes = kernel([](In<"x", T> x, Out<"y", T> y) {
+    return let(x[unit_pos],
+               [=](auto v) { return store_column(y, plane_min(v), plane_max(v), cube_min(v), cube_max(v)); });
+});
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -75,6 +81,7 @@ int main(int argc, char** argv) {
                  some_numbers<i64>,
                  some_numbers<Line<f16, 2>>,
                  some_numbers<f64>),
+        launcher("extremes", extremes<f16>, extremes<bf16>, extremes<f32>, extremes<f64>),
         launcher("whole_votes", kernel(cube<128>, votes<true>)),
         launcher("some_votes", kernel(votes<false>)));
 }

@@ -1,4 +1,5 @@
 #include <catch2/catch_template_test_macros.hpp>
+#include <cmath>
 #include <functional>
 #include <random>
 
@@ -221,5 +222,36 @@ TEST_CASE("votes and ballots count the active units") {
             lanes::whole_votes(test::stream(), CubeCount(1), test::upload(active), test::upload(ayes), y);
             CHECK(differs(y, votes_of(std::vector(units, true), ayes), vote_names) == test::no_difference);
         }
+    }
+}
+
+TEMPLATE_TEST_CASE("the extremes of a plane and of a cube pass over NaN", "", f16, bf16, f32, f64) {
+    constexpr u32 units = 200;
+    constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+    constexpr float infinity = std::numeric_limits<float>::infinity();
+    const std::function<float(std::size_t)> patterns[] = {
+        [&](auto u) { return u % 3 == 0 ? nan : static_cast<float>(u * 37 % 61) - 30; },
+        [&](auto u) { return u == 70 ? -5 : -nan; },
+        [&](auto u) { return u % 2 == 0 ? nan
+                             : u < 64   ? infinity
+                                        : -infinity; },
+        [&](auto) { return nan; }};
+    const std::vector everyone(units, true);
+    for (const auto& pattern : patterns) {
+        const auto x = test::upload(test::tabulate<TestType>(units, [&](auto u) { return TestType(pattern(u)); }));
+        auto y = test::device().allocate<TestType>(std::size_t{4} * units);
+        lanes::extremes(test::device().stream(), CubeCount(1), CubeDim(units), x, y);
+
+        const Units cube = test::tabulate<std::size_t>(units, std::identity{});
+        const auto wanted = [&](std::size_t i) {
+            float extreme = nan;
+            for (const std::size_t u : i / units < 2 ? plane_of(everyone, i % units) : cube)
+                extreme = i / units % 2 == 0 ? std::fmin(extreme, pattern(u)) : std::fmax(extreme, pattern(u));
+            return extreme;
+        };
+        const auto comparable = [](float value) { return std::isnan(value) ? untouched : value; };
+        const std::vector<TestType> got = y.download();
+        CHECK(test::tabulate<float>(got.size(), [&](auto i) { return comparable(static_cast<float>(got[i])); }) ==
+              test::tabulate<float>(got.size(), [&](auto i) { return comparable(wanted(i)); }));
     }
 }
