@@ -55,8 +55,8 @@ TEST_CASE_METHOD(OnDevice, "a GPU that is full throws, and goes on") {
 
 TEST_CASE_METHOD(OnDevice, "scratch memory serves several streams at once") {
     std::vector<Stream> streams{stream, device.make_stream(), device.make_stream()};
-    std::vector<Buffer<u32>> all;
-    for (u32 i = 0; i < streams.size(); ++i) all.push_back(device.upload(Words(4096, i + 1)));
+    std::vector<Buffer<u32>> all(streams.size());
+    for (u32 i = 0; i < streams.size(); ++i) all[i] = device.upload(Words(4096, i + 1));
     for (int round = 0; round < 10; ++round) {
         for (u32 i = 0; i < streams.size(); ++i) work::twice(streams[i], all[i], 0);
     }

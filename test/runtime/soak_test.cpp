@@ -82,6 +82,7 @@ i64 soak(const Device& device, int operations) {
     u64 early = 0;
     std::barrier warmed(thread_count, [&]() noexcept { early = resident_bytes(); });
     std::vector<std::thread> threads;
+    threads.reserve(thread_count);
     for (unsigned seed = 0; seed < thread_count; ++seed) {
         threads.emplace_back([&, seed] {
             Worker worker(device, seed);

@@ -20,7 +20,7 @@ TEST_CASE_METHOD(OnDevice, "an event orders one stream after another") {
     Buffer<u32> y = device.upload(Words(256));
     // More than a Vulkan device has queues.
     std::vector<Stream> streams;
-    for (int i = 0; i < 6; ++i) streams.push_back(device.make_stream());
+    while (streams.size() < 6) streams.push_back(device.make_stream());
     CHECK(streams[0] != streams[1]);
     CHECK(streams[0].device() == device);
 

@@ -44,7 +44,7 @@ template <class Managed> Owner own(Managed* managed) {
 
 template <class Managed, class T, std::size_t rank> Managed* export_tensor(const Tensor<T, rank>& tensor) {
     struct Export {
-        Managed managed{};
+        Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): its device is set below
         Share share;
         std::int64_t shape[rank]{};
         std::int64_t strides[rank]{};
