@@ -5,7 +5,7 @@ script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends' and 
 
 # A back end joins every device suite with one line. Lavapipe's plane has one unit for each 32 bits of its vector width.
 enrolled = [
-  ['cpu', cpu_found, {'CUBEX_DEVICE': 'cpu'}],
+  ['cpu', cpu_found, {'CUBEX_DEVICE': 'cpu'} + ('avx2' in cpu_levels ? {} : {'CUBEX_CPU_LEVEL': 'baseline'})],
   ['cpu-avx2', 'avx2' in cpu_levels, {'CUBEX_DEVICE': 'cpu', 'CUBEX_CPU_LEVEL': 'avx2', 'CUBEX_CPU_THREADS': '5'}],
   ['cpu-baseline', 'avx2' in cpu_levels, {'CUBEX_DEVICE': 'cpu', 'CUBEX_CPU_LEVEL': 'baseline', 'CUBEX_CPU_THREADS': '1'}],
   ['cuda', cuda_found, {'CUBEX_DEVICE': 'cuda'}],

@@ -52,12 +52,14 @@ template <class T> void check_contention(Contender<T>& launch, CubeCount count) 
     CHECK(std::ranges::all_of(row(3), is_value));
 
     std::copy(got.begin() + 1, got.begin() + 4, wanted.begin() + 1);
+    // Signed sums wrap.
+    using Sum = std::conditional_t<std::is_integral_v<T>, u64, T>;
     for (const T value : values) {
         wanted[0] += 1;
-        wanted[4] -= value;
+        wanted[4] = static_cast<T>(static_cast<Sum>(wanted[4]) - static_cast<Sum>(value));
         wanted[5] = std::min(wanted[5], value);
         wanted[6] = std::max(wanted[6], value);
-        wanted[7] += 3 * value;
+        wanted[7] = static_cast<T>(static_cast<Sum>(wanted[7]) + 3 * static_cast<Sum>(value));
         wanted[8] += 2;
         if constexpr (std::is_integral_v<T>) {
             wanted[9] &= value;
