@@ -15,6 +15,11 @@ void require_backend(const Adapter& device, Backend wanted) {
          {"this call needs ", kinds[static_cast<std::size_t>(wanted)], ", and was given ", device.label()});
 }
 
+OpenDevice& open_as(const Device& device, Backend wanted) {
+    require_backend(Internals::state(device).adapter(), wanted);
+    return Internals::state(device).open();
+}
+
 u64 adopted_bytes(const Adapter& device, u64 address, Elements elements) {
     const auto refuse = [&](const std::string& why) {
         fail(ErrorCode::invalid_argument,

@@ -8,6 +8,8 @@ namespace cubex::detail {
 
 // Throws unless the device is of that back end. The simulator counts as the CPU.
 void require_backend(const Adapter& device, Backend wanted);
+// Opens it after that check.
+OpenDevice& open_as(const Device& device, Backend wanted);
 
 // The size of adopted elements at an address. Throws if it overflows, or if they are not aligned.
 u64 adopted_bytes(const Adapter& device, u64 address, Elements elements);

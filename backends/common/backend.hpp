@@ -1,5 +1,6 @@
 // All that a back end implements. Arguments arrive checked, and every function may be called from any thread.
 #pragma once
+#include <algorithm>
 #include <array>
 #include <cubex/runtime/launch.hpp>
 #include <functional>
@@ -33,6 +34,10 @@ public:
 
 inline u64 address_of(Region region) { return region.allocation->address + region.offset; }
 inline std::byte* on_host(Region region) { return region.allocation->host + region.offset; }
+// At most `bytes` of it, from its byte `first` on.
+inline Region part(Region whole, u64 first, u64 bytes) {
+    return {whole.allocation, whole.offset + first, std::min(bytes, whole.bytes - first)};
+}
 
 // An image that the driver has loaded.
 class Program {

@@ -42,7 +42,7 @@ void OpenDevice::report_shared() {
 }
 
 void OpenDevice::wind_down() noexcept {
-    Internals::state(stream).has_replayed = true;
+    Internals::state(stream).answers_for_shared_log = true;
     for (const auto& each : streams.all()) detail::wind_down(*each);
     if (trace) trace->collect();
 }

@@ -29,9 +29,9 @@ public:
 
     // A stream of the runtime's own, for transfers that must not wait behind the caller's work.
     StreamState& transfers();
-    // Lets queued work end.
     // As StreamState::report, for the log of graphs and adopted streams.
     void report_shared();
+    // Lets queued work end.
     void wind_down() noexcept;
 
     DeviceState& owner;

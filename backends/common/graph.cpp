@@ -141,7 +141,7 @@ void Stream::replay(const Graph& graph) const {
     // Within another recording, it is only more commands.
     if (state_->kind == detail::StreamState::Kind::graph)
         static_cast<detail::GraphQueue&>(*state_->queue).include(state);
-    state_->has_replayed = true;
+    state_->answers_for_shared_log = true;
     if (work.keep != nullptr) return state.issue(*state_->queue);
 
     const detail::Allocation* const recording = state.recording.get();

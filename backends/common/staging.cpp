@@ -21,10 +21,6 @@ void copy_directly(Queue& queue, Region region, const std::byte* host, bool to_h
     queue.finish();
 }
 
-Region part(Region whole, u64 done) {
-    return {whole.allocation, whole.offset + done, std::min(slab_bytes, whole.bytes - done)};
-}
-
 }  // namespace
 
 class Staging::Lease {
@@ -87,7 +83,7 @@ SharedMark Staging::write(Queue& queue, Region destination, const std::byte* sou
     if (device_.adapter.is_host()) return copy_directly(queue, destination, source, false), nullptr;
     SharedMark end;
     for (u64 done = 0; done < destination.bytes; done += slab_bytes) {
-        const Region piece = part(destination, done);
+        const Region piece = part(destination, done, slab_bytes);
         Lease lease(*this, piece.bytes);
         std::memcpy(on_host(lease.room), source + done, piece.bytes);
         queue.copy(lease.room, piece);
@@ -101,7 +97,7 @@ void Staging::read(Queue& queue, Region source, std::byte* destination) {
     if (device_.adapter.is_host()) return copy_directly(queue, source, destination, true);
     std::optional<Lease> leases[2];
     const auto request = [&](u64 done) {
-        const Region piece = part(source, done);
+        const Region piece = part(source, done, slab_bytes);
         queue.copy(piece, leases[done / slab_bytes % 2].emplace(*this, piece.bytes).room);
         queue.flush();
     };

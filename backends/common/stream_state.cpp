@@ -21,7 +21,7 @@ void StreamState::finish(bool by_handle) {
 
 void StreamState::report() {
     if (log != device.shared_log) log->drain([this] { only_records() ? void() : finish(false); });
-    if (log == device.shared_log || has_replayed) device.report_shared();
+    if (log == device.shared_log || answers_for_shared_log) device.report_shared();
 }
 
 SharedMark StreamState::end_of_work() noexcept try { return queue->mark(false); } catch (const Error&) {

@@ -34,10 +34,10 @@ public:
     const std::shared_ptr<Queue> queue;
     const Kind kind;
     const std::shared_ptr<KernelLog> log;
-    u64 bit = 0;                             // in Ledger::visitors; streams share one only if there are more than 64
-    u32 number = 0;                          // for a trace
-    std::atomic<bool> closed = false;        // whether its last handle has gone
-    std::atomic<bool> has_replayed = false;  // and so answers for the device's shared log too
+    u64 bit = 0;                       // in Ledger::visitors; streams share one only if there are more than 64
+    u32 number = 0;                    // for a trace
+    std::atomic<bool> closed = false;  // whether its last handle has gone
+    std::atomic<bool> answers_for_shared_log = false;  // besides its own, as after a replay
 
 private:
     std::atomic<u64> begun_ = 0;

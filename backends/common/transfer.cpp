@@ -9,10 +9,6 @@ namespace {
 constexpr u64 bridge_bytes = 16 << 20;
 constexpr u64 seed_bytes = 64 << 10;
 
-Region part(Region whole, u64 first, u64 bytes) {
-    return {whole.allocation, whole.offset + first, std::min(bytes, whole.bytes - first)};
-}
-
 void write_and_wait(Region destination, const void* source) {
     StreamState& stream = destination.allocation->device->transfers();
     write(Work(stream), destination, source);

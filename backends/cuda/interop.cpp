@@ -81,18 +81,13 @@ private:
     cuuint64_t capture_id_ = 0;
 };
 
-OpenDevice& open(const Device& device) {
-    require_backend(Internals::state(device).adapter(), Backend::cuda);
-    return Internals::state(device).open();
-}
-
 const Primary& primary(const OpenDevice& device) { return static_cast<const CudaContext&>(*device.context).primary; }
 
 }  // namespace
 }  // namespace detail::cuda
 
 Stream adopt_cuda_stream(const Device& device, CUstream_st* stream) {
-    detail::OpenDevice& open = detail::cuda::open(device);
+    detail::OpenDevice& open = detail::open_as(device, Backend::cuda);
     const detail::cuda::Primary& primary = detail::cuda::primary(open);
     if (stream == CU_STREAM_PER_THREAD)
         detail::fail(ErrorCode::invalid_argument, {"cannot adopt the per-thread stream, which is not one stream"});
@@ -106,7 +101,9 @@ Stream adopt_cuda_stream(const Device& device, CUstream_st* stream) {
                              detail::StreamState::Kind::adopted);
 }
 
-CUctx_st* cuda_context(const Device& device) { return detail::cuda::primary(detail::cuda::open(device)).handle; }
+CUctx_st* cuda_context(const Device& device) {
+    return detail::cuda::primary(detail::open_as(device, Backend::cuda)).handle;
+}
 
 CUstream_st* cuda_stream(const Stream& stream) {
     const detail::StreamState& state = detail::Internals::state(stream);

@@ -1,21 +1,18 @@
 #include "sim/settings.hpp"
 
 #include <charconv>
-#include <cstdlib>
-#include <cstring>
 
-#include "common/text.hpp"
+#include "common/settings.hpp"
 
 namespace cubex::detail::sim {
 namespace {
 
 u64 read_setting(const char* name, u64 otherwise, u64 least, u64 most) {
-    const char* const given = std::getenv(name);
-    if (given == nullptr || *given == '\0') return otherwise;
-    const char* const end = given + std::strlen(given);
+    const std::string_view given = setting(name);
+    if (given.empty()) return otherwise;
     u64 value = 0;
-    const auto parsed = std::from_chars(given, end, value);
-    if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most) {
+    const auto parsed = std::from_chars(given.begin(), given.end(), value);
+    if (parsed.ec != std::errc() || parsed.ptr != given.end() || value < least || value > most) {
         fail(ErrorCode::invalid_argument,
              {name, " is \"", given, "\", and must be a whole number from ", least, " to ", most});
     }

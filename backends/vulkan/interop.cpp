@@ -68,11 +68,6 @@ public:
     std::weak_ptr<KernelLog> log;
 };
 
-OpenDevice& open(const Device& device) {
-    require_backend(Internals::state(device).adapter(), Backend::vulkan);
-    return Internals::state(device).open();
-}
-
 VulkanContext& context_of(const OpenDevice& device) { return static_cast<VulkanContext&>(*device.context); }
 
 void require(bool given, const char* what) {
@@ -106,7 +101,7 @@ Device adopt_vulkan_device(const VulkanDevice& handles) {
 
 Stream adopt_vulkan_commands(const Device& device, VkCommandBuffer commands) {
     require(commands != VK_NULL_HANDLE, "the command buffer");
-    OpenDevice& owner = vulkan::open(device);
+    OpenDevice& owner = open_as(device, Backend::vulkan);
     const auto queue = std::make_shared<CallersCommands>(owner, context_of(owner), commands);
     const Stream stream = owner.streams.open(queue, StreamState::Kind::commands);
     queue->log = Internals::state(stream).log;
@@ -123,7 +118,7 @@ void vulkan_commands_done(const Stream& stream) {
 }
 
 VulkanDevice vulkan_device(const Device& device) {
-    const VulkanContext& context = context_of(vulkan::open(device));
+    const VulkanContext& context = context_of(open_as(device, Backend::vulkan));
     const Gpu& gpu = context.device.gpu;
     const Port port = context.device.first_port();
     return {gpu.instance.find,
@@ -137,7 +132,7 @@ VulkanDevice vulkan_device(const Device& device) {
 }
 
 Region detail::adopt_buffer(const Device& device, VulkanBuffer run, Elements element, Owner owner) {
-    OpenDevice& open = vulkan::open(device);
+    OpenDevice& open = open_as(device, Backend::vulkan);
     const LogicalDevice& logical = context_of(open).device;
     require(run.buffer != VK_NULL_HANDLE, "the buffer");
     VkMemoryRequirements whole{};

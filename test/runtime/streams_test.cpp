@@ -2,6 +2,7 @@
 #include <array>
 #include <catch2/generators/catch_generators.hpp>
 #include <cstring>
+#include <numeric>
 
 #include "runtime/work.hpp"
 

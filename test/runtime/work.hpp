@@ -1,9 +1,7 @@
 // What the tests of a real device share.
 #pragma once
-#include <numeric>
-
 #include "runtime/refusal.hpp"
-#include "support/device.hpp"
+#include "support/sequences.hpp"
 #include "work.cubex.hpp"
 
 namespace test {
@@ -11,11 +9,7 @@ namespace test {
 using namespace cubex;
 using Words = std::vector<u32>;
 
-inline Words counting(std::size_t count, u32 first = 0) {
-    Words words(count);
-    std::iota(words.begin(), words.end(), first);
-    return words;
-}
+inline Words counting(std::size_t count, u32 first = 0) { return counting<u32>(count, first); }
 
 struct OnDevice {
     Device device = fresh_device();

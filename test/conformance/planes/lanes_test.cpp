@@ -242,7 +242,7 @@ TEMPLATE_TEST_CASE("the extremes of a plane and of a cube pass over NaN", "", f1
         auto y = test::device().allocate<TestType>(std::size_t{4} * units);
         lanes::extremes(test::device().stream(), CubeCount(1), CubeDim(units), x, y);
 
-        const Units cube = test::tabulate<std::size_t>(units, std::identity{});
+        const Units cube = test::counting<std::size_t>(units);
         const auto wanted = [&](std::size_t i) {
             float extreme = nan;
             for (const std::size_t u : i / units < 2 ? plane_of(everyone, i % units) : cube)
@@ -251,7 +251,8 @@ TEMPLATE_TEST_CASE("the extremes of a plane and of a cube pass over NaN", "", f1
         };
         const auto comparable = [](float value) { return std::isnan(value) ? untouched : value; };
         const std::vector<TestType> got = y.download();
-        CHECK(test::tabulate<float>(got.size(), [&](auto i) { return comparable(static_cast<float>(got[i])); }) ==
-              test::tabulate<float>(got.size(), [&](auto i) { return comparable(wanted(i)); }));
+        CHECK_ELEMENTS(
+            test::tabulate<float>(got.size(), [&](auto i) { return comparable(static_cast<float>(got[i])); }),
+            test::tabulate<float>(got.size(), [&](auto i) { return comparable(wanted(i)); }));
     }
 }
