@@ -117,6 +117,9 @@ meson.override_dependency('cubex-gen', cubex_gen_dep)
 pkgconfig.generate(cubex_gen_lib, name: 'cubex-gen', description: 'The kernel language of cubex, and its compiler',
                    extra_cflags: kernel_args, libraries: boost_dep)
 
+subdir('gen/ops')
+subdir('backends/ops')
+
 # Lets a program run on a machine without this toolchain. Not for one that links a shared C++ library, such as Catch2.
 standalone_dep = declare_dependency(link_args: cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc'))
 

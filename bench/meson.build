@@ -17,7 +17,11 @@ if cudart.found()
   bench_sources += files('zero_cost/bench.cpp')
   bench_sources += custom_target(input: 'zero_cost/peers.cu', output: 'peers.o', depend_files: 'zero_cost/peers.hpp',
                                  command: [nvcc, peer_args, '-c', '@INPUT@', '-o', '@OUTPUT@'])
-  bench_needs += [cudart, cpp.find_library('rt')]
+  bench_sources += files('ops/bench.cpp', 'ops/jobs.cpp', 'ops/torch_peer.cpp')
+  bench_sources += custom_target(input: 'ops/cub_peers.cu', output: 'cub_peers.o', depend_files: 'ops/cub_peers.hpp',
+                                 command: [nvcc, peer_args, '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  configure_file(input: 'ops/torch_peers.py', output: 'torch_peers.py', copy: true)
+  bench_needs += [cudart, cpp.find_library('rt'), cubex_ops_dep]
 endif
 
 # The runtime's peers need the tools of both drivers.

@@ -139,6 +139,7 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     CUBEX_PASS(place_shared, kernel, target, lowered.shared_bytes);
     CUBEX_PASS(lower_messages, messages);
     CUBEX_PASS(lower_atomics);
+    CUBEX_PASS(widen_atomics);
 
     lower_operations(run, target);
     CUBEX_PASS(fix_positions, kernel, target);
@@ -147,6 +148,7 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     CUBEX_PASS(fix_positions, kernel, target);
     simplify(run);
     if (target.is(on_cuda)) CUBEX_PASS(widen_indices);
+    if (target.is(on_cuda)) CUBEX_PASS(fuse_votes);
     CUBEX_PASS(lower_positions, kernel, target);
     tidy(run, false);
     if (target.is(on_vulkan)) CUBEX_PASS(part_comparisons);

@@ -24,12 +24,12 @@ Target describe(const TargetName& target) {
     if (target.format == Format::spirv) return {on_vulkan, 0, 48 << 10};
     if (target.format == Format::native) return {on_cpu, 0, cpu_shared_bytes};
     const u32 kibibytes = sm < 80 ? 64 : sm == 80 || sm == 87 ? 163 : sm >= 90 && sm < 120 ? 227 : 99;
-    return {on_cuda | (sm < 80 ? before_sm_80 : from_sm_80), 32, kibibytes << 10};
+    return {on_cuda | (sm < 80 ? before_sm_80 : from_sm_80) | (sm >= 90 ? from_sm_90 : on_cuda), 32, kibibytes << 10};
 }
 
 std::vector<Slot> last_strides(const Variant& variant) {
     std::vector<Slot> strides;
-    if (variant.images.empty()) return strides;
+    if (variant.images.empty() || (variant.kernel.flags & export_strided) != 0) return strides;
     for (const ArgumentBlock::Field& field : variant.images[0].block.fields) {
         const Slot slot = field.slot;
         if (slot.source == Source::stride && slot.index + 1U == variant.kernel.parameters[slot.parameter].type->count)
@@ -90,10 +90,10 @@ public:
                 }
             }
         });
-        for (const Launch& launch : kernel.launches) {
+        for (const std::vector<Exported>& kernels : kernel.steps) {
             Launcher step{concat(name, "_step", variant.steps.size()), {}};
-            for (std::size_t i = 0; i < launch.kernels.size(); ++i)
-                add_variants(launch.kernels[i], concat(step.name, '_', i), step.variants);
+            for (std::size_t i = 0; i < kernels.size(); ++i)
+                add_variants(kernels[i], concat(step.name, '_', i), step.variants);
             variant.steps.push_back(std::move(step));
         }
         return variant;
@@ -114,6 +114,8 @@ private:
         Encoded encoded = emit_sim(variant.kernel, variant.kernel.device, variant.messages);
         Image& image = variant.images.emplace_back();
         image.target = name;
+        image.target.architecture = static_cast<int>(variant.kernel.flags & export_for_none);
+        if (variant.kernel.cluster > 1) image.target.architecture |= export_not_for_vulkan | export_not_for_cpu;
         image.block = std::move(encoded.block);
         image.code = std::move(encoded.code);
         variant.counts_units = counts_units(variant.kernel);

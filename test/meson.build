@@ -13,8 +13,8 @@ enrolled = [
   ['vulkan-plane8', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '256'}],
   ['vulkan-plane16', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '512'}],
   ['sim-plane32', sim_found, {'CUBEX_DEVICE': 'sim'}],
-  ['sim-plane64', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '64', 'CUBEX_SIM_SEED': '1'}],
-  ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2'}],
+  ['sim-plane64', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '64', 'CUBEX_SIM_SEED': '1', 'CUBEX_SIM_TARGET': 'vulkan'}],
+  ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2', 'CUBEX_SIM_TARGET': 'cpu'}],
 ]
 
 python = find_program('python3')
@@ -33,6 +33,7 @@ subdir('interop')
 subdir('conformance')
 subdir('operations')
 subdir('accuracy')
+subdir('ops')
 subdir('consumer/check')
 if sim_found
   subdir('sim')

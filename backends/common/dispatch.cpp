@@ -25,6 +25,7 @@ u64 number(const Field& field, const Sources& from) {
     const auto argument = [&]() -> const Argument& { return from.arguments[field.parameter]; };
     switch (field.source) {
         case Source::address:
+        case Source::address_low:
             return argument().allocation == nullptr ? 0 : argument().allocation->address + argument().offset;
         case Source::length: return argument().size;
         case Source::shape: return argument().shape[field.index];
@@ -89,7 +90,8 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
     device.recent.add(variant.name);
     const KernelLog::Ticket log = variant.messages.empty() ? KernelLog::Ticket{} : stream.log->enrol(launcher, variant);
     work.run("kernel", variant.name, 0, [&](Queue& queue) {
-        const CubeCount& most = device.adapter.properties.max_cube_count;
+        CubeCount most = device.adapter.properties.max_cube_count;
+        most.x -= most.x % variant.cluster;
         Sources from{arguments.data(), grid, log, device.adapter.properties.cores, {}};
         Sizes& base = from.base;
         alignas(16) std::byte block[max_argument_bytes];

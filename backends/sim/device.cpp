@@ -40,10 +40,11 @@ private:
 
 struct Loaded final : Program {
     Loaded(const Variant& variant, const Image& image)
-        : code({image.code, image.code_bytes}), plane(variant.plane), fixed_dim(variant.cube[0] != 0) {}
+        : code({image.code, image.code_bytes}), plane(variant.plane), cluster(variant.cluster), fixed_dim(variant.cube[0] != 0) {}
 
     Code code;
     u32 plane;
+    u32 cluster;
     bool fixed_dim;
 };
 
@@ -94,7 +95,7 @@ private:
         const std::scoped_lock lock(mutex_);
         try {
             operations +=
-                simulate({program.code, settings, work.count, work.dim, program.fixed_dim, work.block, memory_});
+                simulate({program.code, settings, work.count, work.dim, program.cluster, program.fixed_dim, work.block, memory_});
         } catch (const std::bad_alloc&) {
             fail(ErrorCode::out_of_memory, {"the host has too little memory to simulate it"});
         }
@@ -119,11 +120,11 @@ private:
 
 class SimAdapter final : public Adapter {
 public:
-    explicit SimAdapter(u32 plane) {
+    explicit SimAdapter(const Settings& settings) {
         backend = Backend::sim;
         name = "simulator";
         properties.cores = 4;
-        properties.plane_size = plane;
+        properties.plane_size = settings.plane;
         properties.max_cube_units = max_cube_units;
         properties.max_cube_dim = {max_cube_units, max_cube_units, max_cube_units};
         // A grid that was split would hide the races between its parts.
@@ -134,7 +135,8 @@ public:
         properties.architecture = "ir";
         properties.driver = "cubex";
         // None below the setting, so that of variants for each size in turn a launch takes the one for that.
-        capabilities.plane_sizes = 2 * widest_plane - std::bit_ceil(plane);
+        capabilities.plane_sizes = 2 * widest_plane - std::bit_ceil(settings.plane);
+        capabilities.architecture = settings.target;
     }
 
     std::unique_ptr<Context> open() override { return std::make_unique<Simulator>(properties.plane_size); }
@@ -149,7 +151,7 @@ u64 operations_so_far() { return operations; }
 Listing list_sim_devices() {
     Listing listing;
     try {
-        listing.adapters.push_back(std::make_unique<sim::SimAdapter>(sim::Settings::from_environment().plane));
+        listing.adapters.push_back(std::make_unique<sim::SimAdapter>(sim::Settings::from_environment()));
     } catch (const Error& error) {
         listing.problem = reason(error);
     }

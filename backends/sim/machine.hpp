@@ -51,25 +51,33 @@ struct Plane {
 };
 
 struct Cube {
-    struct Array {
-        u64 shadow;
-        std::vector<std::byte> data;
-    };
-
     Cube(History& history, u32 units, u32 plane) : order(history, units, plane) {}
 
     u64 position = 0;
     std::array<u64, 3> coordinates{};
     std::vector<Plane> planes;
     CubeOrder order;
-    Shadow shadow{true};
-    // By its memory and the turns of the unrolls around it, since each turn declares an array of its own.
-    std::map<std::vector<u64>, Array> arrays;
     u64 steps = 0;
     bool polled = false;  // whether it has lately read a global atomic, and so may be waiting for another cube
     // A read of shared memory that nothing has written is reported at the next barrier, unless a write comes first and
     // shows it to be a race.
     std::string unwritten;
+    const Instruction* visit = nullptr;  // an access to another cube's shared memory, since the last sync_cluster
+};
+
+// Cubes that run at once, which is one unless the kernel has clusters.
+struct Cluster {
+    // That of each cube in turn.
+    struct Array {
+        u64 shadow;
+        std::vector<std::byte> data;
+    };
+
+    std::vector<Cube> cubes;
+    Shadow shadow;
+    // By its memory and the turns of the unrolls around it, since each turn declares an array of its own.
+    std::map<std::vector<u64>, Array> arrays;
+    bool has_met = false;  // at a sync_cluster
 };
 
 class Machine {
@@ -80,11 +88,13 @@ public:
 
 private:
     // schedule.cpp
-    std::unique_ptr<Cube> make_cube();
-    void start(Cube& cube, u64 position);
+    std::unique_ptr<Cluster> make_cluster();
+    void start(Cluster& cluster, u64 position);
+    bool advance(Cluster& cluster);
     bool advance(Cube& cube);
     void pass_barrier();
-    [[noreturn]] void report_deadlock(Cube& cube);
+    bool pass_cluster_barrier();
+    [[noreturn]] void report_deadlock(Cluster& cluster);
     u64 random(u64 bound);
 
     // control.cpp
@@ -110,6 +120,7 @@ private:
     // memory.cpp
     void open_buffers(Plane& plane) const;
     void declare(const Instruction& inst);
+    u64 distance_to_owner(const Instruction& inst, u32 lane);
     std::byte* reach(const Instruction& inst, u32 lane, Touch kind);
     void watch(const Instruction& inst, u32 lane, Touch kind, u64 offset, u64 bytes);
     void load(const Instruction& inst);
@@ -150,8 +161,9 @@ private:
     u32 units_;  // of a cube
     u64 random_;
     History history_;
-    Shadow shadow_{false};
+    Shadow shadow_;
     u64 writes_ = 0;  // that have changed shared or global memory
+    Cluster* cluster_ = nullptr;
     Cube* cube_ = nullptr;
     Plane* plane_ = nullptr;
 };

@@ -85,13 +85,27 @@ void Machine::declare(const Instruction& inst) {
             if (code_.instructions[frame.opener].op == Op::unroll) key.push_back(frame.turn);
         }
     }
-    const auto [at, added] = cube_->arrays.try_emplace(key);
-    Cube::Array& array = at->second;
-    if (added) array = {cube_->arrays.size() * max_array_bytes, std::vector<std::byte>(placed == 0 ? bytes : placed)};
-    const u64 offset = placed == 0 ? 0 : memory.offset;
-    if (offset + bytes > array.data.size())
-        stop(inst, {"this is a bug in cubex: a shared array lies outside the block"});
-    window = {array.data.data() + offset, bytes, array.shadow + offset, cube_->order.last_barrier()};
+    const auto [at, added] = cluster_->arrays.try_emplace(key);
+    Cluster::Array& array = at->second;
+    const u64 each = placed == 0 ? bytes : placed;
+    if (added)
+        array = {cluster_->arrays.size() * max_array_bytes * launch_.cluster, std::vector<std::byte>(each * launch_.cluster)};
+    u64 offset = placed == 0 ? 0 : memory.offset;
+    if (offset + bytes > each) stop(inst, {"this is a bug in cubex: a shared array lies outside the block"});
+    offset += cube_->position % launch_.cluster * each;
+    // The cubes of a cluster have a clock each, so there only what was never written counts as uninitialised.
+    window = {array.data.data() + offset, bytes, array.shadow + offset, launch_.cluster == 1 ? cube_->order.last_barrier() : 1};
+}
+
+// In bytes, from this cube's shared array to the same one of the cube that an access names. It may wrap around.
+u64 Machine::distance_to_owner(const Instruction& inst, u32 lane) {
+    const u64 cubes = row(inst.end)[lane] - cube_->position % launch_.cluster;
+    if (cubes == 0) return 0;
+    if (!cluster_->has_met) {
+        stop(inst, {who(lane), " reaches the shared memory of a cube that may not have started: put a sync_cluster first"});
+    }
+    cube_->visit = &inst;
+    return cubes * (code_.header.placed_bytes == 0 ? plane_->windows[inst.link].bytes : code_.header.placed_bytes);
 }
 
 void Machine::watch(const Instruction& inst, u32 lane, Touch kind, u64 offset, u64 bytes) {
@@ -102,7 +116,7 @@ void Machine::watch(const Instruction& inst, u32 lane, Touch kind, u64 offset, u
     const bool needs_value = shared && inst.op != Op::store && inst.op != Op::atomic_store;
     const u64 first = window.shadow + offset;
     for (u64 at = first >> grain; at < (first + bytes) >> grain; ++at) {
-        const Shadow::Finding found = (shared ? cube_->shadow : shadow_).touch(at, kind, now, cube_->order);
+        const Shadow::Finding found = (shared ? cluster_->shadow : shadow_).touch(at, kind, now, cube_->order);
         if (found.rival.cube != 0) report_race(inst, lane, found.rival);
         if (needs_value && found.written < window.since && cube_->unwritten.empty())
             cube_->unwritten =
@@ -122,19 +136,21 @@ std::byte* Machine::reach(const Instruction& inst, u32 lane, Touch kind) {
     if (overflows || offset > window.bytes || bytes > window.bytes - offset)
         stop(inst, {element(inst, lane), " is out of bounds, in an access by ", who(lane)});
 
+    if (inst.remote) offset += distance_to_owner(inst, lane);
+    std::byte* place = window.data + static_cast<std::ptrdiff_t>(offset);
     if (memory.changes) {
         // An atomic compare-exchange that fails only reads.
         const bool fails = inst.op == Op::atomic_compare_exchange &&
-                           read_scalar(window.data + offset, inst.elem) != row(inst.args[2])[lane];
+                           read_scalar(place, inst.elem) != row(inst.args[2])[lane];
         watch(inst, lane, fails ? Touch::atomic_read : kind, offset, bytes);
     } else if (memory.kind == Op::local) {
-        offset += lane * window.bytes;
-        u8* const written = &plane_->locals[inst.link].written[offset];
+        place += lane * window.bytes;
+        u8* const written = &plane_->locals[inst.link].written[offset + lane * window.bytes];
         if (kind == Touch::write) std::memset(written, 1, bytes);
         if (std::memchr(written, 0, bytes) != nullptr)
             stop(inst, {who(lane), " reads ", element(inst, lane), ", which is uninitialised"});
     }
-    return window.data + offset;
+    return place;
 }
 
 void Machine::load(const Instruction& inst) {
@@ -174,11 +190,12 @@ void Machine::atomic(const Instruction& inst, u32 lane) {
     if (writes && write_scalar(place, inst.elem, updated(inst, old, operand, row(inst.args[3])[lane]))) ++writes_;
 
     const bool global = code_.memories[inst.link].kind == Op::buffer;
+    const bool beyond_cube = global || launch_.cluster > 1;
     cube_->polled = cube_->polled || (global && reads);
     if (!code_.orders) return;
     const u32 unit = plane_->first_unit + lane;
-    if (reads) cube_->order.read(unit, place, global, inst.order);
-    if (writes) cube_->order.write(unit, place, global, inst.order, reads);
+    if (reads) cube_->order.read(unit, place, beyond_cube, inst.order);
+    if (writes) cube_->order.write(unit, place, beyond_cube, inst.order, reads);
 }
 
 void Machine::write_log(const Instruction& inst, u32 lane) {

@@ -57,6 +57,7 @@ void CubeOrder::start(u32 cube) {
     clock_ = barrier_ = 1;
     std::ranges::fill(units_, Unit{});
     met_.clear();
+    fellows_.clear();
     signals_.clear();
 }
 
@@ -65,6 +66,22 @@ void CubeOrder::sync_cube() {
     Known all = 0;
     for (const Unit& unit : units_) all = history_.join(all, unit.known);
     for (Unit& unit : units_) unit.known = all;
+}
+
+void CubeOrder::sync_cluster(std::span<CubeOrder* const> cubes) {
+    History& history = cubes[0]->history_;
+    Known all = 0;
+    std::vector<u32> times;
+    for (CubeOrder* cube : cubes) {
+        cube->sync_cube();
+        all = history.with(history.join(all, cube->units_[0].known), cube->cube_, History::all_units, cube->barrier_);
+        times.push_back(cube->barrier_);
+    }
+    for (CubeOrder* cube : cubes) {
+        for (Unit& unit : cube->units_) unit.known = all;
+        cube->first_fellow_ = cubes[0]->cube_;
+        cube->fellows_ = times;
+    }
 }
 
 void CubeOrder::sync_plane(u32 first_unit, Mask active) {

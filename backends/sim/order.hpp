@@ -1,6 +1,7 @@
 // Which accesses happen before which. It follows from what the kernel says, and never from the order of simulation.
 #pragma once
 #include <cubex/ir/ops.hpp>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -73,7 +74,10 @@ public:
 
     // By program order and barriers alone.
     [[nodiscard]] bool plainly_precedes(const Stamp& access, u32 unit) const {
-        if (access.cube != cube_) return access.cube == 0;
+        if (access.cube != cube_) {
+            const u32 fellow = access.cube - first_fellow_;
+            return access.cube == 0 || (fellow < fellows_.size() && access.time < fellows_[fellow]);
+        }
         if (access.unit() == unit || access.time < barrier_) return true;
         return !met_.empty() && access.unit() / plane_ == unit / plane_ &&
                access.time < met_[unit * plane_ + access.unit() % plane_];
@@ -83,6 +87,7 @@ public:
     }
 
     void sync_cube();
+    static void sync_cluster(std::span<CubeOrder* const> cubes);
     void sync_plane(u32 first_unit, Mask active);
     void fence(u32 unit, bool whole_device);
     // The two halves of an atomic. A store that does not read ends what earlier writes released there.
@@ -107,6 +112,8 @@ private:
     std::vector<Unit> units_;
     std::vector<u32> met_;  // for each unit and each lane of its plane, the time up to which sync_plane orders them
     Signals signals_;
+    u32 first_fellow_ = 0;
+    std::vector<u32> fellows_;  // for each cube of the cluster, its time at the last sync_cluster
 };
 
 }  // namespace cubex::detail::sim

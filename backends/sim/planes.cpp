@@ -56,6 +56,14 @@ void Machine::cooperate(const Instruction& inst) {
                 for_units(active, [&](u32 lane) { row(inst.result + word)[lane] = static_cast<u32>(votes); });
             return;
         }
+        case Op::warp_agree: {
+            const u64* const value = row(inst.args[0]);
+            Mask votes = 0;
+            for_units(active, [&](u32 lane) { votes |= Mask{(value[lane] & inst.number) != 0} << lane; });
+            return for_units(active, [&](u32 lane) {
+                row(inst.result)[lane] = static_cast<u32>((value[lane] & inst.number) != 0 ? votes : ~votes);
+            });
+        }
         case Op::native_shuffle:
         case Op::warp_shuffle: return shuffle(inst);
         case Op::warp_reduce: return reduce(inst, static_cast<Op>(inst.number));

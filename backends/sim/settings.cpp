@@ -1,6 +1,7 @@
 #include "sim/settings.hpp"
 
 #include <charconv>
+#include <cubex/ir/ops.hpp>
 
 #include "common/settings.hpp"
 
@@ -19,13 +20,23 @@ u64 read_setting(const char* name, u64 otherwise, u64 least, u64 most) {
     return value;
 }
 
+u32 read_target() {
+    const std::string_view given = setting("CUBEX_SIM_TARGET");
+    if (given.empty()) return 0;
+    if (given == "cuda") return export_not_for_cuda;
+    if (given == "vulkan") return export_not_for_vulkan;
+    if (given == "cpu") return export_not_for_cpu;
+    fail(ErrorCode::invalid_argument, {"CUBEX_SIM_TARGET is \"", given, "\", and must be cuda, vulkan or cpu"});
+}
+
 }  // namespace
 
 Settings Settings::from_environment() {
     const Settings usual;
     return {static_cast<u32>(read_setting("CUBEX_SIM_PLANE", usual.plane, 1, widest_plane)),
             read_setting("CUBEX_SIM_SEED", usual.seed, 0, ~u64{0}),
-            read_setting("CUBEX_SIM_STEPS", usual.steps, 1, ~u64{0})};
+            read_setting("CUBEX_SIM_STEPS", usual.steps, 1, ~u64{0}),
+ read_target()};
 }
 
 }  // namespace cubex::detail::sim

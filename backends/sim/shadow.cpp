@@ -16,19 +16,19 @@ void keep(std::array<Stamp, 2>& pair, const Stamp& now, const CubeOrder& order) 
 
 }  // namespace
 
-Shadow::Page& Shadow::page_of(u64 grain, u32 cube) {
+Shadow::Page& Shadow::page_of(u64 grain) {
     const u64 number = grain / page_grains;
     Page*& page = recent_[number % recent_.size()];
     if (page == nullptr || page->number != number) {
         page = &pages_[number];
         page->number = number;
     }
-    if (per_cube_ && page->cube != cube) *page = {number, cube, {}, {}};
+    if (page->era != era_) *page = {number, era_, {}, {}};
     return *page;
 }
 
 Shadow::Finding Shadow::touch(u64 grain, Touch kind, const Stamp& now, CubeOrder& order) {
-    Page& page = page_of(grain, now.cube);
+    Page& page = page_of(grain);
     if (kind >= Touch::atomic_read && !page.atomic) page.atomic = std::make_unique<std::array<Atomic, page_grains>>();
     Plain& plain = page.plain[grain % page_grains];
     Atomic* const atomic = page.atomic ? &(*page.atomic)[grain % page_grains] : nullptr;

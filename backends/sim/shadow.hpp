@@ -17,8 +17,8 @@ public:
         u32 written;  // the time of the last write before this access, or 0
     };
 
-    // The shadow of shared memory serves one cube after another, and forgets each.
-    explicit Shadow(bool per_cube) : per_cube_(per_cube) {}
+    // The shadow of shared memory serves one cluster after another.
+    void forget() { ++era_; }
 
     Finding touch(u64 grain, Touch kind, const Stamp& now, CubeOrder& order);
 
@@ -38,14 +38,14 @@ private:
     };
     struct Page {
         u64 number = 0;
-        u32 cube = 0;
+        u32 era = 0;
         std::array<Plain, page_grains> plain;
         std::unique_ptr<std::array<Atomic, page_grains>> atomic;
     };
 
-    Page& page_of(u64 grain, u32 cube);
+    Page& page_of(u64 grain);
 
-    bool per_cube_;
+    u32 era_ = 0;
     std::unordered_map<u64, Page> pages_;
     std::array<Page*, 251> recent_{};
 };

@@ -46,6 +46,7 @@ struct Launch {
     Settings settings;
     std::array<u32, 3> count;
     std::array<u32, 3> dim;
+    u32 cluster;
     bool fixed_dim;  // whether the kernel itself says so
     std::span<const std::byte> block;
     const HostMemory& memory;

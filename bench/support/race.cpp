@@ -8,11 +8,6 @@
 namespace bench {
 namespace {
 
-// Long enough that the wait at its end does not count.
-constexpr double batch_seconds = 0.025;
-// An idle card lowers its clock.
-constexpr double warm_up_seconds = 0.5;
-
 double seconds_each(const Contender& contender, int repeats) {
     // The first work after another context's pays for the switch.
     contender.queue();
@@ -51,16 +46,16 @@ double median(std::vector<double> values) {
 }
 
 void race(benchmark::State& state, double work, const char* unit, const Contender& ours,
-          const std::vector<Contender>& peers) {
+          const std::vector<Contender>& peers, Effort effort) {
     std::vector<Contender> all{ours};
     all.insert(all.end(), peers.begin(), peers.end());
     std::vector<int> repeats;
     for (const Contender& contender : all) {
         const double seconds = seconds_each(contender, 3);
         repeats.push_back(
-            static_cast<int>(std::ceil(batch_seconds / seconds_each(contender, seconds < 1e-4 ? 100 : 3))));
+            static_cast<int>(std::ceil(effort.batch_seconds / seconds_each(contender, seconds < 1e-4 ? 100 : 3))));
     }
-    for (double spent = 0; spent < warm_up_seconds;) spent += repeats[0] * seconds_each(ours, repeats[0]);
+    for (double spent = 0; spent < effort.warm_up_seconds;) spent += repeats[0] * seconds_each(ours, repeats[0]);
 
     std::vector<std::vector<double>> times(all.size());
     for ([[maybe_unused]] const auto round : state) {

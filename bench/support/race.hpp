@@ -19,9 +19,14 @@ inline Contender on(const cubex::Device& device, std::function<void()> queue) {
     return {std::move(queue), [device] { device.stream().synchronize(); }};
 }
 
+struct Effort {
+    double batch_seconds = 0.025;  // long enough that the wait at its end does not count
+    double warm_up_seconds = 0.5;  // an idle card lowers its clock
+};
+
 /// Times them in turn. Reports `work` a second for cubex and for the best peer, and the ratio of those medians.
 void race(benchmark::State& state, double work, const char* unit, const Contender& ours,
-          const std::vector<Contender>& peers);
+          const std::vector<Contender>& peers, Effort effort = {});
 
 double median(std::vector<double> values);
 

@@ -16,6 +16,7 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
     };
     switch (slot.source) {
         case Source::address: return of_parameter("ptr");
+        case Source::address_low: return of_parameter("low");
         case Source::length: return of_parameter("len");
         case Source::shape: return of_parameter("shape", slot.index);
         case Source::stride: return of_parameter("stride", slot.index);

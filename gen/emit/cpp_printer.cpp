@@ -160,7 +160,7 @@ std::string CppPrinter::place(const Inst& address) {
     if (root->op == Op::table && address.type != unsigned_of(address.type.bits()))
         return fill(address, "bit_cast<$T>($0[@1])");
     const bool plain = address.type == root->type && step.stride == address.type.bytes() && step.offset == 0;
-    if (plain || (root->op != Op::buffer && root->op != Op::shared)) return fill(address, "$0[@1]");
+    if (plain || (root->op != Op::buffer && root_of(root)->op != Op::shared)) return fill(address, "$0[@1]");
     // The cast stands outside `at`, since a template's argument would lose may_alias.
     return fill(address, concat("*($T*)at<", step.stride, ", ", step.offset, ">(@0, @1)"));
 }

@@ -61,7 +61,8 @@ public:
         std::string text = prelude;
         if (contains(function_.body, Op::shared)) text += "extern __shared__ __align__(1024) u8 arena[];\n\n";
         text += "extern \"C\" __global__ void ";
-        if (kernel_.units() != 0) text += concat("__launch_bounds__(", kernel_.units(), ") ");
+        if (kernel_.units() != 0) text += concat("__launch_bounds__(", kernel_.units(), kernel_.resident != 0 ? concat(", ", kernel_.resident) : "", ") ");
+        if (kernel_.cluster > 1) text += concat("__cluster_dims__(", kernel_.cluster, ", 1, 1) ");
         return concat(text, kernel_.name, '(', parameters(), ") {\n", body(), "}\n");
     }
 
@@ -108,7 +109,7 @@ private:
         };
         const std::string name = fresh(inst);
         line(concat(type_name(inst.type), ' ', name, ';'));
-        line(concat("asm(\"", instruction, "\" : \"=", bound(&inst), " : \"", join(inst.args, ", \"", bound), ");"));
+        line(concat(info(inst.op).effect == Effect::pure ? "asm(\"" : "asm volatile(\"", instruction, "\" : \"=", bound(&inst), " : \"", join(inst.args, ", \"", bound), ");"));
     }
 
     // Whether `inst` is one of the operations that f32 has a quick form of.
@@ -181,7 +182,8 @@ private:
                                                       : "max",
                               "_sync(@1, @0)");
             case Op::warp_sync: return "__syncwarp(@0)";
-            case Op::sync_cube: return "__syncthreads()";
+            case Op::sync_cube:
+                return inst.number == whole_cluster ? R"(asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"))" : "__syncthreads()";
             case Op::fence: return "__threadfence()";
             case Op::fence_cube: return "__threadfence_block()";
             default: return "";
@@ -195,6 +197,8 @@ private:
         switch (inst.op) {
             case Op::argument:
             case Op::buffer: return alias(inst, names_[block_.index_of(inst)]);
+            case Op::shared_of:
+                return statement(inst, concat("$T* const ", fresh(inst, "shared"), " = ($T*)__cluster_map_shared_rank(@0, @1)"));
             case Op::unit_pos: return alias(inst, concat("threadIdx.", "xyz"[inst.number]));
             case Op::cube_dim: return alias(inst, concat("blockDim.", "xyz"[inst.number]));
             case Op::native_cube_pos: return alias(inst, concat("blockIdx.", "xyz"[inst.number]));
@@ -206,6 +210,9 @@ private:
                         ? "cvt.rn.f16x2.f32 %0, %2, %1;"
                         : "{.reg .b16 a, b; cvt.rn.f16.f32 a, %1; cvt.rn.f16.f32 b, %2; mov.b32 %0, {a, b};}");
             case Op::unpack_f16: return assembly(inst, "{.reg .b16 a, b; mov.b32 {a, b}, %1; cvt.f32.f16 %0, a;}");
+            case Op::warp_agree:
+                return assembly(inst, concat("{.reg .pred p; .reg .b32 t; and.b32 t, %1, ", inst.number, "; setp.ne.u32 p, t, 0; ",
+                                             "vote.sync.ballot.b32 t, p, %2; @!p not.b32 t, t; mov.b32 %0, t;}"));
             case Op::pairwise: return assembly(inst, pairwise_instruction(inst));
             default: return CppPrinter::print(inst);
         }

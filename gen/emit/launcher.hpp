@@ -29,7 +29,7 @@ struct Variant {
     bool counts_units = false;
     std::vector<Message> messages;
     std::vector<Image> images;
-    std::vector<Launcher> steps;  // one for each of the kernel's launches
+    std::vector<Launcher> steps;  // as the kernel's are
 
     Variant() = default;
     Variant(Variant&&) = default;

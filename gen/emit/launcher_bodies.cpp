@@ -46,6 +46,7 @@ std::string field_row(const ArgumentBlock::Field& field) {
                                        "device_cores",
                                        "log_address",
                                        "log_slot",
+"address_low",
                                        "zero"};
     const Slot slot = field.slot;
     return concat("{Source::",
@@ -74,6 +75,14 @@ std::string format_of(const Image& image) {
                   target.architecture,
                   ", ",
                   truth(target.is_cuda() && target.text.ends_with('a')));
+}
+
+// Steps take large arguments if each launch has a kernel that does.
+int index_bits(const Variant& variant) {
+    const auto is_wide = [](const Launcher& step) {
+        return std::ranges::any_of(step.variants, [](const Variant& one) { return index_bits(one) == 64; });
+    };
+    return !variant.steps.empty() && std::ranges::all_of(variant.steps, is_wide) ? 64 : bits_of(variant.kernel.index());
 }
 
 class Tables {
@@ -166,11 +175,13 @@ private:
                       "}, ",
                       kernel.plane,
                       ", ",
-                      bits_of(kernel.index()),
+                      index_bits(variant),
                       ", ",
                       truth(variant.counts_units),
                       ", ",
                       join(parts, ", "),
+                      ", ",
+                      kernel.cluster,
                       '}');
     }
 

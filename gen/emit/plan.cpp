@@ -47,11 +47,11 @@ private:
         std::string arguments;
         auto next = inst.args.begin();
         for (const Passing& passing : kernel_.launches[inst.number].arguments) {
-            arguments += arguments.empty() ? "" : ", ";
+            std::string argument;
             if (passing.kind == Passing::Kind::parameter) {
-                arguments += concat("plan.arguments[", passing.number, ']');
+                argument = concat("plan.arguments[", passing.number, ']');
             } else if (passing.kind == Passing::Kind::slice) {
-                arguments += concat("slice(", operand(next[0]), ", ", operand(next[1]), ", ", operand(next[2]), ')');
+                argument = concat("slice(", operand(next[0]), ", ", operand(next[1]), ", ", operand(next[2]), ')');
                 next += 3;
             } else {
                 const std::string scalar = fresh(inst, "scalar");
@@ -59,10 +59,16 @@ private:
                 for (const auto& [offset, bytes] : passing.parts) {
                     line(concat("write_part(", scalar, ", ", offset, ", ", bytes, ", ", operand(*next++), ");"));
                 }
-                arguments += concat("scalar_argument(", scalar, ')');
+                argument = concat("scalar_argument(", scalar, ')');
             }
+            if (passing.as_tensor) {
+                const std::string axis = fresh(inst, "axis");
+                line(concat("std::size_t ", axis, "[2];"));
+                argument = concat("as_tensor(", argument, ", ", axis, ')');
+            }
+            arguments += concat(arguments.empty() ? "" : ", ", argument);
         }
-        line(concat("launch(plan.stream, ", steps_[inst.number], ", {", arguments, "});"));
+        line(concat("launch(plan.stream, ", steps_[kernel_.launches[inst.number].step], ", {", arguments, "});"));
     }
 
     // The user's flags compile a plan, and may allow fusing.

@@ -191,7 +191,9 @@ private:
             made.link = declared_[place.id];
             return 0;
         }
-        const Inst& root = *place.args[0];
+        const Inst& root = *root_of(&place);
+        made.remote = place.args[0]->op == Op::shared_of;
+        if (made.remote) made.end = at(place.args[0]->args[1]);
         Step step = Step::of(place);
         // widen_integers gives an array's elements 32 bits, and leaves the stride as it was.
         if (root.op == Op::local || root.op == Op::table) step.stride = std::max(step.stride, root.type.bytes());
@@ -244,6 +246,7 @@ private:
     // Returns the value's first register, or the number of a memory.
     u32 encode(const Inst& inst) {
         switch (inst.op) {
+            case Op::shared_of:
             case Op::address: return 0;
             case Op::rounded:  // the simulator rounds every operation
             case Op::assume_uniform: return at(inst.args[0]);

@@ -9,7 +9,8 @@
 //   line(value)              copies registers
 //   var(value)               assigns the variable at `result`, which is declared just before the instruction `link`
 //   local, shared(count)     declares the memory `link`
-//   load, store, atomic_*    (index, guard, values...) in the memory `link`; `number` is stride << 32 | offset
+//   load, store, atomic_*    (index, guard, values...) in the memory `link`; `number` is stride << 32 | offset.
+//                            If `remote`, the register `end` says whose shared array it is
 //   in_bounds                `number` is access_unchecked wherever no target would check
 //   if_                      its second region starts at `link`
 //   print_, fail(slot, values)   writes the message `number` to the log, the memory `link`; `text` is Message::types
@@ -20,7 +21,7 @@
 namespace cubex::detail::encoding {
 
 // Raise it whenever the meaning of an image changes.
-inline constexpr u64 revision = 1;
+inline constexpr u64 revision = 2;
 
 // Also changes by itself with the table of operations, whose order numbers them.
 inline constexpr u64 version = [] {
@@ -56,7 +57,8 @@ struct Instruction {
     u8 lanes = 1;
     Elem operand{};  // of the first operand
     u8 operand_lanes = 1;
-    u8 unused[6] = {};
+    bool remote = false;
+    u8 unused[5] = {};
 };
 
 struct Memory {

@@ -7,6 +7,7 @@
 //   argument, buffer               a Slot of the argument block
 //   var                            a place of its own, uninitialised
 //   local(count), shared(count)    arrays of `type`; `number` is a shared array's alignment, and its offset once placed
+//   shared_of(shared, cube)        that array in a cube of the cluster, which exists
 //   table(constants...)
 //   address(array, index, guard)   a place of `type` at index * stride + offset bytes, as Step packs them.
 //                                  Where `guard` is false it reads as zero and ignores writes
@@ -169,7 +170,9 @@ inline bool ends_in_jump(const Block& block) {
 }
 
 // The variable or array that a place lies in.
-inline Value root_of(Value place) { return place->op == Op::address ? place->args[0] : place; }
+inline Value root_of(Value place) {
+    return place->op == Op::address || place->op == Op::shared_of ? root_of(place->args[0]) : place;
+}
 
 std::string print(const Function& function);
 

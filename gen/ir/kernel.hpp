@@ -28,6 +28,8 @@ struct Parameter {
 struct Exported {
     const Tree* tree;
     u64 flags;
+
+    friend bool operator==(const Exported& a, const Exported& b) { return a.flags == b.flags && *a.tree == *b.tree; }
 };
 
 // One argument of a launch in steps. It takes its values, in order, from the instruction's operands.
@@ -40,10 +42,11 @@ struct Passing {
     Kind kind;
     u32 number = 0;                          // the parameter's, or a scalar's bytes
     std::vector<std::pair<u32, u32>> parts;  // offset and bytes
+    bool as_tensor = false;                  // whether it is a buffer, and the kernel takes a tensor
 };
 
 struct Launch {
-    std::vector<Exported> kernels;  // those whose parameters suit the arguments
+    std::size_t step = 0;  // its place in Kernel::steps
     std::vector<Passing> arguments;
 };
 
@@ -58,9 +61,12 @@ struct Kernel {
     int axes = 3;               // those of the grid that may hold more than one cube
     std::array<u32, 3> cube{};  // zeros if the caller chooses
     u32 plane = 0;
+    u32 cluster = 1;
+    u32 resident = 0;
     Function device;
     Function host;                 // checks the conditions and works out the extent, or runs the steps
     std::vector<Launch> launches;  // by the number of a launch instruction
+    std::vector<std::vector<Exported>> steps;  // the kernels that suit a launch, once for all the launches that agree
 
     [[nodiscard]] Elem index() const { return (flags & export_wide_indices) != 0 ? Elem::u64 : Elem::u32; }
     [[nodiscard]] bool is_indirect() const { return (flags & export_indirect) != 0; }

@@ -14,6 +14,7 @@ enum Trait : u32 {
     before_sm_80 = 1U << 4,
     from_sm_80 = 1U << 5,
     without_atomic_add_f32 = 1U << 6,
+    from_sm_90 = 1U << 7,
 };
 
 struct Target {

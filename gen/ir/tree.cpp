@@ -80,6 +80,7 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::bit_cast: return concat(name, '<', spell(tree.type->sort), ">(", spell_list(args, depth), ')');
         case Op::local:
         case Op::shared: return concat(name, '<', spell(tree.type->element->sort), ", ", spell_list(args, depth), '>');
+        case Op::sync_cube: return tree.number == whole_cluster ? "sync_cluster" : name;
         case Op::extent: return spell_at(args[0], depth);
         case Op::launch: return concat("launch(..., ", spell_list(args.subspan(1), depth), ')');
         case Op::call: return concat("fn(", spell_list(args.first(args.size() - 1), depth), ')');

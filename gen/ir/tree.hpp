@@ -11,6 +11,8 @@ struct Tree {
     u64 number;
     const TypeInfo* type;
     std::vector<Tree> args;
+
+    bool operator==(const Tree&) const = default;
 };
 
 Tree parse(const Token* tokens);

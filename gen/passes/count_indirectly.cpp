@@ -60,6 +60,7 @@ private:
 void count_indirectly(Kernel& kernel) {
     if (kernel.geometry != Kernel::Geometry::caller)
         throw UserError("indirect is for kernels that take a CubeCount, so without over, over_cubes or steps");
+    if (kernel.cluster > 1) throw UserError("a kernel with clusters cannot be indirect");
     kernel.device = CountReader(static_cast<u16>(kernel.parameters.size()), kernel.index()).run(kernel.device);
     kernel.parameters.push_back(
         {"cube_count", &type_info<Memory<u32, Layout::buffer, 0, Access::read>>, false, 0, 0, sizeof(u32)});

@@ -89,6 +89,7 @@ Function fix_positions(const Function& function, const Kernel& kernel, const Tar
     if (kernel.plane != 0 && target.plane_dim != 0 && kernel.plane != target.plane_dim) {
         throw Unsupported(concat("it is for planes of ", kernel.plane, " units, and these have ", target.plane_dim));
     }
+    if (kernel.cluster > 1 && !target.is(from_sm_90)) throw Unsupported("it has clusters, which need sm_90 or later");
     return PositionFixer(kernel, target).run(function);
 }
 

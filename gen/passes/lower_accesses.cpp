@@ -100,7 +100,7 @@ private:
 
     Value rewrite(const Inst& old) override {
         if (old.op == Op::address) return nullptr;
-        if (old.op == Op::buffer || old.op == Op::shared || is_private(&old)) {
+        if (old.op == Op::buffer || old.op == Op::shared || old.op == Op::shared_of || is_private(&old)) {
             Values args = args_of(old);
             const Type type = storage_of(old.type.elem);
             for (Value& entry : args) entry = old.op == Op::table ? constant(type, entry->number) : entry;

@@ -5,12 +5,16 @@ namespace cubex::detail::gen {
 namespace {
 
 class AtomicLowerer : public Rewriter {
+public:
+    explicit AtomicLowerer(const Function& old) : across_cubes_(contains(old.body, Op::shared_of)) {}
+
+private:
     Value rewrite(const Inst& old) override {
         if (!is_atomic(old.op)) return copy(old);
         Values args = args_of(old);
         const Value place = args[0];
         const auto order = static_cast<Order>(old.number);
-        const Op fence = root_of(place)->op == Op::shared ? Op::fence_cube : Op::fence;
+        const Op fence = root_of(place)->op == Op::shared && !across_cubes_ ? Op::fence_cube : Op::fence;
 
         Type type = place->type;
         if (is_float(type.elem) && old.op <= Op::atomic_compare_exchange) {
@@ -23,10 +27,12 @@ class AtomicLowerer : public Rewriter {
         if (order == Order::acquire || order == Order::acq_rel) emit(fence, {});
         return bit_cast(result, old.type);
     }
+
+    bool across_cubes_;
 };
 
 }  // namespace
 
-Function lower_atomics(const Function& function) { return AtomicLowerer().run(function); }
+Function lower_atomics(const Function& function) { return AtomicLowerer(function).run(function); }
 
 }  // namespace cubex::detail::gen

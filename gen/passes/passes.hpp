@@ -53,6 +53,9 @@ Function lower_messages(const Function& function, std::vector<Message>& messages
 // Leaves every atomic relaxed, with fences for its order, and on integers unless it is a float's add, sub, min or max.
 Function lower_atomics(const Function& function);
 
+// Needs lowered atomics. Leaves none on 16 bits: each exchanges the aligned word that holds them.
+Function widen_atomics(const Function& function);
+
 // Leaves every guard true, and every access one that a device has: an unsigned byte or short, a scalar of 32 or 64
 // bits, or an aligned line of those of at most `widest_access` bytes. The index of a local array or a table counts its
 // scalars.
@@ -78,6 +81,9 @@ Function widen_integers(const Function& function);
 
 // Needs scalars. Joins a product that has one use, and is not precise, to the sum that uses it.
 Function fuse_products(const Function& function);
+
+// Needs tracked units. Makes one warp_agree of a vote on a bit that is inverted where the bit is clear.
+Function fuse_votes(const Function& function);
 
 // Where a value is compared both as signed and as unsigned, adds an opaque zero to one side of the signed comparisons.
 Function part_comparisons(const Function& function);

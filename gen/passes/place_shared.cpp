@@ -28,14 +28,14 @@ struct Array {
 
 class SharedPlacer : public Rewriter {
 public:
-    SharedPlacer(const Function& old, const Uniformity& uniformity) {
+    SharedPlacer(const Function& old, const Uniformity& uniformity, bool may_reuse) {
         survey(old.body, uniformity, false);
         u64 total = 0;
         for (const Array& array : arrays_) total += array.bytes;
         for (auto array = arrays_.begin(); array != arrays_.end(); ++array) {
             const auto in_the_way = [&](const Array& earlier) {
                 const bool apart =
-                    total > reuse_above && array->reusable && earlier.reusable && earlier.last < array->first;
+                    may_reuse && total > reuse_above && array->reusable && earlier.reusable && earlier.last < array->first;
                 return !apart && earlier.overlaps(*array);
             };
             for (auto other = std::find_if(arrays_.begin(), array, in_the_way); other != array;
@@ -92,7 +92,8 @@ private:
 }  // namespace
 
 Function place_shared(const Function& function, const Kernel& kernel, const Target& target, u32& bytes) {
-    SharedPlacer placer(function, Uniformity(function, kernel, target));
+    // Another cube may still be using an array that this one has done with.
+    SharedPlacer placer(function, Uniformity(function, kernel, target), !contains(function.body, Op::shared_of));
     if (placer.bytes > target.max_shared_bytes) {
         throw Unsupported(
             concat("it needs ", placer.bytes, " bytes of shared memory, and there are ", target.max_shared_bytes),

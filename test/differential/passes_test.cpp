@@ -42,7 +42,7 @@ Buffers run(const gen::Kernel& kernel, const gen::Function& function, u32 placed
         std::memcpy(&block[field.offset], &value, slot.bytes);
     }
     const sim::Code code({reinterpret_cast<const unsigned char*>(encoded.code.data()), encoded.code.size()});
-    sim::simulate({code, settings, shape.count, shape.dim, shape.fixed_dim, block, memory});
+    sim::simulate({code, settings, shape.count, shape.dim, 1, shape.fixed_dim, block, memory});
     return buffers;
 }
 

@@ -113,7 +113,7 @@ constexpr auto k = kernel([](Sequence<X, 2> x, Y y) { return y[0_c] = x[unit_pos
 #endif
 
 #ifdef ATOMIC_ON_BYTES
-// says: cubex: an atomic takes one integer of 32 or 64 bits
+// says: cubex: an atomic takes one number of 16, 32 or 64 bits
 constexpr auto k = kernel([](Out<"b", u8> b) { return atomic_add(b[0_c], 1_c); });
 #endif
 

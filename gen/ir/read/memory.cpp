@@ -141,6 +141,22 @@ Operand Reader::read_table(const Tree& tree) {
     return result;
 }
 
+Operand Reader::read_shared_of(const Tree& tree) {
+    Operand view = read(tree.args[0]);
+    const Value cube = read_as(tree.args[1], Elem::usize);
+    const Value exists = apply(Op::lt, {cube, size_constant(kernel_.cluster)});
+    const auto or_zero = [&](Value value) { return apply(Op::select, {exists, value, size_constant(0)}); };
+    for (Cell& cell : view.cells) {
+        if (cell.root->op == Op::shared_of) cell.root = cell.root->args[0];
+        if (cell.root->op != Op::shared) throw UserError("shared_of takes a shared array", source);
+        if (kernel_.cluster > 1)
+            cell.root = emit(Op::shared_of, cell.root->type, {cell.root, cast(or_zero(cube), Elem::u32)});
+    }
+    view.length = or_zero(view.length);
+    view.extents[0] = or_zero(view.extents[0]);
+    return view;
+}
+
 Operand Reader::read_view(const Tree& tree) {
     Operand view = read(tree.args[0]);
     if (tree.op == Op::slice) {

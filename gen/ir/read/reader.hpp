@@ -104,6 +104,7 @@ private:
     Operand read_parameter(u16 position);
     Operand read_array(const Tree& tree);
     Operand read_table(const Tree& tree);
+    Operand read_shared_of(const Tree& tree);
     Operand read_view(const Tree& tree);
     Operand read_measure(const Tree& tree);
     Operand element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked);

@@ -116,14 +116,16 @@ std::vector<Parameter> parameters_of(const Tree& kernel) {
 
 Kernel read_kernel(const Exported& exported, std::string name) {
     const Tree& tree = *exported.tree;
-    const auto part = [&](int i) { return static_cast<u32>(tree.number >> (16 * i) & 0xFFFF); };
+    const KernelOptions options = KernelOptions::of(tree.number);
     Kernel kernel;
     kernel.name = std::move(name);
     kernel.flags = exported.flags;
     kernel.digest = Digest().add(digest(tree)).add(exported.flags).value();
     kernel.parameters = parameters_of(tree);
-    kernel.cube = {part(0), part(1), part(2)};
-    kernel.plane = part(3);
+    kernel.cube = {options.cube[0], options.cube[1], options.cube[2]};
+    kernel.plane = options.plane;
+    kernel.cluster = std::max<u32>(options.cluster, 1);
+    kernel.resident = options.resident;
     if (tree.op == Op::steps) kernel.geometry = Kernel::Geometry::steps;
     kernel.host = Reader(kernel, Reader::Side::host).read_root(tree);
     if (tree.op != Op::steps) kernel.device = Reader(kernel, Reader::Side::device).read_root(tree);
@@ -189,6 +191,8 @@ void Reader::read_extent(const Tree& tree) {
     const bool units = tree.op == Op::over;
     const std::size_t axes = tree.args.size() - 1;
     kernel_.geometry = units ? Kernel::Geometry::units : Kernel::Geometry::cubes;
+    if (units && kernel_.cluster > 1)
+        throw UserError("a kernel with clusters runs whole cubes: use over_cubes", source);
     kernel_.axes = static_cast<int>(axes);
     if (kernel_.units() == 0) kernel_.cube = default_cubes[units ? axes - 1 : 0];
 
@@ -223,7 +227,7 @@ void Reader::read_extent(const Tree& tree) {
 void Reader::refuse_on_host(const Tree& tree) const {
     const Op op = tree.op;
     const bool of_units =
-        (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ || op == Op::assert_;
+        (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ || op == Op::assert_ || op == Op::cube_pos_cluster || op == Op::cluster_dim;
     if (!of_units) return;
     throw UserError(concat("an extent, a condition and the body of steps run on the host and depend only on arguments, "
                            "so they cannot use ",

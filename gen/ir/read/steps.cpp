@@ -19,8 +19,9 @@ bool suits(const Parameter& parameter, const Operand& operand) {
     if (operand.form.is_record() ? operand.form.info != &element : element.sort.kind == Sort::Kind::record)
         return false;
     if (!parameter.is_memory()) return convert_fault(element.sort, operand.form.sort) == Fault::none;
+    const std::size_t rank = parameter.is_tensor() ? parameter.type->count : 0;
     return element.sort.elem == operand.form.sort.elem &&
-           operand.shape.size() == (parameter.is_tensor() ? parameter.type->count : 0) &&
+           (operand.shape.size() == rank || (operand.shape.empty() && rank == 1)) &&
            (operand.writable || parameter.type->access != Access::write);
 }
 
@@ -58,7 +59,7 @@ void Reader::read_launch(const Tree& tree) {
     const std::span<const Tree> given = std::span(tree.args).subspan(1);
     const std::vector<Operand> operands = read_values(given);
 
-    Launch launch;
+    std::vector<Exported> kernels;
     const std::vector<Exported> candidates = flatten(tree.args[0], kernel_.flags);
     std::vector<Parameter> taken;
     for (const Exported& candidate : candidates) {
@@ -66,20 +67,22 @@ void Reader::read_launch(const Tree& tree) {
             throw UserError("a kernel in steps must state its extent, with over or over_cubes", source);
         const std::vector<Parameter> parameters = parameters_of(*candidate.tree);
         if (!std::ranges::equal(parameters, operands, suits)) continue;
-        // A literal suits scalars of several types, and the first kernel decides which.
-        const auto same_scalar = [](const Parameter& a, const Parameter& b) {
-            return a.is_memory() || a.type == b.type;
+        // A literal suits scalars of several types, and a buffer a tensor too. The first kernel decides which.
+        const auto alike = [](const Parameter& a, const Parameter& b) {
+            return a.is_memory() ? a.is_tensor() == b.is_tensor() : a.type == b.type;
         };
-        if (launch.kernels.empty()) taken = parameters;
-        if (std::ranges::equal(parameters, taken, same_scalar)) launch.kernels.push_back(candidate);
+        if (kernels.empty()) taken = parameters;
+        if (std::ranges::equal(parameters, taken, alike)) kernels.push_back(candidate);
     }
-    if (launch.kernels.empty()) {
+    if (kernels.empty()) {
         const std::string wanted =
             candidates.empty() ? "" : gen::join(parameters_of(*candidates[0].tree), ", ", describe);
         throw UserError(concat("the arguments of this launch do not suit its kernel, which takes (", wanted, ')'),
                         source);
     }
 
+    Launch launch{static_cast<std::size_t>(std::ranges::find(kernel_.steps, kernels) - kernel_.steps.begin()), {}};
+    if (launch.step == kernel_.steps.size()) kernel_.steps.push_back(kernels);
     Values args;
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const Operand& operand = operands[i];
@@ -108,6 +111,7 @@ void Reader::read_launch(const Tree& tree) {
             }
             launch.arguments.push_back(scalar);
         }
+        launch.arguments.back().as_tensor = taken[i].is_tensor() && operand.shape.empty();
     }
     emit(Op::launch, {}, args, kernel_.launches.size());
     kernel_.launches.push_back(launch);

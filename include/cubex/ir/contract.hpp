@@ -34,6 +34,7 @@ enum class Source : u8 {
     device_cores,  // multiprocessors
     log_address,   // of the stream's log
     log_slot,      // the number under which the stream knows this variant's messages
+    address_low,   // the low 32 bits of `address`
     zero,          // which no compiler can know to be
 };
 

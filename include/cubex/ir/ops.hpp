@@ -152,6 +152,7 @@ namespace cubex::detail {
     X(local, 1, special, declares, other) \
     X(shared, 1, special, declares, other) \
     X(table, -1, special, declares, other) \
+    X(shared_of, 2, special, pure, other) \
     X(max_planes, 0, special, pure, other) \
     X(if_, 1, special, writes, other) \
     X(for_, 1, special, writes, other) \
@@ -202,6 +203,7 @@ namespace cubex::detail {
     X(native_shuffle, 2, special, together, other)  /* the number is the Op of a shuffle */ \
     X(warp_mask, 0, special, together, other)  /* the active units; the rest take it as their last operand */ \
     X(warp_ballot, 2, special, together, other) \
+    X(warp_agree, 2, special, together, other)  /* the units that have the same in the one bit that is the number */ \
     X(warp_shuffle, 3, special, together, other) \
     X(warp_reduce, 2, special, together, other)     /* the number is the Op of a reduction */ \
     X(warp_sync, 1, special, writes, other) \
@@ -215,7 +217,8 @@ namespace cubex::detail {
     CUBEX_SYNTAX(X, len) CUBEX_SYNTAX(X, lines) CUBEX_SYNTAX(X, shape) CUBEX_SYNTAX(X, stride) \
     CUBEX_SYNTAX(X, coordinate) CUBEX_SYNTAX(X, is_present) CUBEX_SYNTAX(X, and_then) CUBEX_SYNTAX(X, or_else) \
     CUBEX_SYNTAX(X, switch_) CUBEX_SYNTAX(X, case_) CUBEX_SYNTAX(X, while_) CUBEX_SYNTAX(X, range) \
-    CUBEX_SYNTAX(X, over) CUBEX_SYNTAX(X, over_cubes) CUBEX_SYNTAX(X, precise) CUBEX_SYNTAX(X, assert_)
+    CUBEX_SYNTAX(X, over) CUBEX_SYNTAX(X, over_cubes) CUBEX_SYNTAX(X, precise) CUBEX_SYNTAX(X, assert_) \
+    CUBEX_SYNTAX(X, cube_pos_cluster) CUBEX_SYNTAX(X, cluster_dim)
 
 #define CUBEX_SYNTAX(X, name) X(name, -1, special, syntax, other)
 // clang-format on
@@ -244,7 +247,7 @@ enum class Rule : u8 {
     shuffle,       // anything, and one u32
     choice,        // a bool, and two of anything
     ballot,        // one bool, giving Line<u32, 4>
-    atomic,        // scalars of 32 or 64 bits
+    atomic,        // scalars of at least 16 bits
     atomic_bits,   // the integers among them
     special,       // it has a rule of its own
 };
@@ -277,6 +280,7 @@ constexpr const OpInfo& info(Op op) { return op_table[static_cast<int>(op)]; }
 // The meanings of a node's number.
 inline constexpr u64 all_axes = 3;
 inline constexpr u64 access_unchecked = 1;
+inline constexpr u64 whole_cluster = 1;  // of a sync_cube
 enum class Order : u8 { relaxed, acquire, release, acq_rel };
 enum RangeFlag : u8 { range_is_inclusive = 1, range_is_reversed = 2 };
 enum ExportFlag : u8 {
@@ -288,6 +292,7 @@ enum ExportFlag : u8 {
     export_not_for_cpu = 32,
     export_for_none = export_not_for_cuda | export_not_for_vulkan | export_not_for_cpu,
     export_indirect = 64,
+    export_strided = 128,
 };
 
 // A parameter that is optional, or one of a sequence of `count`.
@@ -295,7 +300,20 @@ constexpr u64 param_number(bool optional, u64 index, u64 count) {
     return count << 32 | index << 1 | (optional ? 1 : 0);
 }
 
-// A kernel's fixed cube and plane sizes, with 0 for those that are free.
-constexpr u64 kernel_number(u64 x, u64 y, u64 z, u64 plane) { return x | y << 16 | z << 32 | plane << 48; }
+// What a kernel fixes, with 0 for what it leaves open.
+struct KernelOptions {
+    u16 cube[3] = {};
+    u8 plane = 0;
+    u8 cluster = 0;
+    u8 resident = 0;
+
+    [[nodiscard]] constexpr u64 pack() const {
+        return cube[0] | u64{cube[1]} << 16 | u64{cube[2]} << 32 | u64{resident} << 40 | u64{plane} << 48 | u64{cluster} << 56;
+    }
+    static constexpr KernelOptions of(u64 number) {
+        const auto byte = [&](int i) { return static_cast<u8>(number >> (8 * i)); };
+        return {{static_cast<u16>(number), static_cast<u16>(number >> 16), byte(4)}, byte(6), byte(7), byte(5)};
+    }
+};
 
 }  // namespace cubex::detail

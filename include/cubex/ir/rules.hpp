@@ -58,6 +58,9 @@ enum class Fault : u8 {
     bad_parameter,
     repeated_name,
     bad_geometry,
+    bad_cluster,
+    bad_resident,
+    bad_options,
     bad_launcher,
     large_launcher,
     not_exported,
@@ -172,9 +175,9 @@ constexpr Fault domain_fault(Rule rule, Sort sort) {
         case Rule::bitwise: return unless(is_int(elem) || elem == Elem::boolean, Fault::needs_integer);
         case Rule::logical: return unless(elem == Elem::boolean, Fault::needs_bool);
         case Rule::ballot: return condition_fault(sort);
-        case Rule::atomic: return unless(bits_of(elem) >= 32 && sort.lanes == 0, Fault::bad_atomic);
+        case Rule::atomic: return unless(bits_of(elem) >= 16 && sort.lanes == 0, Fault::bad_atomic);
         case Rule::atomic_bits:
-            return unless(is_int(elem) && bits_of(elem) >= 32 && sort.lanes == 0, Fault::bad_atomic);
+            return unless(is_int(elem) && bits_of(elem) >= 16 && sort.lanes == 0, Fault::bad_atomic);
         default: return unless(is_int(elem), Fault::needs_integer);
     }
 }

@@ -10,6 +10,8 @@ using namespace cubex::lang;
 
 inline constexpr auto ends_plane = unit_pos_plane + 1_c == plane_dim || unit_pos + 1_c == cube_dim;
 
+// Values are bound as variables, since `let` would unpack a tuple.
+
 // Joins the parts of the first `planes` planes, in their order, so that every unit gets the same bits.
 inline constexpr auto join_parts = fn([](auto parts, auto planes, auto join) {
     return let(var(parts[0_c]), [=](auto total) {
@@ -22,7 +24,7 @@ inline constexpr auto across_planes = fn([](auto part, auto writes, auto join) {
     return let(shared_per_plane<element_t<decltype(part)>>, [=](auto parts) {
         return block(if_(writes, parts.unchecked(plane_pos) = part),
                      sync_cube,
-                     let(join_parts(parts, plane_count, join), [](auto total) { return block(sync_cube, total); }));
+                     let(var(join_parts(parts, plane_count, join)), [](auto total) { return block(sync_cube, total); }));
     });
 });
 
@@ -35,7 +37,7 @@ inline constexpr auto scan_plane = fn([](auto x, auto join) {
                                 return if_(
                                     reach < plane_dim,
                                     let(
-                                        plane_shuffle_up(total, reach),
+                                        var(plane_shuffle_up(total, reach)),
                                         [=](auto before) {
                                             return total = select(unit_pos_plane >= reach, join(before, total), total);
                                         }));
@@ -46,11 +48,11 @@ inline constexpr auto scan_plane = fn([](auto x, auto join) {
 
 // `finish` takes a unit's inclusive scan within its plane, and gives the result once `carry` is applied.
 inline constexpr auto scan_cube = fn([](auto x, auto join, auto finish) {
-    return let(scan_plane(x, join), shared_per_plane<element_t<decltype(x)>>, [=](auto own, auto parts) {
+    return let(var(scan_plane(x, join)), shared_per_plane<element_t<decltype(x)>>, [=](auto own, auto parts) {
         return block(
             if_(ends_plane, parts.unchecked(plane_pos) = own),
             sync_cube,
-            let(join_parts(parts, plane_pos, join), [=](auto carry) { return block(sync_cube, finish(own, carry)); }));
+            let(var(join_parts(parts, plane_pos, join)), [=](auto carry) { return block(sync_cube, finish(own, carry)); }));
     });
 });
 
@@ -83,7 +85,7 @@ inline constexpr auto cube_inclusive_scan = fn([](auto x, auto join) {
 inline constexpr auto cube_exclusive_scan = fn([](auto x, auto identity, auto join) {
     return detail::collectives::scan_cube(x, join, fn([=](auto own, auto carry) {
                                               return let(
-                                                  select(unit_pos_plane == 0_c, identity, plane_shuffle_up(own, 1_c)),
+                                                  var(select(unit_pos_plane == 0_c, identity, plane_shuffle_up(own, 1_c))),
                                                   [=](auto before) {
                                                       return select(plane_pos == 0_c, before, join(carry, before));
                                                   });

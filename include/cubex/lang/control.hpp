@@ -100,8 +100,8 @@ template <class T, u64 flags, class... Args> struct Reversed<Node<Op::range, T, 
 template <class V> struct Typing<Op::return_, V> : Gives<void, value_fault(sort_of<V>), V> {};
 
 // A statement that is complete as it stands, and may also be written as a call.
-template <Op op> struct Bare : Make<op, void, 0> {
-    constexpr Make<op, void, 0> operator()() const { return {}; }
+template <Op op, u64 number = 0> struct Bare : Make<op, void, number> {
+    constexpr Make<op, void, number> operator()() const { return {}; }
 };
 
 struct Return : Bare<Op::return_> {

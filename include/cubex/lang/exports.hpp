@@ -84,6 +84,9 @@ template <class... K> constexpr detail::front::Group<detail::export_wide_indices
 /// Exports kernels that would take a `CubeCount` so that they take an `IndirectCount`, which lies on the device.
 template <class... K> constexpr detail::front::Group<detail::export_indirect, K...> indirect(K...) { return {}; }
 
+/// Exports kernels without the extra variant for tensors whose last strides are 1.
+template <class... K> constexpr detail::front::Group<detail::export_strided, K...> strided(K...) { return {}; }
+
 namespace target {
 inline constexpr detail::front::Target<detail::export_not_for_cuda> cuda{};
 inline constexpr detail::front::Target<detail::export_not_for_vulkan> vulkan{};

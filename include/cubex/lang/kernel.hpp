@@ -1,5 +1,6 @@
 // Kernels and their geometry.
 #pragma once
+#include <cubex/ir/geometry.hpp>
 #include <cubex/lang/control.hpp>
 #include <cubex/lang/parameters.hpp>
 
@@ -81,21 +82,41 @@ template <Op op, u64 number, Fault fault, class Lambda>
 struct Defined<op, number, fault, Lambda>
     : Signed<op, number, fault, Lambda, decltype(parameters_of(&Lambda::operator()))> {};
 
-template <int x, int y, int z> struct Cube {};
-template <int units> struct Plane {};
+template <Fault why, KernelOptions options> struct Option {
+    static constexpr Fault fault = why;
+    static constexpr u64 number = options.pack();
+};
 
 constexpr Fault cube_fault(i64 x, i64 y, i64 z) {
     return unless(x >= 1 && y >= 1 && z >= 1 && z <= 64 && x <= 1024 && y <= 1024 && x * y * z <= 1024,
                   Fault::bad_geometry);
 }
-constexpr Fault plane_fault(int units) {
-    return unless(units >= 1 && units <= 128 && (units & (units - 1)) == 0, Fault::bad_geometry);
-}
 
-template <class Lambda, Fault fault, int x, int y, int z, int plane>
-using KernelOf = typename Defined<
-    Op::kernel, kernel_number(static_cast<u64>(x), static_cast<u64>(y), static_cast<u64>(z), static_cast<u64>(plane)),
-    fault, Lambda>::type;
+template <int x, int y, int z> struct Cube : Option<cube_fault(x, y, z), {.cube = {u16(x), u16(y), u16(z)}}> {};
+template <int units>
+struct Plane : Option<unless(units >= 1 && units <= 128 && (units & (units - 1)) == 0, Fault::bad_geometry), {.plane = u8(units)}> {};
+template <int cubes>
+struct Cluster : Option<unless(cubes >= 1 && cubes <= int{max_cluster_cubes}, Fault::bad_cluster), {.cluster = u8(cubes == 1 ? 0 : cubes)}> {};
+template <int cubes> struct Resident : Option<unless(cubes >= 1 && cubes <= 32, Fault::bad_resident), {.resident = u8(cubes)}> {};
+
+// Options come in this order, each at most once. The last two need a cube.
+template <class> inline constexpr int option_place = 0;
+template <int units> inline constexpr int option_place<Plane<units>> = 1;
+template <int cubes> inline constexpr int option_place<Cluster<cubes>> = 2;
+template <int cubes> inline constexpr int option_place<Resident<cubes>> = 3;
+
+template <class Lambda, class... Options>
+using KernelOf = typename Defined<Op::kernel, (0 | ... | Options::number), first_of({Fault::none, Options::fault...}), Lambda>::type;
+
+template <class Options, int place, class... Rest> struct Optioned {
+    using type = Refusal<Fault::bad_options>;
+};
+template <class... Options, int place, class Lambda> struct Optioned<List<Options...>, place, Lambda> {
+    using type = KernelOf<Lambda, Options...>;
+};
+template <class... Options, int place, class Next, class After, class... Rest>
+    requires(option_place<Next> > place)
+struct Optioned<List<Options...>, place, Next, After, Rest...> : Optioned<List<Options..., Next>, option_place<Next>, After, Rest...> {};
 
 template <Op op, class Lambda, class... N>
 using Over =
@@ -117,28 +138,24 @@ template <int x, int y = 1, int z = 1> inline constexpr detail::front::Cube<x, y
 /// Makes a kernel for one plane size only, so that `plane_dim` is a constant in it.
 template <int units> inline constexpr detail::front::Plane<units> plane{};
 
-/// `kernel([cube<...>,] [plane<...>,] lambda)`. Its type is the whole kernel.
-template <class Lambda>
-constexpr detail::front::KernelOf<Lambda, detail::Fault::none, 0, 0, 0, 0> kernel(const Lambda&) {
-    return {};
-}
+/// Groups neighbouring cubes along x, which then run at once and may reach each other's shared arrays.
+template <int cubes> inline constexpr detail::front::Cluster<cubes> cluster{};
 
-template <int x, int y, int z, class Lambda>
-constexpr detail::front::KernelOf<Lambda, detail::front::cube_fault(x, y, z), x, y, z, 0> kernel(
-    detail::front::Cube<x, y, z>, const Lambda&) {
-    return {};
-}
+/// Has CUDA keep to few enough registers for this many cubes to share a core. Other targets ignore it.
+template <int cubes> inline constexpr detail::front::Resident<cubes> resident{};
+
+/// `kernel([plane<...>,] lambda)`. Its type is the whole kernel.
+template <class Lambda> constexpr detail::front::KernelOf<Lambda> kernel(const Lambda&) { return {}; }
 
 template <int units, class Lambda>
-constexpr detail::front::KernelOf<Lambda, detail::front::plane_fault(units), 0, 0, 0, units> kernel(
-    detail::front::Plane<units>, const Lambda&) {
+constexpr detail::front::KernelOf<Lambda, detail::front::Plane<units>> kernel(detail::front::Plane<units>, const Lambda&) {
     return {};
 }
 
-template <int x, int y, int z, int units, class Lambda>
-constexpr detail::front::KernelOf<
-    Lambda, detail::first_of({detail::front::cube_fault(x, y, z), detail::front::plane_fault(units)}), x, y, z, units>
-    kernel(detail::front::Cube<x, y, z>, detail::front::Plane<units>, const Lambda&) {
+/// `kernel(cube<...>, [plane<...>,] [cluster<...>,] [resident<...>,] lambda)`.
+template <int x, int y, int z, class... Rest>
+constexpr typename detail::front::Optioned<detail::front::List<detail::front::Cube<x, y, z>>, 0, Rest...>::type kernel(
+    detail::front::Cube<x, y, z>, const Rest&...) {
     return {};
 }
 
@@ -174,7 +191,8 @@ constexpr typename detail::front::Defined<detail::Op::steps, 0, detail::Fault::n
 /// Declares `count` uninitialised elements of device memory, in `steps`.
 template <class T, class N> constexpr detail::front::ApplyAs<detail::Op::scratch, T, 0, N> scratch(N) { return {}; }
 
-/// Queues a kernel that states its own extent, in `steps`. A `Sequence` takes one argument for each of its parameters.
+/// Queues a kernel that states its own extent, in `steps`. A `Sequence` takes one argument for each of its parameters,
+/// and a tensor of rank 1 also takes a buffer.
 template <class K, class... A>
 constexpr typename detail::front::Unless<
     detail::first_of({detail::unless(detail::front::Launchable<K>, detail::Fault::not_a_kernel),

@@ -22,6 +22,8 @@ CUBEX_POSITION(plane_dim, plane_dim, 0)
 CUBEX_POSITION(plane_pos, plane_pos, 0)
 CUBEX_POSITION(plane_count, plane_count, 0)
 CUBEX_POSITION(unit_pos_plane, unit_pos_plane, 0)
+CUBEX_POSITION(cluster_dim, cluster_dim, 0)
+CUBEX_POSITION(cube_pos_cluster, cube_pos_cluster, 0)
 CUBEX_POSITION(device_cores, device_cores, 0)
 
 #undef CUBEX_POSITIONS

@@ -23,6 +23,9 @@ namespace cubex::lang {
 /// Waits for every unit of the cube, and makes what they wrote visible to each other.
 inline constexpr detail::front::Bare<detail::Op::sync_cube> sync_cube{};
 
+/// The same for every unit of the cluster.
+inline constexpr detail::front::Bare<detail::Op::sync_cube, detail::whole_cluster> sync_cluster{};
+
 /// The same among the active units of a plane.
 inline constexpr detail::front::Bare<detail::Op::sync_plane> sync_plane{};
 

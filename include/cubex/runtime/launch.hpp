@@ -52,7 +52,7 @@ struct Field {
 struct Image {
     enum class Format : u8 { cubin, ptx, spirv, native, ir };  // PTX ends with a zero byte
     Format format;
-    u16 architecture;  // 80 for sm_80; a CpuLevel for native code; otherwise 0
+    u16 architecture;  // 80 for sm_80; a CpuLevel for native code; for IR, the ExportFlags of targets that lack it
     bool exact;        // as in sm_90a: for that architecture alone
     u32 features;      // a set of Feature
     u32 shared_bytes;  // CUDA takes all of it as dynamic shared memory
@@ -105,6 +105,7 @@ struct Variant {
     const char* (*plan)(Plan&);
     // For steps: every launcher that `plan` may call. The variant fits a device only if each of them has code for it.
     std::span<const Launcher* const> steps;
+    u32 cluster = 1;  // cubes
 };
 
 // A tuning result that the generator embedded, with fields as TuningKey has them.
@@ -145,6 +146,16 @@ inline Argument slice(Argument whole, u64 first, u64 count) {
     whole.size = count;
     whole.rank = 0;
     return whole;
+}
+
+// A buffer as a tensor of one axis, whose extent and stride are `axis`.
+inline Argument as_tensor(Argument buffer, std::size_t (&axis)[2]) {
+    axis[0] = buffer.size;
+    axis[1] = 1;
+    buffer.rank = 1;
+    buffer.shape = &axis[0];
+    buffer.strides = &axis[1];
+    return buffer;
 }
 
 // Some bytes of a scalar, as a number.

@@ -1,0 +1,73 @@
+// Compaction and histograms.
+
+#include "cubex_ops_counts.cubex.hpp"
+#include "ops/numbers.hpp"
+#include "ops/layout.hpp"
+
+namespace cubex::ops {
+namespace {
+
+using namespace detail::ops;
+using detail::Elem;
+
+// Where the order of the elements does not matter, and `counts` are to be set.
+Part to_count(const Request& request, const Operand& from, const Operand& counts) {
+    request.require_type(counts, {Elem::u32});
+    request.require_dense_vector(counts);
+    request.require_apart(counts, from);
+    return elementwise({from}).whole(request);
+}
+
+}  // namespace
+
+void compact(const Stream& stream, const Input& input, const Input& mask, const Output& output, const Output& count) {
+    const Request request("compact", stream);
+    const Operand from = request.take("input", input);
+    const Operand marks = request.broadcast(request.take("mask", mask), from);
+    const Operand to = request.take_output("output", output);
+    const Operand total = request.take_output("count", count);
+    request.require_type(marks, {Elem::boolean, Elem::u8});
+    request.require_same_type(from, to);
+    request.require_one_axis(to);
+    request.require_type(total, {Elem::u64, Elem::i64});
+    if (total.size() != 1) request.refuse({total.describe(), " must have one element"});
+    for (const Operand* other : {&from, &marks, &total}) request.require_apart(to, *other);
+    for (const Operand* other : {&from, &marks}) request.require_apart(total, *other);
+
+    const Part part = in_order(request, {from, marks});
+    with_type(sizes, bits_elem(from.elem), [&]<class T> {
+        cubex_ops_counts::compact(stream, part.tensor<const T>(0), to.vector<T>(), total.view<u64>(), part.tensor<const u8>(1));
+    });
+}
+
+void histogram(const Stream& stream, const Input& input, double low, double high, const Output& counts) {
+    const Request request("histogram", stream);
+    const Operand from = request.take("input", input);
+    const Operand to = request.take_output("counts", counts);
+    request.require_type(from, floats);
+    const Part part = to_count(request, from, to);
+    if (to.size() >= std::numeric_limits<u32>::max()) request.refuse({to.describe(), " has too many bins"});
+    with_type(floats, from.elem, [&]<class T> {
+        const auto first = static_cast<Real<T>>(low);
+        const auto last = static_cast<Real<T>>(high);
+        const auto scale = static_cast<Real<T>>(static_cast<double>(to.size()) / (static_cast<double>(last) - first));
+        if (!(first < last) || !std::isfinite(last - first) || !std::isfinite(scale))
+            request.refuse({"the bins from ", show(low), " to ", show(high), " must have a positive, finite width"});
+        cubex_ops_counts::histogram(stream, part.tensor<const T>(0), to.view<u32>(), first, last, scale, static_cast<u32>(to.size() - 1));
+    });
+}
+
+void bincount(const Stream& stream, const Input& input, const Output& counts) {
+    const Request request("bincount", stream);
+    const Operand from = request.take("input", input);
+    const Operand to = request.take_output("counts", counts);
+    request.require_type(from, Among<bool, i8, u8, i16, u16, i32, u32, i64, u64>{});
+    const Part part = to_count(request, from, to);
+    // The kernels take no sign, so a negative element must name no bin.
+    const std::size_t reach = detail::is_signed(from.elem) ? std::size_t{1} << (detail::bits_of(from.elem) - 1) : to.size();
+    const View<u32> bins = to.view<u32>().view(0, std::min(reach, to.size()));
+    stream.fill(to.view<u32>().view(bins.size(), to.size() - bins.size()), 0);
+    with_type(sizes, bits_elem(from.elem), [&]<class T> { cubex_ops_counts::bincount(stream, part.tensor<const T>(0), bins); });
+}
+
+}  // namespace cubex::ops

@@ -1,0 +1,42 @@
+"""PyTorch as a peer, on the first GPU. cubex-bench sends a line, and waits for one in reply.
+
+`NAME TYPE ROWS COLUMNS` prepares an operation, and a number runs it that many times.
+"""
+
+import importlib
+import sys
+from collections.abc import Callable
+
+torch = importlib.import_module("torch")
+
+
+def prepare(name: str, element: str, rows: int, columns: int) -> Callable[[], object]:
+    dtype = {"f32": torch.float32, "bf16": torch.bfloat16}[element]
+    x = torch.empty(rows, columns, dtype=dtype, device="cuda").uniform_(-4, 4)
+    if name == "uniform":
+        return lambda: x.uniform_()
+    weight = torch.empty_like(x[0]).uniform_(0.5, 2)
+    bias = torch.empty_like(x[0]).uniform_(-1, 1)
+    functions = {
+        "softmax": lambda x: torch.softmax(x, -1),
+        "layernorm": lambda x: torch.nn.functional.layer_norm(x, (columns,), weight, bias),
+        "rmsnorm": lambda x: torch.nn.functional.rms_norm(x, (columns,), weight, 1e-5),
+    }
+    torch.compiler.reset()
+    compiled = torch.compile(functions[name], dynamic=False)
+    return lambda: compiled(x)
+
+
+def main() -> None:
+    run: Callable[[], object] = int
+    for words in map(str.split, sys.stdin):
+        if len(words) > 1:
+            run = prepare(words[0], words[1], int(words[2]), int(words[3]))
+        for _ in range(int(words[0]) if len(words) == 1 else 1):
+            run()
+        torch.cuda.synchronize()
+        print("done", flush=True)
+
+
+if __name__ == "__main__":
+    main()

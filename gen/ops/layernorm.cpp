@@ -1,0 +1,10 @@
+// The kernels of layernorm, which are many enough to build apart.
+#include <cubex/kernels/norms.hpp>
+
+#include "exports.hpp"
+
+using namespace cubex::detail::ops;
+
+int main(int argc, char** argv) {
+    return cubex::generate(argc, argv, launcher("layernorm", variants(floats, []<class T> { return layernorm<T, rank>(); })));
+}

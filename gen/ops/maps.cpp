@@ -1,0 +1,56 @@
+// Arithmetic, element by element.
+#include <numbers>
+#include <cubex/kernels/elementwise.hpp>
+
+#include "exports.hpp"
+
+using namespace cubex::detail::ops;
+
+namespace {
+
+using cubex::detail::blocks::MapLines;
+using cubex::detail::front::List;
+using Which = Scalar<"which", u32>;
+
+template <auto value> constexpr auto label = lit<static_cast<u32>(value)>;
+
+constexpr auto binary = fn([](auto first, auto second, auto which) {
+    using T = scalar_t<decltype(first)>;
+    auto a = cast<Widened<T>>(first);
+    auto b = cast<Widened<T>>(second);
+    return cast<T>(switch_(which,
+                           case_(label<Binary::add>, a + b),
+                           case_(label<Binary::subtract>, a - b),
+                           case_(label<Binary::multiply>, a * b),
+                           case_(label<Binary::divide>, a / b),
+                           case_(label<Binary::minimum>, lesser(a, b)),
+                           default_(greater(a, b))));
+});
+
+constexpr auto unary = fn([](auto given, auto which) {
+    using T = scalar_t<decltype(given)>;
+    auto x = cast<Widened<T>>(given);
+    return cast<T>(switch_(which,
+                           case_(label<Unary::negate>, -x),
+                           case_(label<Unary::abs>, abs(x)),
+                           case_(label<Unary::relu>, select(x < 0_c, 0_c, x)),
+                           case_(label<Unary::exp>, exp(x)),
+                           case_(label<Unary::log>, log(x)),
+                           case_(label<Unary::sqrt>, sqrt(x)),
+                           case_(label<Unary::tanh>, tanh(x)),
+                           case_(label<Unary::sigmoid>, label<Unary::silu>, select(which == label<Unary::silu>, x, 1_c) / (1_c + exp(-x))),
+                           default_(cast<Widened<T>>(given * 0.5_c * (erf(given * lit<std::numbers::sqrt2 / 2>) + 1_c)))));
+});
+
+template <class F, class... Ts> constexpr auto mapped() {
+    using Map = MapLines<rank, false, F, List<Ts...>, List<Which>>;
+    return variants(cubex::detail::blocks::for_gpus(Map::in_lines()), Map::template in_scalars<4>());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return cubex::generate(argc, argv,
+                           launcher("binary", variants(ordered, []<class T> { return mapped<decltype(binary), T, T>(); })),
+                           launcher("unary", variants(floats, []<class T> { return mapped<decltype(unary), T>(); })));
+}

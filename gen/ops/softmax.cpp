@@ -1,0 +1,10 @@
+// The kernels of softmax, which are many enough to build apart.
+#include <cubex/kernels/norms.hpp>
+
+#include "exports.hpp"
+
+using namespace cubex::detail::ops;
+
+int main(int argc, char** argv) {
+    return cubex::generate(argc, argv, launcher("softmax", variants(floats, []<class T> { return softmax<T, rank>(); })));
+}

@@ -1,0 +1,145 @@
+// Where the elements of a tensor of any rank and strides lie, and how a unit moves several of them.
+#pragma once
+#include <cubex/kernels/functions.hpp>
+
+namespace cubex::detail::blocks {
+
+template <class X> inline constexpr int rank_of = decltype(X::rank())::value;
+template <class X> inline constexpr auto last_axis = lit<rank_of<X> - 1>;
+
+// Most of what follows takes a shape or strides as a lambda of the axis.
+template <class X> constexpr auto shape_of(X x) {
+    return [=](auto axis) { return x.shape(axis); };
+}
+template <class X> constexpr auto strides_of(X x) {
+    return [=](auto axis) { return x.stride(axis); };
+}
+
+template <int axes, class Extent> constexpr auto product_over(Extent extent) {
+    if constexpr (axes == 0) {
+        return cast<usize>(1_c);
+    } else {
+        return product_over<axes - 1>(extent) * extent(lit<axes - 1>);
+    }
+}
+template <int axes, class Term> constexpr auto sum_over(Term term) {
+    if constexpr (axes == 0) {
+        return cast<usize>(0_c);
+    } else {
+        return sum_over<axes - 1>(term) + term(lit<axes - 1>);
+    }
+}
+
+// The rows of a tensor run along its last axis.
+template <class X> constexpr auto rows_of(X x) { return product_over<rank_of<X> - 1>(shape_of(x)); }
+
+template <int axes, class Condition, class Body> constexpr auto expects_over(Condition condition, Body body) {
+    if constexpr (axes == 0) {
+        return body;
+    } else {
+        return expects_over<axes - 1>(condition, expects(condition(lit<axes - 1>), body));
+    }
+}
+
+template <int axes, class X, class Y, class Body> constexpr auto expects_shape(X x, Y y, Body body) {
+    return expects_over<axes>([=](auto axis) { return x.shape(axis) == y.shape(axis); }, body);
+}
+
+// Each extent of `part` must be that of `whole`, or 1.
+template <class X, class Y> constexpr auto fits_in(X part, Y whole) {
+    return [=](auto axis) {
+        return select(part.shape(axis) == 1_c, whole.shape(axis), part.shape(axis)) == whole.shape(axis);
+    };
+}
+
+// The coordinates of the `index`th element of the first `axes` axes. Those of extent 1 cost no division.
+template <int axes>
+inline constexpr auto coordinates = fn([](auto index, auto extent) {
+    return let(var(empty<Line<usize, 8>>()), var<usize>(index), [=](auto at, auto rest) {
+        auto split = unroll(reversed(range(1_c, lit<axes>)), [=](auto axis) {
+            return let(if_(extent(axis) != 1_c, rest / extent(axis), rest),
+                       [=](auto outer) { return block(at[axis] = rest - outer * extent(axis), rest = outer); });
+        });
+        return block(split, at[0_c] = rest, at);
+    });
+});
+
+template <int axes, class At, class Stride> constexpr auto offset_at(At at, Stride stride) {
+    return sum_over<axes>([=](auto axis) { return at[axis] * stride(axis); });
+}
+
+// Where in its storage the row at these coordinates begins.
+template <class X, class At> constexpr auto row_start(X x, At at) {
+    return offset_at<rank_of<X> - 1>(at, strides_of(x)) / lit<lanes_of<X>>;
+}
+
+// From one element of an axis to the next. The stride of an axis with one element means nothing.
+template <class X, class Axis> constexpr auto step_along(X x, Axis axis) {
+    return select(x.shape(axis) > 1_c, x.stride(axis), 1_c);
+}
+template <class X> constexpr auto step_of(X x) { return step_along(x, last_axis<X>); }
+
+// `count` elements of a tensor's storage from `start`, `step` apart. Past them it reads as zero and ignores writes.
+template <class X, class Start, class Count, class Step> struct Run {
+    using Scalar = scalar_t<X>;
+    static constexpr int lanes = lanes_of<X>;
+
+    // Visits the elements `first`, `first + gap` and so on. A running offset leaves a compiler nothing to lift out of
+    // the caller's loop, where each piece would cost it registers.
+    template <int pieces, class Visit> static constexpr auto each(auto first, auto gap, Visit visit) {
+        auto end = select(Count{} == 0_c, 0_c, Start{} + (Count{} - 1_c) * Step{} + 1_c);
+        return let(X{}.storage().slice(0_c, end), var<usize>(Start{} + first * Step{}), gap * Step{}, [=](auto memory, auto offset, auto stride) {
+            return unroll(range(lit<pieces>), [=](auto piece) { return block(visit(piece, memory, offset), offset += stride); });
+        });
+    }
+};
+template <class X, class Start, class Count, class Step> constexpr Run<X, Start, Count, Step> run_of(X, Start, Count, Step) {
+    return {};
+}
+
+// `pieces` elements of a run, `gap` apart, as one line. All the loads are in flight at once.
+template <int pieces, class R> constexpr auto load_spread(R, auto first, auto gap) {
+    return let(var(empty<Line<typename R::Scalar, pieces * R::lanes>>()), [=](auto all) {
+        return block(R::template each<pieces>(first, gap, [=](auto piece, auto memory, auto offset) {
+            return let(memory[offset], [=](auto part) {
+                return unroll(range(lit<R::lanes>), [=](auto lane) { return all[piece * lit<R::lanes> + lane] = part[lane]; });
+            });
+        }), all);
+    });
+}
+
+template <class R, class Values> constexpr auto store_spread(R, auto first, auto gap, Values values) {
+    return let(std::move(values), [=](auto all) {
+        return R::template each<lanes_of<Values> / R::lanes>(first, gap, [=](auto piece, auto memory, auto offset) {
+            return memory[offset] = make_line<R::lanes>([=](auto lane) { return all[piece * lit<R::lanes> + lane]; });
+        });
+    });
+}
+
+// A running offset of 32 bits must not wrap around, which lines cannot do.
+template <class X> constexpr auto is_small_and_dense(X x) {
+    return x.stride(last_axis<X>) == 1_c && x.storage().len() <= 0x7FFF'FFFF_c;
+}
+
+template <class T>
+inline constexpr auto clear = wide_indices(kernel([](Out<"zeros", T> zeros) { return over(zeros.len(), [=](auto i) { return zeros[i] = 0_c; }); }));
+
+}  // namespace cubex::detail::blocks
+
+namespace cubex::kernels {
+
+/// Where the `index`th element of a tensor of scalars lies in its `storage()`, counting with the last axis fastest.
+inline constexpr auto offset_of = fn([](auto x, auto index) {
+    using namespace detail::blocks;
+    constexpr int rank = rank_of<decltype(x)>;
+    return if_(rows_of(x) == 1_c, index * step_of(x), let(coordinates<rank>(index, shape_of(x)), [=](auto at) {
+                   return offset_at<rank>(at, strides_of(x));
+               }));
+});
+
+/// That element, or zero past the last.
+inline constexpr auto element_of = fn([](auto x, auto index) {
+    return x.storage()[select(index < x.len(), offset_of(x, index), limits<usize>::max)];
+});
+
+}  // namespace cubex::kernels

@@ -1,0 +1,111 @@
+// Element-wise kernels over tensors of any strides. A team of units takes a stretch of a row, so a unit finds its row
+// once for all its elements.
+#pragma once
+#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/teams.hpp>
+
+namespace cubex::detail::blocks {
+
+// What one unit takes of each tensor: `pieces` lines of the row `At`, `Gap` apart.
+template <int pieces, class At, class First, class Gap, class Count> struct Share {
+    // `stride(axis)` stands in for the tensor's own.
+    static constexpr auto run(auto x, auto stride) {
+        using X = decltype(x);
+        auto step = select(lit<lanes_of<X> == 1> && Count{} > 1_c, stride(last_axis<X>), 1_c);
+        return run_of(x, offset_at<rank_of<X> - 1>(At{}, stride) / lit<lanes_of<X>>, Count{}, step);
+    }
+    static constexpr auto load(auto x, auto stride) { return load_spread<pieces>(run(x, stride), First{}, Gap{}); }
+    static constexpr auto store(auto x, auto values) {
+        return store_spread(run(x, strides_of(x)), First{}, Gap{}, std::move(values));
+    }
+
+    static constexpr At at() { return {}; }
+    static constexpr auto column(auto piece) { return First{} + piece * Gap{}; }
+    static constexpr auto has(auto piece) { return column(piece) < Count{}; }
+};
+
+// Runs `body(share)` so that the units between them take every element of the shape of `x`.
+template <int pieces, class X, class Body> constexpr auto over_shares(X x, Body body) {
+    constexpr int units = 256;
+    auto team_size = team_bits<units>(div_ceil(x.lines(), lit<pieces>));
+    auto stretches = div_ceil(x.lines(), lit<pieces> << team_size);
+    return over_cubes(stretches, div_ceil(rows_of(x), lit<units> >> team_size), [=](auto stretch, auto group) {
+        return let(team_size, [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); }, [=](auto bits, auto row) {
+            return if_(row < rows_of(x),
+                       let(coordinates<rank_of<X> - 1>(row, shape_of(x)), (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)), 1_c << bits,
+                           [=](auto at, auto first, auto gap) {
+                               return body(Share<pieces, decltype(at), decltype(first), decltype(gap), decltype(x.lines())>{});
+                           }));
+        });
+    });
+}
+
+template <class X> constexpr auto broadcast_strides_of(X x) {
+    return [=](auto axis) { return select(x.shape(axis) == 1_c, 0_c, x.stride(axis)); };
+}
+
+template <int rank, bool broadcasts, class F, class Inputs, class Parameters> struct MapLines;
+
+// `F` takes a line of each input, and then the extra parameters. Without `broadcasts` the shapes are equal, which
+// keeps the arguments within Vulkan's push constants.
+template <int rank, bool broadcasts, class F, class... Ts, class... Extra>
+struct MapLines<rank, broadcasts, F, front::List<Ts...>, front::List<Extra...>> {
+    using Result = scalar_t<decltype(F{}(empty<Line<Ts, 1>>()..., Extra{}...))>;
+
+    template <class Body> static constexpr auto expects_shapes(auto, Body body) { return body; }
+    template <class Body> static constexpr auto expects_shapes(auto output, Body body, auto input, auto... rest) {
+        if constexpr (broadcasts) {
+            return expects_over<rank>(fits_in(input, output), expects_shapes(output, body, rest...));
+        } else {
+            return expects_shape<rank>(output, input, expects_shapes(output, body, rest...));
+        }
+    }
+
+    template <int lanes, int pieces, std::size_t... index> static constexpr auto make(std::index_sequence<index...>) {
+        return kernel(cube<256>, [](InTensor<maps::input_name<index, sizeof...(Ts)>(), Line<Ts, lanes>, rank, in_place>... inputs,
+                                    OutTensor<"output", Line<Result, lanes>, rank> output, Extra... extra) {
+            return expects_shapes(output, over_shares<pieces>(output, [=](auto share) {
+                if constexpr (broadcasts) {
+                    return share.store(output, F{}(share.load(inputs, broadcast_strides_of(inputs))..., extra...));
+                } else {
+                    return share.store(output, F{}(share.load(inputs, strides_of(inputs))..., extra...));
+                }
+            }), inputs...);
+        });
+    }
+
+    static constexpr auto in_lines() {
+        constexpr int lanes = full_width<Result, Ts...>;
+        return make<lanes, (lanes == 16 ? 1 : 2)>(std::index_sequence_for<Ts...>{});
+    }
+    template <int pieces = 8> static constexpr auto in_scalars() { return general(make<1, pieces>(std::index_sequence_for<Ts...>{})); }
+    static constexpr auto make() { return variants(in_lines(), in_scalars()); }
+};
+
+}  // namespace cubex::detail::blocks
+
+namespace cubex::kernels {
+
+/// A launcher `(input0, input1, ..., output)` that stores `f` of the inputs' elements. An input with an extent of 1 is
+/// broadcast along that axis. The output may be an input of the same shape and strides.
+template <int rank, class First, class... Rest, class F> constexpr auto map_tensors(F f) {
+    static_assert(sizeof...(Rest) < 10, "cubex: map_tensors takes at most 10 inputs");
+    using namespace detail::blocks;
+    constexpr auto by_lane = fn([=](auto first, auto... rest) {
+        return make_line<lanes_of<decltype(first)>>([=](auto lane) { return f(first[lane], rest[lane]...); });
+    });
+    return MapLines<rank, true, decltype(by_lane), detail::front::List<First, Rest...>, detail::front::List<>>::make();
+}
+
+/// A launcher `(output, value)` that sets every element.
+template <class T, int rank> constexpr auto fill_tensor() {
+    using namespace detail::blocks;
+    constexpr auto with = []<int lanes, int pieces> {
+        return kernel(cube<256>, [](OutTensor<"output", Line<T, lanes>, rank> output, Scalar<"value", T> value) {
+            return over_shares<pieces>(output, [=](auto share) { return share.store(output, fill<lanes * pieces>(value)); });
+        });
+    };
+    return variants(with.template operator()<full_width<T>, 1>(), general(with.template operator()<1, 8>()));
+}
+
+}  // namespace cubex::kernels

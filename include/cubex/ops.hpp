@@ -1,0 +1,112 @@
+// The prebuilt operations of the dependency cubex-ops. docs/ops.md has their types, shapes and edges.
+//
+// Each queues its work on the stream. One that is given what it cannot take throws an Error, and writes nothing.
+// A negative axis counts from the last.
+#pragma once
+#include <cubex/ops/operands.hpp>
+#include <initializer_list>
+#include <optional>
+#include <span>
+
+namespace cubex::ops {
+
+// Element by element. Inputs are broadcast to the output's shape.
+
+void copy(const Stream& stream, const Input& input, const Output& output);
+void cast(const Stream& stream, const Input& input, const Output& output);
+void fill(const Stream& stream, const Output& output, Number value);
+
+void add(const Stream& stream, const Input& a, const Input& b, const Output& output);
+void subtract(const Stream& stream, const Input& a, const Input& b, const Output& output);
+void multiply(const Stream& stream, const Input& a, const Input& b, const Output& output);
+void divide(const Stream& stream, const Input& a, const Input& b, const Output& output);
+void minimum(const Stream& stream, const Input& a, const Input& b, const Output& output);
+void maximum(const Stream& stream, const Input& a, const Input& b, const Output& output);
+
+void negate(const Stream& stream, const Input& input, const Output& output);
+void abs(const Stream& stream, const Input& input, const Output& output);
+void exp(const Stream& stream, const Input& input, const Output& output);
+void log(const Stream& stream, const Input& input, const Output& output);
+void sqrt(const Stream& stream, const Input& input, const Output& output);
+void tanh(const Stream& stream, const Input& input, const Output& output);
+void sigmoid(const Stream& stream, const Input& input, const Output& output);
+void relu(const Stream& stream, const Input& input, const Output& output);
+void silu(const Stream& stream, const Input& input, const Output& output);
+void gelu(const Stream& stream, const Input& input, const Output& output);
+
+// Layout.
+
+/// Swaps the last two axes.
+void transpose(const Stream& stream, const Input& input, const Output& output);
+/// Axis `i` of the output is axis `axes[i]` of the input.
+void permute(const Stream& stream, const Input& input, std::span<const int> axes, const Output& output);
+inline void permute(const Stream& stream, const Input& input, std::initializer_list<int> axes, const Output& output) {
+    permute(stream, input, std::span(axes.begin(), axes.size()), output);
+}
+/// `output(.., i, ..) = input(.., indices(.., i, ..), ..)`. Indices of one axis lie along `axis`, and others broadcast.
+void gather(const Stream& stream, const Input& input, int axis, const Input& indices, const Output& output);
+/// `output(.., indices(.., i, ..), ..) += source(.., i, ..)`.
+void scatter_add(const Stream& stream, const Input& source, int axis, const Input& indices, const Output& output);
+
+// Reductions. With no axis, an output of one element takes all, and otherwise each axis goes where its extent is 1.
+
+void sum(const Stream& stream, const Input& input, const Output& output);
+void sum(const Stream& stream, const Input& input, int axis, const Output& output);
+void prod(const Stream& stream, const Input& input, const Output& output);
+void prod(const Stream& stream, const Input& input, int axis, const Output& output);
+void mean(const Stream& stream, const Input& input, const Output& output);
+void mean(const Stream& stream, const Input& input, int axis, const Output& output);
+void min(const Stream& stream, const Input& input, const Output& output);
+void min(const Stream& stream, const Input& input, int axis, const Output& output);
+void max(const Stream& stream, const Input& input, const Output& output);
+void max(const Stream& stream, const Input& input, int axis, const Output& output);
+/// The output is of i64.
+void argmin(const Stream& stream, const Input& input, const Output& output);
+void argmin(const Stream& stream, const Input& input, int axis, const Output& output);
+void argmax(const Stream& stream, const Input& input, const Output& output);
+void argmax(const Stream& stream, const Input& input, int axis, const Output& output);
+
+// Along one axis, which is the last unless it is given.
+
+void inclusive_sum(const Stream& stream, const Input& input, const Output& output);
+void inclusive_sum(const Stream& stream, const Input& input, int axis, const Output& output);
+void exclusive_sum(const Stream& stream, const Input& input, const Output& output);
+void exclusive_sum(const Stream& stream, const Input& input, int axis, const Output& output);
+void softmax(const Stream& stream, const Input& input, const Output& output);
+void softmax(const Stream& stream, const Input& input, int axis, const Output& output);
+void log_softmax(const Stream& stream, const Input& input, const Output& output);
+void log_softmax(const Stream& stream, const Input& input, int axis, const Output& output);
+void layernorm(const Stream& stream, const Input& input, const std::optional<Input>& weight,
+               const std::optional<Input>& bias, const Output& output, double epsilon = 1e-5);
+void rmsnorm(const Stream& stream, const Input& input, const std::optional<Input>& weight, const Output& output,
+             double epsilon = 1e-5);
+
+// Selecting and counting.
+
+/// Copies, in order, the elements whose `mask` is set. `count`, one u64, gets their number even if they do not all fit.
+void compact(const Stream& stream, const Input& input, const Input& mask, const Output& output, const Output& count);
+/// `counts`, of u32, are equal bins from `low` to `high`, both included.
+void histogram(const Stream& stream, const Input& input, double low, double high, const Output& counts);
+/// `counts[i]` gets the number of elements that equal `i`.
+void bincount(const Stream& stream, const Input& input, const Output& counts);
+
+/// Stable, and of one axis.
+void sort(const Stream& stream, const Input& keys, const Output& sorted_keys, SortOrder order = SortOrder::ascending);
+void sort_pairs(const Stream& stream, const Input& keys, const Input& values, const Output& sorted_keys,
+                const Output& sorted_values, SortOrder order = SortOrder::ascending);
+
+// Random numbers, which depend only on the seed and on each element's place, counting with the last axis fastest.
+
+void random_bits(const Stream& stream, const Output& output, Seed seed);
+/// From `low`, and below `high`.
+void uniform(const Stream& stream, const Output& output, Seed seed, double low = 0, double high = 1);
+void normal(const Stream& stream, const Output& output, Seed seed, double mean = 0, double deviation = 1);
+void bernoulli(const Stream& stream, const Output& output, Seed seed, double chance = 0.5);
+
+// Symmetric quantisation. Codes are i8, e4m3 or e5m2, or u8 for two of 4 bits. Each `block` elements along the last axis
+// have a scale, of f32. With a block of 0 the whole tensor has one.
+
+void quantize(const Stream& stream, const Input& input, const Output& codes, const Output& scales, std::size_t block = 0);
+void dequantize(const Stream& stream, const Input& codes, const Input& scales, const Output& output, std::size_t block = 0);
+
+}  // namespace cubex::ops

@@ -1,0 +1,16 @@
+ops_test_dep = declare_dependency(dependencies: [test_dep, cubex_ops_dep],
+                                  link_with: static_library('ops-arrays', 'arrays.cpp', dependencies: test_dep))
+ops_topics = {
+  'elementwise': ['maps', 'layout', 'random', 'quantize', 'refusals'],
+  'reductions': ['reductions'],
+  'scans': ['scans', 'sort'],
+  'norms': ['norms'],
+}
+
+foreach suite, topics : ops_topics
+  sources = []
+  foreach topic : topics
+    sources += topic + '_test.cpp'
+  endforeach
+  device_suites += executable('ops_' + suite, sources, rounds_floats, dependencies: ops_test_dep, override_options: ['optimization=1'])
+endforeach
