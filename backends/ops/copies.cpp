@@ -29,8 +29,6 @@ void move(const Request& request, const Operand& from, const Operand& to) {
     request.require_apart(to, from, true);
     Layout layout = elementwise({to, from});
     const std::span<Axis> axes = layout.axes();
-    if (axes.size() == 1 && axes[0].strides[0] == 1 && axes[0].strides[1] == 1) return request.stream.copy(from.view<const u8>(), to.view<u8>());
-
     const auto fastest = std::ranges::min_element(axes, {}, [](const Axis& axis) { return axis.strides[1] - 1; });
     if (fastest + 1 != axes.end() && axes.back().strides[1] != 0 && std::min(fastest->extent, axes.back().extent) >= least_tiled_extent) {
         std::rotate(fastest, fastest + 1, axes.end() - 1);

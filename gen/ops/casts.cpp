@@ -7,7 +7,6 @@ using namespace cubex::detail::ops;
 
 namespace {
 
-using cubex::detail::blocks::MapLines;
 using cubex::detail::front::List;
 
 template <class T> constexpr auto label = lit<static_cast<u32>(cubex::detail::sort_of<T>.elem)>;
@@ -62,6 +61,6 @@ int main(int argc, char** argv) {
         launcher("cast", between_floats<f32, f16>(), between_floats<f32, bf16>(), between_floats<f16, f32>(), between_floats<bf16, f32>()),
         launcher("convert", variants(sizes, sizes, []<class From, class To> {
             using Parameters = List<Scalar<"from", u32>, Scalar<"to", u32>>;
-            return MapLines<rank, false, decltype(convert<To>), List<From>, Parameters>::template in_scalars<4>();
+            return MapLines<rank, false, decltype(convert<To>), List<From>, Parameters>::template in<in_general>();
         })));
 }

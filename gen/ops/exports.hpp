@@ -7,7 +7,7 @@
 
 namespace cubex::detail::ops {
 
-using namespace cubex::kernels;
+using namespace blocks;
 
 inline constexpr int rank = kernel_rank;
 

@@ -8,7 +8,6 @@ using namespace cubex::detail::ops;
 
 namespace {
 
-using cubex::detail::blocks::MapLines;
 using cubex::detail::front::List;
 using Which = Scalar<"which", u32>;
 
@@ -44,7 +43,7 @@ constexpr auto unary = fn([](auto given, auto which) {
 
 template <class F, class... Ts> constexpr auto mapped() {
     using Map = MapLines<rank, false, F, List<Ts...>, List<Which>>;
-    return variants(cubex::detail::blocks::for_gpus(Map::in_lines()), Map::template in_scalars<4>());
+    return variants(for_gpus(Map::template in<in_lines<Ts...>, in_scalars>()), Map::template in<in_general>());
 }
 
 }  // namespace

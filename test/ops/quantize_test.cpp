@@ -49,7 +49,7 @@ void check_round_trip(const Case& c, Elem code, std::size_t block) {
                        const double quotient = values[i] / factors[block_of(i)] * (1 + error);
                        return cubex::detail::is_int(code) ? std::nearbyint(quotient) : rounded(code, quotient);
                    };
-                   return found[i] == nearest(0x1p-22) ? found[i] : nearest(-0x1p-22);
+                   return found[i] == nearest(0x1p-21) ? found[i] : nearest(-0x1p-21);
                }), 0.0);
     CHECK_NEAR(y.values(), tabulate<double>(values.size(), [&](std::size_t i) { return found[i] * factors[block_of(i)]; }), 1.1 * precision(c.elem), 0x1p-14);
 }

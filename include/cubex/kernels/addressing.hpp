@@ -116,13 +116,8 @@ template <class R, class Values> constexpr auto store_spread(R, auto first, auto
     });
 }
 
-// A running offset of 32 bits must not wrap around, which lines cannot do.
-template <class X> constexpr auto is_small_and_dense(X x) {
-    return x.stride(last_axis<X>) == 1_c && x.storage().len() <= 0x7FFF'FFFF_c;
-}
-
-template <class T>
-inline constexpr auto clear = wide_indices(kernel([](Out<"zeros", T> zeros) { return over(zeros.len(), [=](auto i) { return zeros[i] = 0_c; }); }));
+// How many times 2^bits must be taken to cover `count`, with no division.
+constexpr auto turns_of(auto count, auto bits) { return select(count == 0_c, 0_c, ((count - 1_c) >> bits) + 1_c); }
 
 }  // namespace cubex::detail::blocks
 
@@ -132,7 +127,7 @@ namespace cubex::kernels {
 inline constexpr auto offset_of = fn([](auto x, auto index) {
     using namespace detail::blocks;
     constexpr int rank = rank_of<decltype(x)>;
-    return if_(rows_of(x) == 1_c, index * step_of(x), let(coordinates<rank>(index, shape_of(x)), [=](auto at) {
+    return if_(rows_of(x) == 1_c, index * x.stride(last_axis<decltype(x)>), let(coordinates<rank>(index, shape_of(x)), [=](auto at) {
                    return offset_at<rank>(at, strides_of(x));
                }));
 });

@@ -1,6 +1,6 @@
 // Stream compaction. A first launch counts what each cube keeps, and a second writes it.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -25,9 +25,13 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
         });
     }
 
-    static constexpr auto count() {
+    template <Tier tier> static constexpr auto over_parts(Input input, auto parts, auto lambda) {
+        return unless_general<tier>(has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c, over_cubes(parts, lambda));
+    }
+
+    template <Tier tier> static constexpr auto count() {
         return kernel(cube<units>, [](Input input, Out<"counts", u64> counts, Span span, Extra... extra) {
-            return over_cubes(counts.len(), [=](auto part) {
+            return over_parts<tier>(input, counts.len(), [=](auto part) {
                 return let(var<u64>(0_c), [=](auto total) {
                     return block(each_tile(input, span, part, [=](auto, auto kept) { return total += cast<u64>(lane_sum(kept)); }, extra...),
                                  total = cube_sum(total),
@@ -37,10 +41,10 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
         });
     }
 
-    static constexpr auto write() {
+    template <Tier tier> static constexpr auto write() {
         return kernel(cube<units>, [](Input input, In<"counts", u64> counts, OutTensor<"output", T, 1> output, Out<"count", u64> count,
                                       Span span, Extra... extra) {
-            return over_cubes(max(counts.len(), 1_c), [=](auto part) {
+            return over_parts<tier>(input, max(counts.len(), 1_c), [=](auto part) {
                 return let(var<u64>(0_c), [=](auto next) {
                     // A count fits in 16 bits, so one scan of four words serves all the items.
                     auto write_tile = [=](auto values, auto kept) {
@@ -67,8 +71,8 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
             auto span = max(div_ceil(input.len(), lit<most_cubes * tile_length>), 1_c) * lit<tile_length>;
             auto parts = div_ceil(input.len(), span);
             return expects(kept.len() == 1_c, let(scratch<u64>(select(parts > 1_c, parts, 0_c)), [=](auto counts) {
-                return block(launch(general(count()), input, counts, span, extra...),
-                             launch(general(write()), input, counts, output, kept, span, extra...));
+                return block(launch(by_tier<in_scalars, in_general>([]<Tier tier> { return count<tier>(); }), input, counts, span, extra...),
+                             launch(by_tier<in_scalars, in_general>([]<Tier tier> { return write<tier>(); }), input, counts, output, kept, span, extra...));
             }));
         });
     }

@@ -1,7 +1,7 @@
 // Element-wise kernels over tensors of any strides. A team of units takes a stretch of a row, so a unit finds its row
 // once for all its elements.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/tiers.hpp>
 #include <cubex/kernels/teams.hpp>
 
 namespace cubex::detail::blocks {
@@ -30,15 +30,19 @@ template <int pieces, class X, class Body> constexpr auto over_shares(X x, Body 
     auto team_size = team_bits<units>(div_ceil(x.lines(), lit<pieces>));
     auto stretches = div_ceil(x.lines(), lit<pieces> << team_size);
     return over_cubes(stretches, div_ceil(rows_of(x), lit<units> >> team_size), [=](auto stretch, auto group) {
-        return let(team_size, [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); }, [=](auto bits, auto row) {
-            return if_(row < rows_of(x),
-                       let(coordinates<rank_of<X> - 1>(row, shape_of(x)), (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)), 1_c << bits,
-                           [=](auto at, auto first, auto gap) {
-                               return body(Share<pieces, decltype(at), decltype(first), decltype(gap), decltype(x.lines())>{});
-                           }));
+        return let(team_size, [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
+                   [=](auto bits, auto) { return (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)); },
+                   [=](auto bits, auto row, auto first) {
+            return if_(row < rows_of(x) && first < x.lines(), let(coordinates<rank_of<X> - 1>(row, shape_of(x)), 1_c << bits, [=](auto at, auto gap) {
+                return body(Share<pieces, decltype(at), decltype(first), decltype(gap), decltype(x.lines())>{});
+            }));
         });
     });
 }
+
+// Enough to keep the memory busy, in a line of at most 16 lanes.
+constexpr int pieces_for(Tier tier) { return tier.general ? 4 : tier.lanes == 1 ? 8 : tier.lanes == 16 ? 1 : 2; }
+inline constexpr int share_reach = 256 * 8;
 
 template <class X> constexpr auto broadcast_strides_of(X x) {
     return [=](auto axis) { return select(x.shape(axis) == 1_c, 0_c, x.stride(axis)); };
@@ -61,25 +65,24 @@ struct MapLines<rank, broadcasts, F, front::List<Ts...>, front::List<Extra...>> 
         }
     }
 
-    template <int lanes, int pieces, std::size_t... index> static constexpr auto make(std::index_sequence<index...>) {
-        return kernel(cube<256>, [](InTensor<maps::input_name<index, sizeof...(Ts)>(), Line<Ts, lanes>, rank, in_place>... inputs,
-                                    OutTensor<"output", Line<Result, lanes>, rank> output, Extra... extra) {
-            return expects_shapes(output, over_shares<pieces>(output, [=](auto share) {
+    template <Tier tier, std::size_t... index> static constexpr auto make(std::index_sequence<index...>) {
+        return kernel(cube<256>, [](InTensor<maps::input_name<index, sizeof...(Ts)>(), Line<Ts, tier.lanes>, rank, in_place>... inputs,
+                                    OutTensor<"output", Line<Result, tier.lanes>, rank> output, Extra... extra) {
+            auto body = over_shares<pieces_for(tier)>(output, [=](auto share) {
                 if constexpr (broadcasts) {
                     return share.store(output, F{}(share.load(inputs, broadcast_strides_of(inputs))..., extra...));
                 } else {
                     return share.store(output, F{}(share.load(inputs, strides_of(inputs))..., extra...));
                 }
-            }), inputs...);
+            });
+            return expects_shapes(output, when_in<tier, share_reach>(body, output, inputs...), inputs...);
         });
     }
 
-    static constexpr auto in_lines() {
-        constexpr int lanes = full_width<Result, Ts...>;
-        return make<lanes, (lanes == 16 ? 1 : 2)>(std::index_sequence_for<Ts...>{});
+    template <Tier... tiers> static constexpr auto in() {
+        return by_tier<tiers...>([]<Tier tier> { return make<tier>(std::index_sequence_for<Ts...>{}); });
     }
-    template <int pieces = 8> static constexpr auto in_scalars() { return general(make<1, pieces>(std::index_sequence_for<Ts...>{})); }
-    static constexpr auto make() { return variants(in_lines(), in_scalars()); }
+    static constexpr auto make() { return in<in_lines<Result, Ts...>, in_scalars, in_general>(); }
 };
 
 }  // namespace cubex::detail::blocks
@@ -100,12 +103,12 @@ template <int rank, class First, class... Rest, class F> constexpr auto map_tens
 /// A launcher `(output, value)` that sets every element.
 template <class T, int rank> constexpr auto fill_tensor() {
     using namespace detail::blocks;
-    constexpr auto with = []<int lanes, int pieces> {
-        return kernel(cube<256>, [](OutTensor<"output", Line<T, lanes>, rank> output, Scalar<"value", T> value) {
-            return over_shares<pieces>(output, [=](auto share) { return share.store(output, fill<lanes * pieces>(value)); });
+    return by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> {
+        return kernel(cube<256>, [](OutTensor<"output", Line<T, tier.lanes>, rank> output, Scalar<"value", T> value) {
+            constexpr int pieces = pieces_for(tier);
+            return when_in<tier, share_reach>(over_shares<pieces>(output, [=](auto share) { return share.store(output, fill<tier.lanes * pieces>(value)); }), output);
         });
-    };
-    return variants(with.template operator()<full_width<T>, 1>(), general(with.template operator()<1, 8>()));
+    });
 }
 
 }  // namespace cubex::kernels

@@ -87,12 +87,4 @@ template <int lanes, class Make> constexpr auto make_line(Make make) {
     });
 }
 
-// The lanes of a line of 128 bits of the widest type.
-template <class... Ts> inline constexpr int full_width = maps::width<Ts...>();
-
-template <class... K> constexpr auto for_gpus(K... k) { return only_for<target::cuda, target::vulkan>(k...); }
-
-// Exports a kernel so that it takes any strides and sizes.
-template <class K> constexpr auto general(K k) { return wide_indices(strided(k)); }
-
 }  // namespace cubex::detail::blocks

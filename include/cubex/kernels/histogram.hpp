@@ -1,6 +1,6 @@
 // Counting elements by bin. While the bins fit, each cube counts in shared memory.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/tiers.hpp>
 
 namespace cubex::kernels {
 
@@ -12,9 +12,9 @@ template <class T, int rank, class... Extra, class BinOf> constexpr auto histogr
     constexpr int units = 256;
     constexpr int items = 8;
     constexpr int most_shared = 4096;
-    constexpr auto count = kernel(cube<units>, [=](Input input, Out<"counts", u32> counts, Extra... extra) {
+    constexpr auto count = by_tier<in_scalars, in_general>([=]<Tier tier> { return kernel(cube<units>, [=](Input input, Out<"counts", u32> counts, Extra... extra) {
         auto cubes = min(div_ceil(input.len(), lit<4 * units * items>), 16_c * device_cores);
-        return over_cubes(cubes, [=](auto cube) {
+        auto body = over_cubes(cubes, [=](auto cube) {
             return let(shared<u32, most_shared>, [=](auto own) {
                 auto is_shared = counts.len() <= lit<most_shared>;
                 auto each_own = [=](auto visit) { return if_(is_shared, for_(range(unit_pos, counts.len(), lit<units>), visit)); };
@@ -32,9 +32,10 @@ template <class T, int rank, class... Extra, class BinOf> constexpr auto histogr
                              each_own([=](auto bin) { return if_(own[bin] != 0_c, atomic_add(counts[bin], own[bin])); }));
             });
         });
-    });
+        return unless_general<tier>(has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c, body);
+    }); });
     return steps([=](Input input, Out<"counts", u32> counts, Extra... extra) {
-        return block(launch(clear<u32>, counts), launch(general(count), input, counts, extra...));
+        return block(launch(clear<u32>, counts), launch(count, input, counts, extra...));
     });
 }
 

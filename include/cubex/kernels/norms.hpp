@@ -51,8 +51,8 @@ template <class T, int rank> constexpr auto layernorm() {
     });
     constexpr auto summarise = fn([](auto x, auto valid, auto...) {
         auto count = lane_sum(cast<A>(valid));
-        return let(lane_sum(select(valid, x, 0_c)) * fast::recip(max(count, 1_c)), [=](auto mean) {
-            return let(select(valid, x - mean, 0_c), [=](auto apart) { return tuple(count, mean, dot(apart, apart)); });
+        return let(lane_sum(x) * fast::recip(max(count, 1_c)), [=](auto mean) {
+            return let(x - select(valid, mean, 0_c), [=](auto apart) { return tuple(count, mean, dot(apart, apart)); });
         });
     });
     constexpr auto finish = fn([](auto x, auto row, auto, auto at, auto weight, auto bias, auto epsilon) {
@@ -66,7 +66,7 @@ template <class T, int rank> constexpr auto layernorm() {
 template <class T, int rank> constexpr auto rmsnorm() {
     using namespace detail::blocks;
     using A = Widened<T>;
-    constexpr auto summarise = fn([](auto x, auto valid, auto...) { return lane_sum(select(valid, x * x, 0_c)); });
+    constexpr auto summarise = fn([](auto x, auto...) { return dot(x, x); });
     constexpr auto finish = fn([](auto x, auto squares, auto columns, auto at, auto weight, auto epsilon) {
         return weighted(x * fast::rsqrt(squares * fast::recip(cast<A>(columns)) + epsilon), at, weight);
     });

@@ -75,10 +75,10 @@ namespace cubex::kernels {
 inline constexpr auto philox = fn([](auto counter, auto key) {
     return let(var(counter), [=](auto words) {
         auto rounds = unroll(range(10_c), [=](auto round) {
-            return let(cast<u64>(words[0_c]) * 0xD251'1F53_c, cast<u64>(words[2_c]) * 0xCD9E'8D57_c, [=](auto a, auto b) {
-                return words = line(cast<u32>(b >> 32_c) ^ words[1_c] ^ (key[0_c] + round * 0x9E37'79B9_c), cast<u32>(b),
-                                    cast<u32>(a >> 32_c) ^ words[3_c] ^ (key[1_c] + round * 0xBB67'AE85_c), cast<u32>(a));
-            });
+            auto first = 0xD251'1F53_c;
+            auto second = 0xCD9E'8D57_c;
+            return words = line(mul_hi(words[2_c], second) ^ words[1_c] ^ (key[0_c] + round * 0x9E37'79B9_c), words[2_c] * second,
+                                mul_hi(words[0_c], first) ^ words[3_c] ^ (key[1_c] + round * 0xBB67'AE85_c), words[0_c] * first);
         });
         return block(rounds, words);
     });

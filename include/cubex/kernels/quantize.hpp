@@ -62,7 +62,7 @@ template <class T, class Code, int rank> struct Quantization {
                     return run_of(x, row_start(x, at) + at[last] * length / unit * step_of(x), div_ceil(count, unit), step_of(x));
                 };
                 auto each_piece = [=](auto visit) {
-                    return for_(range(unit_pos & ((1_c << bits) - 1_c), div_ceil(count, lit<width>), 1_c << bits), visit);
+                    return for_(range(turns_of(min(length, elements.shape(last)), bits + lit<log2_of<width>>)), [=](auto turn) { return let((turn << bits) + (unit_pos & ((1_c << bits) - 1_c)), visit); });
                 };
                 auto place = select(count == 0_c, limits<usize>::max, select(given == 0_c, 0_c, offset_at<rank>(at, strides_of(scales))));
                 return body(bits, place, each_piece, run_in(elements, cast<usize>(1_c)), run_in(codes, cast<usize>(lit<packed>)));
@@ -70,7 +70,7 @@ template <class T, class Code, int rank> struct Quantization {
         });
         auto scale_shape = [=](auto axis) { return select(given == 0_c, 1_c, blocks(axis)) == scales.shape(axis); };
         return expects(given % lit<packed> == 0_c, expects(div_ceil(elements.shape(last), lit<packed>) == codes.shape(last),
-                       expects_shape<rank - 1>(elements, codes, expects_over<rank>(scale_shape, when(given % lit<lanes> == 0_c, run)))));
+                       expects_shape<rank - 1>(elements, codes, expects_over<rank>(scale_shape, when(given % lit<lanes> == 0_c, unless_general<Tier{lanes, lanes == 1}>(has_few_axes(elements), run))))));
     }
 
     template <bool lines> static constexpr auto quantize() {
@@ -87,7 +87,7 @@ template <class T, class Code, int rank> struct Quantization {
                 return let(if_(given == 0_c, scales.storage()[0_c], std::move(measure)), [=](auto scale) {
                     return block(if_(given != 0_c && (unit_pos & ((1_c << bits) - 1_c)) == 0_c, scales.storage()[place] = scale),
                                  each_piece([=](auto piece) {
-                                     return store_spread(to, piece * lit<lines ? 1 : width / packed>, 1_c, encode(values(piece) / select(scale == 0_c, 1_c, scale)));
+                                     return store_spread(to, piece * lit<lines ? 1 : width / packed>, 1_c, encode(fast::div(values(piece), select(scale == 0_c, 1_c, scale))));
                                  }));
                 });
             });

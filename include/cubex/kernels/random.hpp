@@ -1,6 +1,6 @@
 // Filling tensors with random numbers.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/tiers.hpp>
 #include <cubex/kernels/philox.hpp>
 
 namespace cubex::detail::blocks {
@@ -13,13 +13,15 @@ template <int rank, class Draw, class... Extra> struct Random {
     template <bool dense> static constexpr auto make() {
         return kernel(cube<256>, [](OutTensor<"output", T, rank> output, Scalar<"seed", u64> seed, Scalar<"sequence", u64> sequence,
                                     Scalar<"offset", u64> offset, Extra... extra) {
-            constexpr int draws = dense ? 2 : 1;
-            auto count = div_ceil(output.len(), lit<lanes>);
+            constexpr int draws = dense ? 4 : 1;
+            auto length = select(lit<dense>, output.storage().len(), output.len());
+            auto count = div_ceil(length, lit<lanes>);
             auto draw = fn([=](auto i) {
                 return let(philox(bit_cast<Line<u32, 4>>(line(offset + cast<u64>(i), sequence)), bit_cast<Line<u32, 2>>(seed)),
                            [=](auto words) { return call_leading(Draw{}, words, extra...); }, [=](auto, auto values) {
-                    auto one_by_one = for_(range(i * lit<lanes>, min(i * lit<lanes> + lit<lanes>, output.len())), [=](auto j) {
-                        return output.storage()[offset_of(output, j)] = values[j % lit<lanes>];
+                    auto one_by_one = unroll(range(lit<lanes>), [=](auto lane) {
+                        auto j = i * lit<lanes> + lane;
+                        return if_(j < length, output.storage()[if_(lit<dense>, j, offset_of(output, j))] = values[lane]);
                     });
                     if constexpr (dense) {
                         auto lines = as_lines<lanes>(output.storage());
@@ -39,7 +41,7 @@ template <int rank, class Draw, class... Extra> struct Random {
                 auto later = product_over<rank>([=](auto other) { return select(other > axis, output.shape(other), 1_c); });
                 return cast<usize>(output.shape(axis) > 1_c && output.stride(axis) != later);
             }) == 0_c;
-            return when(lit<!dense> || is_dense, body);
+            return when(lit<!dense> || (is_dense && has_room(output, lit<lanes>)), body);
         });
     }
 };

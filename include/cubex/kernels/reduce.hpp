@@ -1,6 +1,6 @@
 // Reductions along any axes. A team takes each result, or a part of one, and a second launch joins the parts.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/tiers.hpp>
 #include <cubex/kernels/teams.hpp>
 
 namespace cubex::detail::blocks {
@@ -15,7 +15,7 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
     using Team = Scalar<"team", u32>;
 
     static constexpr int units = 256;
-    static constexpr int wanted_cubes = 8192;
+    static constexpr int wanted_cubes = 4096;
     static constexpr int least_part = 2048;  // elements, which keeps the scratch memory under 1%
     static constexpr Join join{};
 
@@ -24,22 +24,22 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
     }
 
     template <class At, class Total> static constexpr auto finish(Output output, At at, Total total, Count count, Extra... extra) {
-        return let(total, [=](auto all) {
-            return output.storage()[offset_at<rank>(at, strides_of(output))] = call_leading(After{}, all, count, extra...);
-        });
+        return output.storage()[offset_at<rank>(at, strides_of(output))] = call_leading(After{}, total, count, extra...);
     }
 
     // With `scattered`, the elements of a result lie along several axes, and otherwise they are `step` apart.
-    template <int lanes> static constexpr auto first_stage() {
-        constexpr int pieces = lanes == 1 ? 8 : lanes <= 4 ? 4 : 16 / lanes;
-        return kernel(cube<units>, [](Input<lanes> input, Output output, Out<"partials", A> partials, Count count,
+    template <Tier tier> static constexpr auto first_stage() {
+        constexpr int lanes = tier.lanes;
+        constexpr int pieces = tier.general ? 4 : 16 / std::max(lanes, sizeof(T) == 8 ? 2 : 1);
+        return kernel(cube<units>, resident<4>, [](Input<lanes> input, Output output, Out<"partials", A> partials, Count count,
                                       Parts parts, Scalar<"span", u32> span, Team bits, Scalar<"across", bool> across,
                                       Scalar<"scattered", bool> scattered, Scalar<"step", usize> stride, Extra... extra) {
             auto mapped = fn([=](auto x, auto index) { return call_leading(Before{}, cast<Widened<T>>(x), index, extra...); });
             auto step = select(lit<lanes == 1>, stride, 1_c);
             auto add_regular = fn([=](auto total, auto start, auto begin, auto length, auto member) {
                 auto run = run_of(input, start / lit<lanes> + begin / lit<lanes> * step, length / lit<lanes>, step);
-                return for_(range(member, length / lit<lanes>, lit<pieces> << bits), [=](auto first) {
+                return for_(range(turns_of(length / lit<lanes>, bits + lit<log2_of<pieces>>)), [=](auto turn) {
+                    auto first = (turn * lit<pieces> << bits) + member;
                     return let(load_spread<pieces>(run, first, 1_c << bits), [=](auto values) {
                         return unroll(range(lit<pieces * lanes>), [=](auto lane) {
                             auto piece = first + (lane / lit<lanes> << bits);
@@ -66,7 +66,7 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                     auto start = offset_at<rank>(at, strides_of(input));
                     auto length = cast<u32>(select(result < output.len(), min(count - part * span, span), 0_c));
                     return block(
-                        if_(lit<lanes == 1> && scattered,
+                        if_(lit<tier.general> && scattered,
                             add_scattered(ref(total), start, part * span, length, member),
                             add_regular(ref(total), start, part * span, length, member)),
                         total = team_reduce<units>(total, join, select(across, lit<log2_of<units>> - bits, 0_c), bits),
@@ -74,27 +74,27 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                             if_(parts == 1_c, finish(output, at, total, count, extra...), partials[result * parts + part] = total)));
                 });
             });
-            return when(lit<lanes == 1> || (!scattered && output.shape(last_axis<Output>) == 1_c), body);
+            return unless_general<tier>(!scattered && has_few_axes(input) && has_few_axes(output) && has_room(input, step * lit<2 * pieces> << bits) &&
+                                        (lit<lanes == 1> || output.shape(last_axis<Output>) == 1_c), body);
         });
     }
 
     static constexpr auto second_stage() {
-        return kernel(cube<units>, [](In<"partials", A> partials, Output output, Count count, Parts parts, Extra... extra) {
-            constexpr int pieces = 8;
-            auto bits = team_bits<units>(div_ceil(parts, lit<pieces>));
-            return over_cubes(div_ceil(output.len(), lit<units> >> bits), [=](auto group) {
-                auto result = (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits);
+        constexpr int all = 1024;
+        constexpr int pieces = wanted_cubes / all;
+        return kernel(cube<all>, [](In<"partials", A> partials, Output output, Count count, Parts parts, Extra... extra) {
+            auto bits = team_bits<all>(div_ceil(parts, lit<pieces>));
+            return over_cubes(div_ceil(output.len(), lit<all> >> bits), [=](auto group) {
+                auto result = (group << (lit<log2_of<all>> - bits)) + (unit_pos >> bits);
                 auto member = cast<u32>(unit_pos) & ((1_c << bits) - 1_c);
-                return let(var<A>(Identity{}), [=](auto total) {
-                    auto add = for_(range(member, parts, lit<pieces> << bits), [=](auto first) {
-                        return unroll(range(lit<pieces>), [=](auto piece) {
-                            auto part = first + (piece << bits);
-                            auto index = min(result * parts + part, partials.len() - 1_c);
-                            return total = select(part < parts, join(total, partials.unchecked(index)), total);
-                        });
+                return let(var<A>(Identity{}), local<A, pieces>, [=](auto total, auto held) {
+                    auto add = for_(range(turns_of(parts, bits + lit<log2_of<pieces>>)), [=](auto turn) {
+                        auto part = [=](auto piece) { return ((turn * lit<pieces> + piece) << bits) + member; };
+                        return block(unroll(range(lit<pieces>), [=](auto piece) { return held[piece] = partials[result * parts + part(piece)]; }),
+                                     unroll(range(lit<pieces>), [=](auto piece) { return total = select(part(piece) < parts, join(total, held[piece]), total); }));
                     });
                     return block(add,
-                                 total = team_reduce<units>(total, join, cast<u32>(0_c), bits),
+                                 total = team_reduce<all>(total, join, cast<u32>(0_c), bits),
                                  if_(member == 0_c && result < output.len(),
                                      let(coordinates<rank>(result, shape_of(output)),
                                          [=](auto at) { return finish(output, at, total, count, extra...); })));
@@ -106,7 +106,8 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
     // The partition depends on the shape and strides alone, so that every run gives the same bits.
     static constexpr auto make() {
         return steps([](InTensor<"input", T, rank> input, Output output, Extra... extra) {
-            constexpr int lanes = full_width<T>;
+            constexpr int lanes = in_lines<T>.lanes;
+            constexpr auto first = by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> { return first_stage<tier>(); });
             auto extent = reduced_shape(input, output);
             auto step = sum_over<rank>([=](auto axis) { return select(extent(axis) > 1_c, input.stride(axis), 0_c); });
             auto axes = sum_over<rank>([=](auto axis) { return cast<usize>(extent(axis) > 1_c); });
@@ -118,8 +119,8 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                 [=](auto count, auto results, auto across) {
                     // Across, enough teams share a cube for neighbouring units to read neighbouring elements.
                     return select(across,
-                                  max(team_bits<4>(count / 16_c), lit<log2_of<units>> - team_bits<units>(results)),
-                                  max(team_bits<units>(div_ceil(count, lit<4 * lanes>)), team_bits<4>(count / lit<lanes>)));
+                                  max(team_bits<4>(count / 64_c), lit<log2_of<units>> - team_bits<units>(results)),
+                                  max(team_bits<units>(count / lit<6 * lanes>), team_bits<4>(count / lit<2 * lanes>)));
                 },
                 [=](auto count, auto results, auto, auto bits) {
                     auto wanted = div_ceil(lit<wanted_cubes>, div_ceil(results, lit<units> >> bits));
@@ -130,7 +131,7 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                 [=](auto count, auto, auto, auto, auto span) { return cast<u32>(max(div_ceil(count, span), 1_c)); },
                 [=](auto, auto results, auto, auto, auto, auto parts) { return scratch<A>(select(parts > 1_c, results * parts, 0_c)); },
                 [=](auto count, auto, auto across, auto bits, auto span, auto parts, auto partials) {
-                    return block(launch(variants(first_stage<lanes>(), general(first_stage<1>())), input, output, partials, count, parts,
+                    return block(launch(first, input, output, partials, count, parts,
                                         span, bits, across, axes > 1_c, step, extra...),
                                  if_(parts > 1_c, launch(general(second_stage()), partials, output, count, parts, extra...)));
                 });

@@ -1,7 +1,7 @@
 // Kernels that take a statistic of each row, and then map the row with it. A team keeps as much of the row in registers
 // as it can, and reads the rest again from its end, which is likeliest to be still in the cache.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/tiers.hpp>
 #include <cubex/kernels/teams.hpp>
 
 namespace cubex::detail::blocks {
@@ -30,7 +30,8 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
         }
     }
 
-    template <int lanes, RowTiling tiling, bool dense = true> static constexpr auto make() {
+    template <Tier tier, RowTiling tiling> static constexpr auto make() {
+        constexpr int lanes = tier.lanes;
         constexpr int width = tiling.width;
         constexpr int pieces = width / lanes;
         constexpr int units = tiling.units * tiling.cubes;
@@ -54,20 +55,26 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                     auto run = [=](auto x, auto begin, auto count) { return run_of(x, row_start(x, at) + begin * step_of(x), count, step_of(x)); };
                     auto values = [=](auto line) { return cast<Widened<T>>(bit_cast<Line<T, width>>(held.unchecked(line))); };
                     auto each_line = [](auto lambda) { return unroll(range(lit<tiling.held>), lambda); };
+                    // The same, less those that lie past the end of the row in every team.
+                    auto each_used_line = [=](auto begin, auto lambda) {
+                        return each_line([=](auto line) {
+                            return if_(line * 2_c < lit<tiling.held> || lit<tiling.held <= 2> || begin + (line * lit<pieces> << bits) < input.lines(), lambda(line));
+                        });
+                    };
 
                     auto load = fn([=](auto begin, auto count) {
                         return each_line([=](auto line) {
                             return held.unchecked(line) = bit_cast<Held>(load_spread<pieces>(run(input, begin, count), first(line), 1_c << bits));
                         });
                     });
-                    auto summarise = fn([=](auto count) {
-                        return each_line([=](auto line) {
+                    auto summarise = fn([=](auto begin, auto count) {
+                        return each_used_line(begin, [=](auto line) {
                             auto valid = make_line<width>([=](auto lane) { return first(line) + (lane / lit<lanes> << bits) < count; });
                             return statistic = Join{}(statistic, Summarise{}(values(line), std::move(valid), extra...));
                         });
                     });
                     auto store = fn([=](auto begin, auto count) {
-                        return each_line([=](auto line) {
+                        return each_used_line(begin, [=](auto line) {
                             auto at_columns = fn([=](auto vector) {
                                 return load_spread<pieces>(run_of(as_lines<lanes>(vector), begin, count, 1_c), first(line), 1_c << bits);
                             });
@@ -80,7 +87,7 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                     };
                     // A constant count lets the loops go.
                     auto turns = select(lit<tiling.longest != 0 && tiling.longest <= units * width * tiling.held>, 1_c, chunks);
-                    return block(each_chunk(range(turns), [=](auto, auto begin, auto count) { return block(load(begin, count), summarise(count)); }),
+                    return block(each_chunk(range(turns), [=](auto, auto begin, auto count) { return block(load(begin, count), summarise(begin, count)); }),
                                  statistic = team_reduce<tiling.units>(statistic, Join{}, cast<u32>(0_c), bits),
                                  each_chunk(reversed(range(turns)), [=](auto chunk, auto begin, auto count) {
                                      return block(if_(chunk + 1_c != turns, load(begin, count)), store(begin, count));
@@ -88,27 +95,23 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                 });
             });
             auto chosen = when(lit<tiling.longest == 0> || columns <= lit<tiling.longest>, body);
-            if constexpr (lanes == 1 && dense) {
-                return expects_shape<rank>(input, output, expects_columns(columns, when(is_small_and_dense(input) && is_small_and_dense(output), chosen), extra...));
-            } else {
-                return expects_shape<rank>(input, output, expects_columns(columns, chosen, extra...));
-            }
+            return expects_shape<rank>(input, output, expects_columns(columns, when_in<tier, units * width * tiling.held>(chosen, input, output), extra...));
         });
     }
 
-    template <RowTiling tiling> static constexpr auto both_widths() {
-        return variants(make<full_width<T>, tiling>(), make<1, tiling>());
+    template <RowTiling for_lines, RowTiling for_scalars = for_lines> static constexpr auto both_widths() {
+        return strided(make<in_lines<T>, for_lines>(), make<in_scalars, for_scalars>());
     }
 
     static constexpr auto make() {
-        constexpr auto any = general(make<1, RowTiling{8, 1, 256, 1, 0, 4}, false>());
+        constexpr auto any = general(make<in_general, RowTiling{8, 1, 256}>());
         if constexpr (sizeof(T) == 8) {
             return any;
         } else {
             return variants(for_gpus(both_widths<RowTiling{8, 1, 256, 1, 128, 6}>(), both_widths<RowTiling{16, 2, 256, 1, 8192, 4}>()),
                             only_for<target::cuda>(both_widths<RowTiling{16, 2, 512, 8, 0, 2}>()),
                             for_gpus(both_widths<RowTiling{16, 2, 1024}>()),
-                            only_for<target::cpu>(make<1, RowTiling{4, 1, 32, 1, 0, 1, true}>()),
+                            only_for<target::cpu>(make<in_scalars, RowTiling{4, 1, 32, 1, 0, 1, true}>()),
                             any);
         }
     }
@@ -120,7 +123,7 @@ namespace cubex::kernels {
 
 /// A launcher `(input, output, extra...)` for the rows along the last axis. It may work in place. Its fns see a line `x`
 /// of some of a row's elements:
-/// - `summarise(x, valid, extra...)` gives a statistic of the lanes that are valid, of the type of `identity`;
+/// - `summarise(x, valid, extra...)` gives a statistic, of the type of `identity`. Lanes that are not valid are zero;
 /// - `join(a, b)` merges two statistics, and must be associative and commute;
 /// - `finish(x, statistic, columns, at, extra...)` gives the results. `at(v)` is the matching line of an `In` among
 ///   the extra parameters, each of which must have an element for each column.

@@ -1,229 +1,170 @@
-// Scans along the last axis. A tile passes through shared memory, so that neighbouring units move neighbouring elements
-// while each unit scans a stretch of its own.
+// Scans along the last axis. Where rows are too few to fill the device they are cut into parts, which takes three launches:
+// the totals of the parts, a scan of those, and the scan itself. A GPU scans numbers of 32 bits in one pass.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
-#include <cubex/kernels/teams.hpp>
+#include <cubex/kernels/scan_look_back.hpp>
 
 namespace cubex::detail::blocks {
 
 // `IsExclusive` is a fn of the extra parameters.
 template <class T, int rank, class IsExclusive, class Identity, class Join, class Before, class After, class... Extra>
-struct Scan {
-    using A = ResultOf<Before, Any<Widened<T>>, Extra...>;
-    using Result = ResultOf<After, Any<A>, Extra...>;
+struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
+    using Base = Scanning<T, Identity, Join, Before, After, Extra...>;
+    using Base::few_items, Base::join, Base::lines, Base::most_items, Base::neutral, Base::units;
+    using typename Base::A, typename Base::Result;
     template <int lanes> using Input = InTensor<"input", Line<T, lanes>, rank, in_place>;
     template <int lanes> using Output = OutTensor<"output", Line<Result, lanes>, rank>;
+    using Totals = Out<"totals", A>;
+    using OnlyTotals = Scalar<"only_totals", bool>;
+    using Span = Scalar<"span", usize>;  // of a part
 
-    static constexpr int units = 256;
     static constexpr int wanted_cubes = 4096;
-    static constexpr int most_items = std::bit_floor(sizeof(A) <= 4 ? 32 : sizeof(A) <= 64 ? 128 / sizeof(A) : 1);
-    static constexpr int few_items = std::min(most_items, 8);
-    static constexpr int full_lanes = std::min(full_width<T, Result>, most_items);
-    static constexpr Join join{};
-    static constexpr auto identity = let(var<A>(Identity{}), [](auto typed) { return typed; });
-    static constexpr auto neutral() { return std::remove_const_t<decltype(identity)>{}; }
 
-    // Each unit has `items` elements and one of padding, which spreads the units over the banks.
-    template <int lanes, int items> struct Tile {
-        static constexpr int width = std::min(items, 16);
-        static constexpr int pieces = width / lanes;
-        static constexpr auto declared = shared<A, units*(items + 2)>;
+    static constexpr auto team_for(auto columns) { return team_bits<units>(div_ceil(columns, lit<few_items>)); }
 
-        // Visits the lines that a unit moves, with the first piece of each and a lambda that places its lanes.
-        template <class Visit> static constexpr auto each_line(auto base, auto member, auto bits, Visit visit) {
-            return unroll(range(lit<items / width>), [=](auto line) {
-                auto first = (line * lit<pieces> << bits) + member;
-                auto column = [=](auto lane) { return (first + (lane / lit<lanes> << bits)) * lit<lanes>; };
-                return visit(line, first, column, [=](auto lane) { return base + column(lane) + column(lane) / lit<items> + lane % lit<lanes>; });
-            });
-        }
-
-        static constexpr auto load = fn([](auto tile, auto base, auto input, auto start, auto count, auto member, auto bits, auto... extra) {
-            auto run = run_of(input, start, count / lit<lanes>, step_of(input));
-            return let(local<Line<T, width>, items / width>, [=](auto held) {
-                return block(each_line(base, member, bits, [=](auto line, auto first, auto, auto) {
-                                 return held.unchecked(line) = load_spread<pieces>(run, first, 1_c << bits);
-                             }),
-                             each_line(base, member, bits, [=](auto line, auto, auto column, auto slot) {
-                                 return unroll(range(lit<width>), [=](auto lane) {
-                                     return let(cast<Widened<T>>(held.unchecked(line)[lane]), [=](auto x) {
-                                         return tile.unchecked(slot(lane)) = select(column(lane) < count, call_leading(Before{}, x, extra...), neutral());
-                                     });
-                                 });
-                             }));
-            });
-        });
-
-        static constexpr auto store = fn([](auto tile, auto base, auto output, auto start, auto count, auto member, auto bits, auto... extra) {
-            auto run = run_of(output, start, count / lit<lanes>, step_of(output));
-            auto result = fn([=](auto total) { return call_leading(After{}, total, extra...); });
-            return each_line(base, member, bits, [=](auto, auto first, auto, auto slot) {
-                return store_spread(run, first, 1_c << bits, make_line<width>([=](auto lane) { return result(tile.unchecked(slot(lane))); }));
-            });
-        });
-
-        static constexpr auto total = fn([](auto tile, auto own) {
-            return let(var(tile.unchecked(own)), [=](auto sum) {
-                return block(unroll(range(1_c, lit<items>), [=](auto i) { return sum = join(sum, tile.unchecked(own + i)); }), sum);
-            });
-        });
-
-        static constexpr auto scan = fn([](auto tile, auto own, auto carry, auto exclusive) {
-            return let(var(carry), [=](auto sum) {
-                return unroll(range(lit<items>), [=](auto i) {
-                    return let(join(sum, tile.unchecked(own + i)),
-                               [=](auto next) { return block(tile.unchecked(own + i) = select(exclusive, sum, next), sum = next); });
-                });
-            });
-        });
-    };
-
-    // A team takes `span` elements of a row, a tile at a time. Where a row has several such parts, a first launch only
-    // leaves their totals. With the most items, a team is the whole cube.
-    template <int lanes, int items> static constexpr auto by_parts() {
-        using Tiles = Tile<lanes, items>;
-        return kernel(cube<units>, [](Input<lanes> input, Output<lanes> output, Out<"totals", A> totals, Scalar<"only_totals", bool> only_totals,
-                                      Scalar<"span", usize> span, Scalar<"team", u32> team_size, Scalar<"across", bool> is_across, Extra... extra) {
-            constexpr bool whole = items > few_items;
-            auto bits = select(lit<whole>, lit<log2_of<units>>, team_size);
-            auto across = lit<!whole> && is_across;
+    // A team takes a part, a tile at a time. With the most items, a team is the whole cube.
+    template <Tier tier, int items> static constexpr auto by_tiles() {
+        constexpr int lanes = tier.lanes;
+        constexpr bool whole = items > few_items;
+        using Tiles = typename Base::template Tile<lanes, items>;
+        return kernel(cube<units>, [](Input<lanes> input, Output<lanes> output, Totals totals, OnlyTotals only_totals, Span span, Extra... extra) {
             auto columns = input.shape(last_axis<Input<lanes>>);
-            auto unit = cast<u32>(unit_pos);
-            auto team = unit >> bits;
-            auto member = unit & ((1_c << bits) - 1_c);
-            auto ends_team = member + 1_c == 1_c << bits;
-            auto base = [=](auto of) { return (of << bits) * lit<items + 1> + select(across, of, 0_c); };
-            auto own = base(team) + member * lit<items + 1>;
-            auto body = over_cubes(div_ceil(rows_of(input), lit<units> >> bits), div_ceil(columns, span), [=](auto group, auto part) {
-                auto first_row = group << (lit<log2_of<units>> - bits);
-                auto first_total = (first_row + team) * cube_count_y;
-                auto earlier_parts = let(var<A>(Identity{}), (cast<u32>(part) + (1_c << bits) - 1_c) >> bits, [=](auto sum, auto each) {
-                    return block(for_(range(member * each, min(member * each + each, cast<u32>(part))),
-                                      [=](auto i) { return sum = join(sum, totals[first_total + i]); }),
-                                 join(team_exclusive_scan(sum, neutral(), join, member), sum));
-                });
-                return let(Tiles::declared, shared<A, units>, if_(only_totals || part == 0_c, neutral(), std::move(earlier_parts)),
-                           role_of<units>(unit, bits, across),
-                           [=](auto, auto, auto, auto moved, auto) { return coordinates<rank - 1>(first_row + moved, shape_of(input)); },
-                           [=](auto tile, auto carries, auto earlier, auto moved, auto mover, auto at) {
-                    auto end = part * span + min(span, columns - part * span);
-                    auto each_tile = for_(range(part * span, end, lit<items> << bits), [=](auto begin) {
-                        auto count = cast<u32>(select(first_row + moved < rows_of(input), min(end - begin, lit<items> << bits), 0_c));
-                        auto start = [=](auto x) { return row_start(x, at) + begin / lit<lanes> * step_of(x); };
-                        return let(Tiles::load(tile, base(moved), input, start(input), count, mover, bits, extra...), sync_cube,
-                                   carries.unchecked(team), Tiles::total(tile, own), [=](auto carry, auto sum) {
-                            return let(join(carry, team_exclusive_scan(sum, neutral(), join, member)), [=](auto before) {
-                                return block(if_(ends_team, carries.unchecked(team) = join(before, sum)),
-                                             if_(!only_totals, block(Tiles::scan(tile, own, before, IsExclusive{}(extra...)), sync_cube,
-                                                                     Tiles::store(tile, base(moved), output, start(output), count, mover, bits, extra...),
-                                                                     sync_cube)));
-                            });
+            auto team_size = select(lit<whole>, lit<log2_of<units>>, team_for(columns));
+            auto body = over_cubes(div_ceil(rows_of(input), lit<units> >> team_size), div_ceil(columns, span), [=](auto group, auto part) {
+                return let(team_size, [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
+                           [=](auto, auto row) { return coordinates<rank - 1>(row, shape_of(input)); }, Tiles::declared, shared<A, (whole ? 1 : units)>,
+                           [=](auto bits, auto row, auto at, auto tile, auto carries) {
+                    auto unit = cast<u32>(unit_pos);
+                    auto member = unit & ((1_c << bits) - 1_c);
+                    auto ends_team = member + 1_c == 1_c << bits;
+                    auto own = unit * lit<items + 1>;
+                    auto base = (unit - member) * lit<items + 1>;
+                    auto place = row * cube_count_y + part;
+                    auto length = min(span, columns - part * span);
+                    auto earlier = [=](auto sum) {
+                        if constexpr (whole) {
+                            return cube_exclusive_scan(sum, neutral(), join);
+                        } else {
+                            return team_exclusive_scan(sum, neutral(), join, member, bits);
+                        }
+                    };
+                    auto each_tile = for_(range(turns_of(length, bits + lit<log2_of<items>>)), [=](auto turn) {
+                        auto done = turn * lit<items> << bits;
+                        auto count = cast<u32>(select(row < rows_of(input), min(length - done, lit<items> << bits), 0_c));
+                        auto start = [=](auto x) { return row_start(x, at) + (part * span + done) / lit<lanes> * step_of(x); };
+                        return let(Tiles::load(tile, base, input, start(input), count, member, bits, extra...), sync_cube,
+                                   var(carries.unchecked(unit >> bits)), var(Tiles::total(tile, own)),
+                                   [=](auto carry, auto sum) { return var(join(carry, earlier(sum))); },
+                                   [=](auto, auto sum, auto before) {
+                            return block(if_(!only_totals, Tiles::scan(tile, own, before, IsExclusive{}(extra...))),
+                                         sync_cube,
+                                         if_(ends_team, carries.unchecked(unit >> bits) = join(before, sum)),
+                                         if_(!only_totals, Tiles::store(tile, base, output, start(output), count, member, bits, extra...)));
                         });
                     });
-                    return block(if_(ends_team, carries.unchecked(team) = earlier), each_tile,
-                                 if_(only_totals && ends_team, totals[first_total + part] = carries.unchecked(team)));
+                    return block(if_(ends_team, carries.unchecked(unit >> bits) = if_(only_totals || part == 0_c, neutral(), totals[place])),
+                                 each_tile,
+                                 if_(only_totals && ends_team, totals[place] = carries.unchecked(unit >> bits)));
                 });
             });
-            return when(lit<!whole> || (team_size == bits && columns > lit<units * items / 2>), body);
+            return when_in<tier, units * items>(when(lit<!whole> || columns > lit<units * items * 3 / 4>, body), input, output);
         });
     }
 
-    // One pass, which needs a running cube to make progress. Each tile posts its total, and the last of every 256 the total
-    // of its row so far. A tile waits for the posts since the last of those, so the order of the sums is always the same.
-    template <int lanes> static constexpr auto by_looking_back() {
-        using Tiles = Tile<lanes, most_items>;
-        return kernel(cube<units>, [](Input<lanes> input, Output<lanes> output, Out<"posts", u64> posts, Extra... extra) {
-            constexpr int length = units * most_items;
-            auto columns = input.shape(last_axis<Input<lanes>>);
-            auto tiles = cast<u32>(div_ceil(columns, lit<length>));
-            auto unit = cast<u32>(unit_pos);
-            auto bits = cast<u32>(lit<log2_of<units>>);
-            auto own = unit * lit<most_items + 1>;
-            // Tiles go by ticket, so that none waits for a cube that has not started.
-            auto ticket = let(shared<u32, 1>, [=](auto given) {
-                return block(if_(unit == 0_c, given[0_c] = cast<u32>(atomic_add(posts[0_c], 1_c))), sync_cube, given[0_c]);
-            });
-            auto wait_for = fn([=](auto tile) {
-                return let(var(atomic_load(posts[tile + 1_c])), [=](auto post) {
-                    return block(while_(post == 0_c, post = atomic_load(posts[tile + 1_c])), bit_cast<A>(cast<Bits<A>>(post)));
+    // For rows that lie side by side. Each unit takes a part by itself.
+    template <Tier tier> static constexpr auto by_units() {
+        constexpr int pieces = tier.general ? 4 : few_items == 8 && sizeof(T) < 8 ? 16 : few_items;
+        return kernel(cube<units>, [](Input<1> input, Output<1> output, Totals totals, OnlyTotals only_totals, Span span, Extra... extra) {
+            auto columns = input.shape(last_axis<Input<1>>);
+            auto parts = div_ceil(columns, span);
+            auto body = over(rows_of(input) * parts, [=](auto number) {
+                auto row = number % rows_of(input);
+                auto part = number / rows_of(input);
+                auto place = row * parts + part;
+                return let(coordinates<rank - 1>(row, shape_of(input)), var(if_(only_totals || part == 0_c, neutral(), totals[place])),
+                           min(span, columns - part * span), [=](auto at, auto sum, auto length) {
+                    auto run = [=](auto x) { return run_of(x, row_start(x, at) + part * span * step_of(x), length, step_of(x)); };
+                    auto each_batch = for_(range(0_c, length, lit<pieces>), [=](auto first) {
+                        return let(load_spread<pieces>(run(input), first, 1_c), [=](auto values) {
+                            auto next = [=](auto i) {
+                                return let(var(sum), sum = select(first + i < length, join(sum, Base::term(values[i], extra...)), sum),
+                                           [=](auto before) { return Base::result(select(IsExclusive{}(extra...), before, sum), extra...); });
+                            };
+                            return let(make_line<pieces>(next), [=](auto results) { return if_(!only_totals, store_spread(run(output), first, 1_c, results)); });
+                        });
+                    });
+                    return block(each_batch, if_(only_totals, totals[place] = sum));
                 });
             });
-            using Ticket = decltype(ticket);
-            return over_cubes(rows_of(input) * div_ceil(columns, lit<length>), [=](auto) {
-                return let(Tiles::declared, Ticket{}, [=](auto, auto number) { return coordinates<rank - 1>(number / tiles, shape_of(input)); },
-                           [=](auto tile, auto number, auto at) {
-                    auto index = number % tiles;
-                    auto behind = index % lit<units>;
-                    auto begin = cast<usize>(index) * lit<length>;
-                    auto count = cast<u32>(min(columns - begin, lit<length>));
-                    auto start = [=](auto x) { return row_start(x, at) + begin / lit<lanes> * step_of(x); };
-                    auto post = fn([=](auto closes, auto total) {
-                        return if_(unit == lit<units - 1> && (behind == lit<units - 1>) == closes,
-                                   atomic_store(posts[number + 1_c], cast<u64>(bit_cast<Bits<A>>(total)) | 0x1'0000'0000_c));
-                    });
-                    auto awaited = unit <= behind && (unit > 0_c || index >= lit<units>);
-                    return let(Tiles::load(tile, 0_c, input, start(input), count, unit, bits, extra...), sync_cube, Tiles::total(tile, own),
-                               [=](auto sum) { return cube_exclusive_scan(sum, neutral(), join); },
-                               [=](auto sum, auto before) { return post(lit<false>, join(before, sum)); },
-                               cube_reduce(if_(awaited, wait_for(number - behind + unit - 1_c), neutral()), join),
-                               [=](auto sum, auto before, auto carry) {
-                        return block(post(lit<true>, join(carry, join(before, sum))),
-                                     Tiles::scan(tile, own, join(carry, before), IsExclusive{}(extra...)), sync_cube,
-                                     Tiles::store(tile, 0_c, output, start(output), count, unit, bits, extra...));
-                    });
-                });
-            });
+            return when_in<tier, 2 * pieces>(body, input, output);
         });
+    }
+
+    // Makes each row of totals its exclusive scan.
+    static constexpr auto across_parts() {
+        return general(kernel(cube<units>, [](Totals totals, Scalar<"parts", usize> parts) {
+            auto bits = team_for(parts);
+            return over_cubes(div_ceil(totals.len() / parts, lit<units> >> bits), [=](auto group) {
+                auto member = cast<u32>(unit_pos) & ((1_c << bits) - 1_c);
+                auto first = ((group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits)) * parts;
+                auto each = turns_of(parts, bits);
+                return let(totals.slice(first + member * each, first + min(member * each + each, parts)), var(neutral()), [=](auto own, auto sum) {
+                    return block(for_(range(own.len()), [=](auto i) { return sum = join(sum, own[i]); }),
+                                 sum = team_exclusive_scan(sum, neutral(), join, member, bits),
+                                 for_(range(own.len()), [=](auto i) {
+                                     return let(var(own[i]), [=](auto total) { return block(own[i] = sum, sum = join(sum, total)); });
+                                 }));
+                });
+            });
+        }));
     }
 
     using AnyInput = InTensor<"input", T, rank, in_place>;
     using AnyOutput = OutTensor<"output", Result, rank>;
 
-    // Whether neighbouring rows lie closer together than the elements of one.
+    // Whether enough neighbouring rows lie closer together than the elements of one.
     static constexpr auto is_across(AnyInput input) {
-        return rows_of(input) > 1_c && let(var(limits<usize>::max), [=](auto gap) {
-                   return block(unroll(range(lit<rank - 1>), [=](auto axis) { return if_(input.shape(axis) > 1_c, gap = input.stride(axis)); }),
-                                gap < step_of(input));
-               });
+        return let(var(lit<false>), [=](auto across) {
+            return block(unroll(range(lit<rank - 1>), [=](auto axis) {
+                             return if_(input.shape(axis) > 1_c, across = input.shape(axis) >= 8_c && input.stride(axis) < step_of(input));
+                         }), across);
+        });
     }
 
     static constexpr auto portable() {
         return steps([](AnyInput input, AnyOutput output, Extra... extra) {
-            constexpr auto kernels = variants(for_gpus(by_parts<full_lanes, most_items>(), by_parts<std::min(full_lanes, few_items), few_items>()), general(by_parts<1, few_items>()));
+            constexpr auto tiled = variants(for_gpus(by_tiles<lines, most_items>()),
+                                            by_tier<lines, in_scalars, in_general>([]<Tier tier> { return by_tiles<tier, few_items>(); }));
+            constexpr auto alone = by_tier<in_scalars, in_general>([]<Tier tier> { return by_units<tier>(); });
             auto columns = input.shape(last_axis<AnyInput>);
             auto rows = rows_of(input);
             auto run = let(is_across(input), [=](auto across) {
-                return select(across, max(team_bits<8>(div_ceil(columns, lit<few_items>)), lit<log2_of<units>> - team_bits<units>(rows)),
-                              team_bits<units>(div_ceil(columns, lit<few_items>)));
-            }, [=](auto, auto bits) {
-                auto parts = clamp(lit<wanted_cubes> / div_ceil(rows, lit<units> >> bits), 1_c, 16_c << bits);
-                // Two launches read the input twice, which pays only where the rows are too few to fill the device.
-                auto split = select(parts < 8_c || columns <= lit<2 * most_items> << bits, 1_c, parts);
-                return max(div_ceil(div_ceil(columns, split), lit<most_items> << bits), 1_c) * lit<most_items> << bits;
-            }, [=](auto, auto, auto span) { return scratch<A>(select(span < columns, rows * div_ceil(columns, span), 0_c)); },
-            [=](auto across, auto bits, auto span, auto totals) {
-                return for_(range(cast<u32>(span >= columns), 2_c), [=](auto pass) {
-                    return launch(kernels, input, output, totals, pass == 0_c, span, bits, across, extra...);
-                });
+                // Parts have the input read twice. Their least length keeps the scratch memory under 1%.
+                auto wanted = select(across, lit<wanted_cubes * units / 4> / rows, lit<wanted_cubes> / rows);
+                auto least = select(across, cast<usize>(lit<std::bit_ceil(100 * sizeof(A) / sizeof(T))>), lit<units * most_items>);
+                auto parts = select(wanted < 8_c || columns <= 2_c * least, 1_c, min(wanted, lit<wanted_cubes>));
+                return max(div_ceil(div_ceil(columns, parts), least), 1_c) * least;
+            }, [=](auto, auto span) { return scratch<A>(select(span < columns, rows * div_ceil(columns, span), 0_c)); },
+            [=](auto across, auto span, auto totals) {
+                auto pass = [=](auto only_totals) {
+                    return if_(across, launch(alone, input, output, totals, only_totals, span, extra...), launch(tiled, input, output, totals, only_totals, span, extra...));
+                };
+                return block(if_(span < columns, block(pass(lit<true>), launch(across_parts(), totals, div_ceil(columns, span)))), pass(lit<false>));
             });
             return expects_shape<rank>(input, output, std::move(run));
         });
     }
 
-    static constexpr auto single_pass() {
-        return only_for<target::cuda>(steps([](AnyInput input, AnyOutput output, Extra... extra) {
-            auto tiles = div_ceil(input.shape(last_axis<AnyInput>), lit<units * most_items>);
-            auto run = let(scratch<u64>(rows_of(input) * tiles + 1_c), [=](auto posts) {
-                return block(launch(clear<u64>, posts),
-                             launch(variants(by_looking_back<full_lanes>(), general(by_looking_back<1>())), input, output, posts, extra...));
-            });
-            return expects_shape<rank>(input, output, when(tiles > 2_c && rows_of(input) < lit<wanted_cubes> && !is_across(input), std::move(run)));
-        }));
+    template <bool patient> static constexpr auto single_pass() {
+        using Pass = LookBack<Base, rank, IsExclusive, Extra...>;
+        return steps([](AnyInput input, AnyOutput output, Extra... extra) {
+            auto suits = input.shape(last_axis<AnyInput>) > lit<2 * Pass::length> && rows_of(input) < lit<wanted_cubes / 8> && !is_across(input);
+            return expects_shape<rank>(input, output, when(std::move(suits), Pass::template run<patient>(input, output, extra...)));
+        });
     }
 
     static constexpr auto make() {
         if constexpr (Numeric<A> && sizeof(A) <= 4) {
-            return variants(single_pass(), portable());
+            return variants(only_for<target::cuda>(single_pass<true>()), only_for<target::vulkan>(single_pass<false>()), portable());
         } else {
             return portable();
         }

@@ -1,29 +1,26 @@
 // A stable radix sort, a byte at a time. Each pass counts the digits of every tile, scans the counts, and moves the
 // tiles. No cube waits for another, so it runs on any device.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
-template <class K, class KeyOf, class Values, class Parameters> struct Sort;
+template <bool votes, class K, class KeyOf, class Values, class Parameters> struct Sort;
 
-// `V` is the type of the values, if there are any.
-template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf, front::List<V...>, front::List<Extra...>> {
+// `V` is the type of the values, if there are any. A crew is 32 units, which rank their keys together. With `votes` it is a
+// plane, and otherwise its units find their equals by setting bits in shared memory.
+template <bool votes, class K, class KeyOf, class... V, class... Extra> struct Sort<votes, K, KeyOf, front::List<V...>, front::List<Extra...>> {
     using Key = ResultOf<KeyOf, Any<K>, Extra...>;
     static_assert(Int<Key> && !std::is_signed_v<Key>, "cubex: the key of a sort must be an unsigned integer: see ordered_bits");
 
     static constexpr int digits = 256;
-#ifndef SORT_UNITS
-#define SORT_UNITS 256
-#define SORT_ITEMS 16
-#define SORT_RESIDENT 4
-#endif
-    static constexpr int units = SORT_UNITS;
-    static constexpr int items = std::max({sizeof(K), sizeof(V)...}) <= 4 ? SORT_ITEMS : SORT_ITEMS / 2;
+    static constexpr int units = votes ? 384 : 256;
+    static constexpr int items = (votes ? 20 : 16) / (std::max({sizeof(K), sizeof(V)...}) <= 4 ? 1 : 2);
     static constexpr int tile_length = units * items;
     static constexpr int crews = units / 32;
 
-    using Keys = InTensor<"keys", K, 1>;
+    // CUDA would put off the loads of what cannot change until each is needed, and wait for them one by one.
+    using Keys = InTensor<"keys", K, 1, in_place>;
     using Shift = Scalar<"shift", u32>;
     using Group = Scalar<"group", u32>;  // 2^group tiles are counted by one cube
 
@@ -32,14 +29,23 @@ template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf
         return cast<u32>(call_leading(KeyOf{}, x, extra...) >> shift) & lit<digits - 1>;
     });
 
+    // For speed, a whole tile gets code of its own, with no checks.
+    static constexpr auto by_length(Keys keys, auto tile, auto visit) {
+        auto length = cast<u32>(min(keys.len() - tile * lit<tile_length>, lit<tile_length>));
+        if constexpr (votes) {
+            return if_(length == lit<tile_length>, visit(tile, cast<u32>(lit<tile_length>)), visit(tile, length));
+        } else {
+            return visit(tile, length);
+        }
+    }
+
     // For each tile, the counts of the tiles before it in its group. For each group, its own.
     static constexpr auto count() {
         return kernel(cube<digits>, [](Keys keys, Out<"in_group", u32> in_group, Out<"groups", u32> groups, Shift shift, Group bits, Extra... extra) {
             constexpr int each = tile_length / digits;
             return over_cubes(groups.len() / lit<digits>, [=](auto group) {
                 return let(shared<u32, digits>, local<K, each>, [=](auto counts, auto held) {
-                    auto each_tile = for_(range(group << bits, min((group + 1_c) << bits, tiles_of(keys))), [=](auto tile) {
-                        auto left = keys.len() - tile * lit<tile_length>;
+                    auto count_tile = fn([=](auto tile, auto left) {
                         auto index = [=](auto i) { return i * lit<digits> + unit_pos; };
                         auto key = [=](auto i) { return keys.unchecked(tile * lit<tile_length> + min(index(i), left - 1_c)); };
                         return block(unroll(range(lit<each>), [=](auto i) { return held[i] = key(i); }),
@@ -50,6 +56,7 @@ template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf
                                      }),
                                      sync_cube);
                     });
+                    auto each_tile = for_(range(group << bits, min((group + 1_c) << bits, tiles_of(keys))), [=](auto tile) { return by_length(keys, tile, count_tile); });
                     return block(counts[unit_pos] = 0_c, each_tile, groups[group * lit<digits> + unit_pos] = counts[unit_pos]);
                 });
             });
@@ -72,9 +79,8 @@ template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf
     }
     static constexpr int most_groups = 2048;
 
-    // A crew is 32 units, which rank their keys together. Where it is a plane they vote, and otherwise they set bits.
-    template <bool votes> static constexpr auto move_body() {
-        return [](Keys keys, InTensor<"values", V, 1>... values, OutTensor<"sorted_keys", K, 1> sorted_keys,
+    static constexpr auto move_body() {
+        return [](Keys keys, InTensor<"values", V, 1, in_place>... values, OutTensor<"sorted_keys", K, 1> sorted_keys,
                   OutTensor<"sorted_values", V, 1>... sorted_values, In<"in_group", u32> in_group, In<"groups", u32> groups,
                   In<"totals", u32> totals, Shift shift, Group bits, Extra... extra) {
             auto unit = cast<u32>(unit_pos);
@@ -108,10 +114,9 @@ template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf
                     });
                 }
             });
-            return over_cubes(tiles_of(keys), [=](auto tile) {
+            auto move_tile = fn([=](auto tile, auto length) {
                 return let(shared<u32, crews, digits>, shared<u32, digits>, local<K, items>, local<u32, items>, local<u32, items>,
-                           cast<u32>(min(keys.len() - tile * lit<tile_length>, lit<tile_length>)),
-                           [=](auto counts, auto targets, auto held, auto places, auto destinations, auto length) {
+                           [=](auto counts, auto targets, auto held, auto places, auto destinations) {
                     auto index = [=](auto i) { return crew * lit<32 * items> + i * 32_c + lane; };
                     auto read = [=](auto from, auto i) { return from.unchecked(tile * lit<tile_length> + min(index(i), length - 1_c)); };
                     // What lies past the end has the last digit, and so stays at the end.
@@ -120,16 +125,16 @@ template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf
                     auto rank_keys = each([=](auto i) {
                         return let(digit(i), [=](auto own) { return peers_of(own); }, [=](auto own, auto) { return counts.unchecked(crew, own); },
                                    [=](auto own, auto peers, auto earlier) {
-                            auto below = count_ones(peers & ((1_c << lane) - 1_c));
-                            return block(meet(), if_(peers >> lane == 1_c, counts.unchecked(crew, own) = earlier + below + 1_c), meet(),
-                                         places.unchecked(i) = earlier + below);
+                            // It counts this key too.
+                            return block(places.unchecked(i) = earlier + count_ones(peers << (31_c - lane)), meet(),
+                                         if_(peers >> lane == 1_c, counts.unchecked(crew, own) = places.unchecked(i)), meet());
                         });
                     });
                     // A unit for each digit finds where each crew's keys go in the tile, and where the tile's go in the output.
                     auto place_digits = let(make_line<std::bit_ceil(unsigned{crews})>([=](auto other) { return counts(other, unit); }),
                                             in_group[tile * lit<digits> + unit] + groups[(tile >> bits) * lit<digits> + unit],
                                             [=](auto own, auto) { return cube_exclusive_sum(line(lane_sum(own), select(totals.len() == 0_c, lane_sum(own), totals[unit]))); },
-                                            [=](auto, auto, auto starts) { return var(starts[0_c]); },
+                                            [=](auto, auto, auto starts) { return var(starts[0_c] - 1_c); },
                                             [=](auto own, auto earlier, auto starts, auto next) {
                         return block(targets[unit] = starts[1_c] + earlier - starts[0_c],
                                      unroll(range(lit<crews>), [=](auto other) { return block(counts(other, unit) = next, next += own[other]); }));
@@ -161,13 +166,21 @@ template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf
                                  move_values(values, sorted_values)...);
                 });
             });
+            return over_cubes(tiles_of(keys), [=](auto tile) { return by_length(keys, tile, move_tile); });
         };
+    }
+
+    static constexpr auto move() {
+        if constexpr (votes) {
+            return kernel(cube<units>, plane<32>, resident<2>, move_body());
+        } else {
+            return kernel(cube<units>, move_body());
+        }
     }
 
     static constexpr auto make() {
         return steps([](InTensor<"keys", K, 1, in_place> keys, InTensor<"values", V, 1, in_place>... values,
                         OutTensor<"sorted_keys", K, 1> sorted_keys, OutTensor<"sorted_values", V, 1>... sorted_values, Extra... extra) {
-            constexpr auto move = variants(for_gpus(kernel(cube<units>, plane<32>, resident<SORT_RESIDENT>, move_body<true>())), strided(kernel(cube<units>, move_body<false>())));
             auto tiles = tiles_of(keys);
             auto bits = 32_c - leading_zeros(cast<u32>(max(div_ceil(tiles, lit<most_groups>), 1_c)) - 1_c);
             auto counts = [=](auto rows) { return scratch<u32>(select(tiles > 1_c, rows * lit<digits>, 0_c)); };
@@ -175,7 +188,7 @@ template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf
                            [=](auto in_group, auto groups, auto totals, auto spare_keys, auto... spare_values) {
                 auto pass = [=](auto shift, auto from, auto... rest) {
                     return block(if_(tiles > 1_c, block(launch(count(), from, in_group, groups, shift, bits, extra...), launch(scan(), groups, totals))),
-                                 launch(move, from, rest..., in_group, groups, totals, shift, bits, extra...));
+                                 launch(move(), from, rest..., in_group, groups, totals, shift, bits, extra...));
                 };
                 // An even number of passes ends in the output. A key of one byte is sorted twice.
                 return for_(range(0_c, lit<8 * sizeof(Key)>, 16_c), [=](auto shift) {
@@ -189,6 +202,11 @@ template <class K, class KeyOf, class... V, class... Extra> struct Sort<K, KeyOf
     }
 };
 
+template <class K, class KeyOf, class Values, class... Extra> constexpr auto radix_sort() {
+    return variants(for_gpus(Sort<true, K, KeyOf, Values, front::List<Extra...>>::make()),
+                    strided(Sort<false, K, KeyOf, Values, front::List<Extra...>>::make()));
+}
+
 }  // namespace cubex::detail::blocks
 
 namespace cubex::kernels {
@@ -196,13 +214,13 @@ namespace cubex::kernels {
 /// A launcher `(keys, sorted_keys, extra...)` for tensors of rank 1, which may work in place. It orders them by
 /// `key_of(x, extra...)`, an unsigned integer, and keeps equal ones in their order.
 template <class K, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>> constexpr auto sort(KeyOf = {}) {
-    return detail::blocks::Sort<K, KeyOf, detail::front::List<>, detail::front::List<Extra...>>::make();
+    return detail::blocks::radix_sort<K, KeyOf, detail::front::List<>, Extra...>();
 }
 
 /// The same as `(keys, values, sorted_keys, sorted_values, extra...)`.
 template <class K, class V, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>>
 constexpr auto sort_pairs(KeyOf = {}) {
-    return detail::blocks::Sort<K, KeyOf, detail::front::List<V>, detail::front::List<Extra...>>::make();
+    return detail::blocks::radix_sort<K, KeyOf, detail::front::List<V>, Extra...>();
 }
 
 }  // namespace cubex::kernels

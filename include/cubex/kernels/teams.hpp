@@ -54,11 +54,18 @@ inline constexpr auto team_reduce = fn([](auto x, auto join, auto gap, auto bits
     });
 });
 
-// The join of the values of the earlier members of a team of neighbours, in their order.
-inline constexpr auto team_exclusive_scan = fn([](auto x, auto identity, auto join, auto member) {
-    auto within = fn([=](auto a, auto b) { return tuple(a[0_c] | b[0_c], select(b[0_c], b[1_c], join(a[1_c], b[1_c]))); });
-    return let(cube_exclusive_scan(tuple(member == 0_c, x), tuple(lit<false>, identity), within),
-               [=](auto, auto before) { return select(member == 0_c, identity, before); });
+// The join of the values of the earlier members of a team of neighbours, in their order. The whole cube must come here.
+inline constexpr auto team_exclusive_scan = fn([](auto x, auto identity, auto join, auto member, auto bits) {
+    auto within_plane = let(var(x), [=](auto total) {
+        auto doubling = for_(range(bits), [=](auto bit) {
+            return total = select(member >> bit != 0_c, join(plane_shuffle_up(total, 1_c << bit), total), total);
+        });
+        return block(doubling, plane_shuffle_up(total, 1_c));
+    });
+    auto in_segments = fn([=](auto a, auto b) { return tuple(a[0_c] | b[0_c], select(b[0_c], b[1_c], join(a[1_c], b[1_c]))); });
+    return select(member == 0_c, identity,
+                  if_((plane_dim & ((1_c << bits) - 1_c)) == 0_c, std::move(within_plane),
+                      cube_exclusive_scan(tuple(member == 0_c, x), tuple(lit<false>, identity), in_segments)[1_c]));
 });
 
 }  // namespace cubex::detail::blocks

@@ -1,6 +1,6 @@
 // Transposition through tiles of shared memory, so that both the reads and the writes are of neighbours.
 #pragma once
-#include <cubex/kernels/addressing.hpp>
+#include <cubex/kernels/tiers.hpp>
 
 namespace cubex::kernels {
 
@@ -9,10 +9,11 @@ template <class T, int rank, class F = Same> constexpr auto transpose(F f = {}) 
     using namespace detail::blocks;
     static_assert(rank >= 2, "cubex: transpose takes tensors of at least 2 axes");
     using Result = ResultOf<F, Any<T>>;
-    constexpr int side = 64;
-    constexpr int deep = 4;
+    return by_tier<in_scalars, in_general>([=]<Tier tier> {
+    constexpr int side = tier.general || sizeof(Result) == 8 ? 32 : 64;
+    constexpr int deep = 256 / side;
     constexpr int each = side / deep;
-    constexpr auto tiled = kernel(cube<side, deep>, [=](InTensor<"input", Line<T, 1>, rank> input, OutTensor<"output", Line<Result, 1>, rank> output) {
+    return kernel(cube<side, deep>, [=](InTensor<"input", Line<T, 1>, rank> input, OutTensor<"output", Line<Result, 1>, rank> output) {
         auto down = lit<rank - 2>;
         auto along = lit<rank - 1>;
         auto tiles = [=](auto axis) { return div_ceil(input.shape(axis), lit<side>); };
@@ -32,9 +33,9 @@ template <class T, int rank, class F = Same> constexpr auto transpose(F f = {}) 
                 });
             });
         });
-        return expects_shape<rank - 2>(input, output, expects(input.shape(down) == output.shape(along), expects(input.shape(along) == output.shape(down), body)));
-    });
-    return general(tiled);
+        auto fits = [=](auto x) { return has_room(x, (step_along(x, down) + step_of(x)) * lit<2 * side>); };
+        return expects_shape<rank - 2>(input, output, expects(input.shape(down) == output.shape(along), expects(input.shape(along) == output.shape(down), unless_general<tier>(has_few_axes(input) && fits(input) && fits(output), body))));
+    }); });
 }
 
 }  // namespace cubex::kernels
