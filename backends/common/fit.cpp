@@ -44,7 +44,10 @@ bool is_for_architecture(const Adapter& device, const Image& image) {
 bool explain_no_code(const Adapter& device, const Variant& variant, Objection& object) {
     if (device.backend == Backend::vulkan) return object({"it was not compiled for Vulkan"});
     if (device.backend == Backend::cpu) return object({"it was not compiled for this CPU"});
-    if (device.backend == Backend::sim) return object({device.capabilities.architecture == 0 ? "it was not generated for the simulator" : "it was not generated for the simulator, or not for CUBEX_SIM_TARGET"});
+    if (device.backend == Backend::sim)
+        return object({device.capabilities.architecture == 0
+                           ? "it was not generated for the simulator"
+                           : "it was not generated for the simulator, or not for CUBEX_SIM_TARGET"});
     std::string built;
     for (const Image& image : variant.images) {
         if (image.format != Image::Format::cubin && image.format != Image::Format::ptx) continue;
@@ -207,7 +210,8 @@ bool fits_grid(const Variant& variant, Sizes extent, Sizes count, Sizes dim, Obj
         }
     }
     if (count[0] % variant.cluster != 0)
-        return object({"the cube count along x is ", count[0], ", not a multiple of its clusters of ", variant.cluster});
+        return object(
+            {"the cube count along x is ", count[0], ", not a multiple of its clusters of ", variant.cluster});
     const u64 cubes = volume(count);
     if (cubes > limit) return too_large(variant, object, "the number of cubes", "", cubes);
     const u64 units = saturating_product(cubes, volume(dim));

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "cubex_ops_copies.cubex.hpp"
-#include "ops/numbers.hpp"
 #include "ops/layout.hpp"
+#include "ops/numbers.hpp"
 
 namespace cubex::ops {
 namespace {
@@ -30,17 +30,21 @@ void move(const Request& request, const Operand& from, const Operand& to) {
     Layout layout = elementwise({to, from});
     const std::span<Axis> axes = layout.axes();
     const auto fastest = std::ranges::min_element(axes, {}, [](const Axis& axis) { return axis.strides[1] - 1; });
-    if (fastest + 1 != axes.end() && axes.back().strides[1] != 0 && std::min(fastest->extent, axes.back().extent) >= least_tiled_extent) {
+    if (fastest + 1 != axes.end() && axes.back().strides[1] != 0 &&
+        std::min(fastest->extent, axes.back().extent) >= least_tiled_extent) {
         std::rotate(fastest, fastest + 1, axes.end() - 1);
         return transpose_tiles(request, layout);
     }
     layout.widen({0, 1});
     layout.for_each_part(request, 1, [&](const Part& part) {
-        with_type(sizes, layout.bits(0), [&]<class T> { cubex_ops_copies::copy(request.stream, part.tensor<const T>(1), part.tensor<T>(0)); });
+        with_type(sizes, layout.bits(0), [&]<class T> {
+            cubex_ops_copies::copy(request.stream, part.tensor<const T>(1), part.tensor<T>(0));
+        });
     });
 }
 
-void move_permuted(const Request& request, const Operand& from, std::span<const std::size_t> axes, const Output& output) {
+void move_permuted(const Request& request, const Operand& from, std::span<const std::size_t> axes,
+                   const Output& output) {
     const Operand to = request.take_output("output", output);
     Operand permuted = from;
     for (std::size_t i = 0; i < from.rank; ++i) {
@@ -74,8 +78,10 @@ void permute(const Stream& stream, const Input& input, std::span<const int> axes
     const Operand from = request.take("input", input);
     std::array<std::size_t, detail::max_tensor_rank> order{};
     u32 seen = 0;
-    for (std::size_t i = 0; i < from.rank && axes.size() == from.rank; ++i) seen |= 1U << (order[i] = request.axis_of(from, axes[i]));
-    if (seen + 1 != 1U << from.rank) request.refuse({detail::show_list(axes), " must name each axis of ", from.describe(), " once"});
+    for (std::size_t i = 0; i < from.rank && axes.size() == from.rank; ++i)
+        seen |= 1U << (order[i] = request.axis_of(from, axes[i]));
+    if (seen + 1 != 1U << from.rank)
+        request.refuse({detail::show_list(axes), " must name each axis of ", from.describe(), " once"});
     move_permuted(request, from, order, output);
 }
 
@@ -87,7 +93,9 @@ void fill(const Stream& stream, const Output& output, Number value) {
     Layout layout = elementwise({to});
     layout.widen({0});
     layout.for_each_part(request, 1, [&](const Part& part) {
-        with_type(sizes, layout.bits(0), [&]<class T> { cubex_ops_copies::fill(stream, part.tensor<T>(0), static_cast<T>(bits)); });
+        with_type(sizes, layout.bits(0), [&]<class T> {
+            cubex_ops_copies::fill(stream, part.tensor<T>(0), static_cast<T>(bits));
+        });
     });
 }
 

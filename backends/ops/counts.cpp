@@ -1,8 +1,8 @@
 // Compaction and histograms.
 
 #include "cubex_ops_counts.cubex.hpp"
-#include "ops/numbers.hpp"
 #include "ops/layout.hpp"
+#include "ops/numbers.hpp"
 
 namespace cubex::ops {
 namespace {
@@ -36,7 +36,11 @@ void compact(const Stream& stream, const Input& input, const Input& mask, const 
 
     const Part part = in_order(request, {from, marks});
     with_type(sizes, bits_elem(from.elem), [&]<class T> {
-        cubex_ops_counts::compact(stream, part.tensor<const T>(0), to.vector<T>(), total.view<u64>(), part.tensor<const u8>(1));
+        cubex_ops_counts::compact(stream,
+                                  part.tensor<const T>(0),
+                                  to.vector<T>(),
+                                  total.view<u64>(),
+                                  part.tensor<const u8>(1));
     });
 }
 
@@ -53,7 +57,13 @@ void histogram(const Stream& stream, const Input& input, double low, double high
         const auto scale = static_cast<Real<T>>(static_cast<double>(to.size()) / (static_cast<double>(last) - first));
         if (!(first < last) || !std::isfinite(last - first) || !std::isfinite(scale))
             request.refuse({"the bins from ", show(low), " to ", show(high), " must have a positive, finite width"});
-        cubex_ops_counts::histogram(stream, part.tensor<const T>(0), to.view<u32>(), first, last, scale, static_cast<u32>(to.size() - 1));
+        cubex_ops_counts::histogram(stream,
+                                    part.tensor<const T>(0),
+                                    to.view<u32>(),
+                                    first,
+                                    last,
+                                    scale,
+                                    static_cast<u32>(to.size() - 1));
     });
 }
 
@@ -64,10 +74,13 @@ void bincount(const Stream& stream, const Input& input, const Output& counts) {
     request.require_type(from, Among<bool, i8, u8, i16, u16, i32, u32, i64, u64>{});
     const Part part = to_count(request, from, to);
     // The kernels take no sign, so a negative element must name no bin.
-    const std::size_t reach = detail::is_signed(from.elem) ? std::size_t{1} << (detail::bits_of(from.elem) - 1) : to.size();
+    const std::size_t reach =
+        detail::is_signed(from.elem) ? std::size_t{1} << (detail::bits_of(from.elem) - 1) : to.size();
     const View<u32> bins = to.view<u32>().view(0, std::min(reach, to.size()));
     stream.fill(to.view<u32>().view(bins.size(), to.size() - bins.size()), 0);
-    with_type(sizes, bits_elem(from.elem), [&]<class T> { cubex_ops_counts::bincount(stream, part.tensor<const T>(0), bins); });
+    with_type(sizes, bits_elem(from.elem), [&]<class T> {
+        cubex_ops_counts::bincount(stream, part.tensor<const T>(0), bins);
+    });
 }
 
 }  // namespace cubex::ops

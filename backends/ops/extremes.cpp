@@ -1,9 +1,9 @@
 // The least and the greatest elements, and their places.
 
 #include "cubex_ops_extremes.cubex.hpp"
+#include "ops/layout.hpp"
 #include "ops/overloads.hpp"
 #include "ops/reduction.hpp"
-#include "ops/layout.hpp"
 
 namespace cubex::ops {
 namespace {
@@ -24,9 +24,12 @@ void find(const Request& request, Wanted wanted, const Input& input, std::option
     if (from.size() == 0 && to.size() != 0) request.refuse({from.describe(), " has no elements to choose from"});
     with_type(ordered, from.elem, [&]<class T> {
         if (wanted.place) {
-            reduction.run<T, i64>([&](auto all, auto places) { cubex_ops_extremes::arg_extreme(request.stream, all, places, wanted.least); });
+            reduction.run<T, i64>([&](auto all, auto places) {
+                cubex_ops_extremes::arg_extreme(request.stream, all, places, wanted.least);
+            });
         } else {
-            reduction.run<T, T>([&](auto all, auto found) { cubex_ops_extremes::extreme(request.stream, all, found, wanted.least); });
+            reduction.run<T, T>(
+                [&](auto all, auto found) { cubex_ops_extremes::extreme(request.stream, all, found, wanted.least); });
         }
     });
 }

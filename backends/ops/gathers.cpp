@@ -14,7 +14,11 @@ using detail::Elem;
 class Picking {
 public:
     Picking(const Request& request, const Operand& each, const Operand& table, int axis, const Input& given)
-        : request_(request), axis_(request.axis_of(table, axis)), extent_(table.shape[axis_]), picks_(spread(each, table, given)), layout_({each, picks_, table}) {
+        : request_(request),
+          axis_(request.axis_of(table, axis)),
+          extent_(table.shape[axis_]),
+          picks_(spread(each, table, given)),
+          layout_({each, picks_, table}) {
         layout_.axes()[axis_].role = 1;
         layout_.axes()[axis_].strides[2] = table.strides[axis_];
         // The axis goes where its stride puts it, but is never joined to another.
@@ -31,9 +35,11 @@ public:
         if (axes.size() > kernel_rank) std::ranges::stable_sort(axes, {}, &Axis::role);
         layout_.for_each_part(request_, 1, [&](const Part& part) {
             const auto axis = static_cast<u32>(std::ranges::find(part.axes, 1, &Axis::role) - part.axes.begin());
-            const auto table = part.tensor<Table>(2, [&](const Axis& one) { return one.role == 1 ? extent_ : one.extent; });
-            with_type(Among<i32, i64>{}, picks_.element_bytes() == 4 ? Elem::i32 : Elem::i64,
-                      [&]<class Index> { launch(part.tensor<Each>(0), table, axis, part.tensor<const Index>(1)); });
+            const auto table =
+                part.tensor<Table>(2, [&](const Axis& one) { return one.role == 1 ? extent_ : one.extent; });
+            with_type(Among<i32, i64>{}, picks_.element_bytes() == 4 ? Elem::i32 : Elem::i64, [&]<class Index> {
+                launch(part.tensor<Each>(0), table, axis, part.tensor<const Index>(1));
+            });
         });
     }
 
@@ -42,12 +48,14 @@ private:
         Operand picks = request_.take("indices", given);
         request_.require_type(picks, Among<i32, u32, i64, u64>{});
         request_.require_same_type(each, table);
-        if (picks.elem == Elem::u32 && extent_ > 1U << 31) request_.refuse({"an axis of ", extent_, " elements needs indices of 64 bits"});
+        if (picks.elem == Elem::u32 && extent_ > 1U << 31)
+            request_.refuse({"an axis of ", extent_, " elements needs indices of 64 bits"});
         Operand wanted = table;
         if (each.rank == table.rank) wanted.shape[axis_] = each.shape[axis_];
         if (picks.rank == 1 && picks.shape[0] != 1) wanted.shape[axis_] = picks.shape[0];
         request_.require_shape(each, wanted.extents(), table);
-        for (const std::size_t rank = picks.rank == 1 ? table.rank - axis_ : 0; picks.rank < rank;) picks.shape[picks.rank++] = 1;
+        for (const std::size_t rank = picks.rank == 1 ? table.rank - axis_ : 0; picks.rank < rank;)
+            picks.shape[picks.rank++] = 1;
         return request_.broadcast(picks, each);
     }
 
@@ -69,7 +77,9 @@ void gather(const Stream& stream, const Input& input, int axis, const Input& ind
     request.require_apart(to, picking.indices());
     picking.layout().widen({0, 2});
     with_type(sizes, picking.layout().bits(0), [&]<class T> {
-        picking.run<T, const T>([&](auto each, auto table, u32 along, auto picks) { cubex_ops_gathers::gather(stream, table, along, picks, each); });
+        picking.run<T, const T>([&](auto each, auto table, u32 along, auto picks) {
+            cubex_ops_gathers::gather(stream, table, along, picks, each);
+        });
     });
 }
 
@@ -82,7 +92,9 @@ void scatter_add(const Stream& stream, const Input& source, int axis, const Inpu
     request.require_apart(to, from);
     request.require_apart(to, picking.indices());
     with_type(summable, without_sign(to.elem), [&]<class T> {
-        picking.run<const T, T>([&](auto each, auto table, u32 along, auto picks) { cubex_ops_gathers::scatter_add(stream, each, along, picks, table); });
+        picking.run<const T, T>([&](auto each, auto table, u32 along, auto picks) {
+            cubex_ops_gathers::scatter_add(stream, each, along, picks, table);
+        });
     });
 }
 

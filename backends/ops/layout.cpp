@@ -9,12 +9,15 @@ namespace cubex::detail::ops {
 namespace {
 
 [[noreturn]] void refuse_rank(const Request& request) {
-    request.refuse({"the strides leave more than ", kernel_rank, " axes that cannot be joined: copy to a contiguous tensor first"});
+    request.refuse({"the strides leave more than ",
+                    kernel_rank,
+                    " axes that cannot be joined: copy to a contiguous tensor first"});
 }
 
 }  // namespace
 
-Layout::Layout(std::initializer_list<std::reference_wrapper<const Operand>> operands) : rank_(operands.begin()->get().rank) {
+Layout::Layout(std::initializer_list<std::reference_wrapper<const Operand>> operands)
+    : rank_(operands.begin()->get().rank) {
     std::size_t next = 0;
     for (const Operand& operand : operands) {
         for (std::size_t i = 0; i < rank_; ++i) {
@@ -28,7 +31,9 @@ Layout::Layout(std::initializer_list<std::reference_wrapper<const Operand>> oper
 
 void Layout::sort_by(std::size_t operand, int in_order) {
     // An axis that the operand repeats along goes first. This sort is stable, and takes no memory.
-    const auto key = [&](const Axis& axis) { return std::pair(axis.role, axis.role == in_order ? 0 : 0 - axis.strides[operand]); };
+    const auto key = [&](const Axis& axis) {
+        return std::pair(axis.role, axis.role == in_order ? 0 : 0 - axis.strides[operand]);
+    };
     const std::span<Axis> all = axes();
     for (auto next = all.begin(); next != all.end(); ++next)
         std::rotate(std::ranges::upper_bound(all.begin(), next, key(*next), {}, key), next, next + 1);
@@ -61,7 +66,8 @@ std::size_t Layout::widen(std::initializer_list<std::size_t> operands) {
     };
     const bool others_repeat = std::cmp_equal(std::ranges::count(last.strides, 0U), most_operands - operands.size());
     std::size_t joined = 1;
-    for (; others_repeat && last.role == 0 && last.extent % 2 == 0 && std::ranges::all_of(operands, can_pair); joined *= 2) {
+    for (; others_repeat && last.role == 0 && last.extent % 2 == 0 && std::ranges::all_of(operands, can_pair);
+         joined *= 2) {
         last.extent /= 2;
         for (const std::size_t operand : operands) {
             bytes_[operand] *= 2;
@@ -91,7 +97,8 @@ Part Layout::part(std::size_t index, std::size_t tail) const {
     for (const Axis& axis : std::span(axes_).first(surplus())) {
         for (std::size_t operand = 0; operand < most_operands; ++operand) {
             Region& region = made.regions[operand];
-            const u64 skipped = std::min<u64>(index % axis.extent * axis.strides[operand] * bytes_[operand], region.bytes);
+            const u64 skipped =
+                std::min<u64>(index % axis.extent * axis.strides[operand] * bytes_[operand], region.bytes);
             region = detail::part(region, skipped, region.bytes);
         }
         index /= axis.extent;

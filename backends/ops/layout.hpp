@@ -47,8 +47,8 @@ public:
     void sort_by(std::size_t operand, int in_order = -1);
     // Drops independent axes of extent 1, and joins the neighbours that every operand allows.
     void join();
-    // Takes pairs of neighbouring elements of these operands as one, while it can and up to 8 bytes. Every other operand
-    // must repeat along the last axis. Returns how many it has joined.
+    // Takes pairs of neighbouring elements of these operands as one, while it can and up to 8 bytes. Every other
+    // operand must repeat along the last axis. Returns how many it has joined.
     std::size_t widen(std::initializer_list<std::size_t> operands);
     [[nodiscard]] Elem bits(std::size_t operand) const;
 

@@ -19,7 +19,11 @@ void binary(const Request& request, Binary which, const Input& a, const Input& b
     request.require_apart(to, second, true);
     elementwise({to, first, second}).for_each_part(request, 1, [&](const Part& part) {
         with_type(ordered, to.elem, [&]<class T> {
-            cubex_ops_maps::binary(request.stream, part.tensor<const T>(1), part.tensor<const T>(2), part.tensor<T>(0), static_cast<u32>(which));
+            cubex_ops_maps::binary(request.stream,
+                                   part.tensor<const T>(1),
+                                   part.tensor<const T>(2),
+                                   part.tensor<T>(0),
+                                   static_cast<u32>(which));
         });
     });
 }
@@ -39,13 +43,13 @@ void unary(const Request& request, Unary which, const Input& input, const Output
 
 }  // namespace
 
-#define CUBEX_BINARY(name) \
+#define CUBEX_BINARY(name)                                                                  \
     void name(const Stream& stream, const Input& a, const Input& b, const Output& output) { \
-        binary({#name, stream}, Binary::name, a, b, output); \
+        binary({#name, stream}, Binary::name, a, b, output);                                \
     }
-#define CUBEX_UNARY(name) \
+#define CUBEX_UNARY(name)                                                       \
     void name(const Stream& stream, const Input& input, const Output& output) { \
-        unary({#name, stream}, Unary::name, input, output); \
+        unary({#name, stream}, Unary::name, input, output);                     \
     }
 
 // clang-format off

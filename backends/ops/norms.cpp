@@ -2,9 +2,9 @@
 
 #include "cubex_ops_layernorm.cubex.hpp"
 #include "cubex_ops_rmsnorm.cubex.hpp"
+#include "ops/layout.hpp"
 #include "ops/numbers.hpp"
 #include "ops/rows.hpp"
-#include "ops/layout.hpp"
 
 namespace cubex::ops {
 namespace {
@@ -21,7 +21,8 @@ Rows rows_to_norm(const Request& request, const Input& input, const Output& outp
 // A weight or a bias. The kernels want neighbours, so one with a stride is copied.
 class PerColumn {
 public:
-    PerColumn(const Rows& rows, const char* name, const std::optional<Input>& given) : stream_(rows.request.stream), given_(given) {
+    PerColumn(const Rows& rows, const char* name, const std::optional<Input>& given)
+        : stream_(rows.request.stream), given_(given) {
         if (!given) return;
         const Operand operand = rows.request.take(name, *given);
         rows.request.require_same_type(operand, rows.from);
@@ -47,18 +48,24 @@ private:
 
 }  // namespace
 
-void layernorm(const Stream& stream, const Input& input, const std::optional<Input>& weight, const std::optional<Input>& bias,
-               const Output& output, double epsilon) {
+void layernorm(const Stream& stream, const Input& input, const std::optional<Input>& weight,
+               const std::optional<Input>& bias, const Output& output, double epsilon) {
     const Request request("layernorm", stream);
     const Rows rows = rows_to_norm(request, input, output, epsilon);
     PerColumn weights(rows, "weight", weight);
     PerColumn biases(rows, "bias", bias);
     rows.run(floats, rows.from.elem, [&]<class T>(auto from, auto to) {
-        cubex_ops_layernorm::layernorm(stream, from, to, weights.view<T>(), biases.view<T>(), static_cast<Real<T>>(epsilon));
+        cubex_ops_layernorm::layernorm(stream,
+                                       from,
+                                       to,
+                                       weights.view<T>(),
+                                       biases.view<T>(),
+                                       static_cast<Real<T>>(epsilon));
     });
 }
 
-void rmsnorm(const Stream& stream, const Input& input, const std::optional<Input>& weight, const Output& output, double epsilon) {
+void rmsnorm(const Stream& stream, const Input& input, const std::optional<Input>& weight, const Output& output,
+             double epsilon) {
     const Request request("rmsnorm", stream);
     const Rows rows = rows_to_norm(request, input, output, epsilon);
     PerColumn weights(rows, "weight", weight);

@@ -1,7 +1,7 @@
 // A host's numbers as elements.
 #pragma once
-#include <cstring>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "ops/request.hpp"
@@ -19,7 +19,8 @@ inline u64 bits_for(const Request& request, Elem elem, long double value) {
     with_type(elements, elem, [&]<class T> {
         T element{};
         if constexpr (std::is_integral_v<T>) {
-            if (!(value >= std::numeric_limits<T>::min() && value <= std::numeric_limits<T>::max()) || value != std::trunc(value))
+            if (!(value >= std::numeric_limits<T>::min() && value <= std::numeric_limits<T>::max()) ||
+                value != std::trunc(value))
                 request.refuse({name_of(elem), " cannot hold the value ", show(value)});
             element = static_cast<T>(value);
         } else {

@@ -3,8 +3,8 @@
 
 #include "common/arithmetic.hpp"
 #include "cubex_ops_quantize.cubex.hpp"
-#include "ops/reduction.hpp"
 #include "ops/layout.hpp"
+#include "ops/reduction.hpp"
 
 namespace cubex::ops {
 namespace {
@@ -22,8 +22,13 @@ f32 largest_code(detail::Elem code) {
 
 class Quantization {
 public:
-    Quantization(const Request& request, const Operand& elements, const Operand& codes, const Operand& scales, std::size_t block)
-        : request_(request), elements_(elements), codes_(codes), block_(block), packed_(codes.elem == detail::Elem::u8 ? 2 : 1),
+    Quantization(const Request& request, const Operand& elements, const Operand& codes, const Operand& scales,
+                 std::size_t block)
+        : request_(request),
+          elements_(elements),
+          codes_(codes),
+          block_(block),
+          packed_(codes.elem == detail::Elem::u8 ? 2 : 1),
           layout_(checked_layout(scales)) {}
 
     // Calls `launch(elements, codes, scales)`.
@@ -33,11 +38,13 @@ public:
         };
         layout_.for_each_part(request_, 1, [&](const Part& part) {
             using Scale = std::conditional_t<reads_elements, f32, const f32>;
-            const auto scales = block_ == 0 ? part.tensor<Scale>(2, [](const Axis&) { return 1U; }) : part.tensor<Scale>(2, extents(block_));
+            const auto scales = block_ == 0 ? part.tensor<Scale>(2, [](const Axis&) { return 1U; })
+                                            : part.tensor<Scale>(2, extents(block_));
             with_type(element_types, elements_.elem, [&]<class T> {
                 with_type(code_types, codes_.elem, [&]<class Code> {
                     launch(part.tensor<std::conditional_t<reads_elements, const T, T>>(0),
-                           part.tensor<std::conditional_t<reads_elements, Code, const Code>>(1, extents(packed_)), scales);
+                           part.tensor<std::conditional_t<reads_elements, Code, const Code>>(1, extents(packed_)),
+                           scales);
                 });
             });
         });
@@ -68,7 +75,8 @@ private:
         const std::span<Axis> axes = layout.axes();
         if (axes.size() > 1 && block_ == 0 && columns % packed_ == 0) {
             Axis& outer = axes[axes.size() - 2];
-            if (outer.strides[0] == axes.back().strides[0] * columns && outer.strides[1] * packed_ == axes.back().strides[1] * columns && columns > 1) {
+            if (outer.strides[0] == axes.back().strides[0] * columns &&
+                outer.strides[1] * packed_ == axes.back().strides[1] * columns && columns > 1) {
                 axes.back().extent *= std::exchange(outer.extent, 1);
                 layout.join();
             }
@@ -96,20 +104,27 @@ void quantize(const Stream& stream, const Input& input, const Output& codes, con
     for (const Operand* other : {&from, &to}) request.require_apart(factors, *other);
     if (block == 0) {
         with_type(element_types, from.elem, [&]<class T> {
-            Reduction(request, from, {}, factors).run<T, f32>([&](auto all, auto scale) { cubex_ops_quantize::find_scale(stream, all, scale, largest_code(to.elem)); });
+            Reduction(request, from, {}, factors).run<T, f32>([&](auto all, auto scale) {
+                cubex_ops_quantize::find_scale(stream, all, scale, largest_code(to.elem));
+            });
         });
     }
-    quantization.run<true>([&](auto elements, auto coded, auto each) { cubex_ops_quantize::quantize(stream, elements, coded, each, block); });
+    quantization.run<true>([&](auto elements, auto coded, auto each) {
+        cubex_ops_quantize::quantize(stream, elements, coded, each, block);
+    });
 }
 
-void dequantize(const Stream& stream, const Input& codes, const Input& scales, const Output& output, std::size_t block) {
+void dequantize(const Stream& stream, const Input& codes, const Input& scales, const Output& output,
+                std::size_t block) {
     const Request request("dequantize", stream);
     const Operand from = request.take("codes", codes);
     const Operand factors = request.take("scales", scales);
     const Operand to = request.take_output("output", output);
     const Quantization quantization(request, to, from, factors, block);
     for (const Operand* other : {&from, &factors}) request.require_apart(to, *other);
-    quantization.run<false>([&](auto elements, auto coded, auto each) { cubex_ops_quantize::dequantize(stream, coded, each, elements, block); });
+    quantization.run<false>([&](auto elements, auto coded, auto each) {
+        cubex_ops_quantize::dequantize(stream, coded, each, elements, block);
+    });
 }
 
 }  // namespace cubex::ops

@@ -2,8 +2,8 @@
 #include <bit>
 
 #include "cubex_ops_random.cubex.hpp"
-#include "ops/numbers.hpp"
 #include "ops/layout.hpp"
+#include "ops/numbers.hpp"
 
 namespace cubex::ops {
 namespace {
@@ -17,7 +17,8 @@ template <class T> double greatest_below(double bound) {
     using Bits = std::conditional_t<sizeof(T) == 2, u16, std::conditional_t<sizeof(T) == 4, u32, u64>>;
     constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
     const auto bits = std::bit_cast<Bits>(nearest);
-    return static_cast<double>(std::bit_cast<T>(static_cast<Bits>(static_cast<double>(nearest) > 0 ? bits - 1U : (bits | sign) + 1U)));
+    return static_cast<double>(
+        std::bit_cast<T>(static_cast<Bits>(static_cast<double>(nearest) > 0 ? bits - 1U : (bits | sign) + 1U)));
 }
 
 }  // namespace
@@ -37,9 +38,19 @@ void uniform(const Stream& stream, const Output& output, Seed seed, double low, 
         const auto first = static_cast<Real<T>>(-greatest_below<T>(std::nextafter(-low, INFINITY)));
         const auto top = static_cast<Real<T>>(greatest_below<T>(high));
         const auto width = static_cast<Real<T>>(high - first);
-        if (!(low < high && first <= top) || !std::isfinite(width) || !std::isfinite(static_cast<double>(static_cast<T>(low))) || !std::isfinite(static_cast<double>(static_cast<T>(high))))
-            request.refuse({"from ", show(low), " to ", show(high), " is not a finite range that holds some ", name_of(to.elem)});
-        cubex_ops_random::uniform(stream, in_order(request, {to}).tensor<T>(0), seed.key, seed.sequence, seed.offset, first, width, top);
+        if (!(low < high && first <= top) || !std::isfinite(width) ||
+            !std::isfinite(static_cast<double>(static_cast<T>(low))) ||
+            !std::isfinite(static_cast<double>(static_cast<T>(high))))
+            request.refuse(
+                {"from ", show(low), " to ", show(high), " is not a finite range that holds some ", name_of(to.elem)});
+        cubex_ops_random::uniform(stream,
+                                  in_order(request, {to}).tensor<T>(0),
+                                  seed.key,
+                                  seed.sequence,
+                                  seed.offset,
+                                  first,
+                                  width,
+                                  top);
     });
 }
 
@@ -49,7 +60,13 @@ void normal(const Stream& stream, const Output& output, Seed seed, double mean, 
     request.require_type(to, floats);
     if (!(deviation >= 0)) request.refuse({"the deviation is ", show(deviation), ", and must be at least 0"});
     with_type(floats, to.elem, [&]<class T> {
-        cubex_ops_random::normal(stream, in_order(request, {to}).tensor<T>(0), seed.key, seed.sequence, seed.offset, static_cast<Real<T>>(mean), static_cast<Real<T>>(deviation));
+        cubex_ops_random::normal(stream,
+                                 in_order(request, {to}).tensor<T>(0),
+                                 seed.key,
+                                 seed.sequence,
+                                 seed.offset,
+                                 static_cast<Real<T>>(mean),
+                                 static_cast<Real<T>>(deviation));
     });
 }
 
@@ -58,8 +75,13 @@ void bernoulli(const Stream& stream, const Output& output, Seed seed, double cha
     const Operand to = request.take_output("output", output);
     if (!(chance >= 0 && chance <= 1)) request.refuse({"the chance is ", show(chance), ", and must be from 0 to 1"});
     with_type(sizes, bits_elem(to.elem), [&]<class T> {
-        cubex_ops_random::bernoulli(stream, in_order(request, {to}).tensor<T>(0), seed.key, seed.sequence, seed.offset,
-                                    static_cast<u64>(std::round(chance * 0x1p32)), static_cast<T>(bits_for(request, to.elem, 1)));
+        cubex_ops_random::bernoulli(stream,
+                                    in_order(request, {to}).tensor<T>(0),
+                                    seed.key,
+                                    seed.sequence,
+                                    seed.offset,
+                                    static_cast<u64>(std::round(chance * 0x1p32)),
+                                    static_cast<T>(bits_for(request, to.elem, 1)));
     });
 }
 

@@ -23,8 +23,13 @@ Operand aligned_with(const Request& request, const Operand& input, std::optional
         request.require_shape(output, wanted.extents(), input);
     } else if (output.size() == 1) {
         aligned.shape.fill(1);
-    } else if (!std::ranges::equal(output.extents(), input.extents(), [](std::size_t a, std::size_t b) { return a == b || a == 1; })) {
-        request.refuse({output.describe(), " does not match ", input.describe(), ": it must have one element, or each extent of the input or 1"});
+    } else if (!std::ranges::equal(output.extents(), input.extents(), [](std::size_t a, std::size_t b) {
+                   return a == b || a == 1;
+               })) {
+        request.refuse({output.describe(),
+                        " does not match ",
+                        input.describe(),
+                        ": it must have one element, or each extent of the input or 1"});
     }
     for (std::size_t axis = 0; axis < aligned.rank; ++axis) {
         if (aligned.shape[axis] == 1) aligned.strides[axis] = 0;
@@ -34,7 +39,8 @@ Operand aligned_with(const Request& request, const Operand& input, std::optional
 
 Layout layout_of(const Operand& input, const Operand& aligned, bool counts) {
     Layout layout({input, aligned});
-    for (std::size_t axis = 0; axis < input.rank; ++axis) layout.axes()[axis].role = aligned.shape[axis] != input.shape[axis] ? 1 : 0;
+    for (std::size_t axis = 0; axis < input.rank; ++axis)
+        layout.axes()[axis].role = aligned.shape[axis] != input.shape[axis] ? 1 : 0;
     layout.sort_by(0, counts ? 1 : -1);
     layout.join();
     return layout;
@@ -42,7 +48,8 @@ Layout layout_of(const Operand& input, const Operand& aligned, bool counts) {
 
 }  // namespace
 
-Reduction::Reduction(const Request& request, const Operand& input, std::optional<int> axis, const Operand& output, bool counts)
+Reduction::Reduction(const Request& request, const Operand& input, std::optional<int> axis, const Operand& output,
+                     bool counts)
     : request_(request), layout_(layout_of(input, aligned_with(request, input, axis, output), counts)) {
     request.require_apart(output, input);
 }

@@ -66,14 +66,19 @@ Operand Request::take_output(const char* name, const Output& given) const {
         for (std::size_t other = 0; other < axis; ++other)
             repeats = repeats || (operand.shape[other] > 1 && operand.strides[other] == operand.strides[axis]);
     }
-    if (repeats) refuse({operand.describe(), " has the strides ", show_list(std::span(operand.strides).first(operand.rank)), ", so its elements overlap"});
+    if (repeats)
+        refuse({operand.describe(),
+                " has the strides ",
+                show_list(std::span(operand.strides).first(operand.rank)),
+                ", so its elements overlap"});
     return operand;
 }
 
 void Request::require_type(const Operand& operand, std::initializer_list<Elem> allowed) const {
     if (std::ranges::find(allowed, operand.elem) != allowed.end()) return;
     std::string names;
-    for (const Elem& elem : allowed) names += text({names.empty() ? "" : &elem + 1 == allowed.end() ? " or " : ", ", name_of(elem)});
+    for (const Elem& elem : allowed)
+        names += text({names.empty() ? "" : &elem + 1 == allowed.end() ? " or " : ", ", name_of(elem)});
     refuse({operand.name, " holds ", name_of(operand.elem), ", and must hold ", names});
 }
 
@@ -92,7 +97,8 @@ void Request::require_one_axis(const Operand& operand) const {
 
 void Request::require_dense_vector(const Operand& operand) const {
     require_one_axis(operand);
-    if (operand.shape[0] > 1 && operand.strides[0] != 1) refuse({operand.name, " has a stride of ", operand.strides[0], ", and must have 1"});
+    if (operand.shape[0] > 1 && operand.strides[0] != 1)
+        refuse({operand.name, " has a stride of ", operand.strides[0], ", and must have 1"});
 }
 
 void Request::require_apart(const Operand& output, const Operand& other, bool in_place) const {

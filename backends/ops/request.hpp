@@ -61,13 +61,17 @@ public:
     // Also refuses one whose strides make two of its elements one.
     [[nodiscard]] Operand take_output(const char* name, const Output& given) const;
 
-    template <class... Ts> void require_type(const Operand& operand, Among<Ts...>) const { require_type(operand, {elem_of<Ts>...}); }
+    template <class... Ts> void require_type(const Operand& operand, Among<Ts...>) const {
+        require_type(operand, {elem_of<Ts>...});
+    }
     void require_type(const Operand& operand, std::initializer_list<Elem> allowed) const;
     void require_same_type(const Operand& a, const Operand& b) const;
 
     // `source` says where the wanted shape comes from.
     void require_shape(const Operand& operand, std::span<const std::size_t> wanted, const Operand& source) const;
-    void require_same_shape(const Operand& operand, const Operand& source) const { require_shape(operand, source.extents(), source); }
+    void require_same_shape(const Operand& operand, const Operand& source) const {
+        require_shape(operand, source.extents(), source);
+    }
     void require_one_axis(const Operand& operand) const;
     void require_dense_vector(const Operand& operand) const;
 

@@ -6,7 +6,10 @@ namespace cubex::detail::ops {
 
 struct Rows {
     Rows(const Request& call, const Input& input, int axis, const Output& output)
-        : request(call), from(call.take("input", input)), to(call.take_output("output", output)), along_axis(call.axis_of(from, axis)) {
+        : request(call),
+          from(call.take("input", input)),
+          to(call.take_output("output", output)),
+          along_axis(call.axis_of(from, axis)) {
         request.require_same_type(from, to);
         request.require_same_shape(to, from);
         request.require_apart(to, from, true);
@@ -15,7 +18,9 @@ struct Rows {
     // Calls `launch.operator()<T>(input, output)`.
     template <class... Ts> void run(Among<Ts...> types, Elem elem, const auto& launch) const {
         along(along_axis, {from, to}).for_each_part(request, 1, [&](const Part& part) {
-            with_type(types, elem, [&]<class T> { launch.template operator()<T>(part.tensor<const T>(0), part.tensor<T>(1)); });
+            with_type(types, elem, [&]<class T> {
+                launch.template operator()<T>(part.tensor<const T>(0), part.tensor<T>(1));
+            });
         });
     }
 

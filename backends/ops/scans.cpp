@@ -1,9 +1,9 @@
 // Running sums.
 
 #include "cubex_ops_scans.cubex.hpp"
+#include "ops/layout.hpp"
 #include "ops/overloads.hpp"
 #include "ops/rows.hpp"
-#include "ops/layout.hpp"
 
 namespace cubex::ops {
 namespace {
@@ -13,7 +13,9 @@ using namespace detail::ops;
 void scan(const Request& request, bool exclusive, const Input& input, int axis, const Output& output) {
     const Rows rows(request, input, axis, output);
     request.require_type(rows.from, ordered);
-    rows.run(summable, without_sign(rows.from.elem), [&]<class T>(auto from, auto to) { cubex_ops_scans::running_sum(request.stream, from, to, exclusive); });
+    rows.run(summable, without_sign(rows.from.elem), [&]<class T>(auto from, auto to) {
+        cubex_ops_scans::running_sum(request.stream, from, to, exclusive);
+    });
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
 // Softmax and its logarithm.
 
+#include "cubex_ops_log_softmax.cubex.hpp"
 #include "cubex_ops_softmax.cubex.hpp"
+#include "ops/layout.hpp"
 #include "ops/overloads.hpp"
 #include "ops/rows.hpp"
-#include "ops/layout.hpp"
 
 namespace cubex::ops {
 namespace {
@@ -13,7 +14,10 @@ using namespace detail::ops;
 void normalise(const Request& request, bool logarithm, const Input& input, int axis, const Output& output) {
     const Rows rows(request, input, axis, output);
     request.require_type(rows.from, floats);
-    rows.run(floats, rows.from.elem, [&]<class T>(auto from, auto to) { cubex_ops_softmax::softmax(request.stream, from, to, logarithm); });
+    rows.run(floats, rows.from.elem, [&]<class T>(auto from, auto to) {
+        logarithm ? cubex_ops_log_softmax::log_softmax(request.stream, from, to)
+                  : cubex_ops_softmax::softmax(request.stream, from, to);
+    });
 }
 
 }  // namespace

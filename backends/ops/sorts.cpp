@@ -65,7 +65,13 @@ void sort_pairs(const Stream& stream, const Input& keys, const Input& values, co
     with_type(key_bits, bits_elem(from.elem), [&]<class K> {
         with_type(Among<u32, u64>{}, bits_elem(carried.elem), [&]<class V> {
             const Masks<K> masks(from.elem, order);
-            cubex_ops_sorts::sort_pairs(stream, from.vector<const K>(), carried.vector<const V>(), to.vector<K>(), delivered.vector<V>(), masks.always, masks.if_negative);
+            cubex_ops_sorts::sort_pairs(stream,
+                                        from.vector<const K>(),
+                                        carried.vector<const V>(),
+                                        to.vector<K>(),
+                                        delivered.vector<V>(),
+                                        masks.always,
+                                        masks.if_negative);
         });
     });
 }

@@ -1,9 +1,9 @@
 // Sums, means and products.
 
 #include "cubex_ops_sums.cubex.hpp"
+#include "ops/layout.hpp"
 #include "ops/overloads.hpp"
 #include "ops/reduction.hpp"
-#include "ops/layout.hpp"
 
 namespace cubex::ops {
 namespace {

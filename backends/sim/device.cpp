@@ -40,7 +40,10 @@ private:
 
 struct Loaded final : Program {
     Loaded(const Variant& variant, const Image& image)
-        : code({image.code, image.code_bytes}), plane(variant.plane), cluster(variant.cluster), fixed_dim(variant.cube[0] != 0) {}
+        : code({image.code, image.code_bytes}),
+          plane(variant.plane),
+          cluster(variant.cluster),
+          fixed_dim(variant.cube[0] != 0) {}
 
     Code code;
     u32 plane;
@@ -94,8 +97,14 @@ private:
         settings.plane = program.plane != 0 ? program.plane : plane_;
         const std::scoped_lock lock(mutex_);
         try {
-            operations +=
-                simulate({program.code, settings, work.count, work.dim, program.cluster, program.fixed_dim, work.block, memory_});
+            operations += simulate({program.code,
+                                    settings,
+                                    work.count,
+                                    work.dim,
+                                    program.cluster,
+                                    program.fixed_dim,
+                                    work.block,
+                                    memory_});
         } catch (const std::bad_alloc&) {
             fail(ErrorCode::out_of_memory, {"the host has too little memory to simulate it"});
         }

@@ -89,12 +89,16 @@ void Machine::declare(const Instruction& inst) {
     Cluster::Array& array = at->second;
     const u64 each = placed == 0 ? bytes : placed;
     if (added)
-        array = {cluster_->arrays.size() * max_array_bytes * launch_.cluster, std::vector<std::byte>(each * launch_.cluster)};
+        array = {cluster_->arrays.size() * max_array_bytes * launch_.cluster,
+                 std::vector<std::byte>(each * launch_.cluster)};
     u64 offset = placed == 0 ? 0 : memory.offset;
     if (offset + bytes > each) stop(inst, {"this is a bug in cubex: a shared array lies outside the block"});
     offset += cube_->position % launch_.cluster * each;
     // The cubes of a cluster have a clock each, so there only what was never written counts as uninitialised.
-    window = {array.data.data() + offset, bytes, array.shadow + offset, launch_.cluster == 1 ? cube_->order.last_barrier() : 1};
+    window = {array.data.data() + offset,
+              bytes,
+              array.shadow + offset,
+              launch_.cluster == 1 ? cube_->order.last_barrier() : 1};
 }
 
 // In bytes, from this cube's shared array to the same one of the cube that an access names. It may wrap around.
@@ -102,7 +106,8 @@ u64 Machine::distance_to_owner(const Instruction& inst, u32 lane) {
     const u64 cubes = row(inst.end)[lane] - cube_->position % launch_.cluster;
     if (cubes == 0) return 0;
     if (!cluster_->has_met) {
-        stop(inst, {who(lane), " reaches the shared memory of a cube that may not have started: put a sync_cluster first"});
+        stop(inst,
+             {who(lane), " reaches the shared memory of a cube that may not have started: put a sync_cluster first"});
     }
     cube_->visit = &inst;
     return cubes * (code_.header.placed_bytes == 0 ? plane_->windows[inst.link].bytes : code_.header.placed_bytes);
@@ -140,8 +145,8 @@ std::byte* Machine::reach(const Instruction& inst, u32 lane, Touch kind) {
     std::byte* place = window.data + static_cast<std::ptrdiff_t>(offset);
     if (memory.changes) {
         // An atomic compare-exchange that fails only reads.
-        const bool fails = inst.op == Op::atomic_compare_exchange &&
-                           read_scalar(place, inst.elem) != row(inst.args[2])[lane];
+        const bool fails =
+            inst.op == Op::atomic_compare_exchange && read_scalar(place, inst.elem) != row(inst.args[2])[lane];
         watch(inst, lane, fails ? Touch::atomic_read : kind, offset, bytes);
     } else if (memory.kind == Op::local) {
         place += lane * window.bytes;

@@ -92,7 +92,10 @@ void Machine::pass_barrier() {
     std::vector<Plane>& planes = cube_->planes;
     const auto first = std::ranges::find(planes, State::at_barrier, &Plane::state);
     if (first == planes.end() && cube_->visit != nullptr) {
-        stop(*cube_->visit, {"cube ", cube_->position, " reaches the shared memory of a cube that may have ended: put a sync_cluster after it"});
+        stop(*cube_->visit,
+             {"cube ",
+              cube_->position,
+              " reaches the shared memory of a cube that may have ended: put a sync_cluster after it"});
     }
     if (first == planes.end()) return;
 
@@ -115,7 +118,12 @@ bool Machine::pass_cluster_barrier() {
     for (Cube& cube : cubes) {
         if (const char* why = absence(cube.planes[0], waiting)) {
             stop(code_.instructions[waiting.next - 1],
-                 {"not all units reach a barrier: cube ", first->position, " waits at it, and cube ", cube.position, " ", why});
+                 {"not all units reach a barrier: cube ",
+                  first->position,
+                  " waits at it, and cube ",
+                  cube.position,
+                  " ",
+                  why});
         }
         orders.push_back(&cube.order);
     }

@@ -36,7 +36,7 @@ Settings Settings::from_environment() {
     return {static_cast<u32>(read_setting("CUBEX_SIM_PLANE", usual.plane, 1, widest_plane)),
             read_setting("CUBEX_SIM_SEED", usual.seed, 0, ~u64{0}),
             read_setting("CUBEX_SIM_STEPS", usual.steps, 1, ~u64{0}),
- read_target()};
+            read_target()};
 }
 
 }  // namespace cubex::detail::sim

@@ -159,14 +159,18 @@ void Gpu::choose_queues() {
     instance.vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, nullptr);
     std::vector<VkQueueFamilyProperties> families(count);
     instance.vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, families.data());
-    // A queue that computes can always copy as well.
-    for (u32 family = 0; family < count; ++family) {
-        if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0 || (adopted && adopted->queue_family != family))
-            continue;
-        queue_family = family;
-        queue_count = adopted ? 1 : std::min(families[family].queueCount, max_queues);
-        clock_bits = families[family].timestampValidBits;
-        return;
+    // A queue that computes can always copy as well. On one that also draws, NVIDIA's kernels get under half of a
+    // core's shared memory between them.
+    for (const VkQueueFlags unwanted : {VkQueueFlags{VK_QUEUE_GRAPHICS_BIT}, VkQueueFlags{0}}) {
+        for (u32 family = 0; family < count; ++family) {
+            if ((families[family].queueFlags & (VK_QUEUE_COMPUTE_BIT | unwanted)) != VK_QUEUE_COMPUTE_BIT ||
+                (adopted && adopted->queue_family != family))
+                continue;
+            queue_family = family;
+            queue_count = adopted ? 1 : std::min(families[family].queueCount, max_queues);
+            clock_bits = families[family].timestampValidBits;
+            return;
+        }
     }
     lacks("a compute queue");
 }

@@ -17,10 +17,14 @@ struct Peer {
 };
 
 // Of as many bytes as the job reads and writes together, and on the job's own memory where that has the room.
-const Peer copy{"a device copy", [](const Device& device, const Job& job) {
+// Vulkan's own copy is far slower than CUDA's, so that is the peer of both.
+const Peer copy{"a device copy", [](const Device& own, const Job& job) {
+                    const Device device = Device::open("cuda");
                     const std::size_t bytes = job.bytes / 2;
-                    if (job.input.size() == bytes) return on(device, [=] { device.stream().copy(job.input, job.output); });
-                    const auto both = std::make_shared<cubex::Buffer<cubex::u32>>(device.allocate<cubex::u32>(bytes / 256 * 128 + 128));
+                    if (is_first_cuda_gpu(own) && job.input.size() == bytes)
+                        return on(device, [=] { device.stream().copy(job.input, job.output); });
+                    const auto both = std::make_shared<cubex::Buffer<cubex::u32>>(
+                        device.allocate<cubex::u32>(bytes / 256 * 128 + 128));
                     cubex::ops::random_bits(device.stream(), *both, {});
                     const std::size_t half = both->size() / 2;
                     return on(device, [=] { device.stream().copy(both->view(0, half), both->view(half, half)); });
@@ -51,9 +55,12 @@ void compare(benchmark::State& state, const Device& device, const Maker& make, c
     race(state, 1e-9 * static_cast<double>(job.bytes), "GB/s", on(device, job.run), {*other}, effort);
 }
 
-bool is_beside_cuda(const Device& device) {
-    return device.backend() == cubex::Backend::vulkan &&
-           std::ranges::any_of(Device::all(), [&](const Device& other) { return is_first_cuda_gpu(other) && other.name() == device.name(); });
+// Under either back end.
+bool is_first_cuda_card(const Device& device) {
+    return is_first_cuda_gpu(device) ||
+           (device.backend() == cubex::Backend::vulkan && std::ranges::any_of(Device::all(), [&](const Device& other) {
+                return is_first_cuda_gpu(other) && other.name() == device.name();
+            }));
 }
 
 void headline(const std::string& name, const Maker& make, const Peer& peer) {
@@ -61,24 +68,29 @@ void headline(const std::string& name, const Maker& make, const Peer& peer) {
                            const Device cuda = Device::open("cuda");
                            return on(cuda, make(cuda).run);
                        }};
-    const auto suits = [](const Device& device) { return is_first_cuda_gpu(device) || is_beside_cuda(device); };
-    const Registered added("ops/" + name, suits, [=](benchmark::State& state, const Device& device) {
+    const Registered added("ops/" + name, is_first_cuda_card, [=](benchmark::State& state, const Device& device) {
         compare(state, device, make, is_first_cuda_gpu(device) ? peer : on_cuda, {});
     });
 }
 
 void sweep(const std::string& name, const Maker& make) {
-    const Registered added("sweep/" + name, is_gpu, [=](benchmark::State& state, const Device& device) {
-        compare(state, device, make, copy, {.batch_seconds = 0.004, .warm_up_seconds = 0.04});
-    }, 5);
+    const Registered added(
+        "sweep/" + name,
+        is_first_cuda_card,
+        [=](benchmark::State& state, const Device& device) {
+            compare(state, device, make, copy, {.batch_seconds = 0.004, .warm_up_seconds = 0.04});
+        },
+        5);
 }
 
-constexpr std::pair<Norm, const char*> norms[] = {{Norm::softmax, "softmax"}, {Norm::layernorm, "layernorm"}, {Norm::rmsnorm, "rmsnorm"}};
+constexpr std::pair<Norm, const char*> norms[] = {
+    {Norm::softmax, "softmax"}, {Norm::layernorm, "layernorm"}, {Norm::rmsnorm, "rmsnorm"}};
 
 template <class T> void norm_headlines(const std::string& type) {
     for (const auto& [kind, name] : norms) {
         const std::string stem = name + ('/' + type) + '/';
-        for (const Shape shape : {Shape{16384, 4096}, Shape{131072, 1024}}) headline(stem + shape.name(), norm<T>(kind, shape), copy);
+        for (const Shape shape : {Shape{16384, 4096}, Shape{131072, 1024}})
+            headline(stem + shape.name(), norm<T>(kind, shape), copy);
         const Shape wide{2048, 131072};
         headline(stem + wide.name(), norm<T>(kind, wide), torch("torch.compile", name + (' ' + type), wide));
     }
@@ -88,7 +100,8 @@ template <class T> void norm_headlines(const std::string& type) {
 Shape in_rows(std::size_t columns) { return {std::max<std::size_t>((1 << 26) / columns, 1), columns}; }
 
 template <class T> void sweep_matrices(const std::string& type) {
-    for (const std::size_t columns : {3U, 17U, 64U, 127U, 257U, 768U, 1021U, 4099U, 8200U, 50257U, 1'000'003U, 16'777'216U}) {
+    for (const std::size_t columns :
+         {3U, 17U, 64U, 127U, 257U, 768U, 1021U, 4099U, 8200U, 50257U, 1'000'003U, 16'777'216U}) {
         const Shape shape = in_rows(columns);
         const std::string suffix = '/' + type + '/' + shape.name();
         sweep("sum_rows" + suffix, sum<T>(shape, 1));

@@ -30,19 +30,31 @@ void cub_wait() { require(cudaDeviceSynchronize()); }
 
 void cub_sum(const void* floats, void* total, int count) {
     with_scratch([&](void* scratch, std::size_t& bytes) {
-        return cub::DeviceReduce::Sum(scratch, bytes, static_cast<const float*>(floats), static_cast<float*>(total), count);
+        return cub::DeviceReduce::Sum(scratch,
+                                      bytes,
+                                      static_cast<const float*>(floats),
+                                      static_cast<float*>(total),
+                                      count);
     });
 }
 
 void cub_scan(const void* floats, void* sums, int count) {
     with_scratch([&](void* scratch, std::size_t& bytes) {
-        return cub::DeviceScan::InclusiveSum(scratch, bytes, static_cast<const float*>(floats), static_cast<float*>(sums), count);
+        return cub::DeviceScan::InclusiveSum(scratch,
+                                             bytes,
+                                             static_cast<const float*>(floats),
+                                             static_cast<float*>(sums),
+                                             count);
     });
 }
 
 void cub_sort(const void* keys, void* sorted, int count) {
     with_scratch([&](void* scratch, std::size_t& bytes) {
-        return cub::DeviceRadixSort::SortKeys(scratch, bytes, static_cast<const unsigned*>(keys), static_cast<unsigned*>(sorted), count);
+        return cub::DeviceRadixSort::SortKeys(scratch,
+                                              bytes,
+                                              static_cast<const unsigned*>(keys),
+                                              static_cast<unsigned*>(sorted),
+                                              count);
     });
 }
 

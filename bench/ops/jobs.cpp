@@ -17,7 +17,8 @@ template <class T> constexpr double tolerance = sizeof(T) == 4 ? 1e-4 : 8e-3;
 template <class T> class Matrix {
 public:
     // All its bits are set, which is a NaN.
-    Matrix(const Device& device, Shape shape) : shape_(shape), buffer_(std::make_shared<Buffer<T>>(device.allocate<T>(shape.size()))) {
+    Matrix(const Device& device, Shape shape)
+        : shape_(shape), buffer_(std::make_shared<Buffer<T>>(device.allocate<T>(shape.size()))) {
         device.stream().fill(bytes(), 0xFF);
     }
     Matrix(const Device& device, Shape shape, double low, double high, u64 seed = 1) : Matrix(device, shape) {
@@ -49,12 +50,18 @@ private:
 };
 
 bool agree(State& state, const Numbers& found, const Numbers& expected, double tolerance, double scale = 1) {
-    return check(state, expected.size(), tolerance, [&](std::size_t i) { return scale * found.at(i); }, [&](std::size_t i) { return scale * expected[i]; });
+    return check(
+        state,
+        expected.size(),
+        tolerance,
+        [&](std::size_t i) { return scale * found.at(i); },
+        [&](std::size_t i) { return scale * expected[i]; });
 }
 
 double total(const Numbers& numbers) { return std::accumulate(numbers.begin(), numbers.end(), 0.0); }
 
-template <class A, class B> Job job(const Matrix<A>& x, const Matrix<B>& y, std::function<void()> run, std::function<bool(State&)> is_right) {
+template <class A, class B>
+Job job(const Matrix<A>& x, const Matrix<B>& y, std::function<void()> run, std::function<bool(State&)> is_right) {
     return {std::move(run), std::move(is_right), x.bytes().size() + y.bytes().size(), x.bytes(), y.bytes()};
 }
 
@@ -67,7 +74,9 @@ Numbers normed(Norm kind, Numbers row, const Numbers& weight, const Numbers& bia
         spread += kind == Norm::softmax ? x : x * x;
     }
     for (std::size_t i = 0; i < row.size(); ++i) {
-        row[i] = kind == Norm::softmax ? row[i] / spread : row[i] / std::sqrt(spread / count + 1e-5) * weight[i] + (kind == Norm::layernorm ? bias[i] : 0);
+        row[i] = kind == Norm::softmax
+                     ? row[i] / spread
+                     : row[i] / std::sqrt(spread / count + 1e-5) * weight[i] + (kind == Norm::layernorm ? bias[i] : 0);
     }
     return row;
 }
@@ -78,8 +87,13 @@ template <class T> Maker sum(Shape shape, int axis) {
     return [=](const Device& device) {
         const Matrix<T> x(device, shape, 0, 1);
         const Matrix<T> y(device, {1, axis == 1 ? shape.rows : shape.columns});
-        return job(x, y, [=] { ops::sum(device.stream(), x.whole(), axis, y.flat()); },
-                   [=](State& state) { return agree(state, y.part(y.flat().size() - 1, 1), {total(x.last_line(device, axis))}, tolerance<T>); });
+        return job(
+            x,
+            y,
+            [=] { ops::sum(device.stream(), x.whole(), axis, y.flat()); },
+            [=](State& state) {
+                return agree(state, y.part(y.flat().size() - 1, 1), {total(x.last_line(device, axis))}, tolerance<T>);
+            });
     };
 }
 
@@ -87,11 +101,15 @@ template <class T> Maker scan(Shape shape, int axis) {
     return [=](const Device& device) {
         const Matrix<T> x(device, shape, 0, 1);
         const Matrix<T> y(device, shape);
-        return job(x, y, [=] { ops::inclusive_sum(device.stream(), x.whole(), axis, y.whole()); }, [=](State& state) {
-            Numbers sums = x.last_line(device, axis);
-            std::partial_sum(sums.begin(), sums.end(), sums.begin());
-            return agree(state, y.last_line(device, axis), sums, tolerance<T>);
-        });
+        return job(
+            x,
+            y,
+            [=] { ops::inclusive_sum(device.stream(), x.whole(), axis, y.whole()); },
+            [=](State& state) {
+                Numbers sums = x.last_line(device, axis);
+                std::partial_sum(sums.begin(), sums.end(), sums.begin());
+                return agree(state, y.last_line(device, axis), sums, tolerance<T>);
+            });
     };
 }
 
@@ -103,12 +121,16 @@ template <class T> Maker norm(Norm kind, Shape shape) {
         const Matrix<T> bias(device, {1, shape.columns}, -1, 1, 3);
         const auto run = [=] {
             if (kind == Norm::softmax) ops::softmax(device.stream(), x.whole(), y.whole());
-            if (kind == Norm::layernorm) ops::layernorm(device.stream(), x.whole(), weight.flat(), bias.flat(), y.whole());
+            if (kind == Norm::layernorm)
+                ops::layernorm(device.stream(), x.whole(), weight.flat(), bias.flat(), y.whole());
             if (kind == Norm::rmsnorm) ops::rmsnorm(device.stream(), x.whole(), weight.flat(), y.whole());
         };
         return job(x, y, run, [=](State& state) {
-            return agree(state, y.last_line(device), normed(kind, x.last_line(device), weight.last_line(device), bias.last_line(device)),
-                         tolerance<T>, kind == Norm::softmax ? static_cast<double>(shape.columns) : 1);
+            return agree(state,
+                         y.last_line(device),
+                         normed(kind, x.last_line(device), weight.last_line(device), bias.last_line(device)),
+                         tolerance<T>,
+                         kind == Norm::softmax ? static_cast<double>(shape.columns) : 1);
         });
     };
 }
@@ -118,11 +140,15 @@ template <class T> Maker add_row(Shape shape) {
         const Matrix<T> x(device, shape, -4, 4);
         const Matrix<T> row(device, {1, shape.columns}, -1, 1, 2);
         const Matrix<T> y(device, shape);
-        Job made = job(x, y, [=] { ops::add(device.stream(), x.whole(), row.flat(), y.whole()); }, [=](State& state) {
-            Numbers sums = x.last_line(device);
-            std::ranges::transform(sums, row.last_line(device), sums.begin(), std::plus());
-            return agree(state, y.last_line(device), sums, tolerance<T>);
-        });
+        Job made = job(
+            x,
+            y,
+            [=] { ops::add(device.stream(), x.whole(), row.flat(), y.whole()); },
+            [=](State& state) {
+                Numbers sums = x.last_line(device);
+                std::ranges::transform(sums, row.last_line(device), sums.begin(), std::plus());
+                return agree(state, y.last_line(device), sums, tolerance<T>);
+            });
         made.bytes += row.bytes().size();
         return made;
     };
@@ -132,8 +158,11 @@ template <class T> Maker transpose(Shape shape) {
     return [=](const Device& device) {
         const Matrix<T> x(device, shape, -4, 4);
         const Matrix<T> y(device, {shape.columns, shape.rows});
-        return job(x, y, [=] { ops::transpose(device.stream(), x.whole(), y.whole()); },
-                   [=](State& state) { return agree(state, y.last_line(device, 0), x.last_line(device), 0); });
+        return job(
+            x,
+            y,
+            [=] { ops::transpose(device.stream(), x.whole(), y.whole()); },
+            [=](State& state) { return agree(state, y.last_line(device, 0), x.last_line(device), 0); });
     };
 }
 
@@ -141,10 +170,17 @@ Maker argmax(Shape shape) {
     return [=](const Device& device) {
         const Matrix<f32> x(device, shape, -4, 4);
         const Matrix<i64> y(device, {1, shape.rows});
-        return job(x, y, [=] { ops::argmax(device.stream(), x.whole(), 1, y.flat()); }, [=](State& state) {
-            const Numbers row = x.last_line(device);
-            return agree(state, y.part(shape.rows - 1, 1), {static_cast<double>(std::ranges::max_element(row) - row.begin())}, 0);
-        });
+        return job(
+            x,
+            y,
+            [=] { ops::argmax(device.stream(), x.whole(), 1, y.flat()); },
+            [=](State& state) {
+                const Numbers row = x.last_line(device);
+                return agree(state,
+                             y.part(shape.rows - 1, 1),
+                             {static_cast<double>(std::ranges::max_element(row) - row.begin())},
+                             0);
+            });
     };
 }
 
@@ -153,11 +189,17 @@ Maker gather_rows(Shape shape) {
         const Matrix<bf16> x(device, shape, -4, 4);
         const Matrix<bf16> y(device, shape);
         const Matrix<i32> picks(device, {1, shape.rows});
-        ops::cast(device.stream(), Matrix<f32>(device, {1, shape.rows}, 0, static_cast<double>(shape.rows)).flat(), picks.flat());
-        return job(x, y, [=] { ops::gather(device.stream(), x.whole(), 0, picks.flat(), y.whole()); }, [=](State& state) {
-            const auto row = static_cast<std::size_t>(picks.last_line(device).back());
-            return agree(state, y.last_line(device), x.part(row * shape.columns, shape.columns), 0);
-        });
+        ops::cast(device.stream(),
+                  Matrix<f32>(device, {1, shape.rows}, 0, static_cast<double>(shape.rows)).flat(),
+                  picks.flat());
+        return job(
+            x,
+            y,
+            [=] { ops::gather(device.stream(), x.whole(), 0, picks.flat(), y.whole()); },
+            [=](State& state) {
+                const auto row = static_cast<std::size_t>(picks.last_line(device).back());
+                return agree(state, y.last_line(device), x.part(row * shape.columns, shape.columns), 0);
+            });
     };
 }
 
@@ -168,12 +210,16 @@ Maker compact(std::size_t count) {
         const Matrix<u8> mask(device, {1, count});
         const Matrix<u64> kept(device, {1, 1});
         ops::bernoulli(device.stream(), mask.flat(), {2});
-        Job made = job(x, y, [=] { ops::compact(device.stream(), x.flat(), mask.flat(), y.flat(), kept.flat()); }, [=](State& state) {
-            Numbers expected = x.part(0, count);
-            const std::vector<u8> marks = mask.flat().download();
-            std::erase_if(expected, [&, i = std::size_t{0}](double) mutable { return marks[i++] == 0; });
-            return agree(state, y.part(0, kept.flat().download()[0]), expected, 0);
-        });
+        Job made = job(
+            x,
+            y,
+            [=] { ops::compact(device.stream(), x.flat(), mask.flat(), y.flat(), kept.flat()); },
+            [=](State& state) {
+                Numbers expected = x.part(0, count);
+                const std::vector<u8> marks = mask.flat().download();
+                std::erase_if(expected, [&, i = std::size_t{0}](double) mutable { return marks[i++] == 0; });
+                return agree(state, y.part(0, kept.flat().download()[0]), expected, 0);
+            });
         made.bytes = count * 7;
         return made;
     };
@@ -183,11 +229,15 @@ Maker histogram(std::size_t count) {
     return [=](const Device& device) {
         const Matrix<f32> x(device, {1, count}, 0, 256);
         const Matrix<u32> y(device, {1, 256});
-        return job(x, y, [=] { ops::histogram(device.stream(), x.flat(), 0, 256, y.flat()); }, [=](State& state) {
-            Numbers counts(256);
-            for (const f32 value : x.flat().download()) ++counts[static_cast<std::size_t>(value)];
-            return agree(state, y.part(0, 256), counts, 0);
-        });
+        return job(
+            x,
+            y,
+            [=] { ops::histogram(device.stream(), x.flat(), 0, 256, y.flat()); },
+            [=](State& state) {
+                Numbers counts(256);
+                for (const f32 value : x.flat().download()) ++counts[static_cast<std::size_t>(value)];
+                return agree(state, y.part(0, 256), counts, 0);
+            });
     };
 }
 
@@ -196,12 +246,16 @@ Maker quantize(Shape shape, std::size_t block) {
         const Matrix<bf16> x(device, shape, -4, 4);
         const Matrix<i8> y(device, shape);
         const Matrix<f32> scales(device, {shape.rows, (shape.columns + block - 1) / block});
-        Job made = job(x, y, [=] { ops::quantize(device.stream(), x.whole(), y.whole(), scales.whole(), block); }, [=](State& state) {
-            Numbers decoded = y.last_line(device);
-            const Numbers factors = scales.last_line(device);
-            for (std::size_t i = 0; i < decoded.size(); ++i) decoded[i] *= factors[i / block];
-            return agree(state, decoded, x.last_line(device), 2.0 / 127);
-        });
+        Job made = job(
+            x,
+            y,
+            [=] { ops::quantize(device.stream(), x.whole(), y.whole(), scales.whole(), block); },
+            [=](State& state) {
+                Numbers decoded = y.last_line(device);
+                const Numbers factors = scales.last_line(device);
+                for (std::size_t i = 0; i < decoded.size(); ++i) decoded[i] *= factors[i / block];
+                return agree(state, decoded, x.last_line(device), 2.0 / 127);
+            });
         made.bytes += scales.bytes().size();
         return made;
     };
@@ -215,7 +269,10 @@ Maker random(std::size_t count, bool normal) {
             const std::size_t some = std::min<std::size_t>(count, 1 << 20);
             const Numbers last = y.part(count - some, some);
             const double squares = std::inner_product(last.begin(), last.end(), last.begin(), 0.0);
-            return agree(state, {squares / static_cast<double>(some)}, {normal ? 1 : 1 / 3.0}, 3 / std::sqrt(static_cast<double>(some)));
+            return agree(state,
+                         {squares / static_cast<double>(some)},
+                         {normal ? 1 : 1 / 3.0},
+                         3 / std::sqrt(static_cast<double>(some)));
         });
     };
 }
@@ -232,10 +289,13 @@ Maker sort(std::size_t count, bool pairs) {
         };
         Job made = job(x, y, run, [=](State& state) {
             const auto digest = [](const std::vector<u32>& keys) {
-                return std::accumulate(keys.begin(), keys.end(), u64{0}, [](u64 sum, u64 key) { return sum + key * key * key; });
+                return std::accumulate(keys.begin(), keys.end(), u64{0}, [](u64 sum, u64 key) {
+                    return sum + key * key * key;
+                });
             };
             const std::vector<u32> sorted = y.flat().download();
-            const bool right = std::ranges::is_sorted(sorted) && digest(sorted) == digest(x.flat().download()) && (!pairs || carried.flat().download() == sorted);
+            const bool right = std::ranges::is_sorted(sorted) && digest(sorted) == digest(x.flat().download()) &&
+                               (!pairs || carried.flat().download() == sorted);
             if (!right) state.SkipWithError("the keys are not sorted");
             return right;
         });
@@ -244,11 +304,11 @@ Maker sort(std::size_t count, bool pairs) {
     };
 }
 
-#define CUBEX_INSTANTIATE(T) \
-    template Maker sum<T>(Shape, int); \
-    template Maker scan<T>(Shape, int); \
+#define CUBEX_INSTANTIATE(T)             \
+    template Maker sum<T>(Shape, int);   \
+    template Maker scan<T>(Shape, int);  \
     template Maker norm<T>(Norm, Shape); \
-    template Maker add_row<T>(Shape); \
+    template Maker add_row<T>(Shape);    \
     template Maker transpose<T>(Shape);
 CUBEX_INSTANTIATE(f32)
 CUBEX_INSTANTIATE(bf16)

@@ -23,7 +23,9 @@ struct Shape {
     std::size_t columns;
 
     [[nodiscard]] std::size_t size() const { return rows * columns; }
-    [[nodiscard]] std::string name() const { return (rows == 1 ? "" : std::to_string(rows) + 'x') + std::to_string(columns); }
+    [[nodiscard]] std::string name() const {
+        return (rows == 1 ? "" : std::to_string(rows) + 'x') + std::to_string(columns);
+    }
 };
 
 enum class Norm : cubex::u8 { softmax, layernorm, rmsnorm };

@@ -48,8 +48,10 @@ bool ask(const std::string& request) {
 std::optional<bench::Contender> torch(const std::string& request) {
     if (!ask(request)) return {};
     const auto queued = std::make_shared<int>(0);
-    return bench::Contender{[=] { ++*queued; }, [=] {
-                                if (!ask(std::to_string(std::exchange(*queued, 0)))) throw std::runtime_error("PyTorch has stopped");
+    return bench::Contender{[=] { ++*queued; },
+                            [=] {
+                                if (!ask(std::to_string(std::exchange(*queued, 0))))
+                                    throw std::runtime_error("PyTorch has stopped");
                             }};
 }
 

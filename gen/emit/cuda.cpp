@@ -61,7 +61,11 @@ public:
         std::string text = prelude;
         if (contains(function_.body, Op::shared)) text += "extern __shared__ __align__(1024) u8 arena[];\n\n";
         text += "extern \"C\" __global__ void ";
-        if (kernel_.units() != 0) text += concat("__launch_bounds__(", kernel_.units(), kernel_.resident != 0 ? concat(", ", kernel_.resident) : "", ") ");
+        if (kernel_.units() != 0)
+            text += concat("__launch_bounds__(",
+                           kernel_.units(),
+                           kernel_.resident != 0 ? concat(", ", kernel_.resident) : "",
+                           ") ");
         if (kernel_.cluster > 1) text += concat("__cluster_dims__(", kernel_.cluster, ", 1, 1) ");
         return concat(text, kernel_.name, '(', parameters(), ") {\n", body(), "}\n");
     }
@@ -109,7 +113,13 @@ private:
         };
         const std::string name = fresh(inst);
         line(concat(type_name(inst.type), ' ', name, ';'));
-        line(concat(info(inst.op).effect == Effect::pure ? "asm(\"" : "asm volatile(\"", instruction, "\" : \"=", bound(&inst), " : \"", join(inst.args, ", \"", bound), ");"));
+        line(concat(info(inst.op).effect == Effect::pure ? "asm(\"" : "asm volatile(\"",
+                    instruction,
+                    "\" : \"=",
+                    bound(&inst),
+                    " : \"",
+                    join(inst.args, ", \"", bound),
+                    ");"));
     }
 
     // Whether `inst` is one of the operations that f32 has a quick form of.
@@ -183,7 +193,9 @@ private:
                               "_sync(@1, @0)");
             case Op::warp_sync: return "__syncwarp(@0)";
             case Op::sync_cube:
-                return inst.number == whole_cluster ? R"(asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"))" : "__syncthreads()";
+                return inst.number == whole_cluster
+                           ? R"(asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"))"
+                           : "__syncthreads()";
             case Op::fence: return "__threadfence()";
             case Op::fence_cube: return "__threadfence_block()";
             default: return "";
@@ -198,7 +210,9 @@ private:
             case Op::argument:
             case Op::buffer: return alias(inst, names_[block_.index_of(inst)]);
             case Op::shared_of:
-                return statement(inst, concat("$T* const ", fresh(inst, "shared"), " = ($T*)__cluster_map_shared_rank(@0, @1)"));
+                return statement(
+                    inst,
+                    concat("$T* const ", fresh(inst, "shared"), " = ($T*)__cluster_map_shared_rank(@0, @1)"));
             case Op::unit_pos: return alias(inst, concat("threadIdx.", "xyz"[inst.number]));
             case Op::cube_dim: return alias(inst, concat("blockDim.", "xyz"[inst.number]));
             case Op::native_cube_pos: return alias(inst, concat("blockIdx.", "xyz"[inst.number]));
@@ -211,8 +225,11 @@ private:
                         : "{.reg .b16 a, b; cvt.rn.f16.f32 a, %1; cvt.rn.f16.f32 b, %2; mov.b32 %0, {a, b};}");
             case Op::unpack_f16: return assembly(inst, "{.reg .b16 a, b; mov.b32 {a, b}, %1; cvt.f32.f16 %0, a;}");
             case Op::warp_agree:
-                return assembly(inst, concat("{.reg .pred p; .reg .b32 t; and.b32 t, %1, ", inst.number, "; setp.ne.u32 p, t, 0; ",
-                                             "vote.sync.ballot.b32 t, p, %2; @!p not.b32 t, t; mov.b32 %0, t;}"));
+                return assembly(inst,
+                                concat("{.reg .pred p; .reg .b32 t; and.b32 t, %1, ",
+                                       inst.number,
+                                       "; setp.ne.u32 p, t, 0; ",
+                                       "vote.sync.ballot.b32 t, p, %2; @!p not.b32 t, t; mov.b32 %0, t;}"));
             case Op::pairwise: return assembly(inst, pairwise_instruction(inst));
             default: return CppPrinter::print(inst);
         }

@@ -46,7 +46,7 @@ std::string field_row(const ArgumentBlock::Field& field) {
                                        "device_cores",
                                        "log_address",
                                        "log_slot",
-"address_low",
+                                       "address_low",
                                        "zero"};
     const Slot slot = field.slot;
     return concat("{Source::",

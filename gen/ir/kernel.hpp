@@ -64,8 +64,8 @@ struct Kernel {
     u32 cluster = 1;
     u32 resident = 0;
     Function device;
-    Function host;                 // checks the conditions and works out the extent, or runs the steps
-    std::vector<Launch> launches;  // by the number of a launch instruction
+    Function host;                             // checks the conditions and works out the extent, or runs the steps
+    std::vector<Launch> launches;              // by the number of a launch instruction
     std::vector<std::vector<Exported>> steps;  // the kernels that suit a launch, once for all the launches that agree
 
     [[nodiscard]] Elem index() const { return (flags & export_wide_indices) != 0 ? Elem::u64 : Elem::u32; }

@@ -13,7 +13,8 @@ Sort sort_of_type(Type type) { return number_sort(type.elem, type.lanes == 1 ? 0
 
 bool is_place(Value value) { return value->op == Op::address || value->op == Op::var || value->op == Op::input; }
 bool is_array(Value value) {
-    return value->op == Op::buffer || value->op == Op::shared || value->op == Op::shared_of || value->op == Op::local || value->op == Op::table;
+    return value->op == Op::buffer || value->op == Op::shared || value->op == Op::shared_of || value->op == Op::local ||
+           value->op == Op::table;
 }
 
 // Once small integers are widened, a byte or a short in memory is a u32 in a register.

@@ -14,14 +14,17 @@ template <class T> constexpr auto label = lit<static_cast<u32>(cubex::detail::so
 // `make.operator()<T>()` for the type that `elem` names, which has the size of `Word`.
 template <class Word> constexpr auto by_type(auto elem, auto make) {
     const auto among = [=]<class Last, class... Ts> {
-        return switch_(elem, case_(label<Ts>, make.template operator()<Ts>())..., default_(make.template operator()<Last>()));
+        return switch_(elem,
+                       case_(label<Ts>, make.template operator()<Ts>())...,
+                       default_(make.template operator()<Last>()));
     };
     if constexpr (sizeof(Word) == 1) {
         return among.template operator()<bool, i8, u8, e4m3, e5m2>();
     } else if constexpr (sizeof(Word) == 2) {
         return among.template operator()<i16, u16, f16, bf16>();
     } else {
-        return among.template operator()<std::make_signed_t<Word>, Word, std::conditional_t<sizeof(Word) == 4, f32, f64>>();
+        return among
+            .template operator()<std::make_signed_t<Word>, Word, std::conditional_t<sizeof(Word) == 4, f32, f64>>();
     }
 }
 
@@ -57,10 +60,17 @@ template <class From, class To> constexpr auto between_floats() {
 
 int main(int argc, char** argv) {
     return cubex::generate(
-        argc, argv,
-        launcher("cast", between_floats<f32, f16>(), between_floats<f32, bf16>(), between_floats<f16, f32>(), between_floats<bf16, f32>()),
-        launcher("convert", variants(sizes, sizes, []<class From, class To> {
-            using Parameters = List<Scalar<"from", u32>, Scalar<"to", u32>>;
-            return MapLines<rank, false, decltype(convert<To>), List<From>, Parameters>::template in<in_general>();
-        })));
+        argc,
+        argv,
+        launcher("cast",
+                 between_floats<f32, f16>(),
+                 between_floats<f32, bf16>(),
+                 between_floats<f16, f32>(),
+                 between_floats<bf16, f32>()),
+        launcher(
+            "convert",
+            variants(sizes, sizes, []<class From, class To> {
+                using Parameters = List<Scalar<"from", u32>, Scalar<"to", u32>>;
+                return MapLines<rank, false, decltype(convert<To>), List<From>, Parameters>::template in<in_general>();
+            })));
 }

@@ -16,8 +16,12 @@ template <class T> using Copy = MapLines<rank, false, Same, List<T>, List<>>;
 
 // The caller joins neighbours into the widest integers that it can, so only those need lines.
 int main(int argc, char** argv) {
-    return cubex::generate(argc, argv,
-                           launcher("copy", Copy<u64>::in<in_lines<u64>>(), variants(sizes, []<class T> { return Copy<T>::template in<in_scalars, in_general>(); })),
-                           launcher("transpose", variants(sizes, []<class T> { return transpose<T, rank>(); })),
-                           launcher("fill", variants(sizes, []<class T> { return fill_tensor<T, rank>(); })));
+    return cubex::generate(
+        argc,
+        argv,
+        launcher("copy",
+                 Copy<u64>::in<in_lines<u64>>(),
+                 variants(sizes, []<class T> { return Copy<T>::template in<in_scalars, in_general>(); })),
+        launcher("transpose", variants(sizes, []<class T> { return transpose<T, rank>(); })),
+        launcher("fill", variants(sizes, []<class T> { return fill_tensor<T, rank>(); })));
 }

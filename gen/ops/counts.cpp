@@ -22,8 +22,10 @@ template <class T> constexpr auto even_bins() {
 
 int main(int argc, char** argv) {
     return cubex::generate(
-        argc, argv,
-        launcher("compact", variants(sizes, []<class T> { return compact<T, rank, InTensor<"mask", u8, rank>>(is_marked); })),
+        argc,
+        argv,
+        launcher("compact",
+                 variants(sizes, []<class T> { return compact<T, rank, InTensor<"mask", u8, rank>>(is_marked); })),
         launcher("histogram", variants(floats, []<class T> { return even_bins<T>(); })),
         launcher("bincount", variants(sizes, []<class T> { return histogram<T, rank>(same); })));
 }

@@ -6,7 +6,8 @@
 using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc, argv,
+    return cubex::generate(argc,
+                           argv,
                            launcher("extreme", variants(ordered, []<class T> { return extreme<T, rank>(); })),
                            launcher("arg_extreme", variants(ordered, []<class T> { return arg_extreme<T, rank>(); })));
 }

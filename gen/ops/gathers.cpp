@@ -7,7 +7,10 @@ using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
     constexpr auto indices = types<i32, i64>;
-    return cubex::generate(argc, argv,
-                           launcher("gather", variants(sizes, indices, []<class T, class I> { return gather<T, I, rank>(); })),
-                           launcher("scatter_add", variants(summable, indices, []<class T, class I> { return scatter_add<T, I, rank>(); })));
+    return cubex::generate(
+        argc,
+        argv,
+        launcher("gather", variants(sizes, indices, []<class T, class I> { return gather<T, I, rank>(); })),
+        launcher("scatter_add",
+                 variants(summable, indices, []<class T, class I> { return scatter_add<T, I, rank>(); })));
 }

@@ -1,6 +1,6 @@
 // Arithmetic, element by element.
-#include <numbers>
 #include <cubex/kernels/elementwise.hpp>
+#include <numbers>
 
 #include "exports.hpp"
 
@@ -29,16 +29,17 @@ constexpr auto binary = fn([](auto first, auto second, auto which) {
 constexpr auto unary = fn([](auto given, auto which) {
     using T = scalar_t<decltype(given)>;
     auto x = cast<Widened<T>>(given);
-    return cast<T>(switch_(which,
-                           case_(label<Unary::negate>, -x),
-                           case_(label<Unary::abs>, abs(x)),
-                           case_(label<Unary::relu>, select(x < 0_c, 0_c, x)),
-                           case_(label<Unary::exp>, exp(x)),
-                           case_(label<Unary::log>, log(x)),
-                           case_(label<Unary::sqrt>, sqrt(x)),
-                           case_(label<Unary::tanh>, tanh(x)),
-                           case_(label<Unary::sigmoid>, label<Unary::silu>, select(which == label<Unary::silu>, x, 1_c) / (1_c + exp(-x))),
-                           default_(cast<Widened<T>>(given * 0.5_c * (erf(given * lit<std::numbers::sqrt2 / 2>) + 1_c)))));
+    return cast<T>(switch_(
+        which,
+        case_(label<Unary::negate>, -x),
+        case_(label<Unary::abs>, abs(x)),
+        case_(label<Unary::relu>, select(x < 0_c, 0_c, x)),
+        case_(label<Unary::exp>, exp(x)),
+        case_(label<Unary::log>, log(x)),
+        case_(label<Unary::sqrt>, sqrt(x)),
+        case_(label<Unary::tanh>, tanh(x)),
+        case_(label<Unary::sigmoid>, label<Unary::silu>, select(which == label<Unary::silu>, x, 1_c) / (1_c + exp(-x))),
+        default_(cast<Widened<T>>(given * 0.5_c * (erf(given * lit<std::numbers::sqrt2 / 2>) + 1_c)))));
 });
 
 template <class F, class... Ts> constexpr auto mapped() {
@@ -49,7 +50,9 @@ template <class F, class... Ts> constexpr auto mapped() {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc, argv,
-                           launcher("binary", variants(ordered, []<class T> { return mapped<decltype(binary), T, T>(); })),
-                           launcher("unary", variants(floats, []<class T> { return mapped<decltype(unary), T>(); })));
+    return cubex::generate(
+        argc,
+        argv,
+        launcher("binary", variants(ordered, []<class T> { return mapped<decltype(binary), T, T>(); })),
+        launcher("unary", variants(floats, []<class T> { return mapped<decltype(unary), T>(); })));
 }

@@ -6,7 +6,8 @@
 using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc, argv,
+    return cubex::generate(argc,
+                           argv,
                            launcher("bits", cubex::kernels::random<rank>(same)),
                            launcher("uniform", variants(floats, []<class T> { return uniform<T, rank>(); })),
                            launcher("normal", variants(floats, []<class T> { return normal<T, rank>(); })),

@@ -20,7 +20,10 @@ constexpr auto key_of = fn([](auto bits, auto always, auto if_negative) {
 int main(int argc, char** argv) {
     constexpr auto keys = types<u16, u32, u64>;
     return cubex::generate(
-        argc, argv,
+        argc,
+        argv,
         launcher("sort", variants(keys, []<class K> { return sort<K, Always<K>, IfNegative<K>>(key_of); })),
-        launcher("sort_pairs", variants(keys, types<u32, u64>, []<class K, class V> { return sort_pairs<K, V, Always<K>, IfNegative<K>>(key_of); })));
+        launcher("sort_pairs", variants(keys, types<u32, u64>, []<class K, class V> {
+                     return sort_pairs<K, V, Always<K>, IfNegative<K>>(key_of);
+                 })));
 }

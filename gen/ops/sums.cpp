@@ -6,7 +6,8 @@
 using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc, argv,
+    return cubex::generate(argc,
+                           argv,
                            launcher("sum", variants(summable, []<class T> { return sum_or_mean<T, rank>(); })),
                            launcher("prod", variants(summable, []<class T> { return reduce<T, rank>(1_c, times); })));
 }

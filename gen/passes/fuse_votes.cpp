@@ -23,7 +23,8 @@ private:
     Value rewrite(const Inst& old) override {
         if (old.op == Op::warp_ballot && tests_bit(old.args[0])) {
             const Values& tested = old.args[0]->args[0]->args;
-            agreements_[old.id] = emit(Op::warp_agree, Elem::u32, {get(tested[0]), get(old.args[1])}, tested[1]->number);
+            agreements_[old.id] =
+                emit(Op::warp_agree, Elem::u32, {get(tested[0]), get(old.args[1])}, tested[1]->number);
         }
         if (old.op != Op::select) return copy(old);
         const Value vote = old.args[1];

@@ -34,8 +34,8 @@ public:
         for (const Array& array : arrays_) total += array.bytes;
         for (auto array = arrays_.begin(); array != arrays_.end(); ++array) {
             const auto in_the_way = [&](const Array& earlier) {
-                const bool apart =
-                    may_reuse && total > reuse_above && array->reusable && earlier.reusable && earlier.last < array->first;
+                const bool apart = may_reuse && total > reuse_above && array->reusable && earlier.reusable &&
+                                   earlier.last < array->first;
                 return !apart && earlier.overlaps(*array);
             };
             for (auto other = std::find_if(arrays_.begin(), array, in_the_way); other != array;

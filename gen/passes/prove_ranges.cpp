@@ -11,8 +11,8 @@ class Prover : public RangeRewriter {
 
     // At each use, since a value that was defined earlier may be known better here.
     Value get(Value old) override {
-        const bool place = old->op == Op::address || old->op == Op::buffer || old->op == Op::scratch || old->op == Op::shared_of ||
-                           info(old->op).effect == Effect::declares;
+        const bool place = old->op == Op::address || old->op == Op::buffer || old->op == Op::scratch ||
+                           old->op == Op::shared_of || info(old->op).effect == Effect::declares;
         if (place || old->is_constant() || old->type.lanes != 1) return Rewriter::get(old);
         if (old->type == Elem::boolean) {
             if (const std::optional<bool> known = ranges_.decide(old)) return truth(*known);

@@ -12,8 +12,9 @@ class AtomicWidener : public Rewriter {
         const Value root = place.args[0];
         const Step step = Step::of(place);
         const Elem elem = root->op == Op::buffer ? Elem::u64 : Elem::u32;
-        const Value halves =
-            apply(Op::add, {apply(Op::mul, {cast(place.args[1], elem), constant(elem, step.stride / 2)}), constant(elem, step.offset / 2)});
+        const Value halves = apply(Op::add,
+                                   {apply(Op::mul, {cast(place.args[1], elem), constant(elem, step.stride / 2)}),
+                                    constant(elem, step.offset / 2)});
         Value count = cast(halves, Elem::u32);
         if (root->op == Op::buffer) {
             const Value low = argument(Elem::u32, {Source::address_low, 4, Slot::of(*root).parameter});
@@ -21,7 +22,8 @@ class AtomicWidener : public Rewriter {
         }
         const Value odd = apply(Op::bit_and, {count, word(1)});
         const Value first = apply(Op::sub, {halves, cast(odd, elem)});
-        return {emit(Op::address, Elem::u32, {root, first, place.args[2]}, Step{2}.pack()), apply(Op::mul, {odd, word(16)})};
+        return {emit(Op::address, Elem::u32, {root, first, place.args[2]}, Step{2}.pack()),
+                apply(Op::mul, {odd, word(16)})};
     }
 
     Value updated(Op op, Value old, const Values& args) {
@@ -47,8 +49,9 @@ class AtomicWidener : public Rewriter {
                 const Value after = bit_cast(updated(old.op, bit_cast(before, args[0]->type), args), Elem::u16);
                 const Value change = apply(Op::shl, {cast(apply(Op::bit_xor, {before, after}), Elem::u32), shift});
                 // Out of bounds it gives zero, as the load did, and so ends the loop.
-                const Value found =
-                    emit(Op::atomic_compare_exchange, Elem::u32, {place, expected, apply(Op::bit_xor, {expected, change})});
+                const Value found = emit(Op::atomic_compare_exchange,
+                                         Elem::u32,
+                                         {place, expected, apply(Op::bit_xor, {expected, change})});
                 store(seen, found);
                 if_(apply(Op::eq, {found, expected}), [&] { emit(Op::break_, {}); });
             });

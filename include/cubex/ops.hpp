@@ -103,10 +103,12 @@ void uniform(const Stream& stream, const Output& output, Seed seed, double low =
 void normal(const Stream& stream, const Output& output, Seed seed, double mean = 0, double deviation = 1);
 void bernoulli(const Stream& stream, const Output& output, Seed seed, double chance = 0.5);
 
-// Symmetric quantisation. Codes are i8, e4m3 or e5m2, or u8 for two of 4 bits. Each `block` elements along the last axis
-// have a scale, of f32. With a block of 0 the whole tensor has one.
+// Symmetric quantisation. Codes are i8, e4m3 or e5m2, or u8 for two of 4 bits. Each `block` elements along the last
+// axis have a scale, of f32. With a block of 0 the whole tensor has one.
 
-void quantize(const Stream& stream, const Input& input, const Output& codes, const Output& scales, std::size_t block = 0);
-void dequantize(const Stream& stream, const Input& codes, const Input& scales, const Output& output, std::size_t block = 0);
+void quantize(const Stream& stream, const Input& input, const Output& codes, const Output& scales,
+              std::size_t block = 0);
+void dequantize(const Stream& stream, const Input& codes, const Input& scales, const Output& output,
+                std::size_t block = 0);
 
 }  // namespace cubex::ops

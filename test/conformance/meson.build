@@ -2,8 +2,8 @@
 conformance_topics = {
   'control': ['statements', 'ranges', 'geometry', 'choices'],
   'memory': ['accesses', 'arrays', 'arguments', 'proofs'],
-  'planes': ['lanes', 'divergence', 'cubes', 'atomics'],
-  'launchers': ['calls', 'messages'],
+  'planes': ['lanes', 'divergence', 'cubes', 'clusters', 'atomics', 'halves'],
+  'launchers': ['calls', 'messages', 'steps'],
 }
 
 foreach suite, topics : conformance_topics

@@ -50,6 +50,21 @@ constexpr auto k = kernel([](Sequence<X, 0>, Y y) { return y[0_c] = 0_c; });
 constexpr auto k = kernel(cube<64, 32>, [](Y y) { return y[0_c] = 0_c; });
 #endif
 
+#ifdef CLUSTER_TOO_LARGE
+// says: cubex: a cluster has 1 to 8 cubes
+constexpr auto k = kernel(cube<64>, cluster<9>, [](Y y) { return y[0_c] = 0_c; });
+#endif
+
+#ifdef NONE_RESIDENT
+// says: cubex: resident takes 1 to 32 cubes
+constexpr auto k = kernel(cube<64>, resident<0>, [](Y y) { return y[0_c] = 0_c; });
+#endif
+
+#ifdef OPTIONS_OUT_OF_ORDER
+// says: cubex: between its cube and its lambda a kernel takes plane, cluster and resident, in that order
+constexpr auto k = kernel(cube<64>, cluster<2>, plane<32>, [](Y y) { return y[0_c] = 0_c; });
+#endif
+
 #ifdef PLANE_OF_24
 // says: cubex: a cube has 1 to 1024 units
 constexpr auto k = kernel(plane<24>, [](Y y) { return y[0_c] = 0_c; });

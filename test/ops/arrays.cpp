@@ -45,7 +45,9 @@ double get(Elem elem, const u8* place) {
 
 }  // namespace
 
-std::size_t size_of(const Shape& shape) { return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()); }
+std::size_t size_of(const Shape& shape) {
+    return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+}
 
 Shape coordinates(const Shape& shape, std::size_t index) {
     Shape at(shape.size());
@@ -55,7 +57,8 @@ Shape coordinates(const Shape& shape, std::size_t index) {
 
 std::size_t index_of(const Shape& shape, const Shape& at) {
     std::size_t index = 0;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) index = index * shape[axis] + at[at.size() - shape.size() + axis] % shape[axis];
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        index = index * shape[axis] + at[at.size() - shape.size() + axis] % shape[axis];
     return index;
 }
 
@@ -68,7 +71,9 @@ void for_each_row(const Shape& shape, std::size_t axis, const std::function<void
 
 Numbers random_numbers(std::size_t count, double low, double high, unsigned seed) {
     std::mt19937_64 engine(count * 1000 + seed);
-    return tabulate<double>(count, [&](std::size_t) { return low + (high - low) * static_cast<double>(engine() >> 11) * 0x1p-53; });
+    return tabulate<double>(count, [&](std::size_t) {
+        return low + (high - low) * static_cast<double>(engine() >> 11) * 0x1p-53;
+    });
 }
 
 double rounded(Elem elem, double value) {
@@ -78,7 +83,11 @@ double rounded(Elem elem, double value) {
 }
 
 double precision(Elem elem) {
-    return elem == Elem::f16 ? 0x1p-11 : elem == Elem::bf16 ? 0x1p-8 : elem == Elem::f32 ? 0x1p-24 : elem == Elem::f64 ? 0x1p-53 : 0;
+    return elem == Elem::f16    ? 0x1p-11
+           : elem == Elem::bf16 ? 0x1p-8
+           : elem == Elem::f32  ? 0x1p-24
+           : elem == Elem::f64  ? 0x1p-53
+                                : 0;
 }
 
 std::string name_of(Elem elem) {
@@ -89,17 +98,24 @@ std::string name_of(Elem elem) {
 }
 
 Array::Array(Elem elem, Shape shape, Layout layout, const Numbers& values)
-    : elem_(elem), shape_(std::move(shape)), strides_(shape_.size()), first_(layout == Layout::shifted || layout == Layout::spaced ? 1 : 0) {
+    : elem_(elem),
+      shape_(std::move(shape)),
+      strides_(shape_.size()),
+      first_(layout == Layout::shifted || layout == Layout::spaced ? 1 : 0) {
     std::size_t span = layout == Layout::spaced ? 2 : 1;
     for (std::size_t i = 0; i < shape_.size(); ++i) {
         const std::size_t axis = layout == Layout::reversed ? i : shape_.size() - 1 - i;
         strides_[axis] = span;
-        span = span * std::max<std::size_t>(shape_[axis], 1) + (layout == Layout::padded ? 16 : layout == Layout::spaced ? 1 : 0);
+        span = span * std::max<std::size_t>(shape_[axis], 1) + (layout == Layout::padded   ? 16
+                                                                : layout == Layout::spaced ? 1
+                                                                                           : 0);
     }
     places_ = {first_};
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
         const std::size_t extent = shape_[axis];
-        places_ = tabulate<std::size_t>(places_.size() * extent, [&](std::size_t i) { return places_[i / extent] + i % extent * strides_[axis]; });
+        places_ = tabulate<std::size_t>(places_.size() * extent, [&](std::size_t i) {
+            return places_[i / extent] + i % extent * strides_[axis];
+        });
     }
     std::vector<u8> bytes((first_ + span + 2) * bytes_of(elem), poison);
     for (std::size_t i = 0; i < values.size(); ++i) put(elem, &bytes[places_.at(i) * bytes_of(elem)], values[i]);
@@ -112,9 +128,12 @@ Array::operator ops::Output() const {
         const View<T> all = Internals::view<T>(Internals::region(bytes_.view()));
         const auto at_rank = [&]<std::size_t rank> {
             using Extents = typename Tensor<T, rank>::Extents;
-            if (rank == shape_.size()) made = Tensor<T, rank>(all.view(first_, all.size() - first_), Extents(shape_), Extents(strides_));
+            if (rank == shape_.size())
+                made = Tensor<T, rank>(all.view(first_, all.size() - first_), Extents(shape_), Extents(strides_));
         };
-        [&]<std::size_t... rank>(std::index_sequence<rank...>) { (at_rank.template operator()<rank>(), ...); }(std::index_sequence<1, 2, 3, 4, 8>{});
+        [&]<std::size_t... rank>(std::index_sequence<rank...>) {
+            (at_rank.template operator()<rank>(), ...);
+        }(std::index_sequence<1, 2, 3, 4, 8>{});
     });
     return made.value();
 }

@@ -12,7 +12,8 @@ struct Case {
 };
 
 inline const std::vector floats{Elem::f32, Elem::bf16, Elem::f16, Elem::f64};
-inline const std::vector numbers{Elem::f32, Elem::bf16, Elem::f16, Elem::f64, Elem::i32, Elem::u32, Elem::i64, Elem::u64};
+inline const std::vector numbers{
+    Elem::f32, Elem::bf16, Elem::f16, Elem::f64, Elem::i32, Elem::u32, Elem::i64, Elem::u64};
 inline const std::vector one_of_each_size{Elem::f32, Elem::u8, Elem::bf16, Elem::i64};
 
 // Nothing, one, and each side of these.
@@ -29,8 +30,8 @@ inline std::vector<Shape> in_rows(std::size_t rows, const Shape& lengths, std::v
 
 // The first type runs on every shape, dense. Each shape then takes the next type and layouts in turn, and every type
 // runs on `common`, dense and not.
-inline void for_cases(const std::vector<Elem>& elems, const std::vector<Shape>& shapes, const std::vector<Shape>& common,
-                      const std::function<void(const Case&)>& check) {
+inline void for_cases(const std::vector<Elem>& elems, const std::vector<Shape>& shapes,
+                      const std::vector<Shape>& common, const std::function<void(const Case&)>& check) {
     const auto run = [&](Elem elem, const Shape& shape, std::size_t input, std::size_t output) {
         CAPTURE(name_of(elem), shape, input, output);
         check({elem, shape, layouts[input], layouts[output]});

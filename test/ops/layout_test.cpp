@@ -56,12 +56,15 @@ const std::vector picked_shapes = in_rows(3, around({4, 1024}), {{0, 4}, {300}, 
 }  // namespace
 
 TEST_CASE("copy between layouts") {
-    for_cases(one_of_each_size, in_rows(13, around({16, 64, 256}), {{0, 3}, {4099}, {3, 2051}, eight_axes}), {{20, 3, 32}}, [](const Case& c) {
-        const Array x = Array::random(c.elem, c.shape, c.input, 0, 250);
-        const Array y(c.elem, c.shape, c.output);
-        ops::copy(stream(), x, y);
-        CHECK_EXACT(y, x.values());
-    });
+    for_cases(one_of_each_size,
+              in_rows(13, around({16, 64, 256}), {{0, 3}, {4099}, {3, 2051}, eight_axes}),
+              {{20, 3, 32}},
+              [](const Case& c) {
+                  const Array x = Array::random(c.elem, c.shape, c.input, 0, 250);
+                  const Array y(c.elem, c.shape, c.output);
+                  ops::copy(stream(), x, y);
+                  CHECK_EXACT(y, x.values());
+              });
     const Array row(Elem::u8, {2}, Layout::dense, {4, 5});
     const Array rows(Elem::u8, {3, 2});
     ops::copy(stream(), row, rows);
@@ -74,7 +77,8 @@ TEST_CASE("transpose") {
     for_cases(one_of_each_size, shapes, {{2, 65, 33}}, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, 0, 250);
         Shape shape;
-        const Numbers expected = permuted(x.values(), c.shape, c.shape.size() == 2 ? std::vector{1, 0} : std::vector{0, 2, 1}, shape);
+        const Numbers expected =
+            permuted(x.values(), c.shape, c.shape.size() == 2 ? std::vector{1, 0} : std::vector{0, 2, 1}, shape);
         const Array y(c.elem, shape, c.output);
         ops::transpose(stream(), x, y);
         CHECK_EXACT(y, expected);
@@ -105,7 +109,11 @@ TEST_CASE("gather reads zero for an index out of range") {
             ops::gather(stream(), x, static_cast<int>(picking.axis), picking.indices, y);
             const Numbers table = x.values();
             Numbers expected(size_of(c.shape));
-            for_each_pick(c.shape, picking.table, picking.axis, picking.spread, picking.indices.values(),
+            for_each_pick(c.shape,
+                          picking.table,
+                          picking.axis,
+                          picking.spread,
+                          picking.indices.values(),
                           [&](std::size_t each, std::size_t picked) { expected[each] = table[picked]; });
             CHECK_EXACT(y, expected);
         });
@@ -120,8 +128,16 @@ TEST_CASE("scatter_add loses nothing where indices repeat") {
             for (double& value : source) value = std::floor(value);
             Numbers expected = tabulate<double>(size_of(picking.table), [](std::size_t i) { return i % 5; });
             const Array y(c.elem, picking.table, c.output, expected);
-            ops::scatter_add(stream(), Array(c.elem, c.shape, c.input, source), static_cast<int>(picking.axis), picking.indices, y);
-            for_each_pick(c.shape, picking.table, picking.axis, picking.spread, picking.indices.values(),
+            ops::scatter_add(stream(),
+                             Array(c.elem, c.shape, c.input, source),
+                             static_cast<int>(picking.axis),
+                             picking.indices,
+                             y);
+            for_each_pick(c.shape,
+                          picking.table,
+                          picking.axis,
+                          picking.spread,
+                          picking.indices.values(),
                           [&](std::size_t each, std::size_t picked) { expected[picked] += source[each]; });
             CHECK_EXACT(y, expected);
         });

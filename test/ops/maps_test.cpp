@@ -12,8 +12,21 @@ namespace {
 const std::vector shapes = in_rows(3, around({8, 32, 1024, 2048}), {{0, 5}, {700, 3}, {5, 1, 7}, {4099}, eight_axes});
 const std::vector<Shape> common{{3, 4, 48}};
 
-const std::vector<Elem> every_type{Elem::boolean, Elem::i8, Elem::u8, Elem::i16, Elem::u16, Elem::i32, Elem::u32, Elem::i64,
-                                   Elem::u64, Elem::e4m3, Elem::e5m2, Elem::f16, Elem::bf16, Elem::f32, Elem::f64};
+const std::vector<Elem> every_type{Elem::boolean,
+                                   Elem::i8,
+                                   Elem::u8,
+                                   Elem::i16,
+                                   Elem::u16,
+                                   Elem::i32,
+                                   Elem::u32,
+                                   Elem::i64,
+                                   Elem::u64,
+                                   Elem::e4m3,
+                                   Elem::e5m2,
+                                   Elem::f16,
+                                   Elem::bf16,
+                                   Elem::f32,
+                                   Elem::f64};
 
 Numbers mapped(Numbers values, const std::function<double(double)>& f) {
     std::ranges::transform(values, values.begin(), f);
@@ -34,14 +47,19 @@ TEST_CASE("add broadcasts either input") {
             other == column ? ops::add(stream(), b, a, sum) : ops::add(stream(), a, b, sum);
             const Numbers x = a.values();
             const Numbers y = b.values();
-            CHECK_EXACT(sum, tabulate<double>(x.size(), [&](std::size_t i) { return rounded(c.elem, x[i] + y[index_of(other, coordinates(c.shape, i))]); }));
+            CHECK_EXACT(sum, tabulate<double>(x.size(), [&](std::size_t i) {
+                            return rounded(c.elem, x[i] + y[index_of(other, coordinates(c.shape, i))]);
+                        }));
         }
     });
 }
 
 TEST_CASE("each operation on two inputs") {
     using Op = void (*)(const cubex::Stream&, const ops::Input&, const ops::Input&, const ops::Output&);
-    const std::pair<Op, Numbers> results[] = {{ops::subtract, {4, -6, 0, 10}}, {ops::multiply, {12, 27, 25, 24}}, {ops::minimum, {2, 3, 5, 2}}, {ops::maximum, {6, 9, 5, 12}}};
+    const std::pair<Op, Numbers> results[] = {{ops::subtract, {4, -6, 0, 10}},
+                                              {ops::multiply, {12, 27, 25, 24}},
+                                              {ops::minimum, {2, 3, 5, 2}},
+                                              {ops::maximum, {6, 9, 5, 12}}};
     for (const Elem elem : numbers) {
         CAPTURE(name_of(elem));
         const Array a(elem, {4}, Layout::dense, {6, 3, 5, 12});
@@ -84,7 +102,10 @@ TEST_CASE("each operation on one input") {
             CAPTURE(which);
             const Array y(c.elem, c.shape, c.output);
             references[which].first(stream(), x, y);
-            CHECK_NEAR(y.values(), mapped(x.values(), references[which].second), precision(c.elem) * (precision(c.elem) > 1e-6 ? 2 : 16), 1.0);
+            CHECK_NEAR(y.values(),
+                       mapped(x.values(), references[which].second),
+                       precision(c.elem) * (precision(c.elem) > 1e-6 ? 2 : 16),
+                       1.0);
         }
     });
 }
@@ -96,7 +117,9 @@ TEST_CASE("cast between every pair of types") {
             CAPTURE(name_of(from), name_of(to));
             const Array y(to, {6});
             ops::cast(stream(), x, y);
-            CHECK_EXACT(y, mapped(x.values(), [=](double value) { return to == Elem::boolean ? value != 0 : rounded(to, value); }));
+            CHECK_EXACT(y, mapped(x.values(), [=](double value) {
+                            return to == Elem::boolean ? value != 0 : rounded(to, value);
+                        }));
         }
     }
 }

@@ -10,8 +10,9 @@ namespace ops = cubex::ops;
 namespace {
 
 // The boundaries of a line, of each tiling, and of what a cube and a cluster hold.
-const std::vector shapes = in_rows(2, around({8, 128, 1024, 8192, 32768}), {{0, 3}, {300, 5}, {37, 200}, {1, 131080}, {1, 131073}, eight_axes});
-const std::vector<Shape> common{{3, 2, 48}, {3, 400}, {1, 8208}};
+const std::vector shapes = in_rows(2, around({8, 128, 1024, 4096, 8192, 40960}),
+                                   {{0, 3}, {300, 5}, {37, 200}, {9, 517}, {1, 131080}, {2, 131077}, eight_axes});
+const std::vector<Shape> common{{3, 2, 48}, {3, 400}, {3, 3, 1001}, {1, 8208}};
 
 Numbers by_rows(Numbers values, const Shape& shape, std::size_t axis, const std::function<void(Numbers&)>& change) {
     for_each_row(shape, axis, [&](const Shape& places) {
@@ -43,7 +44,8 @@ auto norm(bool centred, const Numbers& weight, const Numbers& bias, double epsil
     return [=](Numbers& row) {
         const double mean = centred ? mean_of(row, [](double x) { return x; }) : 0;
         const double spread = std::sqrt(mean_of(row, [=](double x) { return (x - mean) * (x - mean); }) + epsilon);
-        for (std::size_t i = 0; i < row.size(); ++i) row[i] = (row[i] - mean) / spread * (weight.empty() ? 1 : weight[i]) + (bias.empty() ? 0 : bias[i]);
+        for (std::size_t i = 0; i < row.size(); ++i)
+            row[i] = (row[i] - mean) / spread * (weight.empty() ? 1 : weight[i]) + (bias.empty() ? 0 : bias[i]);
     };
 }
 
@@ -57,7 +59,10 @@ TEST_CASE("softmax") {
         const Array y(c.elem, c.shape, c.output);
         ops::softmax(stream(), x, y);
         // An f16 loses digits below 2^-14.
-        CHECK_NEAR(y.values(), by_rows(x.values(), c.shape, c.shape.size() - 1, softmax), tolerance_of(c.elem), c.elem == Elem::f16 ? 0x1p-14 : 0);
+        CHECK_NEAR(y.values(),
+                   by_rows(x.values(), c.shape, c.shape.size() - 1, softmax),
+                   tolerance_of(c.elem),
+                   c.elem == Elem::f16 ? 0x1p-14 : 0);
     });
 }
 
@@ -76,9 +81,14 @@ TEST_CASE("log_softmax along any axis, in place") {
 TEST_CASE("softmax of masked, huge and undefined rows") {
     for (const Elem elem : floats) {
         CAPTURE(name_of(elem));
-        const Array x(elem, {4, 2}, Layout::dense, {-infinity, 3, -60000, 60000, -infinity, -infinity, 1, not_a_number});
+        const Array x(elem,
+                      {4, 2},
+                      Layout::dense,
+                      {-infinity, 3, -60000, 60000, -infinity, -infinity, 1, not_a_number});
         ops::softmax(stream(), x, x);
-        CHECK_NEAR(x.values(), {0, 1, 0, 1, not_a_number, not_a_number, not_a_number, not_a_number}, tolerance_of(elem));
+        CHECK_NEAR(x.values(),
+                   {0, 1, 0, 1, not_a_number, not_a_number, not_a_number, not_a_number},
+                   tolerance_of(elem));
     }
 }
 
@@ -89,7 +99,10 @@ TEST_CASE("layernorm") {
         const Array bias = Array::random(c.elem, {c.shape.back()}, c.output, -1, 1, 3);
         const Array y(c.elem, c.shape, c.output);
         ops::layernorm(stream(), x, weight, bias, y, 0.25);
-        CHECK_NEAR(y.values(), by_rows(x.values(), c.shape, c.shape.size() - 1, norm(true, weight.values(), bias.values(), 0.25)), tolerance_of(c.elem), 1.0);
+        CHECK_NEAR(y.values(),
+                   by_rows(x.values(), c.shape, c.shape.size() - 1, norm(true, weight.values(), bias.values(), 0.25)),
+                   tolerance_of(c.elem),
+                   1.0);
     });
 }
 
@@ -108,6 +121,12 @@ TEST_CASE("rmsnorm") {
         const Array y(c.elem, c.shape, c.output);
         const bool weighted = c.input != Layout::padded;
         weighted ? ops::rmsnorm(stream(), x, weight, y) : ops::rmsnorm(stream(), x, {}, y);
-        CHECK_NEAR(y.values(), by_rows(x.values(), c.shape, c.shape.size() - 1, norm(false, weighted ? weight.values() : Numbers(), {}, 1e-5)), tolerance_of(c.elem), 1.0);
+        CHECK_NEAR(y.values(),
+                   by_rows(x.values(),
+                           c.shape,
+                           c.shape.size() - 1,
+                           norm(false, weighted ? weight.values() : Numbers(), {}, 1e-5)),
+                   tolerance_of(c.elem),
+                   1.0);
     });
 }

@@ -16,8 +16,10 @@ Words philox(Words words, u64 key) {
     for (u32 round = 0; round < 10; ++round) {
         const u64 a = u64{0xD251'1F53} * words[0];
         const u64 b = u64{0xCD9E'8D57} * words[2];
-        words = {static_cast<u32>(b >> 32) ^ words[1] ^ (static_cast<u32>(key) + round * 0x9E37'79B9), static_cast<u32>(b),
-                 static_cast<u32>(a >> 32) ^ words[3] ^ (static_cast<u32>(key >> 32) + round * 0xBB67'AE85), static_cast<u32>(a)};
+        words = {static_cast<u32>(b >> 32) ^ words[1] ^ (static_cast<u32>(key) + round * 0x9E37'79B9),
+                 static_cast<u32>(b),
+                 static_cast<u32>(a >> 32) ^ words[3] ^ (static_cast<u32>(key >> 32) + round * 0xBB67'AE85),
+                 static_cast<u32>(a)};
     }
     return words;
 }
@@ -27,11 +29,14 @@ constexpr ops::Seed seed{0x0123'4567'89AB'CDEF, 77, 0xFFFF'FFF0};
 
 u32 word(std::size_t index) {
     const u64 counter = seed.offset + index / 4;
-    return philox({static_cast<u32>(counter), static_cast<u32>(counter >> 32), static_cast<u32>(seed.sequence), 0}, seed.key)[index % 4];
+    return philox({static_cast<u32>(counter), static_cast<u32>(counter >> 32), static_cast<u32>(seed.sequence), 0},
+                  seed.key)[index % 4];
 }
 
 // The random bits of an element.
-u64 bits_of(Elem elem, std::size_t index) { return elem == Elem::f64 ? word(2 * index) | u64{word(2 * index + 1)} << 32 : word(index); }
+u64 bits_of(Elem elem, std::size_t index) {
+    return elem == Elem::f64 ? word(2 * index) | u64{word(2 * index + 1)} << 32 : word(index);
+}
 int digits_of(Elem elem) { return elem == Elem::f64 ? 53 : 24; }
 double fraction(Elem elem, std::size_t index) {
     return std::ldexp(static_cast<double>(bits_of(elem, index) >> (elem == Elem::f64 ? 11 : 8)), -digits_of(elem));
@@ -47,7 +52,8 @@ TEST_CASE("Philox4x32-10 gives the published answers") {
     const std::pair<ops::Seed, std::vector<u32>> answers[] = {
         {{0, 0, 0}, {0x6627'E8D5, 0xE169'C58D, 0xBC57'AC4C, 0x9B00'DBD8}},
         {{~u64{0}, ~u64{0}, ~u64{0}}, {0x408F'276D, 0x41C8'3B0E, 0xA20B'C7C6, 0x6D54'51FD}},
-        {{0x299F'31D0'A409'3822, 0x0370'7344'1319'8A2E, 0x85A3'08D3'243F'6A88}, {0xD16C'FE09, 0x94FD'CCEB, 0x5001'E420, 0x2412'6EA1}}};
+        {{0x299F'31D0'A409'3822, 0x0370'7344'1319'8A2E, 0x85A3'08D3'243F'6A88},
+         {0xD16C'FE09, 0x94FD'CCEB, 0x5001'E420, 0x2412'6EA1}}};
     for (const auto& [given, expected] : answers) {
         cubex::Buffer words = filled<u32>(4);
         ops::random_bits(stream(), words, given);
@@ -86,7 +92,9 @@ TEST_CASE("normal is Box and Muller's transform") {
         const Numbers expected = tabulate<double>(size_of(c.shape), [&](std::size_t i) {
             const double radius = std::sqrt(-2 * std::log(fraction(c.elem, i / 2 * 2) + std::ldexp(1, -digits)));
             const u64 turn = bits_of(c.elem, i | 1);
-            const long double quarters = (turn >> (c.elem == Elem::f64 ? 62 : 30)) + std::ldexp(static_cast<long double>(turn % (u64{1} << digits)), -digits) - 0.5L;
+            const long double quarters = (turn >> (c.elem == Elem::f64 ? 62 : 30)) +
+                                         std::ldexp(static_cast<long double>(turn % (u64{1} << digits)), -digits) -
+                                         0.5L;
             const long double angle = quarters * std::acos(0.0L);
             return 1 + 2 * radius * (i % 2 == 0 ? std::cos(angle) : std::sin(angle));
         });
@@ -116,7 +124,8 @@ TEST_CASE("bernoulli") {
         for (const double chance : {0.0, 0.25, 1.0}) {
             const Array y(c.elem, c.shape, c.output);
             ops::bernoulli(stream(), y, seed, chance);
-            CHECK_EXACT(y, tabulate<double>(size_of(c.shape), [&](std::size_t i) { return word(i) < chance * 0x1p32; }));
+            CHECK_EXACT(y,
+                        tabulate<double>(size_of(c.shape), [&](std::size_t i) { return word(i) < chance * 0x1p32; }));
         }
     });
 }

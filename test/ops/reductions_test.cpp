@@ -10,14 +10,17 @@ namespace ops = cubex::ops;
 namespace {
 
 // The boundaries of a line, a team, a cube's batch, and one part and two.
-const std::vector shapes = in_rows(3, around({8, 32, 512, 4096, 16384}), {{0, 3}, {300, 5}, {4200, 3}, {70, 40}, {2, 3, 1}, eight_axes});
+const std::vector shapes =
+    in_rows(3, around({8, 32, 512, 4096, 16384}), {{0, 3}, {300, 5}, {4200, 3}, {70, 40}, {2, 3, 1}, eight_axes});
 const std::vector<Shape> common{{2, 16400}, {5, 6, 16}};
 
 using Fold = std::function<double(const Numbers&)>;
 
 Numbers along(const Numbers& values, const Shape& shape, std::size_t axis, const Fold& fold) {
     Numbers results;
-    for_each_row(shape, axis, [&](const Shape& row) { results.push_back(fold(tabulate<double>(row.size(), [&](std::size_t i) { return values[row[i]]; }))); });
+    for_each_row(shape, axis, [&](const Shape& row) {
+        results.push_back(fold(tabulate<double>(row.size(), [&](std::size_t i) { return values[row[i]]; })));
+    });
     return results;
 }
 
@@ -50,8 +53,10 @@ double tolerance_of(Elem elem) { return precision(elem) * (precision(elem) > 1e-
 
 }  // namespace
 
-#define CALL(name) \
-    [&](const Array& y, std::optional<int> axis) { axis ? ops::name(stream(), x, *axis, y) : ops::name(stream(), x, y); }
+#define CALL(name)                                                           \
+    [&](const Array& y, std::optional<int> axis) {                           \
+        axis ? ops::name(stream(), x, *axis, y) : ops::name(stream(), x, y); \
+    }
 
 TEST_CASE("sum") {
     for_cases(numbers, shapes, common, [](const Case& c) {
@@ -63,14 +68,30 @@ TEST_CASE("sum") {
 TEST_CASE("mean") {
     for_cases(floats, {{3, 0}, {1, 1}, {3, 16500}}, {{5, 6, 16}}, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, 0, 1000);
-        check_axes(c, x, c.elem, tolerance_of(c.elem), true, [](const Numbers& row) { return sum(row) / static_cast<double>(row.size()); }, CALL(mean));
+        check_axes(
+            c,
+            x,
+            c.elem,
+            tolerance_of(c.elem),
+            true,
+            [](const Numbers& row) { return sum(row) / static_cast<double>(row.size()); },
+            CALL(mean));
     });
 }
 
 TEST_CASE("prod") {
     for_cases(numbers, {{3, 0}, {1, 1}}, {{2, 16400}}, [](const Case& c) {
-        const Array x(c.elem, c.shape, c.input, tabulate<double>(size_of(c.shape), [](std::size_t i) { return i % 3000 == 7 ? 2 : 1; }));
-        check_axes(c, x, c.elem, 0, true, [](const Numbers& row) { return std::accumulate(row.begin(), row.end(), 1.0, std::multiplies()); }, CALL(prod));
+        const Array x(c.elem, c.shape, c.input, tabulate<double>(size_of(c.shape), [](std::size_t i) {
+                          return i % 3000 == 7 ? 2 : 1;
+                      }));
+        check_axes(
+            c,
+            x,
+            c.elem,
+            0,
+            true,
+            [](const Numbers& row) { return std::accumulate(row.begin(), row.end(), 1.0, std::multiplies()); },
+            CALL(prod));
     });
 }
 
@@ -93,7 +114,10 @@ TEST_CASE("argmin and argmax give the first of equals") {
 TEST_CASE("a NaN is the greatest and the least, and the first of them is its place") {
     for (const Elem elem : floats) {
         CAPTURE(name_of(elem));
-        const Array x(elem, {3, 4}, Layout::dense, {1, not_a_number, 3, not_a_number, -infinity, -infinity, -infinity, -infinity, -0.0, 0, -0.0, 0});
+        const Array x(elem,
+                      {3, 4},
+                      Layout::dense,
+                      {1, not_a_number, 3, not_a_number, -infinity, -infinity, -infinity, -infinity, -0.0, 0, -0.0, 0});
         const Array found(elem, {3});
         const Array place(Elem::i64, {3});
         ops::max(stream(), x, 1, found);
@@ -117,14 +141,16 @@ TEST_CASE("a sum takes each axis along which the output has one element") {
             ops::sum(stream(), x, y);
             const Numbers values = x.values();
             Numbers expected(size_of(kept));
-            for (std::size_t i = 0; i < values.size(); ++i) expected[index_of(kept, coordinates(shape, i))] += values[i];
+            for (std::size_t i = 0; i < values.size(); ++i)
+                expected[index_of(kept, coordinates(shape, i))] += values[i];
             CHECK_EXACT(y, expected);
         }
     }
 }
 
 TEST_CASE("a sum has the same bits on every run") {
-    const Array x = Array::random(Elem::f32, {device().properties().is_gpu ? 5'000'000U : 50'000U}, Layout::dense, -1e6, 1e6);
+    const Array x =
+        Array::random(Elem::f32, {device().properties().is_gpu ? 5'000'000U : 50'000U}, Layout::dense, -1e6, 1e6);
     const Array first(Elem::f32, {1});
     ops::sum(stream(), x, first);
     for (int run = 0; run < 4; ++run) {

@@ -16,7 +16,8 @@ TEST_CASE("shapes that do not match are both printed") {
     const Array codes(Elem::i8, {2, 3});
     const Array count(Elem::u64, {1});
     const cubex::Stream s = stream();
-    REFUSED(add(s, x, four, y), "cannot run add on " + device().id() + ": a [2, 3] does not broadcast to output [2, 4]");
+    REFUSED(add(s, x, four, y),
+            "cannot run add on " + device().id() + ": a [2, 3] does not broadcast to output [2, 4]");
     REFUSED(copy(s, x, y), "input [2, 3] does not broadcast to output [2, 4]");
     REFUSED(cast(s, x, y), "input [2, 3] does not broadcast to output [2, 4]");
     REFUSED(gelu(s, x, y), "input [2, 3] does not broadcast to output [2, 4]");
@@ -75,11 +76,16 @@ TEST_CASE("an output may overlap an input only as the very same elements") {
     REFUSED(add(s, square, all.view(0, 4), square), "output overlaps b");
     REFUSED(inclusive_sum(s, all.view(0, 8), all.view(1, 8)), "output overlaps input");
     REFUSED(sum(s, all, all.view(3, 1)), "output overlaps input");
-    REFUSED(fill(s, cubex::tensor(all, {2, 2}, {0, 1}), 1), "output [2, 2] has the strides [0, 1], so its elements overlap");
+    REFUSED(fill(s, cubex::tensor(all, {2, 2}, {0, 1}), 1),
+            "output [2, 2] has the strides [0, 1], so its elements overlap");
     CHECK_ELEMENTS(all, counting<float>(16));
 
     // Columns of one matrix only interleave.
-    ops::sort_pairs(s, cubex::tensor(all, {4}, {4}), cubex::tensor(all.view(1, 13), {4}, {4}), cubex::tensor(all, {4}, {4}),
-                    cubex::tensor(all.view(1, 13), {4}, {4}), ops::SortOrder::descending);
+    ops::sort_pairs(s,
+                    cubex::tensor(all, {4}, {4}),
+                    cubex::tensor(all.view(1, 13), {4}, {4}),
+                    cubex::tensor(all, {4}, {4}),
+                    cubex::tensor(all.view(1, 13), {4}, {4}),
+                    ops::SortOrder::descending);
     CHECK_ELEMENTS(all, {12, 13, 2, 3, 8, 9, 6, 7, 4, 5, 10, 11, 0, 1, 14, 15});
 }

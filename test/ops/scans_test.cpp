@@ -13,7 +13,8 @@ void check_scan(const Case& c, std::size_t axis, bool exclusive) {
     CAPTURE(axis, exclusive);
     const Array x = Array::random(c.elem, c.shape, c.input, 0, precision(c.elem) == 0 ? 100 : 1);
     const Array y(c.elem, c.shape, c.output);
-    exclusive ? ops::exclusive_sum(stream(), x, static_cast<int>(axis), y) : ops::inclusive_sum(stream(), x, static_cast<int>(axis), y);
+    exclusive ? ops::exclusive_sum(stream(), x, static_cast<int>(axis), y)
+              : ops::inclusive_sum(stream(), x, static_cast<int>(axis), y);
     Numbers expected = x.values();
     for_each_row(c.shape, axis, [&](const Shape& row) {
         long double total = 0;
@@ -29,9 +30,15 @@ void check_scan(const Case& c, std::size_t axis, bool exclusive) {
 }  // namespace
 
 TEST_CASE("inclusive and exclusive sums") {
-    const std::vector shapes = in_rows(2, around({8, 256, 2048, 4096, 8192, 16384}), {{0, 3}, {300, 5}, {2, 3, 1}, eight_axes});
-    for_cases(numbers, shapes, {{2, 16400}, {5, 6, 16}}, [](const Case& c) { check_scan(c, c.shape.size() - 1, c.input == c.output && c.shape.back() % 2 == 0); });
-    for_cases(numbers, {{1, 1}, {63, 70}, {65, 33}, {1100, 40}, {9000, 3}, {40000, 1}, eight_axes}, {}, [](const Case& c) { check_scan(c, 0, c.input != Layout::dense); });
+    const std::vector shapes =
+        in_rows(2, around({8, 256, 2048, 4096, 8192, 16384}), {{0, 3}, {300, 5}, {2, 3, 1}, eight_axes});
+    for_cases(numbers, shapes, {{2, 16400}, {5, 6, 16}}, [](const Case& c) {
+        check_scan(c, c.shape.size() - 1, c.input == c.output && c.shape.back() % 2 == 0);
+    });
+    for_cases(numbers,
+              {{1, 1}, {63, 70}, {65, 33}, {1100, 40}, {9000, 3}, {40000, 1}, eight_axes},
+              {},
+              [](const Case& c) { check_scan(c, 0, c.input != Layout::dense); });
 }
 
 TEST_CASE("a scan of more tiles than look back together, in place") {
@@ -55,21 +62,26 @@ TEST_CASE("a scan has the same bits on every run") {
 }
 
 TEST_CASE("compact keeps the order") {
-    for_cases(one_of_each_size, in_rows(0, around({32, 256, 2048, 4096}), {{3, 0}, {7, 3, 100}}), {{5, 900}}, [](const Case& c) {
-        const Array x = Array::random(c.elem, c.shape, c.input, 0, 100);
-        const Array mask = Array::random(Elem::u8, c.shape, c.output, 0, 3);
-        Numbers expected;
-        const Numbers marks = mask.values();
-        std::ranges::copy_if(x.values(), std::back_inserter(expected), [&, i = std::size_t{0}](double) mutable { return marks[i++] != 0; });
-        // With just the room, and with too little.
-        for (const std::size_t room : {expected.size(), expected.size() / 2}) {
-            const Array y(c.elem, {room}, c.output);
-            const Array count(Elem::u64, {1});
-            ops::compact(stream(), x, mask, y, count);
-            CHECK_EXACT(count, {static_cast<double>(expected.size())});
-            CHECK_EXACT(y, Numbers(expected.begin(), expected.begin() + static_cast<std::ptrdiff_t>(room)));
-        }
-    });
+    for_cases(one_of_each_size,
+              in_rows(0, around({32, 256, 2048, 4096}), {{3, 0}, {7, 3, 100}}),
+              {{5, 900}},
+              [](const Case& c) {
+                  const Array x = Array::random(c.elem, c.shape, c.input, 0, 100);
+                  const Array mask = Array::random(Elem::u8, c.shape, c.output, 0, 3);
+                  Numbers expected;
+                  const Numbers marks = mask.values();
+                  std::ranges::copy_if(x.values(),
+                                       std::back_inserter(expected),
+                                       [&, i = std::size_t{0}](double) mutable { return marks[i++] != 0; });
+                  // With just the room, and with too little.
+                  for (const std::size_t room : {expected.size(), expected.size() / 2}) {
+                      const Array y(c.elem, {room}, c.output);
+                      const Array count(Elem::u64, {1});
+                      ops::compact(stream(), x, mask, y, count);
+                      CHECK_EXACT(count, {static_cast<double>(expected.size())});
+                      CHECK_EXACT(y, Numbers(expected.begin(), expected.begin() + static_cast<std::ptrdiff_t>(room)));
+                  }
+              });
 }
 
 TEST_CASE("compact with several tiles for each cube") {

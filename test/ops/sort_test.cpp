@@ -9,7 +9,8 @@ namespace ops = cubex::ops;
 
 namespace {
 
-const std::vector keys{Elem::u32, Elem::f32, Elem::i32, Elem::bf16, Elem::f16, Elem::i16, Elem::u16, Elem::f64, Elem::i64, Elem::u64};
+const std::vector keys{
+    Elem::u32, Elem::f32, Elem::i32, Elem::bf16, Elem::f16, Elem::i16, Elem::u16, Elem::f64, Elem::i64, Elem::u64};
 
 // They fill every byte of the key that a double can.
 Array random_keys(const Case& c) {
@@ -44,9 +45,16 @@ TEST_CASE("sort_pairs keeps equal keys in their order, either way, and in place"
             Numbers order = counting<double>(count);
             const Array x(key, {count}, descending ? Layout::spaced : Layout::dense, given);
             const Array places(value, {count}, Layout::dense, order);
-            ops::sort_pairs(stream(), x, places, x, places, descending ? ops::SortOrder::descending : ops::SortOrder::ascending);
+            ops::sort_pairs(stream(),
+                            x,
+                            places,
+                            x,
+                            places,
+                            descending ? ops::SortOrder::descending : ops::SortOrder::ascending);
             const auto key_at = [&](double place) { return given[static_cast<std::size_t>(place)]; };
-            std::ranges::stable_sort(order, {}, [&](double place) { return descending ? -key_at(place) : key_at(place); });
+            std::ranges::stable_sort(order, {}, [&](double place) {
+                return descending ? -key_at(place) : key_at(place);
+            });
             CHECK_EXACT(places, order);
             CHECK_EXACT(x, tabulate<double>(count, [&](std::size_t i) { return key_at(order[i]); }));
         }
@@ -58,12 +66,14 @@ TEST_CASE("sort puts -0 before 0, and a NaN past the infinity of its sign") {
     ops::sort(stream(), x, x);
     const Numbers sorted = x.values();
     CHECK_NEAR(sorted, {not_a_number, -infinity, 0, 0, infinity, not_a_number}, 0.0);
-    CHECK(tabulate<bool>(6, [&](std::size_t i) { return std::signbit(sorted[i]); }) == std::vector{true, true, true, false, false, false});
+    CHECK(tabulate<bool>(6, [&](std::size_t i) { return std::signbit(sorted[i]); }) ==
+          std::vector{true, true, true, false, false, false});
 }
 
 TEST_CASE("sort with several tiles in a group") {
     const auto backend = device().backend();
-    if (!device().properties().is_gpu && backend != cubex::Backend::cpu) SKIP("20 million keys take this device too long");
+    if (!device().properties().is_gpu && backend != cubex::Backend::cpu)
+        SKIP("20 million keys take this device too long");
     constexpr std::size_t count = 20'000'003;
     // 7,919 has no factor in common with the count.
     cubex::Buffer x = upload(tabulate<cubex::u32>(count, [](std::size_t i) { return i * 7919 % count; }));

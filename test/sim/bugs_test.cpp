@@ -3,6 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <functional>
 
+#include "cluster_bugs.cubex.hpp"
 #include "faults.cubex.hpp"
 #include "races.cubex.hpp"
 #include "support/setting.hpp"
@@ -45,6 +46,7 @@ void check(const char* name, const Launcher& buggy, const Launcher& mended, cons
 }  // namespace
 
 #define RACE(name, ...) check(#name, races::name, races::name##_mended, "data race", {__VA_ARGS__})
+#define CLUSTER(name, kind, ...) check(#name, cluster_bugs::name, cluster_bugs::name##_mended, kind, {__VA_ARGS__})
 #define FAULT(name, kind, ...) check(#name, faults::name, faults::name##_mended, kind, {__VA_ARGS__})
 
 TEST_CASE("race: shared memory is read before a barrier") {
@@ -170,3 +172,9 @@ TEST_CASE("each turn of an unroll has a shared array of its own") {
     CHECK(report(faults::unrolled_arrays, 0) == no_report);
 }
 TEST_CASE("a kernel for another target runs on the simulator") { CHECK(report(faults::for_cuda, 0) == no_report); }
+
+TEST_CASE("cluster: sync_cube is taken to order its cubes") { CLUSTER(between_cubes, "data race", "of a shared array", "of cube 0", "of cube 1"); }
+TEST_CASE("cluster: a cube writes to one that may not have started") { CLUSTER(too_early, "may not have started", "put a sync_cluster first"); }
+TEST_CASE("cluster: a cube reads from one that may have ended") { CLUSTER(too_late, "may have ended", "shared_of(v0"); }
+TEST_CASE("cluster: a cube reads what another has never written") { CLUSTER(never_written, "uninitialised"); }
+TEST_CASE("cluster: one cube misses a barrier") { CLUSTER(missed, "not all units reach a barrier", "cube 1 has ended", "sync_cluster"); }

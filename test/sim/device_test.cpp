@@ -5,6 +5,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstring>
 
+#include "cluster_bugs.cubex.hpp"
 #include "common/device_state.hpp"
 #include "faults.cubex.hpp"
 #include "races.cubex.hpp"
@@ -62,6 +63,20 @@ TEST_CASE("a seed shuffles units, planes and cubes, the same way each time") {
             swapped = swapped || shuffled[i] > shuffled[i + apart];
         CHECK(swapped);
     }
+}
+
+TEST_CASE("with a target, the simulator takes only that target's variants") {
+    for (const auto& [target, expected] : {std::pair{"", 1U}, {"cuda", 1U}, {"vulkan", 2U}, {"cpu", 3U}}) {
+        CAPTURE(target);
+        const test::Setting chosen("CUBEX_SIM_TARGET", target);
+        detail::DeviceState state(std::move(detail::list_sim_devices().adapters.at(0)));
+        const Device device = state.handle();
+        auto y = device.allocate<u32>(1);
+        cluster_bugs::which(device.stream(), CubeCount(2), y);
+        CHECK_ELEMENTS(y, {expected});
+    }
+    const test::Setting chosen("CUBEX_SIM_TARGET", "metal");
+    CHECK(detail::list_sim_devices().problem == R"(CUBEX_SIM_TARGET is "metal", and must be cuda, vulkan or cpu)");
 }
 
 TEST_CASE("a plane may have from 1 to 64 units") {

@@ -226,8 +226,8 @@ void Reader::read_extent(const Tree& tree) {
 
 void Reader::refuse_on_host(const Tree& tree) const {
     const Op op = tree.op;
-    const bool of_units =
-        (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ || op == Op::assert_ || op == Op::cube_pos_cluster || op == Op::cluster_dim;
+    const bool of_units = (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ ||
+                          op == Op::assert_ || op == Op::cube_pos_cluster || op == Op::cluster_dim;
     if (!of_units) return;
     throw UserError(concat("an extent, a condition and the body of steps run on the host and depend only on arguments, "
                            "so they cannot use ",

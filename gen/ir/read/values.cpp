@@ -49,7 +49,8 @@ Operand Reader::read(const Tree& tree) {
         case Op::shared_of: return read_shared_of(tree);
         case Op::cluster_dim: return size(size_constant(kernel_.cluster));
         case Op::cube_pos_cluster:
-            return size(cast(apply(Op::rem, {emit(Op::cube_pos, Elem::u32), constant(Elem::u32, kernel_.cluster)}), usize_));
+            return size(
+                cast(apply(Op::rem, {emit(Op::cube_pos, Elem::u32), constant(Elem::u32, kernel_.cluster)}), usize_));
         case Op::sync_cube: emit(Op::sync_cube, {}, {}, kernel_.cluster > 1 ? tree.number : 0); return {};
         case Op::slice:
         case Op::view:

@@ -308,7 +308,8 @@ struct KernelOptions {
     u8 resident = 0;
 
     [[nodiscard]] constexpr u64 pack() const {
-        return cube[0] | u64{cube[1]} << 16 | u64{cube[2]} << 32 | u64{resident} << 40 | u64{plane} << 48 | u64{cluster} << 56;
+        return cube[0] | u64{cube[1]} << 16 | u64{cube[2]} << 32 | u64{resident} << 40 | u64{plane} << 48 |
+               u64{cluster} << 56;
     }
     static constexpr KernelOptions of(u64 number) {
         const auto byte = [&](int i) { return static_cast<u8>(number >> (8 * i)); };

@@ -88,23 +88,33 @@ template <class X, class Start, class Count, class Step> struct Run {
     // the caller's loop, where each piece would cost it registers.
     template <int pieces, class Visit> static constexpr auto each(auto first, auto gap, Visit visit) {
         auto end = select(Count{} == 0_c, 0_c, Start{} + (Count{} - 1_c) * Step{} + 1_c);
-        return let(X{}.storage().slice(0_c, end), var<usize>(Start{} + first * Step{}), gap * Step{}, [=](auto memory, auto offset, auto stride) {
-            return unroll(range(lit<pieces>), [=](auto piece) { return block(visit(piece, memory, offset), offset += stride); });
-        });
+        return let(X{}.storage().slice(0_c, end),
+                   var<usize>(Start{} + first * Step{}),
+                   gap * Step{},
+                   [=](auto memory, auto offset, auto stride) {
+                       return unroll(range(lit<pieces>),
+                                     [=](auto piece) { return block(visit(piece, memory, offset), offset += stride); });
+                   });
     }
 };
-template <class X, class Start, class Count, class Step> constexpr Run<X, Start, Count, Step> run_of(X, Start, Count, Step) {
+template <class X, class Start, class Count, class Step>
+constexpr Run<X, Start, Count, Step> run_of(X, Start, Count, Step) {
     return {};
 }
 
 // `pieces` elements of a run, `gap` apart, as one line. All the loads are in flight at once.
 template <int pieces, class R> constexpr auto load_spread(R, auto first, auto gap) {
     return let(var(empty<Line<typename R::Scalar, pieces * R::lanes>>()), [=](auto all) {
-        return block(R::template each<pieces>(first, gap, [=](auto piece, auto memory, auto offset) {
-            return let(memory[offset], [=](auto part) {
-                return unroll(range(lit<R::lanes>), [=](auto lane) { return all[piece * lit<R::lanes> + lane] = part[lane]; });
-            });
-        }), all);
+        return block(R::template each<pieces>(first,
+                                              gap,
+                                              [=](auto piece, auto memory, auto offset) {
+                                                  return let(memory[offset], [=](auto part) {
+                                                      return unroll(range(lit<R::lanes>), [=](auto lane) {
+                                                          return all[piece * lit<R::lanes> + lane] = part[lane];
+                                                      });
+                                                  });
+                                              }),
+                     all);
     });
 }
 
@@ -127,14 +137,13 @@ namespace cubex::kernels {
 inline constexpr auto offset_of = fn([](auto x, auto index) {
     using namespace detail::blocks;
     constexpr int rank = rank_of<decltype(x)>;
-    return if_(rows_of(x) == 1_c, index * x.stride(last_axis<decltype(x)>), let(coordinates<rank>(index, shape_of(x)), [=](auto at) {
-                   return offset_at<rank>(at, strides_of(x));
-               }));
+    return if_(rows_of(x) == 1_c,
+               index * x.stride(last_axis<decltype(x)>),
+               let(coordinates<rank>(index, shape_of(x)), [=](auto at) { return offset_at<rank>(at, strides_of(x)); }));
 });
 
 /// That element, or zero past the last.
-inline constexpr auto element_of = fn([](auto x, auto index) {
-    return x.storage()[select(index < x.len(), offset_of(x, index), limits<usize>::max)];
-});
+inline constexpr auto element_of = fn(
+    [](auto x, auto index) { return x.storage()[select(index < x.len(), offset_of(x, index), limits<usize>::max)]; });
 
 }  // namespace cubex::kernels

@@ -22,9 +22,10 @@ inline constexpr auto join_parts = fn([](auto parts, auto planes, auto join) {
 // `part` is the result of a plane, as the unit that `writes` sees it. The last barrier frees the array for another use.
 inline constexpr auto across_planes = fn([](auto part, auto writes, auto join) {
     return let(shared_per_plane<element_t<decltype(part)>>, [=](auto parts) {
-        return block(if_(writes, parts.unchecked(plane_pos) = part),
-                     sync_cube,
-                     let(var(join_parts(parts, plane_count, join)), [](auto total) { return block(sync_cube, total); }));
+        return block(
+            if_(writes, parts.unchecked(plane_pos) = part),
+            sync_cube,
+            let(var(join_parts(parts, plane_count, join)), [](auto total) { return block(sync_cube, total); }));
     });
 });
 
@@ -49,10 +50,10 @@ inline constexpr auto scan_plane = fn([](auto x, auto join) {
 // `finish` takes a unit's inclusive scan within its plane, and gives the result once `carry` is applied.
 inline constexpr auto scan_cube = fn([](auto x, auto join, auto finish) {
     return let(var(scan_plane(x, join)), shared_per_plane<element_t<decltype(x)>>, [=](auto own, auto parts) {
-        return block(
-            if_(ends_plane, parts.unchecked(plane_pos) = own),
-            sync_cube,
-            let(var(join_parts(parts, plane_pos, join)), [=](auto carry) { return block(sync_cube, finish(own, carry)); }));
+        return block(if_(ends_plane, parts.unchecked(plane_pos) = own),
+                     sync_cube,
+                     let(var(join_parts(parts, plane_pos, join)),
+                         [=](auto carry) { return block(sync_cube, finish(own, carry)); }));
     });
 });
 
@@ -83,13 +84,13 @@ inline constexpr auto cube_inclusive_scan = fn([](auto x, auto join) {
 
 /// The join of `identity` and the values of all units before this one.
 inline constexpr auto cube_exclusive_scan = fn([](auto x, auto identity, auto join) {
-    return detail::collectives::scan_cube(x, join, fn([=](auto own, auto carry) {
-                                              return let(
-                                                  var(select(unit_pos_plane == 0_c, identity, plane_shuffle_up(own, 1_c))),
-                                                  [=](auto before) {
-                                                      return select(plane_pos == 0_c, before, join(carry, before));
-                                                  });
-                                          }));
+    return detail::collectives::scan_cube(
+        x,
+        join,
+        fn([=](auto own, auto carry) {
+            return let(var(select(unit_pos_plane == 0_c, identity, plane_shuffle_up(own, 1_c))),
+                       [=](auto before) { return select(plane_pos == 0_c, before, join(carry, before)); });
+        }));
 });
 
 inline constexpr auto cube_sum = fn([](auto x) {

@@ -15,25 +15,36 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
 
     // Visits each tile of a cube's part, with a line of this unit's elements and another that is 1 for those to keep.
     static constexpr auto each_tile(Input input, Span span, auto part, auto visit, Extra... extra) {
-        return for_(range(part * span, part * span + min(span, input.len() - part * span), lit<tile_length>), [=](auto begin) {
-            auto index = [=](auto item) { return begin + item * lit<units> + unit_pos; };
-            return let(make_line<items>([=](auto item) { return element_of(input, index(item)); }), [=](auto values) {
-                return make_line<items>([=](auto item) {
-                    return cast<u32>((index(item) < input.len()) & call_leading(Keep{}, values[item], index(item), extra...));
-                });
-            }, visit);
-        });
+        return for_(range(part * span, part * span + min(span, input.len() - part * span), lit<tile_length>),
+                    [=](auto begin) {
+                        auto index = [=](auto item) { return begin + item * lit<units> + unit_pos; };
+                        return let(
+                            make_line<items>([=](auto item) { return element_of(input, index(item)); }),
+                            [=](auto values) {
+                                return make_line<items>([=](auto item) {
+                                    return cast<u32>((index(item) < input.len()) &
+                                                     call_leading(Keep{}, values[item], index(item), extra...));
+                                });
+                            },
+                            visit);
+                    });
     }
 
     template <Tier tier> static constexpr auto over_parts(Input input, auto parts, auto lambda) {
-        return unless_general<tier>(has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c, over_cubes(parts, lambda));
+        return unless_general<tier>(has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c,
+                                    over_cubes(parts, lambda));
     }
 
     template <Tier tier> static constexpr auto count() {
         return kernel(cube<units>, [](Input input, Out<"counts", u64> counts, Span span, Extra... extra) {
             return over_parts<tier>(input, counts.len(), [=](auto part) {
                 return let(var<u64>(0_c), [=](auto total) {
-                    return block(each_tile(input, span, part, [=](auto, auto kept) { return total += cast<u64>(lane_sum(kept)); }, extra...),
+                    return block(each_tile(
+                                     input,
+                                     span,
+                                     part,
+                                     [=](auto, auto kept) { return total += cast<u64>(lane_sum(kept)); },
+                                     extra...),
                                  total = cube_sum(total),
                                  if_(unit_pos == 0_c, counts[part] = total));
                 });
@@ -42,28 +53,46 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
     }
 
     template <Tier tier> static constexpr auto write() {
-        return kernel(cube<units>, [](Input input, In<"counts", u64> counts, OutTensor<"output", T, 1> output, Out<"count", u64> count,
-                                      Span span, Extra... extra) {
-            return over_parts<tier>(input, max(counts.len(), 1_c), [=](auto part) {
-                return let(var<u64>(0_c), [=](auto next) {
-                    // A count fits in 16 bits, so one scan of four words serves all the items.
-                    auto write_tile = [=](auto values, auto kept) {
-                        auto halves = make_line<items / 2>([=](auto i) { return kept[2_c * i] | kept[2_c * i + 1_c] << 16_c; });
-                        return let(std::move(halves), [](auto own) { return cube_exclusive_sum(own); }, [](auto own, auto) { return cube_sum(own); },
-                                   [=](auto, auto before, auto all) {
-                            return unroll(range(lit<items>), [=](auto item) {
-                                auto field = [=](auto words) { return cast<u64>(words[item / 2_c] >> item % 2_c * 16_c & 0xFFFF_c); };
-                                return block(if_(kept[item] != 0_c, output[next + field(before)] = values[item]), next += field(all));
-                            });
-                        });
-                    };
-                    return block(for_(range(unit_pos, part, lit<units>), [=](auto other) { return next += counts[other]; }),
-                                 next = cube_sum(next),
-                                 each_tile(input, span, part, write_tile, extra...),
-                                 if_(unit_pos == 0_c && part + 1_c == cube_count, count[0_c] = next));
+        return kernel(
+            cube<units>,
+            [](Input input,
+               In<"counts", u64>
+                   counts,
+               OutTensor<"output", T, 1>
+                   output,
+               Out<"count", u64>
+                   count,
+               Span span,
+               Extra... extra) {
+                return over_parts<tier>(input, max(counts.len(), 1_c), [=](auto part) {
+                    return let(var<u64>(0_c), [=](auto next) {
+                        // A count fits in 16 bits, so one scan of four words serves all the items.
+                        auto write_tile = [=](auto values, auto kept) {
+                            auto halves = make_line<items / 2>(
+                                [=](auto i) { return kept[2_c * i] | kept[2_c * i + 1_c] << 16_c; });
+                            return let(
+                                std::move(halves),
+                                [](auto own) { return cube_exclusive_sum(own); },
+                                [](auto own, auto) { return cube_sum(own); },
+                                [=](auto, auto before, auto all) {
+                                    return unroll(range(lit<items>), [=](auto item) {
+                                        auto field = [=](auto words) {
+                                            return cast<u64>(words[item / 2_c] >> item % 2_c * 16_c & 0xFFFF_c);
+                                        };
+                                        return block(
+                                            if_(kept[item] != 0_c, output[next + field(before)] = values[item]),
+                                            next += field(all));
+                                    });
+                                });
+                        };
+                        return block(
+                            for_(range(unit_pos, part, lit<units>), [=](auto other) { return next += counts[other]; }),
+                            next = cube_sum(next),
+                            each_tile(input, span, part, write_tile, extra...),
+                            if_(unit_pos == 0_c && part + 1_c == cube_count, count[0_c] = next));
+                    });
                 });
             });
-        });
     }
 
     static constexpr auto make() {
@@ -71,9 +100,20 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
             auto span = max(div_ceil(input.len(), lit<most_cubes * tile_length>), 1_c) * lit<tile_length>;
             auto parts = div_ceil(input.len(), span);
             return expects(kept.len() == 1_c, let(scratch<u64>(select(parts > 1_c, parts, 0_c)), [=](auto counts) {
-                return block(launch(by_tier<in_scalars, in_general>([]<Tier tier> { return count<tier>(); }), input, counts, span, extra...),
-                             launch(by_tier<in_scalars, in_general>([]<Tier tier> { return write<tier>(); }), input, counts, output, kept, span, extra...));
-            }));
+                               return block(
+                                   launch(by_tier<in_scalars, in_general>([]<Tier tier> { return count<tier>(); }),
+                                          input,
+                                          counts,
+                                          span,
+                                          extra...),
+                                   launch(by_tier<in_scalars, in_general>([]<Tier tier> { return write<tier>(); }),
+                                          input,
+                                          counts,
+                                          output,
+                                          kept,
+                                          span,
+                                          extra...));
+                           }));
         });
     }
 };
@@ -82,8 +122,8 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, output, count, extra...)` that copies, in order, the elements for which `keep(x, index, extra...)`
-/// holds. `count` gets their number, even if the output has no room for them all.
+/// A launcher `(input, output, count, extra...)` that copies, in order, the elements for which `keep(x, index,
+/// extra...)` holds. `count` gets their number, even if the output has no room for them all.
 template <class T, int rank, class... Extra, class Keep> constexpr auto compact(Keep) {
     return detail::blocks::Compact<T, rank, Keep, Extra...>::make();
 }

@@ -1,8 +1,8 @@
 // Element-wise kernels over tensors of any strides. A team of units takes a stretch of a row, so a unit finds its row
 // once for all its elements.
 #pragma once
-#include <cubex/kernels/tiers.hpp>
 #include <cubex/kernels/teams.hpp>
+#include <cubex/kernels/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -30,13 +30,21 @@ template <int pieces, class X, class Body> constexpr auto over_shares(X x, Body 
     auto team_size = team_bits<units>(div_ceil(x.lines(), lit<pieces>));
     auto stretches = div_ceil(x.lines(), lit<pieces> << team_size);
     return over_cubes(stretches, div_ceil(rows_of(x), lit<units> >> team_size), [=](auto stretch, auto group) {
-        return let(team_size, [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
-                   [=](auto bits, auto) { return (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)); },
-                   [=](auto bits, auto row, auto first) {
-            return if_(row < rows_of(x) && first < x.lines(), let(coordinates<rank_of<X> - 1>(row, shape_of(x)), 1_c << bits, [=](auto at, auto gap) {
-                return body(Share<pieces, decltype(at), decltype(first), decltype(gap), decltype(x.lines())>{});
-            }));
-        });
+        return let(
+            team_size,
+            [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
+            [=](auto bits, auto) { return (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)); },
+            [=](auto bits, auto row, auto first) {
+                return if_(
+                    row < rows_of(x) && first < x.lines(),
+                    let(
+                        coordinates<rank_of<X> - 1>(row, shape_of(x)),
+                        1_c << bits,
+                        [=](auto at, auto gap) {
+                            return body(
+                                Share<pieces, decltype(at), decltype(first), decltype(gap), decltype(x.lines())>{});
+                        }));
+            });
     });
 }
 
@@ -66,17 +74,21 @@ struct MapLines<rank, broadcasts, F, front::List<Ts...>, front::List<Extra...>> 
     }
 
     template <Tier tier, std::size_t... index> static constexpr auto make(std::index_sequence<index...>) {
-        return kernel(cube<256>, [](InTensor<maps::input_name<index, sizeof...(Ts)>(), Line<Ts, tier.lanes>, rank, in_place>... inputs,
-                                    OutTensor<"output", Line<Result, tier.lanes>, rank> output, Extra... extra) {
-            auto body = over_shares<pieces_for(tier)>(output, [=](auto share) {
-                if constexpr (broadcasts) {
-                    return share.store(output, F{}(share.load(inputs, broadcast_strides_of(inputs))..., extra...));
-                } else {
-                    return share.store(output, F{}(share.load(inputs, strides_of(inputs))..., extra...));
-                }
+        return kernel(
+            cube<256>,
+            [](InTensor<maps::input_name<index, sizeof...(Ts)>(), Line<Ts, tier.lanes>, rank, in_place>... inputs,
+               OutTensor<"output", Line<Result, tier.lanes>, rank>
+                   output,
+               Extra... extra) {
+                auto body = over_shares<pieces_for(tier)>(output, [=](auto share) {
+                    if constexpr (broadcasts) {
+                        return share.store(output, F{}(share.load(inputs, broadcast_strides_of(inputs))..., extra...));
+                    } else {
+                        return share.store(output, F{}(share.load(inputs, strides_of(inputs))..., extra...));
+                    }
+                });
+                return expects_shapes(output, when_in<tier, share_reach>(body, output, inputs...), inputs...);
             });
-            return expects_shapes(output, when_in<tier, share_reach>(body, output, inputs...), inputs...);
-        });
     }
 
     template <Tier... tiers> static constexpr auto in() {
@@ -106,7 +118,10 @@ template <class T, int rank> constexpr auto fill_tensor() {
     return by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> {
         return kernel(cube<256>, [](OutTensor<"output", Line<T, tier.lanes>, rank> output, Scalar<"value", T> value) {
             constexpr int pieces = pieces_for(tier);
-            return when_in<tier, share_reach>(over_shares<pieces>(output, [=](auto share) { return share.store(output, fill<tier.lanes * pieces>(value)); }), output);
+            return when_in<tier, share_reach>(
+                over_shares<pieces>(output,
+                                    [=](auto share) { return share.store(output, fill<tier.lanes * pieces>(value)); }),
+                output);
         });
     });
 }

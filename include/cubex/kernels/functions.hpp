@@ -70,7 +70,8 @@ template <class F, class... A> using ResultOf = element_t<decltype(call_leading(
 template <class T> using Any = decltype(empty<T>());
 
 // What stands for a missing `after`: a result that was only widened goes back to `T`.
-template <class T> inline constexpr auto narrowed = fn([](auto x) {
+template <class T>
+inline constexpr auto narrowed = fn([](auto x) {
     if constexpr (std::is_same_v<element_t<decltype(x)>, Widened<T>>) {
         return cast<T>(x);
     } else {

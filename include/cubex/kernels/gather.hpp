@@ -16,7 +16,8 @@ constexpr auto picked(auto table, Axis axis, auto share, auto piece, auto index)
 }
 
 // `table` has the shape of `other` but for the axis, and `indices` broadcasts to it.
-template <int rank, class Body> constexpr auto expects_picking(auto table, Axis axis, auto indices, auto other, Body body) {
+template <int rank, class Body>
+constexpr auto expects_picking(auto table, Axis axis, auto indices, auto other, Body body) {
     auto agree = [=](auto a) { return select(a == axis, other.shape(a), table.shape(a)) == other.shape(a); };
     return expects(axis < lit<rank>, expects_over<rank>(agree, expects_over<rank>(fits_in(indices, other), body)));
 }
@@ -25,40 +26,68 @@ template <int rank, class Body> constexpr auto expects_picking(auto table, Axis 
 
 namespace cubex::kernels {
 
-/// A launcher `(input, axis, indices, output)`. Each element of the output is `f` of the input's at the same coordinates,
-/// but with the index there along `axis`. `indices` is broadcast, and one out of range reads as zero.
+/// A launcher `(input, axis, indices, output)`. Each element of the output is `f` of the input's at the same
+/// coordinates, but with the index there along `axis`. `indices` is broadcast, and one out of range reads as zero.
 template <class T, class Index, int rank, class F = Same> constexpr auto gather(F f = {}) {
     using namespace detail::blocks;
-    return by_tier<in_scalars, in_general>([=]<Tier tier> { return kernel(cube<256>, [=](InTensor<"input", T, rank> input, Axis axis, InTensor<"indices", Line<Index, 1>, rank> indices,
-                                         OutTensor<"output", Line<ResultOf<F, Any<T>>, 1>, rank> output) {
-        constexpr int pieces = pieces_for(tier);
-        auto body = over_shares<pieces>(output, [=](auto share) {
-            return let(share.load(indices, broadcast_strides_of(indices)), [=](auto picks) {
-                return share.store(output, make_line<pieces>([=](auto piece) {
-                    return f(input.storage()[picked(input, axis, share, piece, picks[piece])]);
-                }));
-            });
-        });
-        return expects_picking<rank>(input, axis, indices, output, when_in<tier, share_reach>(body, output, indices));
-    }); });
+    return by_tier<in_scalars, in_general>([=]<Tier tier> {
+        return kernel(cube<256>,
+                      [=](InTensor<"input", T, rank> input,
+                          Axis axis,
+                          InTensor<"indices", Line<Index, 1>, rank>
+                              indices,
+                          OutTensor<"output", Line<ResultOf<F, Any<T>>, 1>, rank>
+                              output) {
+                          constexpr int pieces = pieces_for(tier);
+                          auto body = over_shares<pieces>(output, [=](auto share) {
+                              return let(share.load(indices, broadcast_strides_of(indices)), [=](auto picks) {
+                                  return share.store(
+                                      output,
+                                      make_line<pieces>([=](auto piece) {
+                                          return f(input.storage()[picked(input, axis, share, piece, picks[piece])]);
+                                      }));
+                              });
+                          });
+                          return expects_picking<rank>(input,
+                                                       axis,
+                                                       indices,
+                                                       output,
+                                                       when_in<tier, share_reach>(body, output, indices));
+                      });
+    });
 }
 
 /// The reverse, as `(source, axis, indices, output)`: it adds `f` of each element of the source to the output's,
 /// atomically and so in any order. An index out of range adds nothing.
 template <class T, class Index, int rank, class F = Same> constexpr auto scatter_add(F f = {}) {
     using namespace detail::blocks;
-    return by_tier<in_scalars, in_general>([=]<Tier tier> { return kernel(cube<256>, [=](InTensor<"source", Line<T, 1>, rank> source, Axis axis, InTensor<"indices", Line<Index, 1>, rank> indices,
-                                         OutTensor<"output", ResultOf<F, Any<T>>, rank> output) {
-        constexpr int pieces = pieces_for(tier);
-        auto body = over_shares<pieces>(source, [=](auto share) {
-            return let(share.load(indices, broadcast_strides_of(indices)), share.load(source, strides_of(source)), [=](auto picks, auto values) {
-                return unroll(range(lit<pieces>), [=](auto piece) {
-                    return atomic_add(output.storage()[picked(output, axis, share, piece, picks[piece])], f(values[piece]));
-                });
-            });
-        });
-        return expects_picking<rank>(output, axis, indices, source, when_in<tier, share_reach>(body, source, indices));
-    }); });
+    return by_tier<in_scalars, in_general>([=]<Tier tier> {
+        return kernel(cube<256>,
+                      [=](InTensor<"source", Line<T, 1>, rank> source,
+                          Axis axis,
+                          InTensor<"indices", Line<Index, 1>, rank>
+                              indices,
+                          OutTensor<"output", ResultOf<F, Any<T>>, rank>
+                              output) {
+                          constexpr int pieces = pieces_for(tier);
+                          auto body = over_shares<pieces>(source, [=](auto share) {
+                              return let(share.load(indices, broadcast_strides_of(indices)),
+                                         share.load(source, strides_of(source)),
+                                         [=](auto picks, auto values) {
+                                             return unroll(range(lit<pieces>), [=](auto piece) {
+                                                 return atomic_add(
+                                                     output.storage()[picked(output, axis, share, piece, picks[piece])],
+                                                     f(values[piece]));
+                                             });
+                                         });
+                          });
+                          return expects_picking<rank>(output,
+                                                       axis,
+                                                       indices,
+                                                       source,
+                                                       when_in<tier, share_reach>(body, source, indices));
+                      });
+    });
 }
 
 }  // namespace cubex::kernels

@@ -16,26 +16,33 @@ inline constexpr auto weighted = fn([](auto x, auto at, auto weight) {
     return x * select(weight.len() != 0_c, cast<scalar_t<decltype(x)>>(at(weight)), 1_c);
 });
 
-}  // namespace cubex::detail::blocks
-
-namespace cubex::kernels {
-
-/// Takes `logarithm` too, which makes it a log-softmax. The statistic is a peak, and the sum of exp(x - peak).
-template <class T, int rank> constexpr auto softmax() {
-    using namespace detail::blocks;
+// The statistic is a peak, and the sum of exp(x - peak).
+template <class T, int rank> constexpr auto with_exponentials(auto finish) {
     using A = Widened<T>;
     constexpr auto join = fn([](auto a, auto b) {
         auto peak = max(a[0_c], b[0_c]);
         return tuple(peak, a[1_c] * quick_exp(a[0_c] - peak) + b[1_c] * quick_exp(b[0_c] - peak));
     });
-    constexpr auto summarise = fn([](auto x, auto valid, auto) {
+    constexpr auto summarise = fn([](auto x, auto valid) {
         auto masked = select(valid, x, limits<A>::neg_infinity);
-        return let(max(lane_max(masked), limits<A>::min), [=](auto peak) { return tuple(peak, lane_sum(quick_exp(masked - peak))); });
+        return let(max(lane_max(masked), limits<A>::min),
+                   [=](auto peak) { return tuple(peak, lane_sum(quick_exp(masked - peak))); });
     });
-    constexpr auto finish = fn([](auto x, auto row, auto, auto, auto logarithm) {
-        return if_(logarithm, x - row[0_c] - log(row[1_c]), quick_exp(x - row[0_c]) * fast::recip(row[1_c]));
-    });
-    return map_rows<T, rank, Scalar<"logarithm", bool>>(tuple(limits<A>::min, empty<A>()), join, summarise, finish);
+    return map_rows<T, rank>(tuple(limits<A>::min, empty<A>()), join, summarise, finish);
+}
+
+}  // namespace cubex::detail::blocks
+
+namespace cubex::kernels {
+
+template <class T, int rank> constexpr auto softmax() {
+    return detail::blocks::with_exponentials<T, rank>(
+        fn([](auto x, auto row, auto...) { return detail::blocks::quick_exp(x - row[0_c]) * fast::recip(row[1_c]); }));
+}
+
+template <class T, int rank> constexpr auto log_softmax() {
+    return detail::blocks::with_exponentials<T, rank>(
+        fn([](auto x, auto row, auto...) { return x - row[0_c] - log(row[1_c]); }));
 }
 
 /// Takes an optional `weight` and `bias`, and `epsilon`. The statistic is a count, a mean and the sum of squared
@@ -59,7 +66,10 @@ template <class T, int rank> constexpr auto layernorm() {
         auto scale = fast::rsqrt(row[2_c] * fast::recip(row[0_c]) + epsilon);
         return weighted((x - row[1_c]) * scale, at, weight) + cast<A>(at(bias));
     });
-    return map_rows<T, rank, Weight<T>, Bias<T>, Epsilon<T>>(tuple(empty<A>(), empty<A>(), empty<A>()), join, summarise, finish);
+    return map_rows<T, rank, Weight<T>, Bias<T>, Epsilon<T>>(tuple(empty<A>(), empty<A>(), empty<A>()),
+                                                             join,
+                                                             summarise,
+                                                             finish);
 }
 
 /// Takes an optional `weight`, and `epsilon`.

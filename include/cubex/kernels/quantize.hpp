@@ -7,7 +7,10 @@ namespace cubex::kernels {
 
 /// The code that the largest element of a block gets.
 template <class Code>
-inline constexpr f32 largest_code = std::is_same_v<Code, u8> ? 7 : std::is_same_v<Code, i8> ? 127 : std::is_same_v<Code, e4m3> ? 448 : 57344;
+inline constexpr f32 largest_code = std::is_same_v<Code, u8>     ? 7
+                                    : std::is_same_v<Code, i8>   ? 127
+                                    : std::is_same_v<Code, e4m3> ? 448
+                                                                 : 57344;
 
 }  // namespace cubex::kernels
 
@@ -26,7 +29,8 @@ template <class T, class Code, int rank> struct Quantization {
         if constexpr (Int<Code>) {
             auto whole = cast<i32>(clamp(round(x), lit<-largest_code<Code>>, lit<largest_code<Code>>));
             if constexpr (packed == 2) {
-                return cast<u8>(make_line<width / 2>([=](auto i) { return (whole[2_c * i] & 15_c) | whole[2_c * i + 1_c] << 4_c; }));
+                return cast<u8>(make_line<width / 2>(
+                    [=](auto i) { return (whole[2_c * i] & 15_c) | whole[2_c * i + 1_c] << 4_c; }));
             } else {
                 return cast<Code>(whole);
             }
@@ -37,7 +41,8 @@ template <class T, class Code, int rank> struct Quantization {
 
     static constexpr auto decode = fn([](auto codes) {
         if constexpr (packed == 2) {
-            return cast<f32>(make_line<width>([=](auto i) { return cast<i32>(codes[i / 2_c]) << (28_c - i % 2_c * 4_c) >> 28_c; }));
+            return cast<f32>(
+                make_line<width>([=](auto i) { return cast<i32>(codes[i / 2_c]) << (28_c - i % 2_c * 4_c) >> 28_c; }));
         } else {
             return cast<f32>(codes);
         }
@@ -48,63 +53,125 @@ template <class T, class Code, int rank> struct Quantization {
         constexpr int lanes = lanes_of<X>;
         auto last = last_axis<X>;
         auto length = select(given == 0_c, lit<units * width>, given);
-        auto blocks = [=](auto axis) { return select(axis == last, div_ceil(elements.shape(last), length), elements.shape(axis)); };
+        auto blocks = [=](auto axis) {
+            return select(axis == last, div_ceil(elements.shape(last), length), elements.shape(axis));
+        };
         auto team_size = team_bits<units>(div_ceil(length, lit<width>));
         auto run = over_cubes(div_ceil(product_over<rank>(blocks), lit<units> >> team_size), [=](auto group) {
-            return let(team_size, [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
-                       [=](auto, auto number) { return coordinates<rank>(number, blocks); },
-                       [=](auto, auto number, auto at) {
-                           return select(number < product_over<rank>(blocks), min(elements.shape(last) - at[last] * length, length), 0_c);
-                       },
-                       [=](auto bits, auto, auto at, auto count) {
-                auto run_in = [=](auto x, auto per) {
-                    auto unit = lit<lanes_of<decltype(x)>> * per;
-                    return run_of(x, row_start(x, at) + at[last] * length / unit * step_of(x), div_ceil(count, unit), step_of(x));
-                };
-                auto each_piece = [=](auto visit) {
-                    return for_(range(turns_of(min(length, elements.shape(last)), bits + lit<log2_of<width>>)), [=](auto turn) { return let((turn << bits) + (unit_pos & ((1_c << bits) - 1_c)), visit); });
-                };
-                auto place = select(count == 0_c, limits<usize>::max, select(given == 0_c, 0_c, offset_at<rank>(at, strides_of(scales))));
-                return body(bits, place, each_piece, run_in(elements, cast<usize>(1_c)), run_in(codes, cast<usize>(lit<packed>)));
-            });
+            return let(
+                team_size,
+                [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
+                [=](auto, auto number) { return coordinates<rank>(number, blocks); },
+                [=](auto, auto number, auto at) {
+                    return select(number < product_over<rank>(blocks),
+                                  min(elements.shape(last) - at[last] * length, length),
+                                  0_c);
+                },
+                [=](auto bits, auto, auto at, auto count) {
+                    auto run_in = [=](auto x, auto per) {
+                        auto unit = lit<lanes_of<decltype(x)>> * per;
+                        return run_of(x,
+                                      row_start(x, at) + at[last] * length / unit * step_of(x),
+                                      div_ceil(count, unit),
+                                      step_of(x));
+                    };
+                    auto each_piece = [=](auto visit) {
+                        return for_(
+                            range(turns_of(min(length, elements.shape(last)), bits + lit<log2_of<width>>)),
+                            [=](auto turn) { return let((turn << bits) + (unit_pos & ((1_c << bits) - 1_c)), visit); });
+                    };
+                    auto place = select(count == 0_c,
+                                        limits<usize>::max,
+                                        select(given == 0_c, 0_c, offset_at<rank>(at, strides_of(scales))));
+                    return body(bits,
+                                place,
+                                each_piece,
+                                run_in(elements, cast<usize>(1_c)),
+                                run_in(codes, cast<usize>(lit<packed>)));
+                });
         });
         auto scale_shape = [=](auto axis) { return select(given == 0_c, 1_c, blocks(axis)) == scales.shape(axis); };
-        return expects(given % lit<packed> == 0_c, expects(div_ceil(elements.shape(last), lit<packed>) == codes.shape(last),
-                       expects_shape<rank - 1>(elements, codes, expects_over<rank>(scale_shape, when(given % lit<lanes> == 0_c, unless_general<Tier{lanes, lanes == 1}>(has_few_axes(elements), run))))));
+        return expects(given % lit<packed> == 0_c,
+                       expects(div_ceil(elements.shape(last), lit<packed>) == codes.shape(last),
+                               expects_shape<rank - 1>(
+                                   elements,
+                                   codes,
+                                   expects_over<rank>(
+                                       scale_shape,
+                                       when(given % lit<lanes> == 0_c,
+                                            unless_general<Tier{lanes, lanes == 1}>(has_few_axes(elements), run))))));
     }
 
     template <bool lines> static constexpr auto quantize() {
-        return kernel(cube<units>, [](InTensor<"input", Elements<lines>, rank> input, OutTensor<"codes", Codes<lines>, rank> codes,
-                                      OutTensor<"scales", f32, rank> scales, Block given) {
-            constexpr int pieces = lines ? 1 : width;
-            return over_blocks(input, codes, scales, given, [=](auto bits, auto place, auto each_piece, auto from, auto to) {
-                auto values = [=](auto piece) { return cast<f32>(load_spread<pieces>(from, piece * lit<pieces>, 1_c)); };
-                // As integers, sizes are in the same order, and a NaN is the largest.
-                auto measure = let(var(0_c), [=](auto peak) {
-                    return block(each_piece([=](auto piece) { return peak = max(peak, lane_max(bit_cast<Line<u32, width>>(values(piece)) & 0x7FFF'FFFF_c)); }),
-                                 bit_cast<f32>(team_reduce<units>(peak, greater, cast<u32>(0_c), bits)) / lit<largest_code<Code>>);
-                });
-                return let(if_(given == 0_c, scales.storage()[0_c], std::move(measure)), [=](auto scale) {
-                    return block(if_(given != 0_c && (unit_pos & ((1_c << bits) - 1_c)) == 0_c, scales.storage()[place] = scale),
-                                 each_piece([=](auto piece) {
-                                     return store_spread(to, piece * lit<lines ? 1 : width / packed>, 1_c, encode(fast::div(values(piece), select(scale == 0_c, 1_c, scale))));
-                                 }));
-                });
+        return kernel(
+            cube<units>,
+            [](InTensor<"input", Elements<lines>, rank> input,
+               OutTensor<"codes", Codes<lines>, rank>
+                   codes,
+               OutTensor<"scales", f32, rank>
+                   scales,
+               Block given) {
+                constexpr int pieces = lines ? 1 : width;
+                return over_blocks(
+                    input,
+                    codes,
+                    scales,
+                    given,
+                    [=](auto bits, auto place, auto each_piece, auto from, auto to) {
+                        auto values = [=](auto piece) {
+                            return cast<f32>(load_spread<pieces>(from, piece * lit<pieces>, 1_c));
+                        };
+                        // As integers, sizes are in the same order, and a NaN is the largest.
+                        auto measure = let(var(0_c), [=](auto peak) {
+                            return block(each_piece([=](auto piece) {
+                                             return peak = max(peak,
+                                                               lane_max(bit_cast<Line<u32, width>>(values(piece)) &
+                                                                        0x7FFF'FFFF_c));
+                                         }),
+                                         bit_cast<f32>(team_reduce<units>(peak, greater, cast<u32>(0_c), bits)) /
+                                             lit<largest_code<Code>>);
+                        });
+                        return let(if_(given == 0_c, scales.storage()[0_c], std::move(measure)), [=](auto scale) {
+                            return block(if_(given != 0_c && (unit_pos & ((1_c << bits) - 1_c)) == 0_c,
+                                             scales.storage()[place] = scale),
+                                         each_piece([=](auto piece) {
+                                             return store_spread(
+                                                 to,
+                                                 piece * lit < lines ? 1 : width / packed >
+                                                 ,
+                                                 1_c,
+                                                 encode(fast::div(values(piece), select(scale == 0_c, 1_c, scale))));
+                                         }));
+                        });
+                    });
             });
-        });
     }
 
     template <bool lines> static constexpr auto dequantize() {
-        return kernel(cube<units>, [](InTensor<"codes", Codes<lines>, rank> codes, InTensor<"scales", f32, rank> scales,
-                                      OutTensor<"output", Elements<lines>, rank> output, Block given) {
-            constexpr int pieces = lines ? 1 : width / packed;
-            return over_blocks(output, codes, scales, given, [=](auto, auto place, auto each_piece, auto to, auto from) {
-                return each_piece([=](auto piece) {
-                    return store_spread(to, piece * lit<lines ? 1 : width>, 1_c,
-                                        cast<T>(decode(load_spread<pieces>(from, piece * lit<pieces>, 1_c)) * scales.storage()[place]));
-                });
-            });
-        });
+        return kernel(cube<units>,
+                      [](InTensor<"codes", Codes<lines>, rank> codes,
+                         InTensor<"scales", f32, rank>
+                             scales,
+                         OutTensor<"output", Elements<lines>, rank>
+                             output,
+                         Block given) {
+                          constexpr int pieces = lines ? 1 : width / packed;
+                          return over_blocks(
+                              output,
+                              codes,
+                              scales,
+                              given,
+                              [=](auto, auto place, auto each_piece, auto to, auto from) {
+                                  return each_piece([=](auto piece) {
+                                      return store_spread(
+                                          to,
+                                          piece * lit < lines ? 1 : width >,
+                                          1_c,
+                                          cast<T>(decode(load_spread<pieces>(from, piece * lit<pieces>, 1_c)) *
+                                                  scales.storage()[place]));
+                                  });
+                              });
+                      });
     }
 };
 
@@ -112,8 +179,8 @@ template <class T, class Code, int rank> struct Quantization {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, codes, scales, block)`. Each `block` elements along the last axis get a scale, such that the largest
-/// has the `largest_code`. With a block of 0, `scales` already holds one for the whole tensor.
+/// A launcher `(input, codes, scales, block)`. Each `block` elements along the last axis get a scale, such that the
+/// largest has the `largest_code`. With a block of 0, `scales` already holds one for the whole tensor.
 template <class T, class Code, int rank> constexpr auto quantize() {
     using Kernels = detail::blocks::Quantization<T, Code, rank>;
     return variants(Kernels::template quantize<true>(), detail::blocks::general(Kernels::template quantize<false>()));
@@ -122,13 +189,17 @@ template <class T, class Code, int rank> constexpr auto quantize() {
 /// The reverse, as `(codes, scales, output, block)`.
 template <class T, class Code, int rank> constexpr auto dequantize() {
     using Kernels = detail::blocks::Quantization<T, Code, rank>;
-    return variants(Kernels::template dequantize<true>(), detail::blocks::general(Kernels::template dequantize<false>()));
+    return variants(Kernels::template dequantize<true>(),
+                    detail::blocks::general(Kernels::template dequantize<false>()));
 }
 
 /// A launcher `(input, scale, largest_code)` that finds the scale of a whole tensor.
 template <class T, int rank> constexpr auto find_scale() {
-    return reduce<T, rank, Scalar<"largest_code", f32>>(0_c, greater, fn([](auto x) { return abs(x); }),
-                                                        fn([](auto peak, auto, auto largest) { return peak / largest; }));
+    return reduce<T, rank, Scalar<"largest_code", f32>>(
+        0_c,
+        greater,
+        fn([](auto x) { return abs(x); }),
+        fn([](auto peak, auto, auto largest) { return peak / largest; }));
 }
 
 }  // namespace cubex::kernels

@@ -27,7 +27,8 @@ namespace cubex::kernels {
 /// Sums, or with `mean` divides those by the count.
 template <class T, int rank> constexpr auto sum_or_mean() {
     return reduce<T, rank, Scalar<"mean", bool>>(0_c, plus, same, fn([](auto total, auto count, auto mean) {
-                                                     return cast<T>(select(mean, total / cast<Widened<T>>(count), total));
+                                                     return cast<T>(
+                                                         select(mean, total / cast<Widened<T>>(count), total));
                                                  }));
 }
 

@@ -42,13 +42,14 @@ inline constexpr auto team_reduce = fn([](auto x, auto join, auto gap, auto bits
                 auto holder = leader + (((turn << sharers) + (unit >> gap & ((1_c << sharers) - 1_c))) << reach);
                 return shared_of(parts, holder / lit<units> % cluster_dim).unchecked(slot(holder % lit<units>));
             });
-            return block(if_((unit & ((1_c << reach) - 1_c)) >> gap == 0_c, parts.unchecked(slot(unit % lit<units>)) = total),
-                         sync_cluster,
-                         total = part(0_c),
-                         for_(range(1_c, 1_c << (gap + bits - reach - sharers)),
-                              [=](auto turn) { return total = join(total, part(turn)); }),
-                         butterfly(ref(total), join, gap, gap + sharers),
-                         sync_cluster);
+            return block(
+                if_((unit & ((1_c << reach) - 1_c)) >> gap == 0_c, parts.unchecked(slot(unit % lit<units>)) = total),
+                sync_cluster,
+                total = part(0_c),
+                for_(range(1_c, 1_c << (gap + bits - reach - sharers)),
+                     [=](auto turn) { return total = join(total, part(turn)); }),
+                butterfly(ref(total), join, gap, gap + sharers),
+                sync_cluster);
         });
         return block(butterfly(ref(total), join, gap, reach), if_(reach < gap + bits, across_planes), total);
     });
@@ -62,9 +63,12 @@ inline constexpr auto team_exclusive_scan = fn([](auto x, auto identity, auto jo
         });
         return block(doubling, plane_shuffle_up(total, 1_c));
     });
-    auto in_segments = fn([=](auto a, auto b) { return tuple(a[0_c] | b[0_c], select(b[0_c], b[1_c], join(a[1_c], b[1_c]))); });
-    return select(member == 0_c, identity,
-                  if_((plane_dim & ((1_c << bits) - 1_c)) == 0_c, std::move(within_plane),
+    auto in_segments =
+        fn([=](auto a, auto b) { return tuple(a[0_c] | b[0_c], select(b[0_c], b[1_c], join(a[1_c], b[1_c]))); });
+    return select(member == 0_c,
+                  identity,
+                  if_((plane_dim & ((1_c << bits) - 1_c)) == 0_c,
+                      std::move(within_plane),
                       cube_exclusive_scan(tuple(member == 0_c, x), tuple(lit<false>, identity), in_segments)[1_c]));
 });
 

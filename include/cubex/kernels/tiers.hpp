@@ -41,7 +41,9 @@ template <int first, int end, class X> constexpr auto has_unit_extents(X x) {
 }
 
 // Each axis costs every unit some arithmetic. So past four, the quick variants use only the first and the last two.
-template <class X> constexpr auto has_few_axes(X x) { return has_unit_extents<1, (rank_of<X> > 4 ? rank_of<X> - 2 : 0)>(x); }
+template <class X> constexpr auto has_few_axes(X x) {
+    return has_unit_extents<1, (rank_of<X> > 4 ? rank_of<X> - 2 : 0)>(x);
+}
 
 // Whether an offset that runs on for `reach` elements past the last still fits 32 bits. One of lines always does.
 template <class X> constexpr auto has_room(X x, auto reach) {
@@ -57,12 +59,14 @@ template <Tier tier, class Condition, class Body> constexpr auto unless_general(
 }
 
 // For tensors of one shape, whose units run on for at most `reach` steps along the last axis.
-template <Tier tier, int reach, class Body, class X, class... Others> constexpr auto when_in(Body body, X x, Others... others) {
+template <Tier tier, int reach, class Body, class X, class... Others>
+constexpr auto when_in(Body body, X x, Others... others) {
     const auto fits = [](auto one) { return has_room(one, step_of(one) * lit<reach>); };
     return unless_general<tier>(((has_few_axes(x) && fits(x)) && ... && fits(others)), body);
 }
 
 template <class T>
-inline constexpr auto clear = wide_indices(kernel([](Out<"zeros", T> zeros) { return over(zeros.len(), [=](auto i) { return zeros[i] = 0_c; }); }));
+inline constexpr auto clear = wide_indices(
+    kernel([](Out<"zeros", T> zeros) { return over(zeros.len(), [=](auto i) { return zeros[i] = 0_c; }); }));
 
 }  // namespace cubex::detail::blocks

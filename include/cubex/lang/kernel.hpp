@@ -94,10 +94,13 @@ constexpr Fault cube_fault(i64 x, i64 y, i64 z) {
 
 template <int x, int y, int z> struct Cube : Option<cube_fault(x, y, z), {.cube = {u16(x), u16(y), u16(z)}}> {};
 template <int units>
-struct Plane : Option<unless(units >= 1 && units <= 128 && (units & (units - 1)) == 0, Fault::bad_geometry), {.plane = u8(units)}> {};
+struct Plane : Option<unless(units >= 1 && units <= 128 && (units & (units - 1)) == 0, Fault::bad_geometry),
+                      {.plane = u8(units)}> {};
 template <int cubes>
-struct Cluster : Option<unless(cubes >= 1 && cubes <= int{max_cluster_cubes}, Fault::bad_cluster), {.cluster = u8(cubes == 1 ? 0 : cubes)}> {};
-template <int cubes> struct Resident : Option<unless(cubes >= 1 && cubes <= 32, Fault::bad_resident), {.resident = u8(cubes)}> {};
+struct Cluster : Option<unless(cubes >= 1 && cubes <= int{max_cluster_cubes}, Fault::bad_cluster),
+                        {.cluster = u8(cubes == 1 ? 0 : cubes)}> {};
+template <int cubes>
+struct Resident : Option<unless(cubes >= 1 && cubes <= 32, Fault::bad_resident), {.resident = u8(cubes)}> {};
 
 // Options come in this order, each at most once. The last two need a cube.
 template <class> inline constexpr int option_place = 0;
@@ -106,7 +109,8 @@ template <int cubes> inline constexpr int option_place<Cluster<cubes>> = 2;
 template <int cubes> inline constexpr int option_place<Resident<cubes>> = 3;
 
 template <class Lambda, class... Options>
-using KernelOf = typename Defined<Op::kernel, (0 | ... | Options::number), first_of({Fault::none, Options::fault...}), Lambda>::type;
+using KernelOf =
+    typename Defined<Op::kernel, (0 | ... | Options::number), first_of({Fault::none, Options::fault...}), Lambda>::type;
 
 template <class Options, int place, class... Rest> struct Optioned {
     using type = Refusal<Fault::bad_options>;
@@ -116,7 +120,8 @@ template <class... Options, int place, class Lambda> struct Optioned<List<Option
 };
 template <class... Options, int place, class Next, class After, class... Rest>
     requires(option_place<Next> > place)
-struct Optioned<List<Options...>, place, Next, After, Rest...> : Optioned<List<Options..., Next>, option_place<Next>, After, Rest...> {};
+struct Optioned<List<Options...>, place, Next, After, Rest...>
+    : Optioned<List<Options..., Next>, option_place<Next>, After, Rest...> {};
 
 template <Op op, class Lambda, class... N>
 using Over =
@@ -148,7 +153,8 @@ template <int cubes> inline constexpr detail::front::Resident<cubes> resident{};
 template <class Lambda> constexpr detail::front::KernelOf<Lambda> kernel(const Lambda&) { return {}; }
 
 template <int units, class Lambda>
-constexpr detail::front::KernelOf<Lambda, detail::front::Plane<units>> kernel(detail::front::Plane<units>, const Lambda&) {
+constexpr detail::front::KernelOf<Lambda, detail::front::Plane<units>> kernel(detail::front::Plane<units>,
+                                                                              const Lambda&) {
     return {};
 }
 

@@ -97,8 +97,7 @@ struct Typing<Op::storage, M>
     : Gives<typename MemoryOf<M>::template Flat<typename MemoryOf<M>::Element>, MemoryOf<M>::fault> {};
 
 template <class M, class I>
-struct Typing<Op::shared_of, M, I>
-    : Gives<M, first_of({MemoryOf<M>::fault, convert_fault<usize, I>()}), M, I> {};
+struct Typing<Op::shared_of, M, I> : Gives<M, first_of({MemoryOf<M>::fault, convert_fault<usize, I>()}), M, I> {};
 
 template <int lanes, class M, Elem elem = sort_of<typename MemoryOf<M>::Element>.elem>
 struct Viewing : Gives<typename MemoryOf<M>::template Flat<Number<elem, lanes>>,
@@ -212,7 +211,9 @@ constexpr typename detail::front::Aligned<bytes, detail::front::TreeOf<S>>::type
 }
 
 /// A shared array as the cube of this cluster with that `cube_pos_cluster` has it. If there is none, it is empty.
-template <class M, class I> constexpr detail::front::Apply<detail::Op::shared_of, 0, M, I> shared_of(M, I) { return {}; }
+template <class M, class I> constexpr detail::front::Apply<detail::Op::shared_of, 0, M, I> shared_of(M, I) {
+    return {};
+}
 
 /// A constexpr `std::array` of scalars, to index at run time.
 template <auto values> inline constexpr auto table = detail::front::Table<detail::front::Contents<values>>{};

@@ -69,9 +69,8 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "cubex: this does not match the members of the struct, as it is adapted with Boost.Hana");
     static_assert(fault != Fault::bad_bit_cast,
                   "cubex: bit_cast needs types of the same size, and neither may be bool, usize or isize");
-    static_assert(
-        fault != Fault::bad_atomic,
-        "cubex: an atomic takes one number of 16, 32 or 64 bits, and the bit operations take only integers");
+    static_assert(fault != Fault::bad_atomic,
+                  "cubex: an atomic takes one number of 16, 32 or 64 bits, and the bit operations take only integers");
     static_assert(fault != Fault::bad_format,
                   "cubex: the text must have one {} for each value, and a value is a scalar or a line; write a brace "
                   "as {{ or }}");
@@ -110,7 +109,8 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
         "cubex: a cube has 1 to 1024 units, at most 64 along z, and a plane size is a power of two up to 128");
     static_assert(fault != Fault::bad_cluster, "cubex: a cluster has 1 to 8 cubes");
     static_assert(fault != Fault::bad_resident, "cubex: resident takes 1 to 32 cubes");
-    static_assert(fault != Fault::bad_options, "cubex: between its cube and its lambda a kernel takes plane, cluster and resident, in that order");
+    static_assert(fault != Fault::bad_options,
+                  "cubex: between its cube and its lambda a kernel takes plane, cluster and resident, in that order");
     static_assert(fault != Fault::bad_launcher,
                   "cubex: launcher takes a name, and then what kernel(...), steps(...) or variants(...) makes");
     static_assert(fault != Fault::large_launcher,

@@ -46,7 +46,8 @@ namespace cubex::ops {
 /// Borrows a `Tensor`, or a `Buffer` or a `View` as one axis, for an operation to read.
 class Input {
 public:
-    template <detail::ops::Element T, std::size_t rank> Input(const Tensor<T, rank>& tensor) : tensor_(detail::ops::erased(tensor)) {}
+    template <detail::ops::Element T, std::size_t rank>
+    Input(const Tensor<T, rank>& tensor) : tensor_(detail::ops::erased(tensor)) {}
     template <detail::ops::Element T> Input(View<T> view) : tensor_(detail::ops::erased(view)) {}
     template <detail::ops::Element T> Input(const Buffer<T>& buffer) : Input(buffer.view()) {}
 

@@ -37,6 +37,16 @@ TEST_CASE("cube_sum in over") {
     check_refused(launcher("sum", k), "use over_cubes", "over(x.len(), ...)");
 }
 
+TEST_CASE("mistakes with clusters") {
+    constexpr auto loose = kernel(cube<32>, cluster<2>, [](Y y) { return over(8_c, [=](auto i) { return y[i] = 0_c; }); });
+    check_refused(launcher("loose", loose), "a kernel with clusters runs whole cubes", "over(8, ...)");
+    constexpr auto global = kernel([](X x, Y y) { return y[0_c] = shared_of(x, 0_c)[0_c]; });
+    check_refused(launcher("global", global), "shared_of takes a shared array", "y[0] = shared_of(x, 0)[0]");
+    constexpr auto meet = kernel(cube<32>, cluster<2>, [](Y) { return sync_cluster; });
+    check_refused(run({launcher("meet", meet)}, {"--targets=cpu"}), {"it has clusters, which need sm_90 or later"});
+    check_refused(run({launcher("meet", indirect(meet))}), {"a kernel with clusters cannot be indirect"});
+}
+
 TEST_CASE("break_ and continue_ outside a loop") {
     constexpr auto leave = kernel([](N n) { return if_(n[0_c] == 0_c, break_); });
     check_refused(launcher("leave", leave), "break_ is not inside a loop", "if_(n[0] == 0, break_)");

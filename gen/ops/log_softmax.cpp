@@ -1,0 +1,12 @@
+// The kernels of log_softmax, which are many enough to build apart.
+#include <cubex/kernels/norms.hpp>
+
+#include "exports.hpp"
+
+using namespace cubex::detail::ops;
+
+int main(int argc, char** argv) {
+    return cubex::generate(argc,
+                           argv,
+                           launcher("log_softmax", variants(floats, []<class T> { return log_softmax<T, rank>(); })));
+}
