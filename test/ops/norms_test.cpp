@@ -130,3 +130,17 @@ TEST_CASE("rmsnorm") {
                    1.0);
     });
 }
+
+TEST_CASE("rows too few to fill a GPU, in place") {
+    const Shape shape{2, (1 << 18) + 3};
+    const Array x = Array::random(Elem::f32, shape, Layout::dense, -2, 6);
+    const Array weight = Array::random(Elem::f32, {shape.back()}, Layout::dense, -2, 2, 2);
+    const Numbers normal = by_rows(x.values(), shape, 1, norm(true, weight.values(), {}, 1e-5));
+    ops::layernorm(stream(), x, weight, {}, x);
+    CHECK_NEAR(x.values(), normal, tolerance_of(Elem::f32), 1.0);
+
+    const Array y = Array::random(Elem::bf16, {1, shape.back()}, Layout::padded, -4, 4);
+    const Numbers chances = by_rows(y.values(), {1, shape.back()}, 1, softmax);
+    ops::softmax(stream(), y, y);
+    CHECK_NEAR(y.values(), chances, tolerance_of(Elem::bf16));
+}

@@ -46,6 +46,7 @@ private:
     // operations.cpp
     Id emit_operation(const Inst& inst);
     Id emit_cast(const Inst& inst);
+    Id from_last_active(Id value, Type of);
     Id emit_plane(const Inst& inst);
     Id extended(u32 instruction, Type result, const Words& arguments) {
         return emit(spv::OpExtInst, result, Words{glsl_, instruction} + arguments);

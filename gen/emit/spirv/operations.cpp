@@ -168,6 +168,15 @@ Id Emitter::emit_operation(const Inst& inst) {
     return result;
 }
 
+Id Emitter::from_last_active(Id value, Type of) {
+    require(feature_planes, spv::CapabilityGroupNonUniformBallot);
+    require(feature_planes, spv::CapabilityGroupNonUniformShuffle);
+    const Id plane = number(spv::ScopeSubgroup);
+    const Id active = emit(spv::OpGroupNonUniformBallot, {Elem::u32, 4}, {plane, constant(Elem::boolean, 1)});
+    const Id last = emit(spv::OpGroupNonUniformBallotFindMSB, Elem::u32, {plane, active});
+    return emit(spv::OpGroupNonUniformShuffle, of, {plane, value, last});
+}
+
 Id Emitter::emit_plane(const Inst& inst) {
     const auto call = [&](spv::Capability capability, spv::Op op, const Words& mode = {}) {
         require(feature_planes, capability);
@@ -175,10 +184,14 @@ Id Emitter::emit_plane(const Inst& inst) {
     };
     if (const u32 arithmetic = look_up(plane_arithmetic, inst)) {
         const bool inclusive = inst.op == Op::plane_inclusive_sum || inst.op == Op::plane_inclusive_prod;
-        const u32 mode = inst.op <= Op::plane_max ? spv::GroupOperationReduce
-                         : inclusive              ? spv::GroupOperationInclusiveScan
-                                                  : spv::GroupOperationExclusiveScan;
-        return call(spv::CapabilityGroupNonUniformArithmetic, static_cast<spv::Op>(arithmetic), {mode});
+        // NVIDIA's driver 580 has one instruction to reduce 32-bit integers, and where it runs short of predicates it
+        // guards that with the wrong one. So those are scanned, and the last active unit has the result.
+        const bool by_scan = inst.op <= Op::plane_max && is_int(inst.type.elem) && inst.type.bits() == 32;
+        const u32 mode = inclusive || by_scan       ? spv::GroupOperationInclusiveScan
+                         : inst.op <= Op::plane_max ? spv::GroupOperationReduce
+                                                    : spv::GroupOperationExclusiveScan;
+        const Id result = call(spv::CapabilityGroupNonUniformArithmetic, static_cast<spv::Op>(arithmetic), {mode});
+        return by_scan ? from_last_active(result, inst.type) : result;
     }
     switch (inst.op == Op::native_shuffle ? static_cast<Op>(inst.number) : inst.op) {
         case Op::plane_elect: return call(spv::CapabilityGroupNonUniform, spv::OpGroupNonUniformElect);

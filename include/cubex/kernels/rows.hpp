@@ -1,7 +1,7 @@
 // Kernels that take a statistic of each row, and then map the row with it. Each suits some lengths of row.
 #pragma once
 #include <cubex/kernels/row_teams.hpp>
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/split_rows.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -79,6 +79,16 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
         return strided(make<in_lines<T>, tiling>(), make<in_lines<T>, ragged>());
     }
 
+    static constexpr auto split() {
+        using Split = SplitRows<T, rank, Identity, Join, Summarise, Finish, Extra...>;
+        return steps([](typename Split::Input input, typename Split::Output output, Extra... extra) {
+            return expects_shape<rank>(
+                input,
+                output,
+                expects_columns(input.shape(lit<rank - 1>), Split::run(input, output, extra...), extra...));
+        });
+    }
+
     static constexpr auto make() {
         constexpr auto any = general(make<in_general, RowTiling{.width = 8, .held = 1}>());
         if constexpr (sizeof(T) == 8) {
@@ -94,13 +104,18 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                                       .kept = narrow ? 0 : 3,
                                       .units = narrow ? 1024 : 512,
                                       .shortest = 4097};
-            return variants(
+            constexpr auto whole_rows = variants(
                 for_gpus(strided(make<in_lines<T>, tiny>(), make<in_scalars, tiny>()), aligned_or_ragged<usual>()),
                 only_for<target::cuda>(aligned_or_ragged<clustered>()),
                 for_gpus(aligned_or_ragged<large>(), strided(make<in_scalars, RowTiling{.held = 1, .resident = 4}>())),
                 only_for<target::cpu>(
                     make<in_scalars, RowTiling{.width = 4, .held = 1, .units = 32, .shortest = 32, .whole = true}>()),
                 any);
+            if constexpr (front::is_storable<typename Stored<element_t<Identity>>::type>) {
+                return variants(for_gpus(split()), whole_rows);
+            } else {
+                return whole_rows;
+            }
         }
     }
 };
