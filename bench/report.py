@@ -62,7 +62,10 @@ def chart(results: dict[tuple[str, str], Result], card: str) -> str:
     def bar(x: float, y: float, width: float, device: str) -> str:
         return f'<rect x="{x:.0f}" y="{y:.0f}" width="{width:.0f}" height="{thickness}" fill="{COLOURS[device]}"/>'
 
-    parts = [text(12, 22, f"Speed beside the peer, on an {card}"), text(left + scale, bottom + 14, "the peer", "middle")]
+    parts = [
+        text(12, 22, f"Speed beside the peer, on an {card}"),
+        text(left + scale, bottom + 14, "the peer", "middle"),
+    ]
     for i, device in enumerate(COLOURS):
         parts += [bar(620 + 70 * i, 12, thickness, device), text(637 + 70 * i, 22, NAMES[device])]
     parts.append(f'<path d="M{left + scale} {top - 8}V{bottom}" stroke="#888" stroke-dasharray="3"/>')

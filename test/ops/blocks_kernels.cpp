@@ -15,17 +15,19 @@ namespace {
 constexpr auto least = member<&Span::least>;
 constexpr auto most = member<&Span::most>;
 
-constexpr auto spread = reduce<i32, 2>(make<Span>(limits<i32>::max, limits<i32>::min),
-                                       fn([](auto a, auto b) { return make<Span>(min(a[least], b[least]), max(a[most], b[most])); }),
-                                       fn([](auto x) { return make<Span>(x, x); }),
-                                       fn([](auto all) { return all[most] - all[least]; }));
+constexpr auto spread =
+    reduce<i32, 2>(make<Span>(limits<i32>::max, limits<i32>::min),
+                   fn([](auto a, auto b) { return make<Span>(min(a[least], b[least]), max(a[most], b[most])); }),
+                   fn([](auto x) { return make<Span>(x, x); }), fn([](auto all) { return all[most] - all[least]; }));
 
-constexpr auto weighted_mean = reduce<f16, 1, In<"weights", f32>>(0_c, plus, fn([](auto x, auto i, auto weights) { return x * weights[i]; }),
-                                                                  fn([](auto total, auto count) { return total / cast<f32>(count); }));
+constexpr auto weighted_mean =
+    reduce<f16, 1, In<"weights", f32>>(0_c, plus, fn([](auto x, auto i, auto weights) { return x * weights[i]; }),
+                                       fn([](auto total, auto count) { return total / cast<f32>(count); }));
 
 // A pair is the map h -> a h + b. Joining them does not commute, and gives a hash of each prefix.
 constexpr auto then = fn([](auto f, auto g) { return line(f[0_c] * g[0_c], f[1_c] * g[0_c] + g[1_c]); });
-constexpr auto hashes = inclusive_scan<u8, 2>(line(1_c, 0_c), then, fn([](auto x) { return line(31_c, cast<u32>(x)); }), fn([](auto f) { return f[1_c]; }));
+constexpr auto hashes = inclusive_scan<u8, 2>(line(1_c, 0_c), then, fn([](auto x) { return line(31_c, cast<u32>(x)); }),
+                                              fn([](auto f) { return f[1_c]; }));
 
 // Nor does this, and it fits the scan in one pass.
 constexpr auto last_nonzero = exclusive_scan<u32, 1>(0_c, fn([](auto a, auto b) { return select(b != 0_c, b, a); }));
@@ -42,7 +44,8 @@ constexpr auto doubled = fn([](auto x) { return cast<f32>(x) * 2_c; });
 
 int main(int argc, char** argv) {
     return cubex::generate(
-        argc, argv,
+        argc,
+        argv,
         launcher("spread", spread),
         launcher("weighted_mean", weighted_mean),
         launcher("hashes", hashes),
@@ -52,7 +55,8 @@ int main(int argc, char** argv) {
         launcher("transpose_doubled", transpose<u8, 2>(doubled)),
         launcher("gather_doubled", gather<u8, i16, 1>(doubled)),
         launcher("scatter_doubled", scatter_add<u8, i16, 1>(doubled)),
-        launcher("above", compact<i32, 1, Scalar<"bound", i32>>(fn([](auto x, auto, auto bound) { return x > bound; }))),
+        launcher("above",
+                 compact<i32, 1, Scalar<"bound", i32>>(fn([](auto x, auto, auto bound) { return x > bound; }))),
         launcher("by_residue", histogram<i32, 1>(fn([](auto x) { return x % 3_c; }))),
         launcher("sort_floats", sort<f32>()),
         launcher("sort_by_last_digit", sort<u32>(fn([](auto x) { return cast<u8>(x % 10_c); }))),

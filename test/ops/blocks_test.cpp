@@ -24,14 +24,18 @@ TEST_CASE("a reduction through a struct, along either axis and both") {
     CHECK_ELEMENTS(y.view(0, 3).download(), {9000, 18000, 27000});
     blocks::spread(stream(), tensor(x, {3, columns}), tensor(y, {1, 1}));
     CHECK_ELEMENTS(y.view(0, 1).download(), {27000});
-    CHECK_REFUSED(blocks::spread(stream(), tensor(x, {3, columns}), tensor(y, {2, 1})), invalid_argument, "the sides are 2 and 3");
+    CHECK_REFUSED(blocks::spread(stream(), tensor(x, {3, columns}), tensor(y, {2, 1})),
+                  invalid_argument,
+                  "the sides are 2 and 3");
 }
 
 TEST_CASE("a reduction whose fns take an index, a count and a buffer") {
     constexpr std::size_t count = 8192;
     const auto x = filled(count, f16(1000.0F));
     auto y = filled<f32>(1);
-    blocks::weighted_mean(stream(), tensor(x, {count}), tensor(y, {1}), upload(tabulate<f32>(count, [](std::size_t i) { return i % 4; })));
+    blocks::weighted_mean(stream(), tensor(x, {count}), tensor(y, {1}), upload(tabulate<f32>(count, [](std::size_t i) {
+                              return i % 4;
+                          })));
     CHECK_ELEMENTS(y, {1500});
 }
 
@@ -57,7 +61,9 @@ TEST_CASE("scans keep the order of a join that does not commute") {
     constexpr std::size_t count = 70'000;
     auto x = upload(tabulate<u32>(count, [](std::size_t i) { return i % 11'000 == 5 || i % 11'000 == 40 ? i : 0; }));
     blocks::last_nonzero(stream(), tensor(x, {count}), tensor(x, {count}));
-    CHECK_ELEMENTS(x, tabulate<u32>(count, [](std::size_t i) { return i <= 5 ? 0 : (i - 6) / 11'000 * 11'000 + ((i - 6) % 11'000 < 35 ? 5 : 40); }));
+    CHECK_ELEMENTS(x, tabulate<u32>(count, [](std::size_t i) {
+                       return i <= 5 ? 0 : (i - 6) / 11'000 * 11'000 + ((i - 6) % 11'000 < 35 ? 5 : 40);
+                   }));
 }
 
 TEST_CASE("a map of rows by a statistic, with a vector") {
@@ -68,8 +74,12 @@ TEST_CASE("a map of rows by a statistic, with a vector") {
         auto x = upload(tabulate<f32>(3 * columns, value));
         const auto offsets = upload(test::counting<f32>(columns));
         blocks::shares(stream(), tensor(x, {3, columns}), tensor(x, {3, columns}), offsets);
-        CHECK_ELEMENTS(x, tabulate<f32>(3 * columns, [&](std::size_t i) { return value(i) / 8 + static_cast<f32>(i % columns); }));
-        CHECK_REFUSED(blocks::shares(stream(), tensor(x, {3, columns}), tensor(x, {3, columns}), offsets.view(0, 3)), invalid_argument, "the sides are 3 and");
+        CHECK_ELEMENTS(x, tabulate<f32>(3 * columns, [&](std::size_t i) {
+                           return value(i) / 8 + static_cast<f32>(i % columns);
+                       }));
+        CHECK_REFUSED(blocks::shares(stream(), tensor(x, {3, columns}), tensor(x, {3, columns}), offsets.view(0, 3)),
+                      invalid_argument,
+                      "the sides are 3 and");
     }
 }
 
@@ -79,9 +89,21 @@ TEST_CASE("a map that branches, with each input broadcast another way") {
         const auto a = upload(test::counting<i16>(3 * columns));
         const auto b = upload(test::counting<u32>(columns));
         auto y = filled<i64>(6 * columns);
-        blocks::choose(stream(), tensor(which, {2, 1, 1}), tensor(a, {1, 3, columns}), tensor(b, {1, 1, columns}), tensor(y, {2, 3, columns}));
-        CHECK_ELEMENTS(y, tabulate<i64>(y.size(), [=](std::size_t i) { return i < 3 * columns ? i : i % columns * 1000; }));
-        CHECK_REFUSED(blocks::choose(stream(), tensor(which, {1, 2, 1}), tensor(a, {1, 1, 1}), tensor(b, {1, 1, 1}), tensor(y, {2, 3, columns})), invalid_argument, "the sides are 2 and 3");
+        blocks::choose(stream(),
+                       tensor(which, {2, 1, 1}),
+                       tensor(a, {1, 3, columns}),
+                       tensor(b, {1, 1, columns}),
+                       tensor(y, {2, 3, columns}));
+        CHECK_ELEMENTS(y, tabulate<i64>(y.size(), [=](std::size_t i) {
+                           return i < 3 * columns ? i : i % columns * 1000;
+                       }));
+        CHECK_REFUSED(blocks::choose(stream(),
+                                     tensor(which, {1, 2, 1}),
+                                     tensor(a, {1, 1, 1}),
+                                     tensor(b, {1, 1, 1}),
+                                     tensor(y, {2, 3, columns})),
+                      invalid_argument,
+                      "the sides are 2 and 3");
     }
 }
 

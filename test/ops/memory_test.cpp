@@ -6,7 +6,8 @@ using test::device, test::stream;
 
 namespace {
 
-// What `run` takes at its peak, as a share of the input's bytes. The peak is of the device's life, so it gets a new one.
+// What `run` takes at its peak, as a share of the input's bytes. The peak is of the device's life, so it gets a new
+// one.
 template <class T> double scratch_share(std::size_t rows, std::size_t columns, const auto& run) {
     const Device fresh = test::fresh_device();
     Buffer<T> x = fresh.allocate<T>(rows * columns);
@@ -18,19 +19,28 @@ template <class T> double scratch_share(std::size_t rows, std::size_t columns, c
     return static_cast<double>(fresh.memory().peak_used_bytes - before) / static_cast<double>(x.size() * sizeof(T));
 }
 
-template <class T> double element(const Buffer<T>& buffer, std::size_t index) { return static_cast<double>(buffer.view(index, 1).download()[0]); }
+template <class T> double element(const Buffer<T>& buffer, std::size_t index) {
+    return static_cast<double>(buffer.view(index, 1).download()[0]);
+}
 
 }  // namespace
 
 TEST_CASE("scratch memory is at most 1% of the input, and for a sort a copy and 15%") {
-    if (device().backend() == Backend::sim) SKIP("the simulator takes the same as the target that it stands for, slowly");
-    for (const auto& [rows, columns] : {std::pair{1UL, 1UL << 20}, {64UL, 16'384UL}, {16'384UL, 64UL}, {1031UL, 1033UL}}) {
+    if (device().backend() == Backend::sim)
+        SKIP("the simulator takes the same as the target that it stands for, slowly");
+    for (const auto& [rows, columns] :
+         {std::pair{1UL, 1UL << 20}, {64UL, 16'384UL}, {16'384UL, 64UL}, {1031UL, 1033UL}}) {
         CAPTURE(rows, columns);
         for (const int axis : {0, 1}) {
             const std::size_t results = axis == 0 ? columns : rows;
-            CHECK(scratch_share<f16>(rows, columns, [=](const Stream& s, auto x, auto) { ops::inclusive_sum(s, x, axis, x); }) <= 0.01);
+            CHECK(scratch_share<f16>(rows, columns, [=](const Stream& s, auto x, auto) {
+                      ops::inclusive_sum(s, x, axis, x);
+                  }) <= 0.01);
             CHECK(scratch_share<f16>(rows, columns, [=](const Stream& s, auto x, auto y) {
-                      ops::argmax(s, x, axis, detail::Internals::view<i64>(detail::Internals::region(y)).view(0, results));
+                      ops::argmax(s,
+                                  x,
+                                  axis,
+                                  detail::Internals::view<i64>(detail::Internals::region(y)).view(0, results));
                   }) <= 0.01);
         }
     }
@@ -43,8 +53,9 @@ TEST_CASE("tensors of more than 2^32 elements") {
     constexpr std::size_t rows = 65'537;
     constexpr std::size_t columns = 65'539;
     constexpr std::size_t count = rows * columns;
-    const DeviceProperties& has = device().properties();
-    if (!has.is_gpu || has.max_allocation_bytes < 4 * count || has.memory_bytes < 12 * count) SKIP("it takes a GPU that can allocate 17 GB three times");
+    const DeviceProperties has = device().properties();
+    if (!has.is_gpu || has.max_allocation_bytes < 4 * count || has.memory_bytes < 12 * count)
+        SKIP("it takes a GPU that can allocate 17 GB three times");
 
     Buffer<u32> x = device().allocate<u32>(count);
     Buffer<u32> y = device().allocate<u32>(count);

@@ -173,8 +173,14 @@ TEST_CASE("each turn of an unroll has a shared array of its own") {
 }
 TEST_CASE("a kernel for another target runs on the simulator") { CHECK(report(faults::for_cuda, 0) == no_report); }
 
-TEST_CASE("cluster: sync_cube is taken to order its cubes") { CLUSTER(between_cubes, "data race", "of a shared array", "of cube 0", "of cube 1"); }
-TEST_CASE("cluster: a cube writes to one that may not have started") { CLUSTER(too_early, "may not have started", "put a sync_cluster first"); }
+TEST_CASE("cluster: sync_cube is taken to order its cubes") {
+    CLUSTER(between_cubes, "data race", "of a shared array", "of cube 0", "of cube 1");
+}
+TEST_CASE("cluster: a cube writes to one that may not have started") {
+    CLUSTER(too_early, "may not have started", "put a sync_cluster first");
+}
 TEST_CASE("cluster: a cube reads from one that may have ended") { CLUSTER(too_late, "may have ended", "shared_of(v0"); }
 TEST_CASE("cluster: a cube reads what another has never written") { CLUSTER(never_written, "uninitialised"); }
-TEST_CASE("cluster: one cube misses a barrier") { CLUSTER(missed, "not all units reach a barrier", "cube 1 has ended", "sync_cluster"); }
+TEST_CASE("cluster: one cube misses a barrier") {
+    CLUSTER(missed, "not all units reach a barrier", "cube 1 has ended", "sync_cluster");
+}

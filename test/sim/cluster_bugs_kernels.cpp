@@ -11,13 +11,19 @@ constexpr auto next_cube = (cube_pos_cluster + 1_c) % cluster_dim;
 
 template <class Lambda> constexpr auto with_array(Lambda lambda) {
     return kernel(cube<8>, cluster<3>, [=](Y y) {
-        return let(shared<u32, 8>, [=](auto own) { return lambda(own[unit_pos], shared_of(own, next_cube)[unit_pos], y); });
+        return let(shared<u32, 8>,
+                   [=](auto own) { return lambda(own[unit_pos], shared_of(own, next_cube)[unit_pos], y); });
     });
 }
 
 template <bool mended>
 constexpr auto between_cubes = with_array([](auto own, auto next, auto y) {
-    return block(sync_cluster, std::move(own) = 1_c, sync_cube, only_if<mended>(sync_cluster), y[absolute_pos] = std::move(next), sync_cluster);
+    return block(sync_cluster,
+                 std::move(own) = 1_c,
+                 sync_cube,
+                 only_if<mended>(sync_cluster),
+                 y[absolute_pos] = std::move(next),
+                 sync_cluster);
 });
 
 template <bool mended>
@@ -32,11 +38,15 @@ constexpr auto too_late = with_array([](auto own, auto next, auto y) {
 
 template <bool mended>
 constexpr auto never_written = with_array([](auto own, auto next, auto y) {
-    return block(if_(lit<mended> || cube_pos != 1_c, std::move(own) = 1_c), sync_cluster, y[absolute_pos] = std::move(next), sync_cluster);
+    return block(if_(lit<mended> || cube_pos != 1_c, std::move(own) = 1_c),
+                 sync_cluster,
+                 y[absolute_pos] = std::move(next),
+                 sync_cluster);
 });
 
 template <bool mended>
-constexpr auto missed = kernel(cube<8>, cluster<3>, [](Y) { return if_(lit<mended> || cube_pos != 1_c, sync_cluster); });
+constexpr auto missed =
+    kernel(cube<8>, cluster<3>, [](Y) { return if_(lit<mended> || cube_pos != 1_c, sync_cluster); });
 
 template <int cubes, int number>
 constexpr auto says = kernel(cube<1>, cluster<cubes>, [](Y y) { return if_(cube_pos == 0_c, y[0_c] = lit<number>); });
@@ -44,6 +54,12 @@ constexpr auto says = kernel(cube<1>, cluster<cubes>, [](Y y) { return if_(cube_
 }  // namespace
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc, argv, TWINS(between_cubes), TWINS(too_early), TWINS(too_late), TWINS(never_written), TWINS(missed),
+    return cubex::generate(argc,
+                           argv,
+                           TWINS(between_cubes),
+                           TWINS(too_early),
+                           TWINS(too_late),
+                           TWINS(never_written),
+                           TWINS(missed),
                            launcher("which", says<2, 1>, only_for<target::vulkan>(says<1, 2>), says<1, 3>));
 }

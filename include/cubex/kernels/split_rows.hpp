@@ -86,7 +86,9 @@ struct SplitRows {
                     return let(var(Identity{}), [=](auto statistic) {
                         auto map_tile = [=](auto first, auto x) {
                             auto at = fn([=](auto vector) {
-                                return load_spread<width>(run_of(as_lines<1>(vector), part * span, length, 1_c), first, lit<units>);
+                                return load_spread<width>(run_of(as_lines<1>(vector), part * span, length, 1_c),
+                                                          first,
+                                                          lit<units>);
                             });
                             auto columns = input.shape(last_axis<Input>);
                             return store_spread(part_of(output),
@@ -95,7 +97,9 @@ struct SplitRows {
                                                 cast<T>(Finish{}(x, statistic, columns, at, extra...)));
                         };
                         return block(for_(range(unit_pos, cube_count_x, lit<units>),
-                                          [=](auto i) { return statistic = Join{}(statistic, Storing::unpack(parts[base + i])); }),
+                                          [=](auto i) {
+                                              return statistic = Join{}(statistic, Storing::unpack(parts[base + i]));
+                                          }),
                                      statistic = cube_reduce(statistic, Join{}),
                                      each_tile(map_tile));
                     });

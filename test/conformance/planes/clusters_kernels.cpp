@@ -17,11 +17,13 @@ constexpr auto exchange = kernel(cube<40>, cluster<cubes>, [](In<"owners", u32> 
     return over_cubes(y.len() / 40_c, [=](auto cube) {
         return let(shared<u32, 160>, shared<u8, 40>, [=](auto words, auto bytes) {
             auto own = cast<u32>(absolute_pos);
-            return block(as_lines<4>(words)[unit_pos] = line(own, 0_c, 0_c, 1_c),
-                         sync_cluster,
-                         shared_of(bytes, (cube_pos_cluster + 1_c) % cluster_dim)[unit_pos] = cast<u8>(cube),
-                         let(lane_sum(as_lines<4>(shared_of(words, owners[unit_pos]))[39_c - unit_pos]),
-                             [=](auto read) { return block(sync_cluster, y[own] = read + 1000_c * cast<u32>(bytes[unit_pos])); }));
+            return block(
+                as_lines<4>(words)[unit_pos] = line(own, 0_c, 0_c, 1_c),
+                sync_cluster,
+                shared_of(bytes, (cube_pos_cluster + 1_c) % cluster_dim)[unit_pos] = cast<u8>(cube),
+                let(lane_sum(as_lines<4>(shared_of(words, owners[unit_pos]))[39_c - unit_pos]), [=](auto read) {
+                    return block(sync_cluster, y[own] = read + 1000_c * cast<u32>(bytes[unit_pos]));
+                }));
         });
     });
 });

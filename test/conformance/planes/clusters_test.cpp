@@ -32,11 +32,14 @@ TEST_CASE("a cluster is neighbours along x, and a count that is not whole cluste
 TEST_CASE("cubes read and write each other's shared arrays, and one that does not exist is empty") {
     const std::size_t size = cluster_of(4);
     auto y = test::filled<u32>(std::size_t{8} * 40);
-    clusters::exchange(test::stream(), test::upload(test::tabulate<u32>(40, [](std::size_t unit) { return unit % 6; })), y);
+    clusters::exchange(test::stream(),
+                       test::upload(test::tabulate<u32>(40, [](std::size_t unit) { return unit % 6; })),
+                       y);
     CHECK_ELEMENTS(y, test::tabulate<u32>(y.size(), [=](std::size_t i) {
                        const std::size_t first = i / 40 / size * size;
                        const std::size_t owner = i % 40 % 6;
-                       return (owner < size ? (first + owner) * 40 + 40 - i % 40 : 0) + 1000 * (first + (i / 40 + size - 1) % size);
+                       return (owner < size ? (first + owner) * 40 + 40 - i % 40 : 0) +
+                              1000 * (first + (i / 40 + size - 1) % size);
                    }));
 }
 
@@ -44,5 +47,7 @@ TEST_CASE("atomics reach another cube's shared array") {
     const std::size_t size = cluster_of(8);
     auto y = test::filled<u32>(16);
     clusters::tally(test::stream(), CubeCount(16), y);
-    CHECK_ELEMENTS(y, test::tabulate<u32>(16, [=](std::size_t i) { return i % size != 0 ? 0 : 64 * (i * size + size * (size - 1) / 2); }));
+    CHECK_ELEMENTS(y, test::tabulate<u32>(16, [=](std::size_t i) {
+                       return i % size != 0 ? 0 : 64 * (i * size + size * (size - 1) / 2);
+                   }));
 }

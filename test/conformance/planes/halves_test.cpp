@@ -11,7 +11,8 @@ TEMPLATE_TEST_CASE("atomics on 16 bits leave their neighbours alone, wherever a 
             CAPTURE(first, shared);
             auto all = test::filled(12, static_cast<TestType>(50));
             const View<TestType> cells = all.view(first, 9);
-            shared ? halves::in_shared(test::stream(), CubeCount(1), cells) : halves::in_buffer(test::stream(), CubeCount(1), cells);
+            shared ? halves::in_shared(test::stream(), CubeCount(1), cells)
+                   : halves::in_buffer(test::stream(), CubeCount(1), cells);
             std::vector expected{90.0, 10.0, 1.0, 50.0, 7.0, 9.0, 54.0, 3.0, 50.0, 50.0, 50.0};
             expected.insert(first == 0 ? expected.end() : expected.begin(), 50);
             const std::vector<TestType> found = all.download();

@@ -38,7 +38,8 @@ TEST_CASE("cube_sum in over") {
 }
 
 TEST_CASE("mistakes with clusters") {
-    constexpr auto loose = kernel(cube<32>, cluster<2>, [](Y y) { return over(8_c, [=](auto i) { return y[i] = 0_c; }); });
+    constexpr auto loose =
+        kernel(cube<32>, cluster<2>, [](Y y) { return over(8_c, [=](auto i) { return y[i] = 0_c; }); });
     check_refused(launcher("loose", loose), "a kernel with clusters runs whole cubes", "over(8, ...)");
     constexpr auto global = kernel([](X x, Y y) { return y[0_c] = shared_of(x, 0_c)[0_c]; });
     check_refused(launcher("global", global), "shared_of takes a shared array", "y[0] = shared_of(x, 0)[0]");
