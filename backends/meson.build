@@ -37,7 +37,8 @@ runtime_args = []
 driver_headers = []
 
 if cuda_found
-  runtime_sources += files('cuda/adapter.cpp', 'cuda/api.cpp', 'cuda/context.cpp', 'cuda/interop.cpp', 'cuda/queue.cpp')
+  runtime_sources += files('cuda/adapter.cpp', 'cuda/api.cpp', 'cuda/context.cpp', 'cuda/interop.cpp', 'cuda/queue.cpp',
+                           'cuda/tensor_map.cpp')
   runtime_args += '-DCUBEX_WITH_CUDA'
   driver_headers += cuda_headers_dep
 endif
@@ -71,6 +72,7 @@ backends_include = include_directories('.')
 
 if sim_found
   runtime_sources += files(
+    'sim/asynchronous.cpp',
     'sim/code.cpp',
     'sim/control.cpp',
     'sim/device.cpp',
@@ -78,7 +80,9 @@ if sim_found
     'sim/integers.cpp',
     'sim/memory.cpp',
     'sim/order.cpp',
+    'sim/phases.cpp',
     'sim/planes.cpp',
+    'sim/products.cpp',
     'sim/report.cpp',
     'sim/schedule.cpp',
     'sim/settings.cpp',

@@ -20,6 +20,12 @@ if cudart.found()
   bench_sources += files('ops/bench.cpp', 'ops/jobs.cpp', 'ops/torch_peer.cpp')
   bench_sources += custom_target(input: 'ops/cub_peers.cu', output: 'cub_peers.o', depend_files: 'ops/cub_peers.hpp',
                                  command: [nvcc, peer_args, '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  bench_sources += files('products/bench.cpp', 'products/cublas.cpp')
+  # Nothing runs these on a CPU, and they are many.
+  bench_sources += custom_target(
+    output: ['products.cubex.hpp', 'products.cubex.cpp', 'products.cubex.o'],
+    command: [executable('products-gen', 'products/kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0']),
+              '--targets=' + ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : [])), '@OUTPUT@'])
   configure_file(input: 'ops/torch_peers.py', output: 'torch_peers.py', copy: true)
   bench_needs += [cudart, cpp.find_library('rt'), cubex_ops_dep]
 endif

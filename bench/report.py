@@ -2,7 +2,7 @@
 
 usage: report.py RESULTS.json [CHART.svg]
 
-The chart is drawn only if every one of its bars was measured.
+The chart is drawn only if each of its benchmarks has run on CUDA.
 """
 
 import dataclasses
@@ -14,6 +14,9 @@ from typing import Any
 
 # The benchmarks that the chart shows, and their labels.
 BARS = {
+    "products/matmul/bf16/4096x4096x4096": "bf16 matmul",
+    "products/attention/causal/128": "causal attention",
+    "products/conv2d/14x14x256": "convolution",
     "ops/sum/f32/268435456": "sum",
     "ops/scan/f32/268435456": "inclusive scan",
     "ops/sort/u32/134217728": "radix sort",
@@ -74,7 +77,9 @@ def chart(results: dict[tuple[str, str], Result], card: str) -> str:
         cuda = results[name, "cuda:0"]
         parts.append(text(left - 8, y + thickness + 4, f"{label}, beside {cuda.peer}", "end"))
         for i, device in enumerate(COLOURS):
-            one = results[name, device]
+            one = results.get((name, device))
+            if one is None:
+                continue
             ratio = one.ratio * cuda.ratio if one.peer == "cubex on CUDA" else one.ratio
             parts.append(bar(left, y + i * (thickness + 1), ratio * scale, device))
             parts.append(text(left + max(ratio, 1) * scale + 5, y + i * (thickness + 1) + 10, f"{ratio:.2f}"))
@@ -88,7 +93,7 @@ def main(arguments: list[str]) -> None:
     results = read(found.get("benchmarks", []))
     if results:
         print(f"\n{table(results)}")
-    if len(arguments) > 1 and all((name, device) in results for name in BARS for device in COLOURS):
+    if len(arguments) > 1 and all((name, "cuda:0") in results for name in BARS):
         pathlib.Path(arguments[1]).write_text(chart(results, found["context"]["cuda:0"]))
         print(f"\ndrew {arguments[1]}")
 

@@ -1,6 +1,7 @@
 #include "compile.hpp"
 
 #include <atomic>
+#include <sstream>
 #include <thread>
 
 #include "files.hpp"
@@ -54,6 +55,17 @@ void compile(Image& image, const std::filesystem::path& cache, const HostCompile
     staging.publish("entry", entry);
 }
 
+// Registers that do not fit go to the stack, and so does an array whose index is not a constant.
+void refuse_spills(const Image& image) {
+    std::istringstream notes(image.notes);
+    for (std::string note; std::getline(notes, note);) {
+        const bool spills = note.find(" bytes stack frame") != std::string::npos &&
+                            note.find(" 0 bytes stack frame") == std::string::npos;
+        if (spills || note.find("Performance Loss") != std::string::npos)
+            throw UserError(concat("--no-spills is given, and for ", image.target.text, " ptxas says: ", note));
+    }
+}
+
 }  // namespace
 
 void compile_images(KernelSet& set, const Options& options) {
@@ -68,6 +80,7 @@ void compile_images(KernelSet& set, const Options& options) {
         for (std::size_t i = next++; i < jobs.size(); i = next++) {
             try {
                 compile(*jobs[i].image, options.cache, host);
+                if (options.refuses_spills) refuse_spills(*jobs[i].image);
             } catch (...) {
                 jobs[i].failure = std::current_exception();
                 next = jobs.size();

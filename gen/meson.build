@@ -14,6 +14,7 @@ gen_config.set('CUBEX_CPU_FLAGS', cpu_flags.length() == 0 ? '' : '"' + '", "'.jo
 gen_config.set10('CUBEX_WITH_CUDA', cuda_found)
 gen_config.set10('CUBEX_WITH_VULKAN', vulkan_found)
 gen_config.set10('CUBEX_TOOLS_KNOW_RECONVERGENCE', vulkan_found and spirv_tools.version().version_compare('>=2024.1'))
+gen_config.set10('CUBEX_TOOLS_KNOW_MATRICES', vulkan_found and spirv_tools.version().version_compare('>=2025.2'))
 configure_file(output: 'config.hpp', configuration: gen_config)
 
 gen_sources = files(
@@ -33,15 +34,19 @@ gen_sources = files(
   'ir/numbers.cpp',
   'ir/print.cpp',
   'ir/read/control.cpp',
+  'ir/read/fragments.cpp',
+  'ir/read/hopper.cpp',
   'ir/read/loops.cpp',
   'ir/read/memory.cpp',
   'ir/read/messages.cpp',
   'ir/read/places.cpp',
   'ir/read/root.cpp',
   'ir/read/steps.cpp',
+  'ir/read/tiles.cpp',
   'ir/read/values.cpp',
   'ir/target_name.cpp',
   'ir/text.cpp',
+  'ir/tiles.cpp',
   'ir/tree.cpp',
   'ir/verify.cpp',
   'names.cpp',
@@ -69,6 +74,15 @@ gen_sources = files(
   'passes/lower_atomics.cpp',
   'passes/lower_messages.cpp',
   'passes/lower_positions.cpp',
+  'passes/matrices/async_readers.cpp',
+  'passes/matrices/copies.cpp',
+  'passes/matrices/cpu.cpp',
+  'passes/matrices/elements.cpp',
+  'passes/matrices/hopper.cpp',
+  'passes/matrices/simulated.cpp',
+  'passes/matrices/support.cpp',
+  'passes/matrices/vulkan.cpp',
+  'passes/matrices/warp.cpp',
   'passes/pack_halves.cpp',
   'passes/part_comparisons.cpp',
   'passes/place_shared.cpp',
@@ -114,6 +128,7 @@ endif
 if vulkan_found
   gen_sources += files(
     'emit/spirv/control.cpp',
+    'emit/spirv/matrices.cpp',
     'emit/spirv/memory.cpp',
     'emit/spirv/module.cpp',
     'emit/spirv/operations.cpp',

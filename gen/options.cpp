@@ -90,6 +90,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
             options.jobs = parse_jobs(value());
         } else if (flag == "--cxx") {
             options.compiler = {value()};
+        } else if (*at == "--no-spills") {
+            options.refuses_spills = true;
         } else if (*at == "--print-ir") {
             options.prints_ir = true;
         } else {
@@ -122,6 +124,7 @@ A file is written only if it changes.
                   max_default_jobs,
                   R"()
   --cxx PROGRAM    the C++ compiler for the CPU's code (default: the one that built cubex)
+  --no-spills      fail if a cubin spills registers, or if ptxas warns that it has lost speed
   --print-ir       print each kernel after every pass
   -h, --help       print this
 )");

@@ -16,6 +16,7 @@ struct Options {
     std::vector<std::string> tuning_files;
     unsigned jobs = 1;
     bool prints_ir = false;
+    bool refuses_spills = false;
     bool wants_help = false;
 };
 

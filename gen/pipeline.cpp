@@ -4,6 +4,7 @@
 #include "ir/library.hpp"
 #include "ir/text.hpp"
 #include "passes/cpu/passes.hpp"
+#include "passes/matrices/passes.hpp"
 #include "passes/passes.hpp"
 #include "polyfills/polyfills.hpp"
 
@@ -113,6 +114,22 @@ void lower_operations(Run& run, const Target& target) {
     CUBEX_PASS(widen_integers);
 }
 
+void lower_matrices(Run& run, const Kernel& kernel, const Target& target, u32& shared_bytes) {
+    if (!has_matrices(run.function())) return;
+    if (target.is(on_cuda)) CUBEX_PASS(fence_async_readers);
+    CUBEX_PASS(lower_copies, kernel, target);
+    if (target.is(on_cuda)) CUBEX_PASS(lower_cuda_matrices, kernel, target);
+    if (target.is(on_vulkan)) CUBEX_PASS(lower_vulkan_matrices, kernel, target, shared_bytes);
+    if (target.is(on_cpu)) CUBEX_PASS(lower_cpu_matrices, kernel, shared_bytes);
+    if (shared_bytes > target.max_shared_bytes) {
+        throw Unsupported(concat("with what its fragments pass through, it needs ",
+                                 shared_bytes,
+                                 " bytes of shared memory, and there are ",
+                                 target.max_shared_bytes));
+    }
+    flatten_control(run);
+}
+
 void lower_cube(Run& run, const Kernel& kernel, const Target& target) {
     CUBEX_PASS(split_arrays);
     CUBEX_PASS(forward_stores);
@@ -129,6 +146,7 @@ void lower_cube(Run& run, const Kernel& kernel, const Target& target) {
 
 Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Message>& messages, std::FILE* trace) {
     Lowered lowered;
+    require_matrix_units(kernel.device, target);
     Run run(kernel.device, trace);
     CUBEX_PASS(resolve_bounds, kernel.flags);
     CUBEX_PASS(inline_calls);
@@ -137,6 +155,7 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     flatten_control(run);
     check_barriers(run.function(), kernel, target);
     CUBEX_PASS(place_shared, kernel, target, lowered.shared_bytes);
+    lower_matrices(run, kernel, target, lowered.shared_bytes);
     CUBEX_PASS(lower_messages, messages);
     CUBEX_PASS(lower_atomics);
     CUBEX_PASS(widen_atomics);

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cubex/ir/geometry.hpp>
 
+#include "config.hpp"
 #include "emit/cpu.hpp"
 #include "emit/cuda.hpp"
 #include "emit/sim.hpp"
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
 #include "names.hpp"
+#include "passes/matrices/passes.hpp"
 #include "passes/passes.hpp"
 #include "pipeline.hpp"
 #include "tools/tools.hpp"
@@ -21,10 +23,15 @@ using Format = TargetName::Format;
 // A device with less shared memory than this leaves the variant out when it is launched.
 Target describe(const TargetName& target) {
     const int sm = target.architecture;
-    if (target.format == Format::spirv) return {on_vulkan, 0, 48 << 10};
+    if (target.format == Format::spirv)
+        return {on_vulkan | (CUBEX_TOOLS_KNOW_MATRICES ? 0U : without_matrices), 0, 48 << 10};
     if (target.format == Format::native) return {on_cpu, 0, cpu_shared_bytes};
     const u32 kibibytes = sm < 80 ? 64 : sm == 80 || sm == 87 ? 163 : sm >= 90 && sm < 120 ? 227 : 99;
-    return {on_cuda | (sm < 80 ? before_sm_80 : from_sm_80) | (sm >= 90 ? from_sm_90 : on_cuda), 32, kibibytes << 10};
+    u32 traits = on_cuda | (sm < 80 ? before_sm_80 : from_sm_80);
+    if (sm >= 89) traits |= from_sm_89;
+    if (sm >= 90) traits |= from_sm_90;
+    if (sm == 90 && target.text.ends_with('a')) traits |= on_sm_90a;
+    return {traits, 32, kibibytes << 10};
 }
 
 std::vector<Slot> last_strides(const Variant& variant) {
@@ -109,20 +116,26 @@ private:
         }));
     }
 
-    // The simulator takes the kernel as it was read, so that no pass can affect what it finds.
+    // The simulator takes the kernel as it was read, but for its matrices, so that no other pass can affect what it
+    // finds.
     static void add_ir(Variant& variant, const TargetName& name) {
-        Encoded encoded = emit_sim(variant.kernel, variant.kernel.device, variant.messages);
+        Encoded encoded =
+            emit_sim(variant.kernel, lower_simulated_matrices(variant.kernel.device, variant.kernel), variant.messages);
         Image& image = variant.images.emplace_back();
         image.target = name;
         image.target.architecture = static_cast<int>(variant.kernel.flags & export_for_none);
-        if (variant.kernel.cluster > 1) image.target.architecture |= export_not_for_vulkan | export_not_for_cpu;
+        const bool for_hopper =
+            contains(variant.kernel.device.body, [](const Inst& inst) { return is_hopper(inst.op); });
+        if (variant.kernel.cluster > 1 || for_hopper)
+            image.target.architecture |= export_not_for_vulkan | export_not_for_cpu;
         image.block = std::move(encoded.block);
         image.code = std::move(encoded.code);
         variant.counts_units = counts_units(variant.kernel);
     }
 
     static bool is_for(const Kernel& kernel, const TargetName& target) {
-        const u64 excuse = target.is_cuda()                 ? export_not_for_cuda
+        const u64 excuse = describe(target).is(on_sm_90a)   ? export_not_for_cuda
+                           : target.is_cuda()               ? export_not_for_other_cuda
                            : target.format == Format::spirv ? export_not_for_vulkan
                                                             : export_not_for_cpu;
         return target.format == Format::ir || (kernel.flags & excuse) == 0;
@@ -143,14 +156,23 @@ private:
         if (trace_ != nullptr) std::fputs(concat("kernel ", kernel.name, " for ", target, '\n').c_str(), trace_);
     }
 
+    // A Vulkan device that lacks a feature takes a later image. Only one with narrow planes has small matrices.
+    void add_with_fallbacks(Variant& variant, const TargetName& name, const Target& target) {
+        const u32 features = variant.images.emplace_back(make_image(variant, name, target)).features;
+        const auto add = [&](u32 trait) {
+            add_with_fallbacks(variant, name, {target.traits | trait, target.plane_dim, target.max_shared_bytes});
+        };
+        if ((features & feature_atomic_add_f32) != 0 && !target.is(with_small_matrices)) add(without_atomic_add_f32);
+        const bool has_matrices = (features & (feature_matrix_f16 | feature_matrix_i8)) != 0;
+        if (has_matrices && (features & feature_matrix_bf16) == 0 && variant.kernel.plane < warp_units)
+            add(with_small_matrices);
+    }
+
     void add_images(Variant& variant, const TargetName& name) {
         Target target = describe(name);
         if (target.is(on_cpu)) target.plane_dim = variant.kernel.plane != 0 ? variant.kernel.plane : cpu_plane_dim;
         try {
-            variant.images.push_back(make_image(variant, name, target));
-            if ((variant.images.back().features & feature_atomic_add_f32) == 0) return;
-            target.traits |= without_atomic_add_f32;
-            variant.images.push_back(make_image(variant, name, target));
+            add_with_fallbacks(variant, name, target);
         } catch (const Unsupported& reason) {
             const std::string why = concat("in kernel ", variant.kernel.name, ", ", reason.what());
             gaps_.try_emplace({variant.kernel.name, name.text}, why, reason.statement);

@@ -47,6 +47,9 @@ public:
     Program& operator=(const Program&) = delete;
     virtual ~Program() = default;
 
+    // Writes a field whose source is Source::tensor_map.
+    virtual void map_tensor(const Argument& /*tensor*/, Box /*box*/, std::byte* /*place*/) const {}
+
     u32 max_cube_units = ~0U;  // for a kernel that cannot have the device's largest cube
 };
 

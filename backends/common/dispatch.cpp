@@ -38,6 +38,7 @@ u64 number(const Field& field, const Sources& from) {
         case Source::log_address: return from.log.address;
         case Source::log_slot: return from.log.slot;
         case Source::zero:
+        case Source::tensor_map:
         case Source::value: break;
     }
     return 0;
@@ -52,12 +53,14 @@ void put(std::byte* place, const void* value, std::size_t bytes) {
     }
 }
 
-void pack(const Image& image, const Sources& from, std::byte* block) {
+void pack(const Image& image, const Program& program, const Sources& from, std::byte* block) {
     std::memset(block, 0, image.block_bytes);
     for (const Field& field : image.fields) {
         if (field.source == Source::value) {
             const auto* value = static_cast<const std::byte*>(from.arguments[field.parameter].value);
             put(block + field.offset, value + field.index, field.bytes);
+        } else if (field.source == Source::tensor_map) {
+            program.map_tensor(from.arguments[field.parameter], Box::of(field.index), block + field.offset);
         } else {
             const u64 value = number(field, from);
             put(block + field.offset, &value, std::min<std::size_t>(field.bytes, sizeof value));
@@ -101,7 +104,7 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
                     Sizes part{};
                     for (std::size_t axis = 0; axis < 3; ++axis)
                         part[axis] = std::min(most[axis], grid.count[axis] - base[axis]);
-                    pack(image, from, block);
+                    pack(image, program, from, block);
                     queue.dispatch({program, variant.name, narrow(part), dim, {block, image.block_bytes}});
                 }
             }

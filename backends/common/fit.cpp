@@ -22,7 +22,12 @@ constexpr const char* feature_names[] = {"f64",
                                          "plane operations with maximal reconvergence",
                                          "64-bit atomics",
                                          "64-bit shared atomics",
-                                         "f32 atomic addition"};
+                                         "f32 atomic addition",
+                                         "cooperative matrices of f16",
+                                         "cooperative matrices of bf16",
+                                         "cooperative matrices of i8",
+                                         "cooperative matrices of f16",
+                                         "cooperative matrices of i8"};
 
 u64 max_index(const Variant& variant) { return variant.index_bits == 32 ? max_u32 : too_many - 1; }
 

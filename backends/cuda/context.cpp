@@ -11,12 +11,11 @@ namespace {
 constexpr u32 default_shared_bytes = 48 * 1024;
 
 struct Module final : Kernel {
-    explicit Module(const Primary& primary) : context(primary) {}
+    using Kernel::Kernel;
     ~Module() override {
         if (handle != nullptr) Relaxed(context)->cuModuleUnload(handle);
     }
 
-    const Primary& context;
     CUmodule handle = nullptr;
 };
 
@@ -136,6 +135,9 @@ std::unique_ptr<Program> CudaContext::load(const Variant& variant, const Image& 
     module->handle = handle;
     gpu_.check(cuda->cuModuleGetFunction(&module->function, handle, variant.name), "finding the entry point");
 
+    for (const Field& field : image.fields) {
+        if (image.fields[0].source == Source::tensor_map) module->field_offsets.push_back(field.offset);
+    }
     module->shared_bytes = image.shared_bytes;
     if (image.shared_bytes > default_shared_bytes) {
         gpu_.check(cuda->cuFuncSetAttribute(module->function,

@@ -44,6 +44,11 @@ void StreamQueue::dispatch(const Dispatch& work) {
                      CU_LAUNCH_PARAM_BUFFER_SIZE,
                      &bytes,
                      CU_LAUNCH_PARAM_END};
+    void* fields[max_argument_bytes / sizeof(u32)];
+    std::ranges::transform(kernel.field_offsets, fields, [&](u16 offset) {
+        return const_cast<std::byte*>(&work.block[offset]);
+    });
+    const bool by_field = !kernel.field_offsets.empty();
     const auto launch = [&](const Api& api) {
         return api.cuLaunchKernel(kernel.function,
                                   work.count[0],
@@ -54,8 +59,8 @@ void StreamQueue::dispatch(const Dispatch& work) {
                                   work.dim[2],
                                   kernel.shared_bytes,
                                   handle,
-                                  nullptr,
-                                  bytes == 0 ? nullptr : extra);
+                                  by_field ? fields : nullptr,
+                                  by_field || bytes == 0 ? nullptr : extra);
     };
     // Recent drivers take the context from the stream, and entering it would cost a tenth of the launch.
     const bool names_context = handle != nullptr && handle != CU_STREAM_LEGACY;

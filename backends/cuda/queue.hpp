@@ -5,8 +5,15 @@
 namespace cubex::detail::cuda {
 
 struct Kernel : Program {
+    explicit Kernel(const Primary& primary) : context(primary) {}
+
+    void map_tensor(const Argument& tensor, Box box, std::byte* place) const override;
+
+    const Primary& context;
     CUfunction function = nullptr;
     u32 shared_bytes = 0;
+    // Only if it has tensor maps. The driver pads before those, so it must be handed each field on its own.
+    std::vector<u16> field_offsets;
 };
 
 class EventMark final : public Mark {

@@ -95,6 +95,10 @@ void Request::require_one_axis(const Operand& operand) const {
     if (operand.rank != 1) refuse({operand.describe(), " must have one axis"});
 }
 
+void Request::require_axes(const Operand& operand, std::size_t count, const char* names) const {
+    if (operand.rank != count) refuse({operand.describe(), " must have ", count, " axes: ", names});
+}
+
 void Request::require_dense_vector(const Operand& operand) const {
     require_one_axis(operand);
     if (operand.shape[0] > 1 && operand.strides[0] != 1)

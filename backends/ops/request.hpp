@@ -1,5 +1,6 @@
 // One call of an operation: the checks on its operands, and the wording of their errors.
 #pragma once
+#include <algorithm>
 #include <cubex/ops.hpp>
 
 #include "common/text.hpp"
@@ -28,6 +29,14 @@ struct Operand : AnyTensor {
     template <class T> [[nodiscard]] View<T> view() const { return Internals::view<T>(region); }
     // One that has one axis.
     template <class T> [[nodiscard]] Tensor<T, 1> vector() const { return tensor(view<T>(), {shape[0]}, {strides[0]}); }
+    // One that has so many.
+    template <class T, std::size_t axes> [[nodiscard]] Tensor<T, axes> typed() const {
+        std::array<std::size_t, axes> extents{};
+        std::array<std::size_t, axes> steps{};
+        std::copy_n(shape.begin(), axes, extents.begin());
+        std::copy_n(strides.begin(), axes, steps.begin());
+        return {view<T>(), extents, steps};
+    }
 
     const char* name;
 };
@@ -41,6 +50,7 @@ inline Elem without_sign(Elem elem) { return is_int(elem) ? bits_elem(elem) : el
 
 template <class... Ts> struct Among {};
 inline constexpr Among<f16, bf16, f32, f64> floats;
+inline constexpr Among<f16, bf16, f32> narrow_floats;
 inline constexpr Among<f16, bf16, f32, f64, u32, u64> summable;
 inline constexpr Among<f16, bf16, f32, f64, i32, u32, i64, u64> ordered;
 inline constexpr Among<u8, u16, u32, u64> sizes;
@@ -73,6 +83,7 @@ public:
         require_shape(operand, source.extents(), source);
     }
     void require_one_axis(const Operand& operand) const;
+    void require_axes(const Operand& operand, std::size_t count, const char* names) const;
     void require_dense_vector(const Operand& operand) const;
 
     // With `in_place`, the two may also be the very same elements.

@@ -16,6 +16,9 @@ void Machine::run_plane(u64 quantum) {
         } else {
             const Instruction& inst = code_.instructions[plane.next++];
             cube_->steps += static_cast<u64>(std::popcount(plane.active));
+            if (inst.op >= Op::multiply_add && inst.op <= Op::arrive_units && plane.active != plane.units)
+                stop(inst,
+                     {"only a part of the plane of ", who(lowest(plane.active)), " reaches what takes all of it"});
             switch (inst.op) {
                 case Op::if_:
                 case Op::for_:
@@ -37,6 +40,18 @@ void Machine::run_plane(u64 quantum) {
                 case Op::load: load(inst); break;
                 case Op::store: store(inst); break;
                 case Op::var: assign(inst); break;
+                case Op::multiply_add: multiply_add(inst); break;
+                case Op::asynchronously: switch_agents(static_cast<Async>(inst.number)); break;
+                case Op::commit_copies: commit(Async::copy); break;
+                case Op::wait_copies:
+                case Op::wait_products:
+                case Op::wait_stores: wait_for_groups(inst); break;
+                case Op::init_barrier:
+                case Op::arrive:
+                case Op::deliver: touch_barrier(inst); break;
+                case Op::wait_phases: wait_for_phases(inst); break;
+                case Op::sync_units:
+                case Op::arrive_units: meet_units(inst); break;
                 case Op::print_:
                 case Op::fail: for_shuffled_units([&](u32 lane) { write_log(inst, lane); }); break;
                 case Op::sync_plane:
@@ -117,6 +132,7 @@ void Machine::begin_turn(Frame& frame) {
 void Machine::end_region() {
     Plane& plane = *plane_;
     if (plane.frames.size() == 1) {
+        require_stores_ended();
         plane.state = State::done;
         return;
     }

@@ -1,6 +1,9 @@
 // The state of a launch. A plane runs each instruction for all its active units at once, which gives plane operations
 // their meaning. That order is no promise: the race check takes every unit for a thread of its own.
 #pragma once
+#include <cubex/ir/fragments.hpp>
+#include <utility>
+
 #include "common/text.hpp"
 #include "sim/shadow.hpp"
 #include "sim/simulate.hpp"
@@ -33,6 +36,23 @@ struct Window {
 struct Locals {
     std::vector<std::byte> data;
     std::vector<u8> written;
+    u64 in_use_until = 0;  // that many of the plane's products have ended
+};
+
+// One unit's copies, or its stores of tiles, that it has not waited for.
+struct Backlog {
+    u32 open = 0;  // the agent of those that are in no group yet
+    std::vector<Known> groups;
+};
+
+// A phase barrier, or a named one.
+struct Barrier {
+    u32 arrivals = 0;  // that end a phase
+    u32 arrived = 0;
+    i64 bytes = 0;  // that are expected, less those that have come
+    u64 ended = 0;
+    Known gathered = 0;
+    Known released = 0;  // by the phases that have ended
 };
 
 struct Plane {
@@ -48,6 +68,13 @@ struct Plane {
     std::vector<Window> windows;
     std::vector<Locals> locals;
     u32 changed = no_change;  // the earliest declaration whose contents have changed in this turn of a loop
+
+    Async doing = Async::none;
+    std::vector<u32> agents;        // of each unit, while it is doing something
+    std::vector<Backlog> backlogs;  // two for each unit, or none yet
+    std::vector<Known> products;    // that it has not waited for
+    u64 products_ended = 0;
+    u64 awaited = 0;  // the phases of the named barrier at which it waits
 };
 
 struct Cube {
@@ -63,6 +90,7 @@ struct Cube {
     // shows it to be a race.
     std::string unwritten;
     const Instruction* visit = nullptr;  // an access to another cube's shared memory, since the last sync_cluster
+    std::array<Barrier, named_barriers> named;
 };
 
 // Cubes that run at once, which is one unless the kernel has clusters.
@@ -77,6 +105,7 @@ struct Cluster {
     Shadow shadow;
     // By its memory and the turns of the unrolls around it, since each turn declares an array of its own.
     std::map<std::vector<u64>, Array> arrays;
+    std::map<const std::byte*, Barrier> barriers;
     bool has_met = false;  // at a sync_cluster
 };
 
@@ -128,6 +157,27 @@ private:
     void atomic(const Instruction& inst, u32 lane);
     void write_log(const Instruction& inst, u32 lane);
 
+    // products.cpp
+    void multiply_add(const Instruction& inst);
+
+    // asynchronous.cpp
+    u32 new_agent();
+    Backlog& backlog(u32 lane, Async kind);
+    Stamp stamp_of(const Instruction& inst, u32 lane);
+    void switch_agents(Async kind);
+    void commit(Async kind);
+    void wait_for_groups(const Instruction& inst);
+    void require_settled(const Instruction& inst, u32 memory) const;
+    void require_stores_ended() const;
+
+    // phases.cpp
+    void count_arrival(Barrier& barrier, u32 arrivals, Known released);
+    void block();
+    void touch_barrier(const Instruction& inst);
+    void wait_for_phases(const Instruction& inst);
+    void meet_units(const Instruction& inst);
+    std::string describe_wait();
+
     // report.cpp
     [[nodiscard]] std::string who(u32 lane) const;
     [[nodiscard]] std::string element(const Instruction& inst, u32 lane) const;
@@ -163,6 +213,7 @@ private:
     History history_;
     Shadow shadow_;
     u64 writes_ = 0;  // that have changed shared or global memory
+    u32 agents_ = 0;
     Cluster* cluster_ = nullptr;
     Cube* cube_ = nullptr;
     Plane* plane_ = nullptr;

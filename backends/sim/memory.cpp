@@ -72,6 +72,7 @@ void Machine::declare(const Instruction& inst) {
     if (inst.op == Op::local) {
         Locals& locals = plane_->locals[inst.link];
         locals.data.resize(bytes * width_);
+        locals.in_use_until = 0;
         locals.written.assign(bytes * width_, 0);
         window = {locals.data.data(), bytes};
         return;
@@ -117,7 +118,7 @@ void Machine::watch(const Instruction& inst, u32 lane, Touch kind, u64 offset, u
     const Window& window = plane_->windows[inst.link];
     const bool shared = code_.memories[inst.link].kind == Op::shared;
     const int grain = shared ? code_.shared_grain : code_.global_grain;
-    const Stamp now = cube_->order.stamp(plane_->first_unit + lane, index_of(inst));
+    const Stamp now = stamp_of(inst, lane);
     const bool needs_value = shared && inst.op != Op::store && inst.op != Op::atomic_store;
     const u64 first = window.shadow + offset;
     for (u64 at = first >> grain; at < (first + bytes) >> grain; ++at) {
@@ -143,12 +144,13 @@ std::byte* Machine::reach(const Instruction& inst, u32 lane, Touch kind) {
 
     if (inst.remote) offset += distance_to_owner(inst, lane);
     std::byte* place = window.data + static_cast<std::ptrdiff_t>(offset);
-    if (memory.changes) {
+    if (memory.changes && !is_at_barrier(inst.op)) {
         // An atomic compare-exchange that fails only reads.
         const bool fails =
             inst.op == Op::atomic_compare_exchange && read_scalar(place, inst.elem) != row(inst.args[2])[lane];
         watch(inst, lane, fails ? Touch::atomic_read : kind, offset, bytes);
     } else if (memory.kind == Op::local) {
+        require_settled(inst, inst.link);
         place += lane * window.bytes;
         u8* const written = &plane_->locals[inst.link].written[offset + lane * window.bytes];
         if (kind == Touch::write) std::memset(written, 1, bytes);

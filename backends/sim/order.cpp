@@ -101,7 +101,16 @@ void CubeOrder::sync_plane(u32 first_unit, Mask active) {
     });
 }
 
-// All that precedes this unit, which includes what barriers have ordered before it.
+void CubeOrder::acquire(u32 first_unit, Mask units, Known released) {
+    for_units(units, [&](u32 lane) {
+        Known& known = units_[first_unit + lane].known;
+        if (last_join_[0] != known || last_join_[1] != released)
+            last_join_ = {known, released, history_.join(known, released)};
+        known = last_join_[2];
+    });
+}
+
+// It includes what barriers have ordered before the unit.
 Known CubeOrder::release(u32 unit) {
     Known known = units_[unit].known;
     for (u32 lane = 0; lane < plane_ && !met_.empty(); ++lane) {

@@ -1,5 +1,6 @@
 // Which accesses happen before which. It follows from what the kernel says, and never from the order of simulation.
 #pragma once
+#include <array>
 #include <cubex/ir/ops.hpp>
 #include <span>
 #include <unordered_map>
@@ -12,6 +13,8 @@ namespace cubex::detail::sim {
 // One access. Its time is that of its cube's clock, which moves at each barrier and release.
 struct Stamp {
     static constexpr int instruction_bits = 22;
+    // From here on, `cube` is an agent: some asynchronous work of `unit`.
+    static constexpr u32 first_agent = 3U << 30;
 
     u32 cube = 0;  // its position plus 1, or 0 for no access
     u32 time = 0;
@@ -35,6 +38,7 @@ public:
     Known join(Known a, Known b);
     // With all that this unit did before `time`.
     Known with(Known known, u32 cube, u32 unit, u32 time);
+    Known of_agent(u32 agent) { return with(0, agent, all_units, ~0U); }
     bool holds(Known known, const Stamp& access);
 
     Signals signals;
@@ -94,6 +98,11 @@ public:
     void read(u32 unit, const void* place, bool global, Order order);
     void write(u32 unit, const void* place, bool global, Order order, bool has_read);
 
+    // All that precedes this unit, and the part of that which it has acquired.
+    Known release(u32 unit);
+    [[nodiscard]] Known known(u32 unit) const { return units_[unit].known; }
+    void acquire(u32 first_unit, Mask units, Known released);
+
 private:
     enum Scope : u8 { in_cube, in_device };
     struct Unit {
@@ -101,8 +110,6 @@ private:
         Known fenced[2] = {};  // what a relaxed write releases, by Scope
         Known seen[2] = {};    // what the next fence acquires
     };
-
-    Known release(u32 unit);
 
     History& history_;
     u32 plane_;
@@ -112,6 +119,7 @@ private:
     std::vector<Unit> units_;
     std::vector<u32> met_;  // for each unit and each lane of its plane, the time up to which sync_plane orders them
     Signals signals_;
+    std::array<Known, 3> last_join_{};  // two sets and their union, so that units that knew the same still do
     u32 first_fellow_ = 0;
     std::vector<u32> fellows_;  // for each cube of the cluster, its time at the last sync_cluster
 };

@@ -43,7 +43,8 @@ void Machine::report_race(const Instruction& inst, u32 lane, const Stamp& rival)
          {"data race on ",
           element(inst, lane),
           ": ",
-          unit_name(rival.unit(), rival.cube - 1),
+          rival.cube >= Stamp::first_agent ? text({"asynchronous work of a unit ", rival.unit()})
+                                           : unit_name(rival.unit(), rival.cube - 1),
           deed(other.op),
           " in",
           statement(other),

@@ -1,6 +1,7 @@
 // Which cube and which plane run next. Clusters run one after another, unless one may be waiting for another.
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "sim/machine.hpp"
@@ -76,9 +77,12 @@ void Machine::start(Cluster& cluster, u64 position) {
         cube.coordinates = {position % count[0], position / count[0] % count[1], position / count[0] / count[1]};
         cube.order.start(static_cast<u32>(++position));
         cube.steps = 0;
+        cube.named = {};
         for (Plane& plane : cube.planes) {
             plane.state = State::running;
             plane.next = 0;
+            plane.backlogs.clear();
+            plane.products.clear();
             plane.active = plane.units;
             plane.frames.assign(1, {0, code_.header.instructions});
         }
@@ -169,6 +173,20 @@ bool Machine::advance(Cube& cube) {
 }
 
 void Machine::report_deadlock(Cluster& cluster) {
+    // Any of the waits may be the one at fault, so each is shown once.
+    std::string waits;
+    std::set<u32> shown;
+    cluster_ = &cluster;
+    for (Cube& cube : cluster.cubes) {
+        for (Plane& plane : cube.planes) {
+            cube_ = &cube;
+            plane_ = &plane;
+            const std::string wait =
+                plane.state == State::spinning && shown.insert(plane.next).second ? describe_wait() : "";
+            if (!wait.empty()) waits += (waits.empty() ? "deadlock: " : "\n  and ") + wait;
+        }
+    }
+    if (!waits.empty()) fail(ErrorCode::kernel_failed, {waits});
     cube_ = &*std::ranges::find_if(cluster.cubes, is_moving);
     plane_ = &*std::ranges::find(cube_->planes, State::spinning, &Plane::state);
     stop(code_.instructions[plane_->frames.back().opener],

@@ -76,6 +76,7 @@ Gpu::Gpu(const Instance& functions, VkPhysicalDevice physical, const std::option
     capabilities.program_per_cube = true;
     choose_queues();
     read_properties();
+    read_matrices();
 }
 
 void Gpu::read_properties() {
@@ -125,6 +126,33 @@ void Gpu::read_properties() {
     properties.shared_bytes = limits.maxComputeSharedMemorySize;
     properties.architecture = "spirv1.6";
     read_memory(std::min(v11.maxMemoryAllocationSize, v13.maxBufferSize));
+}
+
+void Gpu::read_matrices() {
+    using enum MatrixProduct::Component;
+    struct Wanted {
+        Feature feature;
+        u32 side;
+        u32 depth;
+        MatrixProduct::Component operands;
+    };
+    if ((capabilities.features & feature_matrix_i8) == 0) return;
+    u32 count = 0;
+    instance.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(handle, &count, nullptr);
+    std::vector<MatrixProduct> products(count);
+    instance.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(handle, &count, products.data());
+    for (const Wanted wanted : {Wanted{feature_matrix_f16, 16, 16, of_f16},
+                                {feature_matrix_bf16, 16, 16, of_bf16},
+                                {feature_matrix_i8, 16, 32, of_i8},
+                                {feature_small_matrix_f16, 8, 8, of_f16},
+                                {feature_small_matrix_i8, 8, 8, of_i8}}) {
+        const bool offered = std::ranges::any_of(products, [&](const MatrixProduct& one) {
+            return one.rows == wanted.side && one.columns == wanted.side && one.depth == wanted.depth &&
+                   one.a == wanted.operands && one.b == one.a && one.sums == (one.a == of_i8 ? of_i32 : of_f32) &&
+                   one.result == one.sums && !one.saturates && one.scope == MatrixProduct::subgroup_scope;
+        });
+        if (!offered) capabilities.features &= ~wanted.feature;
+    }
 }
 
 void Gpu::read_memory(u64 largest) {

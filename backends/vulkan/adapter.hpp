@@ -39,6 +39,7 @@ public:
 
 private:
     void read_properties();
+    void read_matrices();
     void read_memory(u64 largest);
     [[nodiscard]] u32 count_cores() const;
     void choose_queues();

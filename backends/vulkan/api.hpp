@@ -2,18 +2,34 @@
 #pragma once
 #include <vulkan/vulkan_core.h>
 
+#include <cubex/ir/elements.hpp>
 #include <string>
 
 namespace cubex::detail::vulkan {
 
-// Debian 12's headers are older than this extension.
-struct MaximalReconvergenceFeatures {
-    static constexpr const char* extension = "VK_KHR_shader_maximal_reconvergence";
-
-    VkStructureType type = static_cast<VkStructureType>(1000434000);
-    void* next = nullptr;
-    VkBool32 enabled = VK_FALSE;
+// Debian 12's headers are older than these extensions.
+template <int tag, int count> struct NewerFeatures {
+    VkStructureType sType = static_cast<VkStructureType>(tag);
+    void* pNext = nullptr;
+    VkBool32 has[count] = {};
 };
+using ReconvergenceFeatures = NewerFeatures<1000434000, 1>;
+using MatrixFeatures = NewerFeatures<1000506000, 2>;  // the matrices, and their robust access
+using Bf16Features = NewerFeatures<1000141000, 3>;    // the type, its dot product, and its matrices
+
+// A product of cooperative matrices that a device has.
+struct MatrixProduct {
+    enum Component : u32 { of_f16 = 0, of_f32 = 1, of_i8 = 3, of_i32 = 5, of_bf16 = 1000141000 };
+    static constexpr u32 subgroup_scope = 3;
+
+    VkStructureType sType = static_cast<VkStructureType>(1000506001);
+    void* pNext = nullptr;
+    u32 rows = 0, columns = 0, depth = 0;
+    Component a{}, b{}, sums{}, result{};
+    VkBool32 saturates = VK_FALSE;
+    u32 scope = 0;
+};
+using PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR = VkResult (*)(VkPhysicalDevice, u32*, MatrixProduct*);
 
 // A zeroed structure that bears its tag.
 template <class Structure> Structure tagged(VkStructureType type) {
@@ -48,7 +64,8 @@ struct Instance {
     CUBEX_FUNCTION(vkGetPhysicalDeviceQueueFamilyProperties);
     CUBEX_FUNCTION(vkCreateDevice);
     CUBEX_FUNCTION(vkGetDeviceProcAddr);
-    CUBEX_FUNCTION(vkSetDebugUtilsObjectNameEXT);  // null unless the instance has its extension
+    CUBEX_FUNCTION(vkSetDebugUtilsObjectNameEXT);                       // null unless the instance has its extension
+    CUBEX_FUNCTION(vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR);  // null unless a device has its extension
 };
 
 // All are in Vulkan 1.3, so none is missing.

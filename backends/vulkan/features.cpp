@@ -1,7 +1,6 @@
 #include "vulkan/features.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace cubex::detail::vulkan {
 
@@ -28,7 +27,9 @@ void Features::Chain::merge(const VkBaseInStructure& given) {
     whole(v13);
     whole(shared);
     whole(atomic_float);
-    if (given.sType == reconvergence.type) reconvergence = reinterpret_cast<const MaximalReconvergenceFeatures&>(given);
+    whole(reconvergence);
+    whole(matrices);
+    whole(bfloat);
 
 #define CUBEX_PART(tag, Name, version, feature)                            \
     if (given.sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##tag##_FEATURES) \
@@ -40,6 +41,7 @@ void Features::Chain::merge(const VkBaseInStructure& given) {
     CUBEX_PART(VULKAN_MEMORY_MODEL, VulkanMemoryModel, v12, vulkanMemoryModelDeviceScope);
     CUBEX_PART(TIMELINE_SEMAPHORE, TimelineSemaphore, v12, timelineSemaphore);
     CUBEX_PART(SHADER_FLOAT16_INT8, ShaderFloat16Int8, v12, shaderInt8);
+    CUBEX_PART(SHADER_FLOAT16_INT8, ShaderFloat16Int8, v12, shaderFloat16);
     CUBEX_PART(SHADER_SUBGROUP_EXTENDED_TYPES, ShaderSubgroupExtendedTypes, v12, shaderSubgroupExtendedTypes);
     CUBEX_PART(SHADER_ATOMIC_INT64, ShaderAtomicInt64, v12, shaderBufferInt64Atomics);
     CUBEX_PART(SHADER_ATOMIC_INT64, ShaderAtomicInt64, v12, shaderSharedInt64Atomics);
@@ -60,7 +62,9 @@ std::vector<const char*> Features::Chain::link(const Extensions& available) {
     chain(core, v13);
     if (use(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) chain(core, shared);
     if (use(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(core, atomic_float);
-    if (use(MaximalReconvergenceFeatures::extension)) reconvergence.next = std::exchange(core.pNext, &reconvergence);
+    if (use("VK_KHR_shader_maximal_reconvergence")) chain(core, reconvergence);
+    if (use("VK_KHR_cooperative_matrix")) chain(core, matrices);
+    if (use("VK_KHR_shader_bfloat16")) chain(core, bfloat);
     return names;
 }
 
@@ -108,7 +112,10 @@ void Features::take(const Chain& offered) {
     CUBEX_TAKE(shared.workgroupMemoryExplicitLayout16BitAccess);
     CUBEX_TAKE(atomic_float.shaderBufferFloat32AtomicAdd);
     CUBEX_TAKE(atomic_float.shaderSharedFloat32AtomicAdd);
-    CUBEX_TAKE(reconvergence.enabled);
+    CUBEX_TAKE(reconvergence.has[0]);
+    CUBEX_TAKE(matrices.has[0]);
+    CUBEX_TAKE(bfloat.has[0]);
+    CUBEX_TAKE(bfloat.has[2]);
 #undef CUBEX_TAKE
 }
 
@@ -123,7 +130,7 @@ const char* Features::missing() const {
 }
 
 u32 Features::optional() const {
-    const auto& [core, v11, v12, v13, shared, atomic_float, reconvergence] = enabled_;
+    const auto& [core, v11, v12, v13, shared, atomic_float, reconvergence, matrices, bfloat] = enabled_;
     u32 set = 0;
     if (core.features.shaderFloat64) set |= feature_f64;
     if (v12.shaderInt8 && v12.storageBuffer8BitAccess) set |= feature_bytes;
@@ -131,7 +138,7 @@ u32 Features::optional() const {
     if (shared.workgroupMemoryExplicitLayout) set |= feature_shared;
     if (shared.workgroupMemoryExplicitLayout8BitAccess) set |= feature_shared_bytes;
     if (shared.workgroupMemoryExplicitLayout16BitAccess) set |= feature_shared_shorts;
-    if (v12.shaderSubgroupExtendedTypes && reconvergence.enabled && v13.subgroupSizeControl &&
+    if (v12.shaderSubgroupExtendedTypes && reconvergence.has[0] && v13.subgroupSizeControl &&
         v13.computeFullSubgroups) {
         set |= feature_planes;
     }
@@ -139,6 +146,9 @@ u32 Features::optional() const {
     if (v12.shaderSharedInt64Atomics) set |= feature_shared_atomic_64;
     if (atomic_float.shaderBufferFloat32AtomicAdd && atomic_float.shaderSharedFloat32AtomicAdd)
         set |= feature_atomic_add_f32;
+    if (matrices.has[0] && v12.shaderFloat16) set |= feature_matrix_f16 | feature_small_matrix_f16;
+    if (matrices.has[0] && bfloat.has[0] && bfloat.has[2]) set |= feature_matrix_bf16;
+    if (matrices.has[0]) set |= feature_matrix_i8 | feature_small_matrix_i8;
     return set;
 }
 

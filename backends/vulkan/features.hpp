@@ -51,7 +51,9 @@ private:
             tagged<decltype(shared)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR);
         VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float =
             tagged<decltype(atomic_float)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
-        MaximalReconvergenceFeatures reconvergence;
+        ReconvergenceFeatures reconvergence;
+        MatrixFeatures matrices;
+        Bf16Features bfloat;
 
         // Links the structures that the device knows, and returns their extensions.
         std::vector<const char*> link(const Extensions& available);

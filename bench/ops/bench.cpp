@@ -55,14 +55,6 @@ void compare(benchmark::State& state, const Device& device, const Maker& make, c
     race(state, 1e-9 * static_cast<double>(job.bytes), "GB/s", on(device, job.run), {*other}, effort);
 }
 
-// Under either back end.
-bool is_first_cuda_card(const Device& device) {
-    return is_first_cuda_gpu(device) ||
-           (device.backend() == cubex::Backend::vulkan && std::ranges::any_of(Device::all(), [&](const Device& other) {
-                return is_first_cuda_gpu(other) && other.name() == device.name();
-            }));
-}
-
 void headline(const std::string& name, const Maker& make, const Peer& peer) {
     const Peer on_cuda{"cubex on CUDA", [=](const Device&, const Job&) {
                            const Device cuda = Device::open("cuda");

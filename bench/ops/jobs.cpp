@@ -8,55 +8,7 @@ namespace bench {
 namespace {
 
 using namespace cubex;
-using Numbers = std::vector<double>;
 using State = benchmark::State;
-
-template <class T> constexpr double tolerance = sizeof(T) == 4 ? 1e-4 : 8e-3;
-
-// A matrix that lives as long as the lambdas that copy it.
-template <class T> class Matrix {
-public:
-    // All its bits are set, which is a NaN.
-    Matrix(const Device& device, Shape shape)
-        : shape_(shape), buffer_(std::make_shared<Buffer<T>>(device.allocate<T>(shape.size()))) {
-        device.stream().fill(bytes(), 0xFF);
-    }
-    Matrix(const Device& device, Shape shape, double low, double high, u64 seed = 1) : Matrix(device, shape) {
-        ops::uniform(device.stream(), flat(), {seed}, low, high);
-    }
-
-    [[nodiscard]] View<T> flat() const { return *buffer_; }
-    [[nodiscard]] Tensor<T, 2> whole() const { return tensor(flat(), {shape_.rows, shape_.columns}); }
-    [[nodiscard]] View<u8> bytes() const { return detail::Internals::view<u8>(detail::Internals::region(flat())); }
-
-    [[nodiscard]] Numbers part(std::size_t first, std::size_t count) const {
-        Numbers numbers;
-        numbers.reserve(count);
-        for (const T value : flat().view(first, count).download()) numbers.push_back(static_cast<double>(value));
-        return numbers;
-    }
-    // The last row, or with an axis of 0 the last column.
-    [[nodiscard]] Numbers last_line(const Device& device, int axis = 1) const {
-        if (axis == 1) return part(shape_.size() - shape_.columns, shape_.columns);
-        const Matrix column(device, {1, shape_.rows});
-        const View<T> from_last = flat().view(shape_.columns - 1, shape_.size() - shape_.columns + 1);
-        ops::copy(device.stream(), tensor(from_last, {shape_.rows}, {shape_.columns}), column.flat());
-        return column.part(0, shape_.rows);
-    }
-
-private:
-    Shape shape_;
-    std::shared_ptr<Buffer<T>> buffer_;
-};
-
-bool agree(State& state, const Numbers& found, const Numbers& expected, double tolerance, double scale = 1) {
-    return check(
-        state,
-        expected.size(),
-        tolerance,
-        [&](std::size_t i) { return scale * found.at(i); },
-        [&](std::size_t i) { return scale * expected[i]; });
-}
 
 double total(const Numbers& numbers) { return std::accumulate(numbers.begin(), numbers.end(), 0.0); }
 

@@ -1,9 +1,6 @@
 // The operations to time, each with random data of its own and a check of its result.
 #pragma once
-#include <cubex/ops.hpp>
-#include <memory>
-
-#include "support/race.hpp"
+#include "ops/matrix.hpp"
 
 namespace bench {
 
@@ -17,16 +14,6 @@ struct Job {
 };
 
 using Maker = std::function<Job(const cubex::Device&)>;
-
-struct Shape {
-    std::size_t rows;
-    std::size_t columns;
-
-    [[nodiscard]] std::size_t size() const { return rows * columns; }
-    [[nodiscard]] std::string name() const {
-        return (rows == 1 ? "" : std::to_string(rows) + 'x') + std::to_string(columns);
-    }
-};
 
 enum class Norm : cubex::u8 { softmax, layernorm, rmsnorm };
 

@@ -10,13 +10,36 @@ from collections.abc import Callable
 torch = importlib.import_module("torch")
 
 
+def attention(length: int, size: int, causal: bool) -> Callable[[], object]:
+    q, k, v = (torch.empty(4, 32, length, size, dtype=torch.bfloat16, device="cuda").uniform_(-2, 2) for _ in range(3))
+    for other in ("flash", "mem_efficient", "math"):
+        getattr(torch.backends.cuda, f"enable_{other}_sdp")(False)
+    return lambda: torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
+
+
+def conv2d(side: int, channels: int) -> Callable[[], object]:
+    torch.backends.cudnn.benchmark = True
+    x, weight = (
+        torch.empty(shape, dtype=torch.bfloat16, device="cuda", memory_format=torch.channels_last).uniform_(-1, 1)
+        for shape in ((256, channels, side, side), (channels, channels, 3, 3))
+    )
+    return lambda: torch.nn.functional.conv2d(x, weight, padding=1)
+
+
 def prepare(name: str, element: str, rows: int, columns: int) -> Callable[[], object]:
+    if name.startswith("attention"):
+        return attention(rows, columns, name == "attention_causal")
+    if name == "conv2d":
+        return conv2d(rows, columns)
     dtype = {"f32": torch.float32, "bf16": torch.bfloat16}[element]
     x = torch.empty(rows, columns, dtype=dtype, device="cuda").uniform_(-4, 4)
     if name == "uniform":
         return lambda: x.uniform_()
     weight = torch.empty_like(x[0]).uniform_(0.5, 2)
     bias = torch.empty_like(x[0]).uniform_(-1, 1)
+    if name == "bias_gelu":
+        other = torch.empty_like(x).uniform_(-1, 1)
+        return lambda: torch.nn.functional.gelu(x @ other + bias, approximate="tanh")
     functions = {
         "softmax": lambda x: torch.softmax(x, -1),
         "layernorm": lambda x: torch.nn.functional.layer_norm(x, (columns,), weight, bias),

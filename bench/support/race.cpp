@@ -76,6 +76,13 @@ Registered::Registered(std::string name, bool (*suits)(const cubex::Device&), Bo
 bool is_gpu(const cubex::Device& device) { return device.properties().is_gpu; }
 bool is_first_cuda_gpu(const cubex::Device& device) { return device.id() == "cuda:0"; }
 
+bool is_first_cuda_card(const cubex::Device& device) {
+    return is_first_cuda_gpu(device) || (device.backend() == cubex::Backend::vulkan &&
+                                         std::ranges::any_of(cubex::Device::all(), [&](const cubex::Device& other) {
+                                             return is_first_cuda_gpu(other) && other.name() == device.name();
+                                         }));
+}
+
 std::vector<float> random_floats(std::size_t count, float low, float high) {
     std::vector<float> values(count);
     std::uint64_t state = count;

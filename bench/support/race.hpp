@@ -39,6 +39,8 @@ struct Registered {
 
 bool is_gpu(const cubex::Device& device);
 bool is_first_cuda_gpu(const cubex::Device& device);
+/// The same card, under either back end.
+bool is_first_cuda_card(const cubex::Device& device);
 
 /// The same numbers on every run, spread evenly from `low` to `high`.
 std::vector<float> random_floats(std::size_t count, float low, float high);

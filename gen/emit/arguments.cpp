@@ -17,6 +17,7 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
     switch (slot.source) {
         case Source::address: return of_parameter("ptr");
         case Source::address_low: return of_parameter("low");
+        case Source::tensor_map: return of_parameter("map");
         case Source::length: return of_parameter("len");
         case Source::shape: return of_parameter("shape", slot.index);
         case Source::stride: return of_parameter("stride", slot.index);
@@ -41,7 +42,7 @@ ArgumentBlock::ArgumentBlock(const Function& function) {
             used.insert({inst.number, {Slot::of(inst), inst.type, inst.text}});
     });
     // With the wide fields first there is no padding.
-    for (const u32 size : {8U, 4U}) {
+    for (const u32 size : {tensor_map_bytes, 8U, 4U}) {
         for (auto& [slot, field] : used) {
             if (field.bytes() != size) continue;
             field.offset = bytes;

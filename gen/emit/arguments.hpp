@@ -14,7 +14,8 @@ struct ArgumentBlock {
         [[nodiscard]] bool is_address() const {
             return slot.source == Source::address || slot.source == Source::log_address;
         }
-        [[nodiscard]] u32 bytes() const { return is_address() ? 8 : type.bytes(); }
+        [[nodiscard]] bool is_map() const { return slot.source == Source::tensor_map; }
+        [[nodiscard]] u32 bytes() const { return is_map() ? tensor_map_bytes : is_address() ? 8 : type.bytes(); }
     };
 
     std::vector<Field> fields;

@@ -60,12 +60,13 @@ public:
     std::string module() {
         std::string text = prelude;
         if (contains(function_.body, Op::shared)) text += "extern __shared__ __align__(1024) u8 arena[];\n\n";
+        if (!block_.fields.empty() && block_.fields[0].is_map())
+            text += "struct alignas(64) TensorMap {\n    u64 words[16];\n};\n\n";
         text += "extern \"C\" __global__ void ";
+        // ptxas ignores set_registers unless it knows how many a unit starts with.
+        const u32 resident = std::max(kernel_.resident, contains(kernel_.device.body, Op::set_registers) ? 1U : 0U);
         if (kernel_.units() != 0)
-            text += concat("__launch_bounds__(",
-                           kernel_.units(),
-                           kernel_.resident != 0 ? concat(", ", kernel_.resident) : "",
-                           ") ");
+            text += concat("__launch_bounds__(", kernel_.units(), resident != 0 ? concat(", ", resident) : "", ") ");
         if (kernel_.cluster > 1) text += concat("__cluster_dims__(", kernel_.cluster, ", 1, 1) ");
         return concat(text, kernel_.name, '(', parameters(), ") {\n", body(), "}\n");
     }
@@ -73,18 +74,19 @@ public:
 private:
     [[nodiscard]] std::string parameters() const {
         // What one unit writes through a restricted pointer, the compiler may move past a barrier.
-        const bool shares_outputs = contains(function_.body,
-                                             [](const Inst& inst) {
-                                                 return inst.op == Op::sync_cube || inst.op == Op::warp_sync ||
-                                                        (inst.op >= Op::atomic_load && inst.op <= Op::fence_cube);
-                                             }) ||
-                                    std::ranges::any_of(kernel_.parameters, [](const Parameter& one) {
-                                        return one.type->access == Access::read_changing;
-                                    });
+        const bool shares_outputs =
+            contains(function_.body,
+                     [](const Inst& inst) {
+                         return inst.op == Op::sync_cube || inst.op == Op::warp_sync || inst.op == Op::assembly ||
+                                (inst.op >= Op::atomic_load && inst.op <= Op::fence_cube);
+                     }) ||
+            std::ranges::any_of(kernel_.parameters,
+                                [](const Parameter& one) { return one.type->access == Access::read_changing; });
 
         std::size_t next = 0;
         return join(block_.fields, ",", [&](const ArgumentBlock::Field& field) {
             const std::string& name = names_[next++];
+            if (field.is_map()) return concat("\n        const __grid_constant__ TensorMap ", name);
             if (!field.is_address()) return concat("\n        const ", type_name(field.type), ' ', name);
             const Access access = field.slot.source == Source::address
                                       ? kernel_.parameters[field.slot.parameter].type->access
@@ -107,19 +109,42 @@ private:
         return concat(is_float(type.elem) || is_signed(type.elem) ? "" : "u", stem, type.lanes);
     }
 
+    std::string bound(std::span<const Value> values, const char* use = "") {
+        return join(values, ", ", [&](Value value) {
+            const char kind = value->type == Elem::f32 ? 'f' : value->type.bits() == 64 ? 'l' : 'r';
+            return concat('"', use, kind, "\"(", operand(value), ')');
+        });
+    }
+
     void assembly(const Inst& inst, std::string_view instruction) {
-        const auto bound = [&](Value value) {
-            return concat(value->type == Elem::f32 ? "f\"(" : "r\"(", operand(value), ')');
-        };
         const std::string name = fresh(inst);
         line(concat(type_name(inst.type), ' ', name, ';'));
-        line(concat(info(inst.op).effect == Effect::pure ? "asm(\"" : "asm volatile(\"",
+        line(concat(info(inst.op).effect == Effect::pure ? "asm(" : "asm volatile(",
+                    '"',
                     instruction,
-                    "\" : \"=",
-                    bound(&inst),
-                    " : \"",
-                    join(inst.args, ", \"", bound),
+                    "\" : ",
+                    bound(std::array{&inst}, "="),
+                    " : ",
+                    bound(inst.args),
                     ");"));
+    }
+
+    void print_assembly(const Inst& inst) {
+        const Assembly kind = Assembly::of(inst);
+        const std::span<const Value> args = inst.args;
+        line(concat("asm volatile(\"",
+                    inst.text,
+                    "\" : ",
+                    bound(args.first(kind.outputs), kind.reads_outputs ? "+" : "="),
+                    " : ",
+                    bound(args.subspan(kind.outputs)),
+                    kind.touches_memory ? R"( : "memory");)" : ");"));
+    }
+
+    static const char* pointer_pattern(const Inst& array) {
+        return array.op == Op::shared   ? "u32(__cvta_generic_to_shared(@0))"
+               : array.op == Op::buffer ? "u64(@0)"
+                                        : "u64(&$0)";
     }
 
     // Whether `inst` is one of the operations that f32 has a quick form of.
@@ -230,6 +255,12 @@ private:
                                        inst.number,
                                        "; setp.ne.u32 p, t, 0; ",
                                        "vote.sync.ballot.b32 t, p, %2; @!p not.b32 t, t; mov.b32 %0, t;}"));
+            case Op::for_:
+                // Unrolled, a pipeline gains nothing, and a role with few registers spills them.
+                if (contains(inst.regions[0], Op::assembly)) line("#pragma unroll 1");
+                return CppPrinter::print(inst);
+            case Op::assembly: return print_assembly(inst);
+            case Op::pointer: return define(inst, pointer_pattern(*inst.args[0]));
             case Op::pairwise: return assembly(inst, pairwise_instruction(inst));
             default: return CppPrinter::print(inst);
         }

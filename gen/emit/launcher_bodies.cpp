@@ -47,7 +47,8 @@ std::string field_row(const ArgumentBlock::Field& field) {
                                        "log_address",
                                        "log_slot",
                                        "address_low",
-                                       "zero"};
+                                       "zero",
+                                       "tensor_map"};
     const Slot slot = field.slot;
     return concat("{Source::",
                   sources[static_cast<int>(slot.source)],

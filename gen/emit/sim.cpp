@@ -261,7 +261,7 @@ private:
             case Op::store: return access(inst);
             case Op::print_:
             case Op::fail: message(inst); return 0;
-            default: return is_atomic(inst.op) ? access(inst) : operation(inst);
+            default: return is_atomic(inst.op) || is_at_barrier(inst.op) ? access(inst) : operation(inst);
         }
     }
 

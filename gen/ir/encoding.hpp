@@ -11,6 +11,8 @@
 //   local, shared(count)     declares the memory `link`
 //   load, store, atomic_*    (index, guard, values...) in the memory `link`; `number` is stride << 32 | offset.
 //                            If `remote`, the register `end` says whose shared array it is
+//   init_barrier, arrive, wait_phases, deliver    likewise
+//   multiply_add             (sums, a, b), three local memories; `number` is a's FragmentShape | b's columns << 48
 //   in_bounds                `number` is access_unchecked wherever no target would check
 //   if_                      its second region starts at `link`
 //   print_, fail(slot, values)   writes the message `number` to the log, the memory `link`; `text` is Message::types
@@ -58,7 +60,7 @@ struct Instruction {
     Elem operand{};  // of the first operand
     u8 operand_lanes = 1;
     bool remote = false;
-    u8 unused[5] = {};
+    u8 unused[4] = {};
 };
 
 struct Memory {
@@ -68,7 +70,7 @@ struct Memory {
     u32 declared = 0;  // as for a variable
     Op kind{};         // buffer, shared, local or table
     bool changes = false;
-    u8 unused[6] = {};
+    u8 unused[5] = {};
 };
 
 }  // namespace cubex::detail::encoding

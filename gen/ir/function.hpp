@@ -124,6 +124,20 @@ inline constexpr u64 never_wraps = 1;
 inline constexpr u64 guards_access = 1;
 inline constexpr u64 independent_turns = 1;
 
+// The operands of an assembly are the places that it sets, and then its values.
+struct Assembly {
+    u32 outputs = 0;
+    bool reads_outputs = false;
+    bool touches_memory = true;
+
+    [[nodiscard]] u64 pack() const {
+        return u64{outputs} << 2 | (reads_outputs ? 2U : 0U) | (touches_memory ? 1U : 0U);
+    }
+    static Assembly of(const Inst& inst) {
+        return {static_cast<u32>(inst.number >> 2), (inst.number & 2) != 0, (inst.number & 1) != 0};
+    }
+};
+
 // Past this, unrolling is refused.
 inline constexpr std::size_t max_instructions = 1'000'000;
 
@@ -171,7 +185,8 @@ inline bool ends_in_jump(const Block& block) {
 
 // The variable or array that a place lies in.
 inline Value root_of(Value place) {
-    return place->op == Op::address || place->op == Op::shared_of ? root_of(place->args[0]) : place;
+    const bool within = place->op == Op::address || place->op == Op::shared_of || place->op == Op::tile;
+    return within ? root_of(place->args[0]) : place;
 }
 
 std::string print(const Function& function);

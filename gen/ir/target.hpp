@@ -15,6 +15,10 @@ enum Trait : u32 {
     from_sm_80 = 1U << 5,
     without_atomic_add_f32 = 1U << 6,
     from_sm_90 = 1U << 7,
+    from_sm_89 = 1U << 8,
+    on_sm_90a = 1U << 9,
+    with_small_matrices = 1U << 10,
+    without_matrices = 1U << 11,
 };
 
 struct Target {

@@ -79,7 +79,24 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::cast:
         case Op::bit_cast: return concat(name, '<', spell(tree.type->sort), ">(", spell_list(args, depth), ')');
         case Op::local:
-        case Op::shared: return concat(name, '<', spell(tree.type->element->sort), ", ", spell_list(args, depth), '>');
+        case Op::shared: {
+            const std::string kind = tree.type->layout == Layout::tile ? "swizzled" : name;
+            return concat(kind, '<', spell(tree.type->element->sort), ", ", spell_list(args, depth), '>');
+        }
+        case Op::fragment: return spell(FragmentShape::of(tree.number));
+        case Op::tile_of:
+            return concat(name,
+                          '<',
+                          tree.number >> 32,
+                          ", ",
+                          static_cast<u32>(tree.number),
+                          ">(",
+                          spell_list(args, depth),
+                          ')');
+        case Op::wait_copies:
+        case Op::wait_products:
+        case Op::wait_stores:
+        case Op::set_registers: return concat(name, '<', tree.number, '>');
         case Op::sync_cube: return tree.number == whole_cluster ? "sync_cluster" : name;
         case Op::extent: return spell_at(args[0], depth);
         case Op::launch: return concat("launch(..., ", spell_list(args.subspan(1), depth), ')');
@@ -135,6 +152,12 @@ std::string spell(Sort sort) {
     if (sort.is_literal()) return "a literal";
     if (sort.kind == Sort::Kind::record) return "a struct";
     return sort.lanes == 0 ? spell(sort.elem) : concat("Line<", spell(sort.elem), ", ", sort.lanes, '>');
+}
+
+std::string spell(FragmentShape shape) {
+    constexpr const char* kinds[] = {"fragment_a", "fragment_b", "accumulator"};
+    const char* type = shape.role != Role::accumulator && shape.elem == Elem::f32 ? "tf32" : spell(shape.elem);
+    return concat(kinds[static_cast<int>(shape.role)], '<', type, ", ", shape.rows, ", ", shape.columns, '>');
 }
 
 const char* symbol(Op op) {

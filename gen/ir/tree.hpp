@@ -1,5 +1,6 @@
 // A kernel as the user wrote it.
 #pragma once
+#include <cubex/ir/fragments.hpp>
 #include <cubex/ir/tree.hpp>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ Tree parse(const Token* tokens);
 // Much as it stands in the source, and cut to a few lines. Bound names appear as v0, v1 and so on.
 std::string spell(const Tree& tree);
 std::string spell(Sort sort);
+std::string spell(FragmentShape shape);
 const char* spell(Elem elem);
 
 // Tells kernels apart. Stored tuning results hold it, so for the same source it must never change.

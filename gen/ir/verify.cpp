@@ -14,7 +14,7 @@ Sort sort_of_type(Type type) { return number_sort(type.elem, type.lanes == 1 ? 0
 bool is_place(Value value) { return value->op == Op::address || value->op == Op::var || value->op == Op::input; }
 bool is_array(Value value) {
     return value->op == Op::buffer || value->op == Op::shared || value->op == Op::shared_of || value->op == Op::local ||
-           value->op == Op::table;
+           value->op == Op::table || value->op == Op::fragment;
 }
 
 // Once small integers are widened, a byte or a short in memory is a u32 in a register.
@@ -52,6 +52,7 @@ bool is_well_typed(const Inst& inst) {
             return is_array(args[0]) && (args[1]->type == Elem::u32 || args[1]->type == Elem::u64) &&
                    args[2]->type == Elem::boolean;
         case Op::load: return is_place(args[0]) && holds(args[0]->type, inst.type);
+        case Op::copy_async:
         case Op::store: return is_place(args[0]) && holds(args[0]->type, args[1]->type);
         case Op::for_:
         case Op::unroll: return is_int(inst.type.elem) && args[0]->type == inst.type;

@@ -12,6 +12,7 @@ using namespace blocks;
 inline constexpr int rank = kernel_rank;
 
 inline constexpr auto floats = types<f16, bf16, f32, f64>;
+inline constexpr auto narrow_floats = types<f16, bf16, f32>;
 // Signed integers wrap around as unsigned ones do.
 inline constexpr auto summable = types<f16, bf16, f32, f64, u32, u64>;
 inline constexpr auto ordered = types<f16, bf16, f32, f64, i32, u32, i64, u64>;

@@ -34,6 +34,11 @@ Interval Ranges::of(Value value, int depth) const {
     return both.low <= both.high ? both : stored;
 }
 
+u32 Ranges::alignment_of(const Inst& place) const {
+    const Step step = Step::of(place);
+    return 1U << std::min({std::countr_zero(step.stride) + of(place.args[1]).zeros, std::countr_zero(step.offset), 4});
+}
+
 Interval Ranges::derive(const Inst& inst, int depth) const {
     const Elem elem = inst.type.elem;
     if (!is_int(elem) || inst.type.lanes != 1 || inst.args.empty())

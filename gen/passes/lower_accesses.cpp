@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 
 #include "passes/passes.hpp"
 #include "passes/ranges.hpp"
@@ -7,7 +6,7 @@
 namespace cubex::detail::gen {
 namespace {
 
-bool is_private(Value root) { return root->op == Op::local || root->op == Op::table; }
+bool is_private(Value root) { return root->op == Op::local || root->op == Op::table || root->op == Op::fragment; }
 Elem storage_of(Elem elem) { return bits_of(elem) < 32 ? unsigned_of(bits_of(elem)) : elem; }
 
 class AccessLowerer : public RangeRewriter {
@@ -18,13 +17,10 @@ private:
     // The type in which one access moves part of a place. A parameter is aligned as far as its widest view needs.
     Type piece_of(const Inst& place) {
         const Type type = place.type;
-        const Step step = Step::of(place);
         const Type scalar = storage_of(type.elem);
         if (is_private(place.args[0])) return scalar;
 
-        const int zeros =
-            std::min(std::countr_zero(step.stride) + ranges_.of(place.args[1]).zeros, std::countr_zero(step.offset));
-        const u32 bytes = std::min({type.bytes(), widest_access_, 1U << std::min(zeros, 4)});
+        const u32 bytes = std::min({type.bytes(), widest_access_, ranges_.alignment_of(place)});
         if (bytes <= scalar.bytes()) return scalar;
         if (scalar.bits() >= 32) return {scalar.elem, static_cast<int>(bytes / scalar.bytes())};
         return bytes == 2 ? Elem::u16 : Type{Elem::u32, static_cast<int>(bytes / 4)};
@@ -105,6 +101,12 @@ private:
             const Type type = storage_of(old.type.elem);
             for (Value& entry : args) entry = old.op == Op::table ? constant(type, entry->number) : entry;
             return remake(old, type, args);
+        }
+        if (old.op == Op::assembly || old.op == Op::load_fragment || old.op == Op::store_fragment) {
+            Values args;
+            for (const Value arg : old.args)
+                args.push_back(arg->op == Op::address ? piece_at(*arg, arg->type, 0) : get(arg));
+            return remake(old, old.type, args);
         }
         if (old.args.empty() || old.args[0]->op != Op::address) return copy(old);
         if (old.op == Op::load) return lower_load(*old.args[0]);

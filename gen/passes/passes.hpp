@@ -41,7 +41,8 @@ Function prove_ranges(const Function& function);
 // Replaces the positions that the kernel and the target fix, and states the ranges of the rest.
 Function fix_positions(const Function& function, const Kernel& kernel, const Target& target);
 
-// Needs no calls. Throws UserError for a sync_cube that the whole cube is not known to reach.
+// Needs no calls. Throws UserError for a sync_cube that the whole cube is not known to reach, and likewise for
+// what takes a whole plane.
 void check_barriers(const Function& function, const Kernel& kernel, const Target& target);
 
 // Gives each shared array its offset, and adds a barrier where one takes over another's storage.
@@ -91,7 +92,8 @@ Function part_comparisons(const Function& function);
 // Needs polyfills applied. Replaces warp_mask and whole_plane with what structured control flow says of them.
 Function track_active_units(const Function& function, const Kernel& kernel, const Target& target);
 
-// Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around.
+// Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around,
+// and makes an offset of the constant in one of a shared array.
 Function widen_indices(const Function& function);
 
 // Needs fixed positions. Leaves only those that the target has natively, and on a GPU no assume_uniform.

@@ -28,7 +28,8 @@ struct Array {
 
 class SharedPlacer : public Rewriter {
 public:
-    SharedPlacer(const Function& old, const Uniformity& uniformity, bool may_reuse) {
+    SharedPlacer(const Function& old, const Uniformity& uniformity, bool may_reuse)
+        : has_copies_(contains(old.body, Op::copy_async)) {
         survey(old.body, uniformity, false);
         u64 total = 0;
         for (const Array& array : arrays_) total += array.bytes;
@@ -60,8 +61,9 @@ private:
                 const bool uniform = uniformity.flow_at(*inst).varies == Varies::by_cube;
                 arrays_.push_back({inst, inst->args[0]->number * inst->type.bytes(), start, start, in_loop, uniform});
             }
-            if (!inst->args.empty() && root_of(inst->args[0])->op == Op::shared)
-                arrays_[index_[root_of(inst->args[0])]].last = start;
+            for (const Value arg : inst->args) {
+                if (root_of(arg)->op == Op::shared) arrays_[index_[root_of(arg)]].last = start;
+            }
             for (const Block& region : inst->regions) survey(region, uniformity, in_loop || is_loop(inst->op));
             if (!is_loop(inst->op)) continue;
             for (Array& array : arrays_) {
@@ -77,6 +79,10 @@ private:
         const bool takes_over = std::ranges::any_of(arrays_, [&](const Array& other) {
             return &other != &array && other.overlaps(array) && (other.first < array.first || array.in_loop);
         });
+        if (takes_over && has_copies_) {
+            emit(Op::commit_copies, {});
+            emit(Op::wait_copies, {});
+        }
         const auto last = std::find_if(block->rbegin(), block->rend(), [](const Inst* inst) {
             return info(inst->op).effect >= Effect::reads;
         });
@@ -84,6 +90,7 @@ private:
         return emit(Op::shared, old.type, args_of(old), array.offset);
     }
 
+    bool has_copies_;
     std::vector<Array> arrays_;
     std::map<const Inst*, std::size_t> index_;
     std::size_t clock_ = 0;
@@ -92,8 +99,9 @@ private:
 }  // namespace
 
 Function place_shared(const Function& function, const Kernel& kernel, const Target& target, u32& bytes) {
-    // Another cube may still be using an array that this one has done with.
-    SharedPlacer placer(function, Uniformity(function, kernel, target), !contains(function.body, Op::shared_of));
+    // Another cube, or Hopper's asynchronous work, may still be using an array that this cube's units have done with.
+    const auto outlasts = [](const Inst& inst) { return inst.op == Op::shared_of || is_hopper(inst.op); };
+    SharedPlacer placer(function, Uniformity(function, kernel, target), !contains(function.body, outlasts));
     if (placer.bytes > target.max_shared_bytes) {
         throw Unsupported(
             concat("it needs ", placer.bytes, " bytes of shared memory, and there are ", target.max_shared_bytes),

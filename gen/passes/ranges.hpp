@@ -27,6 +27,8 @@ public:
     [[nodiscard]] Interval of(Value value, int depth = 2) const;
     [[nodiscard]] bool is_below(Value a, Value b, bool strictly, int depth = 3) const;
     [[nodiscard]] std::optional<bool> decide(Value condition) const;
+    // In bytes and up to 16, of an address in an array that is itself so aligned.
+    [[nodiscard]] u32 alignment_of(const Inst& place) const;
     // An earlier value that is known to be equal, or the value itself.
     [[nodiscard]] Value earliest(Value value) const;
 

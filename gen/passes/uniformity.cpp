@@ -43,6 +43,7 @@ Varies Uniformity::derive(const Inst& inst) const {
         return is_unit(unit) && count->is_constant() && whole_planes(count->number);
     };
     switch (inst.op) {
+        case Op::fragment_length:
         case Op::assume_uniform: return Varies::by_cube;
         case Op::plane_pos: return Varies::by_plane;
         case Op::unit_pos:
@@ -73,6 +74,10 @@ Varies Uniformity::derive(const Inst& inst) const {
         case Op::warp_mask:
         case Op::warp_ballot:
         case Op::warp_reduce: return Varies::by_plane;
+        case Op::warp_shuffle:
+            if (static_cast<Op>(inst.number) != Op::plane_shuffle) return Varies::by_unit;
+            return std::max(Varies::by_plane, of(inst.args[1]));
+        case Op::fragment:
         case Op::unit_pos_plane: return Varies::by_unit;
         default: return is_atomic(inst.op) || info(inst.op).effect == Effect::together ? Varies::by_unit : varies;
     }
@@ -90,6 +95,8 @@ void Uniformity::visit(const Block& block) {
             const Value root = root_of(inst->args[0]);
             if (root->op == Op::var || root->op == Op::local)
                 raise(root, std::max(of(inst), flow_from(depths_[root->id]).varies));
+        } else if (inst->op == Op::assembly) {
+            for (u32 i = 0; i < Assembly::of(*inst).outputs; ++i) raise(root_of(inst->args[i]), Varies::by_unit);
         } else if (info(inst->op).effect == Effect::jumps) {
             for (std::size_t depth = around_.size(); depth-- > 0;) {
                 if (!is_loop(around_[depth]->op)) continue;

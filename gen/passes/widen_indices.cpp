@@ -1,5 +1,6 @@
 // A compiler must allow for a 32-bit index to wrap around, so it works out each address afresh, in its own register.
-// Given the same sum in 64 bits, it steps one pointer and reaches the rest by constant offsets.
+// Given the same sum in 64 bits, it steps one pointer and reaches the rest by constant offsets. Shared memory has
+// addresses of 32 bits, so there the constant is taken out of the index instead.
 #include "passes/passes.hpp"
 #include "passes/ranges.hpp"
 
@@ -34,7 +35,31 @@ class IndexWidener : public RangeRewriter {
         return apply(value->op, {widened(value->args[0], depth - 1), widened(value->args[1], depth - 1)});
     }
 
+    // Adds the constant part of `factor * value` to `passed`, and gives the rest of `value`.
+    Value without_constant(Value value, u64 factor, u64& passed, int depth) {
+        if (value->is_constant()) {
+            passed += factor * value->number;
+            return like(value, 0);
+        }
+        if (!is_exact(value, depth) || (value->op == Op::mul && !value->args[1]->is_constant())) return get(value);
+        const u64 before = passed;
+        const bool scales = value->op == Op::mul;
+        const Value a = without_constant(value->args[0], scales ? factor * value->args[1]->number : factor, passed, depth - 1);
+        const Value b = scales ? get(value->args[1]) : without_constant(value->args[1], factor, passed, depth - 1);
+        return passed == before ? get(value) : apply(value->op, {a, b});
+    }
+
+    Value in_shared(const Inst& old) {
+        const Step step = Step::of(old);
+        Values args = args_of(old);
+        u64 passed = step.offset;
+        args[1] = without_constant(old.args[1], step.stride, passed, max_depth);
+        if (passed > mask_of(Elem::u32)) return copy(old);
+        return emit(Op::address, old.type, args, Step{step.stride, static_cast<u32>(passed)}.pack(), old.text);
+    }
+
     Value rewrite(const Inst& old) override {
+        if (old.op == Op::address && old.args[0]->op == Op::shared && old.args[1]->type == Elem::u32) return in_shared(old);
         if (old.op != Op::address || old.args[0]->op != Op::buffer) return copy(old);
         Values args = args_of(old);
         if (old.args[1]->type == Elem::u32 && follows_loop(old.args[1], max_depth))

@@ -4,6 +4,7 @@
 #include <cubex/kernels/map.hpp>
 #include <cubex/lang/debug.hpp>
 #include <cubex/lang/exports.hpp>
+#include <cubex/lang/hopper.hpp>
 #include <cubex/lang/lines.hpp>
 #include <cubex/lang/positions.hpp>
 #include <cubex/lang/structs.hpp>

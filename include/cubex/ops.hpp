@@ -81,6 +81,20 @@ void layernorm(const Stream& stream, const Input& input, const std::optional<Inp
 void rmsnorm(const Stream& stream, const Input& input, const std::optional<Input>& weight, const Output& output,
              double epsilon = 1e-5);
 
+// Products.
+
+/// Of the last two axes. The others are a batch, which is broadcast to the output's. Transposing is a matter of
+/// strides.
+void matmul(const Stream& stream, const Input& a, const Input& b, const Output& output,
+            Precision precision = Precision::full);
+/// Each operand is [batch, head, position, size]. Neighbouring heads of the query may share one of the key and the
+/// value.
+void attention(const Stream& stream, const Input& query, const Input& key, const Input& value, const Output& output,
+               const AttentionOptions& options = {});
+/// The input and the output are [image, y, x, channel], and the filter is [y, x, channel, feature].
+void conv2d(const Stream& stream, const Input& input, const Input& filter, const Output& output,
+            const ConvOptions& options = {});
+
 // Selecting and counting.
 
 /// Copies, in order, the elements whose `mask` is set. `count`, one u64, gets their number even if they do not all fit.

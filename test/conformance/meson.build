@@ -3,6 +3,7 @@ conformance_topics = {
   'control': ['statements', 'ranges', 'geometry', 'choices'],
   'memory': ['accesses', 'arrays', 'arguments', 'proofs'],
   'planes': ['lanes', 'divergence', 'cubes', 'clusters', 'atomics', 'halves'],
+  'matrices': ['fragments'],
   'launchers': ['calls', 'messages', 'steps'],
 }
 

@@ -3,4 +3,5 @@ foreach name, command : user_compilers
 endforeach
 
 host_suites += executable('generator-errors', 'generator/exports_test.cpp', 'generator/kernels_test.cpp',
-                          'generator/outcome.cpp', 'generator/steps_test.cpp', dependencies: [test_dep, cubex_gen_dep])
+                          'generator/matrices_test.cpp', 'generator/outcome.cpp', 'generator/steps_test.cpp',
+                          dependencies: [test_dep, cubex_gen_dep])

@@ -104,7 +104,8 @@ Array::Array(Elem elem, Shape shape, Layout layout, const Numbers& values)
       first_(layout == Layout::shifted || layout == Layout::spaced ? 1 : 0) {
     std::size_t span = layout == Layout::spaced ? 2 : 1;
     for (std::size_t i = 0; i < shape_.size(); ++i) {
-        const std::size_t axis = layout == Layout::reversed ? i : shape_.size() - 1 - i;
+        const std::size_t back = layout == Layout::last_first ? (i + 1) % shape_.size() : i;
+        const std::size_t axis = layout == Layout::reversed ? i : shape_.size() - 1 - back;
         strides_[axis] = span;
         span = span * std::max<std::size_t>(shape_[axis], 1) + (layout == Layout::padded   ? 16
                                                                 : layout == Layout::spaced ? 1

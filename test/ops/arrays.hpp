@@ -17,10 +17,11 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 enum class Layout : cubex::u8 {
     dense,
-    shifted,   // by one element, so that nothing is aligned
-    padded,    // with a gap after every axis but the last, which keeps whole lines aligned
-    spaced,    // with gaps between all elements, and no two axes that can be joined
-    reversed,  // the first axis fastest
+    shifted,     // by one element, so that nothing is aligned
+    padded,      // with a gap after every axis but the last, which keeps whole lines aligned
+    spaced,      // with gaps between all elements, and no two axes that can be joined
+    reversed,    // the first axis fastest
+    last_first,  // the last axis slowest, and the others in order
 };
 inline constexpr Layout layouts[] = {Layout::dense, Layout::shifted, Layout::padded, Layout::spaced, Layout::reversed};
 

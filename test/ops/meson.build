@@ -4,6 +4,8 @@ ops_topics = {
   'elementwise': ['maps', 'layout', 'random', 'quantize', 'refusals'],
   'reductions': ['reductions'],
   'scans': ['scans', 'sort'],
+  'matmul': ['matmul'],
+  'layers': ['attention', 'conv'],
   'norms': ['norms', 'memory'],
 }
 
@@ -15,6 +17,10 @@ foreach suite, topics : ops_topics
   device_suites += executable('ops_' + suite, sources, rounds_floats, dependencies: ops_test_dep, override_options: ['optimization=1'])
 endforeach
 
-generate = executable('blocks-gen', 'blocks_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
-blocks = custom_target(output: ['blocks.cubex.hpp', 'blocks.cubex.cpp', 'blocks.cubex.o'], command: [generate, '@OUTPUT@'])
-device_suites += executable('blocks', 'blocks_test.cpp', blocks, rounds_floats, dependencies: test_dep, override_options: ['optimization=1'])
+blocks = []
+foreach name : ['blocks', 'epilogues']
+  generate = executable(name + '-gen', name + '_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  blocks += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
+  blocks += name + '_test.cpp'
+endforeach
+device_suites += executable('blocks', blocks, rounds_floats, dependencies: test_dep, override_options: ['optimization=1'])

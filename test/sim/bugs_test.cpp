@@ -5,6 +5,7 @@
 
 #include "cluster_bugs.cubex.hpp"
 #include "faults.cubex.hpp"
+#include "pipeline_bugs.cubex.hpp"
 #include "races.cubex.hpp"
 #include "support/setting.hpp"
 
@@ -43,8 +44,17 @@ void check(const char* name, const Launcher& buggy, const Launcher& mended, cons
     }
 }
 
+Launcher of_pipeline(void (*launch)(const Stream&, CubeCount, View<u32>)) { return launch; }
+Launcher of_pipeline(void (*launch)(const Stream&, CubeCount, const Tensor<const u32, 2>&, const Tensor<u32, 2>&)) {
+    return [=](const Stream& stream, CubeCount count, View<u32> y) {
+        launch(stream, count, tensor(y.view(256, 64), {8, 8}), tensor(y.view(0, 192), {24, 8}));
+    };
+}
+
 }  // namespace
 
+#define PIPELINE(name, kind, ...) \
+    check(#name, of_pipeline(pipeline_bugs::name), of_pipeline(pipeline_bugs::name##_mended), kind, {__VA_ARGS__})
 #define RACE(name, ...) check(#name, races::name, races::name##_mended, "data race", {__VA_ARGS__})
 #define CLUSTER(name, kind, ...) check(#name, cluster_bugs::name, cluster_bugs::name##_mended, kind, {__VA_ARGS__})
 #define FAULT(name, kind, ...) check(#name, faults::name, faults::name##_mended, kind, {__VA_ARGS__})
@@ -183,4 +193,29 @@ TEST_CASE("cluster: a cube reads from one that may have ended") { CLUSTER(too_la
 TEST_CASE("cluster: a cube reads what another has never written") { CLUSTER(never_written, "uninitialised"); }
 TEST_CASE("cluster: one cube misses a barrier") {
     CLUSTER(missed, "not all units reach a barrier", "cube 1 has ended", "sync_cluster");
+}
+
+TEST_CASE("pipeline: the latest group of copies is read") {
+    PIPELINE(copy_unawaited, "data race", "asynchronous work", "copy_async(");
+}
+TEST_CASE("pipeline: sync_cube is taken to end a load") { PIPELINE(load_unawaited, "data race", "load_tile_async("); }
+TEST_CASE("pipeline: a barrier expects more than is loaded") {
+    PIPELINE(too_many_bytes, "deadlock", "lacks 256 bytes");
+}
+TEST_CASE("pipeline: a stage is filled while it is read") {
+    PIPELINE(refilled_too_soon, "data race", "load_tile_async(");
+}
+TEST_CASE("pipeline: a wait is two phases ahead") {
+    PIPELINE(phase_skipped, "waits for 3 phases of a barrier that has ended 1");
+}
+TEST_CASE("pipeline: a tile is written while it is stored") {
+    PIPELINE(store_overwritten, "data race", "store_tile_async(");
+}
+TEST_CASE("pipeline: a cube ends while its tile is stored") { PIPELINE(store_outlived, "put a wait_stores<0> first"); }
+TEST_CASE("pipeline: sums are read while they are made") { PIPELINE(sums_unawaited, "put a wait_products first"); }
+TEST_CASE("pipeline: a tile is written while it is multiplied") {
+    PIPELINE(operand_overwritten, "data race", "asynchronous work");
+}
+TEST_CASE("pipeline: planes come to different named barriers") {
+    PIPELINE(nobody_comes, "deadlock", "32 of its 64 arrivals");
 }

@@ -1,5 +1,5 @@
 sim_kernels = []
-foreach name : ['races', 'faults', 'cluster_bugs']
+foreach name : ['races', 'faults', 'cluster_bugs', 'pipeline_bugs']
   generate = executable(name + '-gen', name + '_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
   sim_kernels += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'],
                                command: [generate, '--targets=sim', '@OUTPUT@'])

@@ -94,6 +94,7 @@ void Emitter::emit_block(const Block& block, Id then) {
 Id Emitter::emit_one(const Inst& inst) {
     if (is_atomic(inst.op)) return emit_atomic(inst);
     if (is_position(inst.op) || inst.op == Op::native_cube_pos) return emit_position(inst);
+    if (inst.op >= Op::fragment && inst.op <= Op::multiply_add) return emit_matrix(inst);
     if (info(inst.op).effect == Effect::together) return emit_plane(inst);
     switch (inst.op) {
         case Op::argument:

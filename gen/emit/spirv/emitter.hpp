@@ -43,6 +43,11 @@ private:
     Id emit_atomic(const Inst& inst);
     void emit_barrier(const Inst& inst);
 
+    // matrices.cpp
+    Id component_type(Elem elem);
+    Id matrix_type(Value fragment);
+    Id emit_matrix(const Inst& inst);
+
     // operations.cpp
     Id emit_operation(const Inst& inst);
     Id emit_cast(const Inst& inst);

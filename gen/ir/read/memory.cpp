@@ -119,6 +119,10 @@ Operand Reader::read_array(const Tree& tree) {
         const Value root = emit(tree.op, type.elem, {scalars}, std::max<u64>(tree.number, 16));
         result.cells.push_back({root, type, {result.form.is_record() ? type.bytes() : Type(type.elem).bytes()}});
     }
+    if (tree.type->layout == Layout::tile) {
+        result.tile = tiling(result);
+        result.tile->swizzled = true;
+    }
     return result;
 }
 
@@ -159,6 +163,8 @@ Operand Reader::read_shared_of(const Tree& tree) {
 
 Operand Reader::read_view(const Tree& tree) {
     Operand view = read(tree.args[0]);
+    if (view.tile) return view_tile(view, Form::of(*tree.type->element));
+    require(view.name != barriers_name, "phase_barriers can only be indexed");
     if (tree.op == Op::slice) {
         const Value begin = read_as(tree.args[1], Elem::usize);
         const Value end =
@@ -211,6 +217,10 @@ Operand Reader::read_measure(const Tree& tree) {
 }
 
 Operand Reader::element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked) {
+    if (memory.tile) return tile_element(memory, coordinates, unchecked);
+    if (const Value root = memory.cells[0].root; root->op == Op::fragment) {
+        require(shape_of(root).role == Role::accumulator, "only an accumulator can be indexed or mapped");
+    }
     const bool flat = coordinates.size() != memory.extents.size();
     const u32 lanes = memory.lanes();
     Value guard = truth(true);

@@ -2,12 +2,14 @@
 // into their members, and names become the values that they stand for.
 #pragma once
 #include <cubex/ir/rules.hpp>
+#include <optional>
 #include <span>
 
 #include "ir/builder.hpp"
 #include "ir/errors.hpp"
 #include "ir/kernel.hpp"
 #include "ir/text.hpp"
+#include "ir/tiles.hpp"
 
 namespace cubex::detail::gen {
 
@@ -57,6 +59,7 @@ struct Operand {
     Values shape{};    // of a tensor
     Values strides{};  // of a tensor
     bool writable = false;
+    std::optional<Tile> tile{};  // where its last two axes lie, unless they are plain rows
 
     [[nodiscard]] u32 lanes() const { return form.sort.lanes == 0 ? 1 : static_cast<u32>(form.sort.lanes); }
 };
@@ -112,6 +115,38 @@ private:
     Value pick(const Values& choices, Value index);
     [[nodiscard]] u16 position_of(const Tree& parameter) const;
 
+    // tiles.cpp
+    Tile tiling(const Operand& memory);
+    Operand read_tile_of(const Tree& tree);
+    Operand read_transposed(const Tree& tree);
+    Operand view_tile(Operand tile, const Form& form);
+    Operand tile_element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked);
+    Tile read_tile(const Tree& tree);
+    Term read_term(const Tree& tree) { return {*this, cast(as_index(read_value(tree)), Elem::u32)}; }
+    Term read_below(const Tree& tree, u32 count, const std::string& what);
+    void read_copy(const Tree& tree);
+
+    // fragments.cpp
+    Operand read_matrices(const Tree& tree);
+    Operand declare_fragment(const Tree& tree);
+    Value read_fragment(const Tree& tree) { return read(tree).cells[0].root; }
+    Value read_accumulator(const Tree& tree);
+    Tile read_tile_for(const Tree& tree);
+    void read_fragment_store(const Tree& tree);
+    void read_fragment_cast(const Tree& tree);
+    void require_product(FragmentShape sums, FragmentShape a, FragmentShape b) const;
+    void require_planes(const char* what, u32 multiple) const;
+    void require(bool holds, const auto&... why) const {
+        if (!holds) throw UserError(concat(why...), source);
+    }
+
+    // hopper.cpp
+    void read_hopper(const Tree& tree);
+    Operand declare_barriers(const Tree& tree);
+    Value read_barrier(const Tree& tree, bool may_be_remote);
+    void read_transfer(const Tree& tree);
+    void read_async_product(const Tree& tree);
+
     // places.cpp
     Operand read_index(const Tree& tree);
     Operand read_assignment(const Tree& tree);
@@ -164,7 +199,11 @@ private:
     std::vector<Operand> parameters_;
     std::vector<Operand> names_;  // by level
     std::vector<Exit>* returns_ = nullptr;
-    int loops_ = 0;  // around this place, within its fn
+    int loops_ = 0;                         // around this place, within its fn
+    const Inst* barriers_ready_ = nullptr;  // the sync that ends the latest declaration of phase_barriers
 };
+
+// Makes a kernel that has just been read a variant for calls whose tensors suit the tiles that it loads and stores.
+void require_mappable_tensors(Kernel& kernel);
 
 }  // namespace cubex::detail::gen

@@ -129,6 +129,7 @@ Kernel read_kernel(const Exported& exported, std::string name) {
     if (tree.op == Op::steps) kernel.geometry = Kernel::Geometry::steps;
     kernel.host = Reader(kernel, Reader::Side::host).read_root(tree);
     if (tree.op != Op::steps) kernel.device = Reader(kernel, Reader::Side::device).read_root(tree);
+    require_mappable_tensors(kernel);
     return kernel;
 }
 
@@ -227,7 +228,8 @@ void Reader::read_extent(const Tree& tree) {
 void Reader::refuse_on_host(const Tree& tree) const {
     const Op op = tree.op;
     const bool of_units = (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ ||
-                          op == Op::assert_ || op == Op::cube_pos_cluster || op == Op::cluster_dim;
+                          op == Op::assert_ || op == Op::cube_pos_cluster || op == Op::cluster_dim ||
+                          op == Op::phase_barriers;
     if (!of_units) return;
     throw UserError(concat("an extent, a condition and the body of steps run on the host and depend only on arguments, "
                            "so they cannot use ",

@@ -20,6 +20,11 @@ Operand Reader::read(const Tree& tree) {
     if (side_ == Side::host) refuse_on_host(tree);
     if (is_atomic(tree.op)) return read_atomic(tree);
     if (is_position(tree.op)) return read_position(tree);
+    if (is_hopper(tree.op)) {
+        read_hopper(tree);
+        return {};
+    }
+    if (tree.op >= Op::fragment && tree.op <= Op::multiply_add) return read_matrices(tree);
     switch (tree.op) {
         case Op::literal: return {Operand::Kind::literal, Form::of(*tree.type)};
         case Op::constant: return read_constant(tree);
@@ -47,6 +52,12 @@ Operand Reader::read(const Tree& tree) {
         case Op::shared: return read_array(tree);
         case Op::table: return read_table(tree);
         case Op::shared_of: return read_shared_of(tree);
+        case Op::tile_of: return read_tile_of(tree);
+        case Op::transposed: return read_transposed(tree);
+        case Op::copy_async: read_copy(tree); return {};
+        case Op::fragment_row:
+        case Op::fragment_column: return read_matrices(tree);
+        case Op::phase_barriers: return declare_barriers(tree);
         case Op::cluster_dim: return size(size_constant(kernel_.cluster));
         case Op::cube_pos_cluster:
             return size(

@@ -18,6 +18,12 @@ enum Feature : u32 {
     feature_atomic_64 = 1U << 7,         // shaderBufferInt64Atomics
     feature_shared_atomic_64 = 1U << 8,  // shaderSharedInt64Atomics
     feature_atomic_add_f32 = 1U << 9,    // shaderBufferFloat32AtomicAdd and shaderSharedFloat32AtomicAdd
+    // Cooperative matrices that sum in 32 bits, of 16 x 16 x 16 or for i8 16 x 16 x 32. Small ones are 8 x 8 x 8.
+    feature_matrix_f16 = 1U << 10,
+    feature_matrix_bf16 = 1U << 11,
+    feature_matrix_i8 = 1U << 12,
+    feature_small_matrix_f16 = 1U << 13,
+    feature_small_matrix_i8 = 1U << 14,
 };
 
 // Where the runtime finds one field of a kernel's argument block.
@@ -36,6 +42,21 @@ enum class Source : u8 {
     log_slot,      // the number under which the stream knows this variant's messages
     address_low,   // the low 32 bits of `address`
     zero,          // which no compiler can know to be
+    tensor_map,    // CUDA's description of a tensor, for the Box that is `index`. These fields come first
+};
+
+inline constexpr u32 tensor_map_bytes = 128;
+
+// What one instruction moves between a tensor's last two axes and shared memory, where it is swizzled.
+struct Box {
+    u32 rows;         // up to 256
+    u32 row_bytes;    // 32, 64 or 128
+    bool transposed;  // whether those rows run along the last axis but one
+
+    [[nodiscard]] constexpr u16 pack() const {
+        return static_cast<u16>(rows << 4 | row_bytes / 32 << 1 | (transposed ? 1 : 0));
+    }
+    static constexpr Box of(u16 index) { return {u32{index} >> 4, (u32{index} >> 1 & 7) * 32, (index & 1) != 0}; }
 };
 
 // A Vulkan workgroup is always one row of units, and the module derives the three axes from it.

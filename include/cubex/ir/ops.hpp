@@ -132,6 +132,31 @@ namespace cubex::detail {
     X(atomic_xor, 2, atomic_bits, writes, other) \
     X(fence, 0, special, writes, other) \
     X(fence_cube, 0, special, writes, other) \
+    /* Matrices. gen/ir/tiles.hpp gives their operands in the value IR. */ \
+    X(tile, 8, special, pure, other) \
+    X(copy_async, 2, special, writes, other) \
+    X(commit_copies, 0, special, writes, other) \
+    X(wait_copies, 0, special, writes, other) \
+    X(fragment, 0, special, declares, other) \
+    X(fragment_length, 1, special, pure, other) \
+    X(fill_fragment, 2, special, writes, other) \
+    X(load_fragment, 2, special, writes, other) \
+    X(store_fragment, -1, special, writes, other) \
+    X(cast_fragment, 2, special, writes, other) \
+    X(multiply_add, 3, special, writes, other) \
+    /* Hopper's own. */ \
+    X(multiply_add_async, 3, special, writes, other) \
+    X(wait_products, 0, special, writes, other) \
+    X(set_registers, 0, special, writes, other) \
+    X(sync_units, 1, special, writes, other) \
+    X(arrive_units, 1, special, writes, other) \
+    X(init_barrier, 2, special, writes, other) \
+    X(arrive, 2, special, writes, other) \
+    X(wait_phases, 2, special, writes, other) \
+    X(deliver, 2, special, writes, other) \
+    X(load_tile_async, -1, special, writes, other) \
+    X(store_tile_async, -1, special, writes, other) \
+    X(wait_stores, 0, special, writes, other) \
     /* Positions. The number of the first five is an axis, or `all_axes`. */ \
     X(unit_pos, 0, special, pure, other) \
     X(cube_pos, 0, special, pure, other) \
@@ -208,6 +233,9 @@ namespace cubex::detail {
     X(warp_reduce, 2, special, together, other)     /* the number is the Op of a reduction */ \
     X(warp_sync, 1, special, writes, other) \
     X(combine_planes, 3, special, writes, other)    /* of an array, its units and a neutral; likewise numbered */ \
+    X(assembly, -1, special, writes, other)         /* PTX, numbered as an Assembly */ \
+    X(pointer, 1, special, pure, other)             /* of a buffer or a tensor map as a u64, or of a shared array as a u32 */ \
+    X(asynchronously, 0, special, writes, other)    /* for the simulator: the accesses that follow are of this Async */ \
     /* In trees alone. */ \
     CUBEX_SYNTAX(X, poison) CUBEX_SYNTAX(X, literal) CUBEX_SYNTAX(X, data) CUBEX_SYNTAX(X, param) \
     CUBEX_SYNTAX(X, bound) CUBEX_SYNTAX(X, kernel) CUBEX_SYNTAX(X, steps) CUBEX_SYNTAX(X, variants) \
@@ -218,12 +246,14 @@ namespace cubex::detail {
     CUBEX_SYNTAX(X, coordinate) CUBEX_SYNTAX(X, is_present) CUBEX_SYNTAX(X, and_then) CUBEX_SYNTAX(X, or_else) \
     CUBEX_SYNTAX(X, switch_) CUBEX_SYNTAX(X, case_) CUBEX_SYNTAX(X, while_) CUBEX_SYNTAX(X, range) \
     CUBEX_SYNTAX(X, over) CUBEX_SYNTAX(X, over_cubes) CUBEX_SYNTAX(X, precise) CUBEX_SYNTAX(X, assert_) \
-    CUBEX_SYNTAX(X, cube_pos_cluster) CUBEX_SYNTAX(X, cluster_dim)
+    CUBEX_SYNTAX(X, cube_pos_cluster) CUBEX_SYNTAX(X, cluster_dim) CUBEX_SYNTAX(X, tile_of) \
+    CUBEX_SYNTAX(X, transposed) CUBEX_SYNTAX(X, fragment_row) CUBEX_SYNTAX(X, fragment_column) \
+    CUBEX_SYNTAX(X, phase_barriers)
 
 #define CUBEX_SYNTAX(X, name) X(name, -1, special, syntax, other)
 // clang-format on
 
-enum class Op : u8 {
+enum class Op : u16 {
 #define CUBEX_ROW(name, arity, rule, effect, spelling) name,
     CUBEX_OPS(CUBEX_ROW)
 #undef CUBEX_ROW
@@ -277,22 +307,28 @@ inline constexpr OpInfo op_table[] = {
 
 constexpr const OpInfo& info(Op op) { return op_table[static_cast<int>(op)]; }
 
+constexpr bool is_hopper(Op op) { return op >= Op::multiply_add_async && op <= Op::wait_stores; }
+constexpr bool is_at_barrier(Op op) { return op >= Op::init_barrier && op <= Op::deliver; }
+
 // The meanings of a node's number.
 inline constexpr u64 all_axes = 3;
 inline constexpr u64 access_unchecked = 1;
-inline constexpr u64 whole_cluster = 1;  // of a sync_cube
+inline constexpr u64 whole_cluster = 1;  // of a sync_cube or a load_tile_async
+inline constexpr u64 overwrites = 1;     // of a multiply_add_async
+enum class Async : u8 { copy, tile_store, product, tile_load, none };
 enum class Order : u8 { relaxed, acquire, release, acq_rel };
 enum RangeFlag : u8 { range_is_inclusive = 1, range_is_reversed = 2 };
-enum ExportFlag : u8 {
+enum ExportFlag : u16 {
     export_unchecked = 1,
     export_report_bounds = 2,
     export_wide_indices = 4,
     export_not_for_cuda = 8,
     export_not_for_vulkan = 16,
     export_not_for_cpu = 32,
-    export_for_none = export_not_for_cuda | export_not_for_vulkan | export_not_for_cpu,
     export_indirect = 64,
     export_strided = 128,
+    export_not_for_other_cuda = 256,  // than sm_90a
+    export_for_none = export_not_for_cuda | export_not_for_other_cuda | export_not_for_vulkan | export_not_for_cpu,
 };
 
 // A parameter that is optional, or one of a sequence of `count`.

@@ -13,7 +13,7 @@ template <std::size_t size> struct Text {
     }
 };
 
-enum class Layout : u8 { buffer, tensor, array };
+enum class Layout : u8 { buffer, tensor, array, tile, fragment };
 enum class Access : u8 { read, read_changing, write };
 
 template <bool negative, u64 magnitude> struct Whole {};

@@ -17,7 +17,9 @@ struct Sort<votes, K, KeyOf, front::List<V...>, front::List<Extra...>> {
 
     static constexpr int digits = 256;
     static constexpr int units = votes ? 384 : 256;
-    static constexpr int items = (votes ? 20 : 16) / (std::max({sizeof(K), sizeof(V)...}) <= 4 ? 1 : 2);
+    static constexpr int widest = std::max({sizeof(K), sizeof(V)...});
+    // Each tile has its counts in scratch memory, so one of narrow keys must not be small.
+    static constexpr int items = (votes ? 20 : widest <= 2 ? 32 : 16) / (widest <= 4 ? 1 : 2);
     static constexpr int tile_length = units * items;
     static constexpr int crews = units / 32;
 

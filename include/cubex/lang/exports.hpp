@@ -88,7 +88,8 @@ template <class... K> constexpr detail::front::Group<detail::export_indirect, K.
 template <class... K> constexpr detail::front::Group<detail::export_strided, K...> strided(K...) { return {}; }
 
 namespace target {
-inline constexpr detail::front::Target<detail::export_not_for_cuda> cuda{};
+inline constexpr detail::front::Target<detail::export_not_for_cuda | detail::export_not_for_other_cuda> cuda{};
+inline constexpr detail::front::Target<detail::export_not_for_cuda> hopper{};
 inline constexpr detail::front::Target<detail::export_not_for_vulkan> vulkan{};
 inline constexpr detail::front::Target<detail::export_not_for_cpu> cpu{};
 }  // namespace target

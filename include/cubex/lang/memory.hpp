@@ -8,6 +8,7 @@ namespace cubex::detail::front {
 template <class M> struct MemoryOf {
     static constexpr Fault fault = std::is_same_v<M, Poison> ? Fault::reported : Fault::needs_memory;
     static constexpr Fault flat_fault = fault;
+    static constexpr Fault storage_fault = fault;
     static constexpr int rank = 0;
     using Element = Poison;
     using Cell = Poison;
@@ -15,7 +16,9 @@ template <class M> struct MemoryOf {
 };
 template <class T, Layout layout, int axes, Access access> struct MemoryOf<Memory<T, layout, axes, access>> {
     static constexpr Fault fault = Fault::none;
-    static constexpr Fault flat_fault = unless(layout != Layout::tensor, Fault::needs_memory);
+    static constexpr Fault flat_fault =
+        unless(layout == Layout::buffer || layout == Layout::array, Fault::needs_memory);
+    static constexpr Fault storage_fault = layout == Layout::tensor ? Fault::none : flat_fault;
     static constexpr int rank = axes;
     using Element = T;
     using Cell = std::conditional_t<access == Access::write, Place<T>, Input<T>>;
@@ -57,7 +60,7 @@ template <class T, Layout layout, int rank, Access access, class I>
 struct Indexing<Memory<T, layout, rank, access>, I> {
     using type = typename MemoryOf<Memory<T, layout, rank, access>>::Cell;
     static constexpr Fault fault =
-        first_of({index_fault(sort_of<I>), unless(layout != Layout::tensor || rank == 1, Fault::bad_rank)});
+        first_of({index_fault(sort_of<I>), unless(layout == Layout::array || rank == 1, Fault::bad_rank)});
 };
 
 template <class P, class T, class I>
@@ -94,7 +97,7 @@ struct Typing<Op::slice, M, A...>
 
 template <class M>
 struct Typing<Op::storage, M>
-    : Gives<typename MemoryOf<M>::template Flat<typename MemoryOf<M>::Element>, MemoryOf<M>::fault> {};
+    : Gives<typename MemoryOf<M>::template Flat<typename MemoryOf<M>::Element>, MemoryOf<M>::storage_fault> {};
 
 template <class M, class I>
 struct Typing<Op::shared_of, M, I> : Gives<M, first_of({MemoryOf<M>::fault, convert_fault<usize, I>()}), M, I> {};

@@ -48,6 +48,14 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::needs_constant, "cubex: a literal in range is needed here, such as 0_c");
     static_assert(fault != Fault::needs_memory,
                   "cubex: this takes a buffer, an array or a slice; a tensor's storage() is one");
+    static_assert(fault != Fault::needs_tile,
+                  "cubex: this takes a tile: a shared array of scalars with two axes, or what tile_of gives of one "
+                  "with at least two");
+    static_assert(fault != Fault::needs_fragment,
+                  "cubex: this takes a fragment: declare a fragment_a, a fragment_b or an accumulator in a let");
+    static_assert(fault != Fault::needs_barrier, "cubex: this takes one of some phase_barriers, as in full[stage]");
+    static_assert(fault != Fault::needs_tensor,
+                  "cubex: a tile is loaded from an InTensor and stored to an OutTensor, of 2 to 5 axes");
     static_assert(fault != Fault::needs_range, "cubex: for_ and unroll take a range(...) and a lambda");
     static_assert(fault != Fault::needs_lambda,
                   "cubex: the last operand here is a lambda, such as [=](auto name) { return ...; }");
@@ -65,6 +73,17 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::bad_extent,
                   "cubex: an array has at least one element, and states its extents, as in shared<f32, 16, 16>");
     static_assert(fault != Fault::bad_alignment, "cubex: aligned takes a power of two up to 1024, and a shared array");
+    static_assert(fault != Fault::bad_swizzle,
+                  "cubex: a swizzled array holds scalars in a multiple of 8 rows, each of 32 bytes, 64, or a multiple "
+                  "of 128");
+    static_assert(fault != Fault::bad_fragment,
+                  "cubex: there is no such fragment. Operands are f16, bf16 or tf32 in multiples of 16 x 16, or i8, "
+                  "e4m3 or e5m2 in multiples of 16 x 32 for a and 32 x 16 for b. Accumulators are f32 or i32 in "
+                  "multiples of 16 x 16. No extent is over 256");
+    static_assert(fault != Fault::bad_count,
+                  "cubex: this count is out of range. A wait leaves 0 to 7 pending; phase_barriers are 1 to 1024, for "
+                  "1 to 8192 arrivals; a named barrier is below 15, for a multiple of 32 units; and registers are 24 "
+                  "to 256, in eights");
     static_assert(fault != Fault::bad_member,
                   "cubex: this does not match the members of the struct, as it is adapted with Boost.Hana");
     static_assert(fault != Fault::bad_bit_cast,

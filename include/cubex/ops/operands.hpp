@@ -4,6 +4,7 @@
 #include <cubex/ir/sorts.hpp>
 #include <cubex/runtime.hpp>
 #include <cubex/runtime/internals.hpp>
+#include <optional>
 
 namespace cubex::detail::ops {
 
@@ -98,5 +99,20 @@ struct Seed {
 };
 
 enum class SortOrder : u8 { ascending, descending };
+
+/// Of a product of f32. With tf32, a device may keep as few as 10 bits of each factor's mantissa.
+enum class Precision : u8 { full, tf32 };
+
+struct AttentionOptions {
+    bool causal = false;            ///< the last query sees every key, and each before it one fewer
+    std::optional<double> scale{};  ///< of the scores; by default 1 / sqrt(size)
+};
+
+/// Each for y and then x. The padding is of zeros, on both sides.
+struct ConvOptions {
+    std::array<u32, 2> stride{1, 1};
+    std::array<u32, 2> padding{0, 0};
+    std::array<u32, 2> dilation{1, 1};
+};
 
 }  // namespace cubex::ops

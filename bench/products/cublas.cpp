@@ -1,0 +1,79 @@
+#include "products/cublas.hpp"
+
+#include <dlfcn.h>
+
+#include <cubex/interop/cuda.hpp>
+#include <stdexcept>
+
+namespace peer {
+namespace {
+
+void* library() {
+    static void* const opened = dlopen("libcublas.so.13", RTLD_LAZY);
+    return opened;
+}
+
+template <class... Arguments> auto function(const char* name) {
+    return [name, found = reinterpret_cast<int (*)(Arguments...)>(dlsym(library(), name))](Arguments... arguments) {
+        if (const int status = found(arguments...); status != 0)
+            throw std::runtime_error(std::string(name) + " gave " + std::to_string(status));
+    };
+}
+
+}  // namespace
+
+std::optional<bench::Contender> cublas(const cubex::Device& device, const Gemm& gemm) {
+    if (library() == nullptr) return {};
+    void* made = nullptr;
+    function<void**>("cublasCreate_v2")(&made);
+    const std::shared_ptr<void> handle(made, function<void*>("cublasDestroy_v2"));
+    function<void*, void*>("cublasSetStream_v2")(made, cubex::cuda_stream(device.stream()));
+
+    const auto multiply = function<void*,
+                                   int,
+                                   int,
+                                   int,
+                                   int,
+                                   int,
+                                   const void*,
+                                   const void*,
+                                   int,
+                                   int,
+                                   const void*,
+                                   int,
+                                   int,
+                                   const void*,
+                                   void*,
+                                   int,
+                                   int,
+                                   int,
+                                   int>("cublasGemmEx");
+    // It goes by columns, so it is asked for the transpose.
+    return bench::on(device, [=] {
+        constexpr float one = 1;
+        constexpr float zero = 0;
+        constexpr int any_algorithm = -1;
+        const int type = static_cast<int>(gemm.data);
+        multiply(handle.get(),
+                 gemm.b_by_columns ? 1 : 0,
+                 0,
+                 gemm.columns,
+                 gemm.rows,
+                 gemm.depth,
+                 &one,
+                 gemm.b,
+                 type,
+                 gemm.b_by_columns ? gemm.depth : gemm.columns,
+                 gemm.a,
+                 type,
+                 gemm.depth,
+                 &zero,
+                 gemm.output,
+                 type,
+                 gemm.columns,
+                 static_cast<int>(gemm.compute),
+                 any_algorithm);
+    });
+}
+
+}  // namespace peer

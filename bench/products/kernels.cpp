@@ -1,0 +1,20 @@
+// What a user would build from the blocks.
+#include <cubex/generate.hpp>
+#include <cubex/kernels/matmul.hpp>
+
+using namespace cubex::kernels;
+
+// GELU by way of tanh, as GPT-2 has it. The device's own tanh has more digits than a bf16.
+constexpr auto bias_and_gelu = fn([](auto sum, auto, auto column, auto, auto bias) {
+    return let(sum + cast<f32>(bias[column]), [](auto x) {
+        auto half = 0.5_c * x;
+        return cast<bf16>(half * fast::tanh(x * (0.7978845608_c + 0.0356774081_c * (x * x))) + half);
+    });
+});
+
+int main(int argc, char** argv) {
+    return cubex::generate(argc,
+                           argv,
+                           launcher("fused", matmul<bf16, 2, In<"bias", bf16>>(bias_and_gelu)),
+                           launcher("portable", portable_matmul<f16, 2>()));
+}

@@ -1,0 +1,113 @@
+// Matrix products, and the rules that choose among their variants.
+#pragma once
+#include <cubex/kernels/matmul_hopper.hpp>
+#include <cubex/kernels/matmul_portable.hpp>
+
+namespace cubex::detail::blocks {
+
+inline constexpr auto with_a_by_rows = values<Layouts{false, false}, along_depth>;
+inline constexpr auto in_any_layout =
+    values<Layouts{false, false}, along_depth, Layouts{true, false}, Layouts{true, true}>;
+
+template <class P> struct MatmulVariants {
+    using Operand = typename P::Operand;
+    using T = typename P::T;
+    static constexpr bool is_half = sizeof(T) == 2;
+    static constexpr bool has_fragments = sizeof(T) < 4 || std::is_same_v<Operand, tf32>;
+    static constexpr auto always = lit<true>;
+
+    template <int rows, int columns> static constexpr auto tiles() {
+        return P::batches() * div_ceil(P::rows(), lit<rows>) * div_ceil(P::columns(), lit<columns>);
+    }
+
+    static constexpr auto for_hopper() {
+        constexpr HopperTiling skinny{1, 32, 16};
+        constexpr HopperTiling medium{1, 128, 8, 2};
+        constexpr HopperTiling large = is_fp8_type<T> ? HopperTiling{2, 128, 6, 2} : HopperTiling{2, 256, 4, 2};
+        auto is_skinny = P::rows() <= 64_c;
+        auto is_medium = 2_c * tiles<128, 256>() <= device_cores || P::columns() <= 128_c;
+        if constexpr (is_half) {
+            return variants(
+                variants(with_a_by_rows, [=]<Layouts layouts> { return hopper_matmul<P, skinny, layouts>(is_skinny); }),
+                variants(with_a_by_rows, [=]<Layouts layouts> { return hopper_matmul<P, medium, layouts>(is_medium); }),
+                variants(in_any_layout, []<Layouts layouts> { return hopper_matmul<P, large, layouts>(always); }));
+        } else {
+            return variants(hopper_matmul<P, skinny, along_depth>(is_skinny),
+                            hopper_matmul<P, large, along_depth>(always));
+        }
+    }
+
+    static constexpr auto for_few_rows() {
+        return variants(values<false, true>,
+                        []<bool by_columns> { return skinny_matmul<P, by_columns>(P::rows() <= 16_c); });
+    }
+
+    // In the 48 KiB that Vulkan has, with CUDA first trying a larger tile.
+    static constexpr auto with_fragments() {
+        constexpr int depth = std::max<int>(64 / sizeof(T), 16);
+        constexpr auto lines = []<Layouts layouts> {
+            return staged_matmul<P, FragmentCore<Operand, {128, 128, is_half ? 2 : 4, 2}, layouts>, {depth, 2, true}>(
+                always);
+        };
+        constexpr auto scalars = staged_matmul<P, FragmentCore<Operand, {64, 64, 4, 2}, {}>, {depth, 2, false}>(always);
+        if constexpr (is_half) {
+            auto large = variants(with_a_by_rows, []<Layouts layouts> {
+                return staged_matmul<P, FragmentCore<Operand, {128, 256, 2, 4}, layouts>, {64, 3, true}>(
+                    tiles<128, 256>() >= device_cores);
+            });
+            return variants(only_for<target::cuda>(large), variants(in_any_layout, lines), wide_indices(scalars));
+        } else {
+            return variants(variants(with_a_by_rows, lines), wide_indices(scalars));
+        }
+    }
+
+    static constexpr auto with_lines_of_f32() {
+        return variants(in_any_layout, []<Layouts layouts> {
+            return staged_matmul<P, ScalarCore<T, {128, 128, 16, 8}, layouts, 4>, {16, 2, true, 2}>(
+                2_c * tiles<128, 128>() >= device_cores);
+        });
+    }
+
+    static constexpr auto for_anything() {
+        return wide_indices(
+            staged_matmul<P, ScalarCore<T, {64, 64, 16, 16}, {}, 1>, {sizeof(T) == 8 ? 8 : 16, 2, false}>(always));
+    }
+
+    static constexpr auto portable() {
+        if constexpr (has_fragments) {
+            return strided(for_few_rows(), for_gpus(with_fragments()), for_anything());
+        } else if constexpr (std::is_same_v<T, f32>) {
+            return strided(for_few_rows(), for_gpus(with_lines_of_f32()), for_anything());
+        } else {
+            return strided(for_anything());
+        }
+    }
+
+    static constexpr auto all() {
+        if constexpr (has_fragments) {
+            return variants(only_for<target::hopper>(strided(for_hopper())), portable());
+        } else {
+            return portable();
+        }
+    }
+};
+
+}  // namespace cubex::detail::blocks
+
+namespace cubex::kernels {
+
+/// A launcher `(a, b, output, extra...)` that stores `epilogue(sum, row, column, batch, extra...)` for each sum of the
+/// product. `T` is f16, bf16, f32, tf32, f64, i8, e4m3 or e5m2. With a rank of 3 the first axis is a batch, over which
+/// an extent of 1 is broadcast. The epilogue may also run for places past the edges, where its result is dropped.
+template <class T, int rank, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
+constexpr auto matmul(Epilogue = {}) {
+    return detail::blocks::MatmulVariants<detail::blocks::Matmul<T, rank, Epilogue, Extra...>>::all();
+}
+
+/// The same without the variants that only Hopper has.
+template <class T, int rank, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
+constexpr auto portable_matmul(Epilogue = {}) {
+    return detail::blocks::MatmulVariants<detail::blocks::Matmul<T, rank, Epilogue, Extra...>>::portable();
+}
+
+}  // namespace cubex::kernels

@@ -1,0 +1,87 @@
+// The skeleton of a pipeline on Hopper: one group of four planes fills stages of shared memory, and others use them.
+#pragma once
+#include <cubex/kernels/functions.hpp>
+
+namespace cubex::detail::blocks {
+
+inline constexpr int group_units = 128;
+
+// `Filled` and `Taken` are variables that count turns.
+template <int stages, int cubes, class Full, class Empty, class Filled, class Taken> struct Ring {
+    /// Waits until the next stage is free, and has `start(stage, full)` fill it and arrive at `full[stage]`.
+    static constexpr auto fill(auto start) {
+        return let(Filled{} % lit<stages>, Filled{} / lit<stages>, [=](auto stage, auto laps) {
+            return block(wait_phases(Empty{}[stage], laps), start(stage, Full{}), Filled{} += 1_c);
+        });
+    }
+
+    /// Has this plane arrive for the stage that it filled that many turns ago.
+    static constexpr auto announce(auto ago) {
+        return block(sync_plane, if_(unit_pos_plane == 0_c, arrive(Full{}[(Filled{} - ago) % lit<stages>])));
+    }
+
+    /// Waits until the next stage is full, and runs `use(stage)`.
+    static constexpr auto take(auto use) {
+        return let(Taken{} % lit<stages>, Taken{} / lit<stages>, [=](auto stage, auto laps) {
+            return block(wait_phases(Full{}[stage], laps + 1_c), use(stage), Taken{} += 1_c);
+        });
+    }
+
+    /// Tells the producers that this plane is done with the stage that it took that many turns ago.
+    static constexpr auto release(auto ago) {
+        return let((Taken{} - ago) % lit<stages>, [=](auto stage) {
+            if constexpr (cubes == 1) {
+                return block(sync_plane, if_(unit_pos_plane == 0_c, arrive(Empty{}[stage])));
+            } else {
+                return block(sync_plane,
+                             if_(unit_pos_plane < lit<cubes>, arrive(shared_of(Empty{}, unit_pos_plane)[stage])));
+            }
+        });
+    }
+};
+
+}  // namespace cubex::detail::blocks
+
+namespace cubex::kernels {
+
+struct RingShape {
+    int stages;
+    int consumers;     // groups of four planes
+    int cubes = 1;     // of a cluster, if each producer also fills the others' stages
+    int arrivals = 1;  // that fill a stage
+};
+
+/// Declares a ring of stages, and runs `body(ring)`. Every unit of the cluster must come here.
+template <RingShape shape, class Body> constexpr auto with_ring(Body body) {
+    return let(phase_barriers<shape.stages, shape.arrivals>,
+               phase_barriers<shape.stages, 4 * shape.consumers * shape.cubes>,
+               var<u32>(0_c),
+               var<u32>(0_c),
+               [=](auto... parts) {
+                   constexpr detail::blocks::Ring<shape.stages, shape.cubes, decltype(parts)...> ring;
+                   if constexpr (shape.cubes == 1) {
+                       return body(ring);
+                   } else {
+                       return block(body(ring), sync_cluster);
+                   }
+               });
+}
+
+/// In a cube of `1 + consumers` groups, the first runs `produce()` and the others `consume(group)`, counting from 0.
+/// If the first is to have so many registers a unit, the others share the rest.
+template <int consumers, int registers = 0, class Produce, class Consume>
+constexpr auto with_roles(Produce produce, Consume consume) {
+    // From a broadcast, a compiler knows that no plane is split.
+    return let(plane_broadcast_first(unit_pos / lit<detail::blocks::group_units>), [=](auto group) {
+        if constexpr (registers == 0) {
+            return if_(group == 0_c, produce(), consume(group - 1_c));
+        } else {
+            constexpr int all = 512 / (1 + consumers) / 8 * 8 * (1 + consumers);
+            return if_(group == 0_c,
+                       block(set_registers<registers>, produce()),
+                       block(set_registers<(all - registers) / consumers / 8 * 8>, consume(group - 1_c)));
+        }
+    });
+}
+
+}  // namespace cubex::kernels

@@ -1,0 +1,92 @@
+#include <catch2/catch_template_test_macros.hpp>
+
+#include "fragments.cubex.hpp"
+#include "support/sequences.hpp"
+
+using namespace cubex;
+using test::filled, test::stream, test::tabulate, test::upload;
+
+namespace {
+
+constexpr std::size_t side = 32;
+constexpr std::size_t count = side * side;
+
+// From -3 to 3, which every type holds.
+int small(std::size_t i) { return static_cast<int>((i * 0x9E37'79B9'7F4A'7C15U >> 40) % 7) - 3; }
+
+template <class Sum> std::vector<Sum> product_of(const auto& a, const auto& b, int added) {
+    return tabulate<Sum>(count, [&](std::size_t i) {
+        int sum = added;
+        for (std::size_t k = 0; k < side; ++k) sum += a(i / side * side + k) * b(k * side + i % side);
+        return sum;
+    });
+}
+
+// Only the simulator and the CPU are sure to have every fragment.
+void run_or_skip(const auto& launch) {
+    try {
+        launch();
+    } catch (const Error& error) {
+        if (error.code() != ErrorCode::no_code && error.code() != ErrorCode::no_variant) throw;
+        const Device device = test::device();
+        if (device.backend() == Backend::cpu ||
+            (device.backend() == Backend::sim && std::getenv("CUBEX_SIM_TARGET") == nullptr))
+            throw;
+        SKIP("this device lacks such fragments, or planes of this size");
+    }
+}
+
+template <class T> void check_product(const auto& launch) {
+    using Sum = std::conditional_t<std::is_same_v<T, i8>, i32, f32>;
+    const auto other = [](std::size_t i) { return small(i + count); };
+    const auto a = upload(tabulate<T>(count, [](std::size_t i) { return static_cast<f32>(small(i)); }));
+    const auto b = upload(tabulate<T>(count, [=](std::size_t i) { return static_cast<f32>(other(i)); }));
+    for (const bool turned : {false, true}) {
+        CAPTURE(turned);
+        auto y = filled<Sum>(count);
+        run_or_skip([&] { launch(a, b, y, turned); });
+        CHECK_ELEMENTS(y, product_of<Sum>(small, other, 3));
+    }
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("fragments multiply, from tiles by rows and by columns", "", f16, bf16, f32, i8, e4m3, e5m2) {
+    check_product<TestType>([](auto&... all) { fragments::product(stream(), CubeCount(1), all...); });
+}
+
+TEMPLATE_TEST_CASE("fragments load from swizzled tiles", "", f16, f32, i8) {
+    check_product<TestType>([](auto&... all) { fragments::swizzled_product(stream(), CubeCount(1), all...); });
+}
+
+TEST_CASE("tf32 drops the low 13 bits of each factor") {
+    auto y = filled<f32>(count);
+    run_or_skip([&] {
+        fragments::product(stream(), CubeCount(1), filled(count, 1 + 0x1.FFFp-10F), filled(count, 1.0F), y, false);
+    });
+    CHECK_ELEMENTS(y, std::vector<f32>(count, 35 + 0x1p-5F));
+}
+
+TEST_CASE("an accumulator is loaded, mapped, cast to an operand and stored in parts") {
+    auto y = filled<f32>(count);
+    run_or_skip([&] { fragments::chained(stream(), CubeCount(1), upload(tabulate<f32>(count, small)), y); });
+    const auto expected = product_of<f32>([](std::size_t i) { return 2 * small(i) + 1; }, small, 0);
+    CHECK_ELEMENTS(y, tabulate<f32>(count, [&](std::size_t i) { return expected[i % side * side + i / side]; }));
+}
+
+TEST_CASE("each element of an accumulator knows its row and column") {
+    for (const auto launch : {fragments::places, fragments::places_in_8}) {
+        if (launch == fragments::places_in_8 && test::device().backend() != Backend::cpu) continue;
+        auto y = filled<i32>(count);
+        run_or_skip([&] { launch(stream(), CubeCount(1), y); });
+        CHECK_ELEMENTS(y, tabulate<i32>(count, [](std::size_t i) { return i / side * 100 + i % side; }));
+    }
+}
+
+TEST_CASE("asynchronous copies take lines, scalars and values, and give zeros past the end") {
+    for (const std::size_t length : {320U, 300U, 100U}) {
+        auto y = filled<f32>(count, -1);
+        fragments::copied(stream(), CubeCount(1), upload(test::counting<f32>(length, 1)), y);
+        CHECK_ELEMENTS(y, tabulate<f32>(count, [=](std::size_t i) { return i >= 320 ? 7 : i < length ? i + 1 : 0; }));
+    }
+}
