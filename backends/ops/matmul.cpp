@@ -74,7 +74,7 @@ void multiply(const Stream& stream, Batch<const T> a, Batch<const T> b, Batch<Re
     Repacker repacker(stream);
     a = repacker.input(a, dense_axis(a, 2));
     b = repacker.input(b, dense_axis(b, 1));
-    repacker.output(output, [&](const Batch<ResultOf<T>>& aligned) { launch(stream, a, b, aligned, precision); });
+    launch(stream, a, b, output, precision);
 }
 
 // An operand as a batch of matrices.

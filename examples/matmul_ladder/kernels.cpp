@@ -98,8 +98,7 @@ constexpr auto with_fragments = kernel(cube<256>, plane<32>, [](LinesOfA a, Line
                 auto own = tile_of<16, 64>(staging, plane_pos, 0_c, 0_c);
                 return unroll(range(2_c), [=](auto half) {
                     auto store_row = [=](auto row) {
-                        return c(top + 32_c * down + 16_c * half + row,
-                                              left / 2_c + 32_c * across + unit_pos_plane) =
+                        return c(top + 32_c * down + 16_c * half + row, left / 2_c + 32_c * across + unit_pos_plane) =
                                    cast<f16>(as_lines<2>(own)(row, unit_pos_plane));
                     };
                     return block(store_fragment(own, sums, half, 0_c),

@@ -44,7 +44,8 @@ class IndexWidener : public RangeRewriter {
         if (!is_exact(value, depth) || (value->op == Op::mul && !value->args[1]->is_constant())) return get(value);
         const u64 before = passed;
         const bool scales = value->op == Op::mul;
-        const Value a = without_constant(value->args[0], scales ? factor * value->args[1]->number : factor, passed, depth - 1);
+        const Value a =
+            without_constant(value->args[0], scales ? factor * value->args[1]->number : factor, passed, depth - 1);
         const Value b = scales ? get(value->args[1]) : without_constant(value->args[1], factor, passed, depth - 1);
         return passed == before ? get(value) : apply(value->op, {a, b});
     }
@@ -59,7 +60,8 @@ class IndexWidener : public RangeRewriter {
     }
 
     Value rewrite(const Inst& old) override {
-        if (old.op == Op::address && old.args[0]->op == Op::shared && old.args[1]->type == Elem::u32) return in_shared(old);
+        if (old.op == Op::address && old.args[0]->op == Op::shared && old.args[1]->type == Elem::u32)
+            return in_shared(old);
         if (old.op != Op::address || old.args[0]->op != Op::buffer) return copy(old);
         Values args = args_of(old);
         if (old.args[1]->type == Elem::u32 && follows_loop(old.args[1], max_depth))

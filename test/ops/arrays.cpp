@@ -110,6 +110,7 @@ Array::Array(Elem elem, Shape shape, Layout layout, const Numbers& values)
         span = span * std::max<std::size_t>(shape_[axis], 1) + (layout == Layout::padded   ? 16
                                                                 : layout == Layout::spaced ? 1
                                                                                            : 0);
+        if (layout == Layout::aligned) span = (span + 15) / 16 * 16;
     }
     places_ = {first_};
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {

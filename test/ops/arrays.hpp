@@ -19,6 +19,7 @@ enum class Layout : cubex::u8 {
     dense,
     shifted,     // by one element, so that nothing is aligned
     padded,      // with a gap after every axis but the last, which keeps whole lines aligned
+    aligned,     // with every row a multiple of 16 elements after the last, whatever its length
     spaced,      // with gaps between all elements, and no two axes that can be joined
     reversed,    // the first axis fastest
     last_first,  // the last axis slowest, and the others in order

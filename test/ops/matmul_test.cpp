@@ -61,7 +61,8 @@ void check(Kind kind, const Shape& left, const Shape& right, const Shape& both, 
                     depth,
                     columns);
     }
-    CHECK_NEAR(output.values(), expected, product_tolerance(kind.result()), 1);
+    // Rounding follows the partial sums, which grow as the root of the depth.
+    CHECK_NEAR(output.values(), expected, product_tolerance(kind.result()), std::max(1.0, std::sqrt(depth) / 4));
 }
 
 void check(Kind kind, std::size_t rows, std::size_t depth, std::size_t columns, Layout of_a, Layout of_b,
@@ -122,6 +123,12 @@ TEST_CASE("matmul in any layout") {
             check(kind, 56, 48, 80, layout, by_rows, layout);
             check(kind, 5, 40, 24, layout, layout, by_rows);
         }
+    }
+}
+
+TEST_CASE("matmul writes nothing past the end of an aligned row that is not of whole lines") {
+    for (const Kind kind : {kinds[0], tf32, kinds[4]}) {
+        for (const std::size_t rows : {3U, 70U}) check(kind, rows, 64, 61, by_rows, by_columns, Layout::aligned);
     }
 }
 

@@ -28,6 +28,15 @@ public:
             all = both(all, both(holds(Op::ne, extent, 0), holds(Op::le, extent, max_coordinate)));
             all = both(all, apply(Op::bit_or, {suits, holds(Op::eq, extent, 1)}));
         }
+        if (tensor.type->access == Access::write) {
+            // The device clips a store only to 16 bytes.
+            const Value extent = argument(Elem::u64, {Source::shape, 8, position, static_cast<u16>(dense)});
+            emit(Op::when,
+                 {},
+                 {holds(Op::is_multiple_of, extent, 16 / bytes)},
+                 0,
+                 intern(concat("axis ", dense, " of ", tensor.label(), " is a multiple of 16 bytes long")));
+        }
         const std::string words = concat(tensor.label(),
                                          " has extents from 1 to 2^31 - 1, a stride of 1 on axis ",
                                          dense,

@@ -62,19 +62,27 @@ void WarpLowerer::move_matrices(const Fragment& fragment, const Tile& tile, bool
     const std::string name =
         concat(loads ? "ld" : "st", "matrix.sync.aligned.m8n8.x4", along ? "" : ".trans", ".shared.b16 ");
 
+    // A compiler keeps fewer addresses if the constant part of each is in the instruction, and the stage comes last.
+    Tile near = tile;
+    near.first = Term(*this, 0U);
+    const u32 top = tile.row->is_constant() ? static_cast<u32>(std::exchange(near.row, near.first)->number) : 0;
+
     u32 first = 0;
     for (u32 outer = 0; outer < shape.outer(); outer += fragment_side) {
         for (u32 inner = 0; inner < shape.inner(); inner += 2 * piece, first += 4) {
-            // The rows that are passed whole leave the swizzle as it is, so they are a constant offset.
+            // The rows that are passed whole leave the swizzle as it is.
             const Position<Term> stored =
                 along ? Position<Term>{out + row, in + inner} : Position<Term>{in + row, out + outer};
+            const std::string place =
+                concat("[%4 + ", (top + (along ? outer : inner)) * tile.panel() * tile.scalar_bytes(), ']');
             Values args;
             for (const u32 i : {0U, is_b ? 2U : 1U, is_b ? 1U : 2U, 3U})
                 args.push_back(loads ? word(fragment, first + i) : load(word(fragment, first + i)));
-            args.push_back(pointer_to(tile.array, tile.index(stored) + (along ? outer : inner) * tile.panel()));
-            instruction(name + (loads ? operands(0, 4) + ", [%4];" : concat("[%4], ", operands(0, 4), ';')),
-                        args,
-                        {loads ? 4U : 0U});
+            args.push_back(pointer_to(tile.array, near.index(stored)) + Term(*this, tile.first) * tile.scalar_bytes());
+            instruction(
+                name + (loads ? concat(operands(0, 4), ", ", place) : concat(place, ", ", operands(0, 4))) + ';',
+                args,
+                {loads ? 4U : 0U});
         }
     }
 }

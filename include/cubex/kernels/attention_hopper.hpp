@@ -7,7 +7,8 @@
 
 namespace cubex::detail::blocks {
 
-template <class P, int groups = P::size == 64 ? 3 : 2, int keys = 128, int stages = 2> struct HopperAttention {
+template <class P, int groups = P::size == 64 ? 3 : 2, int keys = 128, int stages = P::size == 64 ? 4 : 2>
+struct HopperAttention {
     using T = typename P::T;
     static constexpr int size = P::size;
     static constexpr int rows = 64 * groups;

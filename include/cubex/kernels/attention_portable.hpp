@@ -118,7 +118,7 @@ using FragmentAttention = TiledAttention<P, FragmentCore<typename P::T, {64, 32,
 
 // Within the 32 KiB that some devices have.
 template <class P, int rows = sizeof(typename P::T) * P::size <= 256 ? 32 : 16>
-using ScalarAttention = TiledAttention<P, ScalarCore<typename P::T, {rows, 32, 8, 16}, along_depth, 4>,
-                                       ScalarCore<typename P::T, {rows, P::size, 8, 16}, {}, 4>>;
+using ScalarAttention = TiledAttention<P, ScalarCore<typename P::T, {rows, 32, 8, 16}, along_depth, 4, along_depth>,
+                                       ScalarCore<typename P::T, {rows, P::size, 8, 16}, {}, 4, Layouts{}>>;
 
 }  // namespace cubex::detail::blocks

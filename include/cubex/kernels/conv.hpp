@@ -23,12 +23,11 @@ template <class P, HopperTiling tiling, bool by_columns> constexpr auto hopper_c
                         return transfer(tile, full[stage], P::filter, down, along, channel, left + offset);
                     };
                     auto own = channel + Copy::column();
-                    return block(
-                        if_(unit_pos == 0_c,
-                            block(arrive_expecting(full[stage], lit<Product::b_bytes>),
-                                  Product::load_b(b, stage, load_filter))),
-                        P::template gather<Copy, lanes>(a, stage, corners, down, along, own, own < P::channels()),
-                        commit_copies);
+                    return block(if_(unit_pos == 0_c,
+                                     block(arrive_expecting(full[stage], lit<Product::b_bytes>),
+                                           Product::load_b(b, stage, load_filter))),
+                                 P::template gather<Copy>(a, stage, corners, down, along, own, own < P::channels()),
+                                 commit_copies);
                 };
                 return block(
                     ring.fill(start),
@@ -98,9 +97,9 @@ template <class P, class Core, Staging staging> constexpr auto staged_conv() {
                     });
                 });
             } else if constexpr (by_columns) {
-                return copy_lines<CopyB, lanes>(b, stage, P::filter, 0_c, pitch, P::features(), depth, left, k);
+                return copy_lines<CopyB>(b, stage, P::filter, 0_c, pitch, P::features(), depth, left, k);
             } else {
-                return copy_lines<CopyB, lanes>(b, stage, P::filter, 0_c, pitch, depth, P::features(), k, left);
+                return copy_lines<CopyB>(b, stage, P::filter, 0_c, pitch, depth, P::features(), k, left);
             }
         };
         auto store = [=](auto row, auto column, auto sums) {
@@ -117,13 +116,7 @@ template <class P, class Core, Staging staging> constexpr auto staged_conv() {
         return P::template with_corners<CopyA>(top, [=](auto corners) {
             auto fetch_pixels = [=](auto a, auto stage, auto k) {
                 return of_depth(k + CopyA::column(), [=](auto y, auto x, auto channel) {
-                    return P::template gather<CopyA, lanes>(a,
-                                                            stage,
-                                                            corners,
-                                                            y,
-                                                            x,
-                                                            channel,
-                                                            k + CopyA::column() < depth);
+                    return P::template gather<CopyA>(a, stage, corners, y, x, channel, k + CopyA::column() < depth);
                 });
             };
             return Product::run(depth, fetch_pixels, fetch_filter, store);
@@ -158,7 +151,7 @@ constexpr auto conv2d(Epilogue = {}) {
     constexpr auto for_anything = general(staged_conv<P, ScalarCore<T, {64, 64, 16, 16}, {}, 1>, {16, 2, false}>());
     if constexpr (sizeof(T) == 2) {
         auto wide = variants(either, []<bool by_columns> {
-            return hopper_conv<P, {2, 256, 4, 2}, by_columns>(P::features() > 128_c);
+            return hopper_conv<P, {2, 256, 4}, by_columns>(P::features() > 128_c);
         });
         auto narrow =
             variants(either, []<bool by_columns> { return hopper_conv<P, {4, 64, 4}, by_columns>(lit<true>); });
@@ -166,7 +159,9 @@ constexpr auto conv2d(Epilogue = {}) {
             return staged_conv<P, FragmentCore<T, {128, 64, 2, 2}, {false, by_columns}>, {32, 2, true, 2}>();
         });
         auto scalars = wide_indices(staged_conv<P, FragmentCore<T, {64, 64, 4, 2}, {}>, {32, 2, false}>());
-        return variants(only_for<target::hopper>(strided(wide, narrow)), for_gpus(strided(lines, scalars)), for_anything);
+        return variants(only_for<target::hopper>(strided(wide, narrow)),
+                        for_gpus(strided(lines, scalars)),
+                        for_anything);
     } else {
         auto lines = variants(either, []<bool by_columns> {
             return staged_conv<P, ScalarCore<T, {128, 64, 16, 8}, {false, by_columns}, 4>, {16, 2, true, 2}>();

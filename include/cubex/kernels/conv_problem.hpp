@@ -72,9 +72,10 @@ template <class Factor, class Epilogue, class... Extra> struct Convolution {
 
     // Starts to copy one tap's `channel` for each pixel whose corner this unit has. `exists` may turn them all to
     // zeros.
-    template <class Copy, int lanes>
+    template <class Copy>
     static constexpr auto gather(auto array, auto stage, auto corners, auto down, auto along, auto channel,
                                  auto exists) {
+        constexpr int lanes = Copy::lanes;
         auto y = down * Dilation{}[0_c];
         auto x = along * Dilation{}[1_c];
         return let(

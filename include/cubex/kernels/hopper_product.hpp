@@ -40,6 +40,7 @@ struct HopperTiling {
     int columns;
     int stages;
     int cubes = 1;
+    int loaded_rows = 64 * groups;  // a tensor map is slow to give zeros for the others
 };
 
 template <class T, class Result, HopperTiling tiling, Layouts layouts> struct HopperProduct {
@@ -47,7 +48,7 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
     static constexpr int columns = tiling.columns;
     static constexpr int depth = 128 / sizeof(T);
     static constexpr int units = group_units * (1 + tiling.groups);
-    static constexpr int a_bytes = 128 * rows;
+    static constexpr int a_bytes = 128 * tiling.loaded_rows;
     static constexpr int b_bytes = 128 * columns;
     using Out = Outlet<Result, tiling.groups, columns>;
 
@@ -57,6 +58,19 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
         return load([](auto... all) { return multicast_tile_async(std::move(all)...); },
                     part_of<depth, share, layouts.b_by_columns>(b, stage, 0_c, cube_pos_cluster),
                     cube_pos_cluster * lit<share>);
+    }
+
+    // Zeroes the rows of a that are never loaded.
+    static constexpr auto clear(auto a) {
+        if constexpr (tiling.loaded_rows == rows) {
+            return block();
+        } else {
+            constexpr int lines = 8 * (rows - tiling.loaded_rows);
+            return for_(range(unit_pos, lit<tiling.stages * lines>, lit<units>), [=](auto i) {
+                auto stage = as_lines<line_of<T>>(tile_of<rows, depth>(a, i / lit<lines>, 0_c, 0_c));
+                return stage(lit<tiling.loaded_rows> + i % lit<lines> / 8_c, i % 8_c) = empty<Line<T, line_of<T>>>();
+            });
+        }
     }
 
     // A stage is released once the next is under way.
@@ -131,11 +145,12 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
                 Stages<T, tiling.stages, depth, columns, layouts.b_by_columns>::swizzled(),
                 Out::staging,
                 [=](auto a, auto b, auto staging) {
-                    return with_ring<shape>([=](auto ring) {
+                    auto work = [=](auto ring) {
                         return with_roles<tiling.groups, registers>(
                             [=] { return produce(ring, a, b, each_tile); },
                             [=](auto group) { return block(consume(ring, a, b, staging, group), wait_stores<0>); });
-                    });
+                    };
+                    return block(clear(a), with_ring<shape>(work));
                 });
         auto cubes = min(tiles, max(device_cores / lit<tiling.cubes>, 1_c)) * lit<tiling.cubes>;
         return when(tiles < 0x4000'0000_c, over_cubes(cubes, [=](auto) { return body; }));

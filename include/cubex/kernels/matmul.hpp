@@ -21,19 +21,22 @@ template <class P> struct MatmulVariants {
     }
 
     static constexpr auto for_hopper() {
-        constexpr HopperTiling skinny{1, 32, 16};
-        constexpr HopperTiling medium{1, 128, 8, 2};
+        constexpr HopperTiling skinny{.groups = 1, .columns = 64, .stages = 12, .loaded_rows = 16};
+        constexpr HopperTiling medium{1, 128, 8};
         constexpr HopperTiling large = is_fp8_type<T> ? HopperTiling{2, 128, 6, 2} : HopperTiling{2, 256, 4, 2};
-        auto is_skinny = P::rows() <= 64_c;
-        auto is_medium = 2_c * tiles<128, 256>() <= device_cores || P::columns() <= 128_c;
+        auto is_skinny = P::rows() <= 16_c;
+        auto is_medium = 2_c * tiles<128, 256>() <= device_cores || P::columns() <= 128_c || P::rows() <= 64_c;
+        auto large_in = []<Layouts layouts> {
+            return variants(hopper_matmul<P, large, layouts>(always),
+                            hopper_matmul<P, large, layouts, true>(P::rows() > 16_c));
+        };
         if constexpr (is_half) {
             return variants(
                 variants(with_a_by_rows, [=]<Layouts layouts> { return hopper_matmul<P, skinny, layouts>(is_skinny); }),
                 variants(with_a_by_rows, [=]<Layouts layouts> { return hopper_matmul<P, medium, layouts>(is_medium); }),
-                variants(in_any_layout, []<Layouts layouts> { return hopper_matmul<P, large, layouts>(always); }));
+                variants(in_any_layout, large_in));
         } else {
-            return variants(hopper_matmul<P, skinny, along_depth>(is_skinny),
-                            hopper_matmul<P, large, along_depth>(always));
+            return variants(hopper_matmul<P, skinny, along_depth>(is_skinny), variants(values<along_depth>, large_in));
         }
     }
 
@@ -42,20 +45,24 @@ template <class P> struct MatmulVariants {
                         []<bool by_columns> { return skinny_matmul<P, by_columns>(P::rows() <= 16_c); });
     }
 
-    // In the 48 KiB that Vulkan has, with CUDA first trying a larger tile.
+    // In the 48 KiB that Vulkan has, with CUDA first trying 192 and 96.
     static constexpr auto with_fragments() {
-        constexpr int depth = std::max<int>(64 / sizeof(T), 16);
+        constexpr int depth = std::max<int>(64 / sizeof(T), 32);
         constexpr auto lines = []<Layouts layouts> {
             return staged_matmul<P, FragmentCore<Operand, {128, 128, is_half ? 2 : 4, 2}, layouts>, {depth, 2, true}>(
                 always);
         };
         constexpr auto scalars = staged_matmul<P, FragmentCore<Operand, {64, 64, 4, 2}, {}>, {depth, 2, false}>(always);
         if constexpr (is_half) {
-            auto large = variants(with_a_by_rows, []<Layouts layouts> {
-                return staged_matmul<P, FragmentCore<Operand, {128, 256, 2, 4}, layouts>, {64, 3, true}>(
-                    tiles<128, 256>() >= device_cores);
-            });
-            return variants(only_for<target::cuda>(large), variants(in_any_layout, lines), wide_indices(scalars));
+            constexpr auto large = []<Layouts layouts> {
+                return variants(
+                    staged_matmul<P, FragmentCore<Operand, {256, 128, 4, 2}, layouts>, {128, 2, true, 1, true}>(
+                        tiles<256, 128>() >= device_cores),
+                    staged_matmul<P, FragmentCore<Operand, {128, 128, 2, 2}, layouts>, {64, 3, true, 2, true}>(always));
+            };
+            return variants(only_for<target::cuda>(variants(with_a_by_rows, large)),
+                            variants(in_any_layout, lines),
+                            wide_indices(scalars));
         } else {
             return variants(variants(with_a_by_rows, lines), wide_indices(scalars));
         }
@@ -63,7 +70,7 @@ template <class P> struct MatmulVariants {
 
     static constexpr auto with_lines_of_f32() {
         return variants(in_any_layout, []<Layouts layouts> {
-            return staged_matmul<P, ScalarCore<T, {128, 128, 16, 8}, layouts, 4>, {16, 2, true, 2}>(
+            return staged_matmul<P, ScalarCore<T, {128, 128, 16, 16}, layouts, 4>, {16, 2, true, 2}>(
                 2_c * tiles<128, 128>() >= device_cores);
         });
     }

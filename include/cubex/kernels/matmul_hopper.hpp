@@ -1,17 +1,17 @@
-// The matmul for Hopper, whose operands and results all move by tensor maps.
+// The matmul for Hopper. Its operands move by tensor maps, and so do its results unless they are `ragged`.
 #pragma once
 #include <cubex/kernels/hopper_product.hpp>
 #include <cubex/kernels/matmul_problem.hpp>
 
 namespace cubex::detail::blocks {
 
-template <class P, HopperTiling tiling, Layouts layouts> constexpr auto hopper_matmul(auto suits) {
+template <class P, HopperTiling tiling, Layouts layouts, bool ragged = false> constexpr auto hopper_matmul(auto suits) {
     using Product = HopperProduct<typename P::T, typename P::Result, tiling, layouts>;
     auto steps = div_ceil(P::depth(), lit<Product::depth>);
 
     auto fill_stage = [](auto a, auto b, auto batch, auto row, auto column, auto k) {
         return [=](auto stage, auto full) {
-            auto left = part_of<Product::rows, Product::depth, layouts.a_by_columns>(a, stage, 0_c, 0_c);
+            auto left = part_of<tiling.loaded_rows, Product::depth, layouts.a_by_columns>(a, stage, 0_c, 0_c);
             return block(
                 arrive_expecting(full[stage], lit<Product::a_bytes + Product::b_bytes>),
                 P::at(P::a, batch, row, k, [=](auto... at) { return load_tile_async(left, full[stage], P::a, at...); }),
@@ -30,9 +30,18 @@ template <class P, HopperTiling tiling, Layouts layouts> constexpr auto hopper_m
                    }));
     };
     auto send = [](auto tile, auto batch, auto row, auto column) {
-        return if_(unit_pos_plane == 0_c, P::at(P::output, batch, row, column, [=](auto... at) {
-                       return store_tile_async(tile, P::output, at...);
-                   }));
+        if constexpr (ragged) {
+            constexpr int width = Product::Out::width;
+            return for_(range(unit_pos_plane, lit<16 * width>, 32_c), [=](auto i) {
+                return P::at(P::output, batch, row + i / lit<width>, column + i % lit<width>, [=](auto... at) {
+                    return P::output(at...) = tile(i / lit<width>, i % lit<width>);
+                });
+            });
+        } else {
+            return if_(unit_pos_plane == 0_c, P::at(P::output, batch, row, column, [=](auto... at) {
+                           return store_tile_async(tile, P::output, at...);
+                       }));
+        }
     };
     constexpr int registers = tiling.groups == 2 && tiling.columns > 64 ? 40 : 0;
     return kernel(cube<Product::units>, plane<32>, cluster<tiling.cubes>, P::taking([=] {

@@ -36,25 +36,25 @@ template <class P, class X, bool by_columns> struct StoredOperand {
                 });
             });
         } else if constexpr (by_columns) {
-            return copy_lines<Copy, lanes>(array,
-                                           stage,
-                                           x,
-                                           P::start(x, batch),
-                                           pitch(),
-                                           outer_extent(),
-                                           inner_extent(),
-                                           column,
-                                           row);
+            return copy_lines<Copy>(array,
+                                    stage,
+                                    x,
+                                    P::start(x, batch),
+                                    pitch(),
+                                    outer_extent(),
+                                    inner_extent(),
+                                    column,
+                                    row);
         } else {
-            return copy_lines<Copy, lanes>(array,
-                                           stage,
-                                           x,
-                                           P::start(x, batch),
-                                           pitch(),
-                                           outer_extent(),
-                                           inner_extent(),
-                                           row,
-                                           column);
+            return copy_lines<Copy>(array,
+                                    stage,
+                                    x,
+                                    P::start(x, batch),
+                                    pitch(),
+                                    outer_extent(),
+                                    inner_extent(),
+                                    row,
+                                    column);
         }
     }
 };
@@ -103,7 +103,9 @@ template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
     constexpr int own = by_columns ? 1 : lanes;
     constexpr int sharers = by_columns ? wide : deep;
     constexpr int columns = 256 / sharers * own;
-    constexpr int in_flight = is_fp8_type<typename P::T> ? 1 : 4;  // converting fp8 takes many registers
+    constexpr int in_flight = is_fp8_type<typename P::T> ? 1
+                              : by_columns               ? 4
+                                                         : 8;  // converting fp8 takes many registers
 
     auto accumulate = [](auto sums, auto batch, auto top, auto left) {
         auto b_at = [=](auto outer, auto inner) { return cast<Sum>(B::template line_at<lanes>(batch, outer, inner)); };

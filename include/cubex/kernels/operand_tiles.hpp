@@ -25,10 +25,45 @@ struct Layouts {
 // Both have them along the depth, which is all that matrix units take of types other than f16 and bf16.
 inline constexpr Layouts along_depth{false, true};
 
-// Some stages of a matrix, stored as its operand is.
+// How the units of a cube share out the lines of a stored matrix. Each keeps to one place along the rows. The copy
+// may be `turned`, with rows for columns.
+template <int outer, int inner, int width, int units, bool turned = false> struct Copier {
+    static constexpr int lanes = width;
+    static constexpr int across = inner / lanes;
+    static constexpr int down = units / across;
+    static constexpr int turns = outer / down;
+    static_assert(units % across == 0 && outer % down == 0);
+
+    static constexpr auto row(auto turn) { return unit_pos / lit<across> + turn * lit<down>; }
+    static constexpr auto column() { return unit_pos % lit<across> * lit<lanes>; }
+
+    // Starts to copy `source(turn)` to this unit's place in each turn's row.
+    static constexpr auto copy(auto array, auto stage, auto source) {
+        return unroll(range(lit<turns>), [=](auto turn) {
+            if constexpr (turned) {
+                return let(source(turn), [=](auto found) {
+                    auto columns = tile_of<inner, down>(array, stage, 0_c, turn);
+                    return unroll(range(lit<lanes>), [=](auto lane) {
+                        return copy_async(columns.unchecked(column() + lane, row(0_c)), found[lane]);
+                    });
+                });
+            } else {
+                auto rows = as_lines<lanes>(tile_of<down, inner>(array, stage, turn, 0_c));
+                return copy_async(rows.unchecked(row(0_c), unit_pos % lit<across>), source(turn));
+            }
+        });
+    }
+};
+
+// Some stages of a matrix.
 template <class T, int stages, int rows, int columns, bool by_columns> struct Stages {
     static constexpr int outer = by_columns ? columns : rows;
     static constexpr int inner = by_columns ? rows : columns;
+
+    // For an operand whose neighbours in memory lie that way.
+    template <bool from_columns, int lanes, int units>
+    using Copy =
+        Copier<from_columns ? columns : rows, from_columns ? rows : columns, lanes, units, from_columns != by_columns>;
 
     static constexpr auto padded() { return shared<T, stages, outer, inner + line_of<T>>; }
     static constexpr auto swizzled() { return lang::swizzled<T, stages, outer, inner>; }
@@ -43,25 +78,6 @@ constexpr auto part_of(auto array, auto stage, auto down, auto across) {
         return tile_of<rows, columns>(array, stage, down, across);
     }
 }
-
-// How the units of a cube share out the lines of a stored matrix. Each keeps to one place along the rows.
-template <int outer, int inner, int lanes, int units> struct Copier {
-    static constexpr int across = inner / lanes;
-    static constexpr int turns = outer * across / units;
-    static_assert(units % across == 0 && turns * units == outer * across);
-
-    static constexpr auto row(auto turn) { return unit_pos / lit<across> + turn * lit<units / across>; }
-    static constexpr auto column() { return unit_pos % lit<across> * lit<lanes>; }
-
-    // Starts to copy `source(turn)` to this unit's place in each turn's row.
-    static constexpr auto copy(auto array, auto stage, auto source) {
-        return let(as_lines<lanes>(tile_of<outer, inner>(array, stage, 0_c, 0_c)), [=](auto tile) {
-            return unroll(range(lit<turns>), [=](auto turn) {
-                return copy_async(tile.unchecked(row(turn), unit_pos % lit<across>), source(turn));
-            });
-        });
-    }
-};
 
 // Whether `axis` has whole lines of neighbours, and the others keep them aligned.
 template <int lanes, int axis, int rank = -1, class X> constexpr auto has_lines(X x) {

@@ -1,8 +1,13 @@
-// Two ways for a cube to multiply padded tiles of shared memory, behind one interface:
+// Two ways for a cube to multiply tiles of shared memory, behind one interface:
 //
+//   layouts, stored                    of the operands in memory, and of their tiles
 //   sums, clear(sums)                  declares this unit's share of the result, and zeroes it
-//   multiply<depth>(sums, a, b, stage) adds to it, for all of the depth or a part
-//   each(sums, visit)                  runs `visit(piece, line)` for `pieces` lines of `lanes` results along a row
+//   multiply<depth>(sums, a, b, stage) adds to it
+//   accumulate<depth>(sums, loop)      does so often. `loop(step)` calls `step(a, b, stage, fetch)` for each, which
+//   runs
+//                                      `fetch(0)` and `fetch(1)` when they best suit
+//   each(sums, visit)                  runs `visit(piece, line)` for `pieces` lines of `lanes` results along a row.
+//                                      `piece` is a constant, unless `each<true>` allows a loop
 //   row(piece), column(piece)          where such a line lies
 #pragma once
 #include <cubex/kernels/operand_tiles.hpp>
@@ -16,10 +21,19 @@ struct CoreShape {
     int across;
 };
 
-template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, int widest = 32> struct FragmentCore {
+template <bool as_loop> constexpr auto repeat(auto turns, auto body) {
+    if constexpr (as_loop) {
+        return for_(turns, body);
+    } else {
+        return unroll(turns, body);
+    }
+}
+
+template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, int widest = 64> struct FragmentCore {
     using T = Held<Operand>;
     using Sum = SumOf<T>;
     static constexpr Layouts layouts = order;
+    static constexpr Layouts stored = order;
     static constexpr int rows = shape.rows;
     static constexpr int columns = shape.columns;
     static constexpr int planes = shape.down * shape.across;
@@ -39,23 +53,39 @@ template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, i
     static constexpr auto sums = accumulator<Sum, own_rows, own_columns>;
     static constexpr auto clear(auto own) { return fill_fragment(own, 0_c); }
 
-    template <int depth, int from = 0, int to = depth> static constexpr auto multiply(auto own, auto a, auto b, auto stage) {
-        constexpr int step = sizeof(T) == 1 ? 32 : 16;
-        return unroll(range(lit<from / step>, lit<to / step>), [=](auto k) {
-            return let(
-                fragment_a<Operand, own_rows, step>,
-                fragment_b<Operand, step, own_columns>,
-                [=](auto left, auto right) {
-                    return block(
-                        load_fragment(left, part_of<own_rows, step, layouts.a_by_columns>(a, stage, plane_row(), k)),
-                        load_fragment(right,
-                                      part_of<step, own_columns, layouts.b_by_columns>(b, stage, k, plane_column())),
-                        multiply_add(own, left, right));
-                });
+    template <int depth> static constexpr auto multiply(auto own, auto a, auto b, auto stage) {
+        return unroll(range(lit<depth / slice>), [=](auto k) {
+            return with_operands([=](auto left, auto right) {
+                return block(load(left, right, a, b, stage, k), multiply_add(own, left, right));
+            });
         });
     }
 
-    static constexpr auto each(auto own, auto visit) {
+    // The last slice of a step is held over, so that the matrix units have work while the next step's first is loaded.
+    template <int depth> static constexpr auto accumulate(auto own, auto loop) {
+        static_assert(depth % (2 * slice) == 0);
+        return with_operands([=](auto held_a, auto held_b) {
+            auto step = [=](auto a, auto b, auto stage, auto fetch) {
+                constexpr int pairs = depth / (2 * slice);
+                return unroll(range(lit<pairs>), [=](auto pair) {
+                    return with_operands([=](auto left, auto right) {
+                        return block(load(left, right, a, b, stage, 2_c * pair),
+                                     unroll(range(2_c),
+                                            [=](auto part) { return if_(pair == part * lit<pairs / 2>, fetch(part)); }),
+                                     multiply_add(own, held_a, held_b),
+                                     load(held_a, held_b, a, b, stage, 2_c * pair + 1_c),
+                                     multiply_add(own, left, right));
+                    });
+                });
+            };
+            return block(fill_fragment(held_a, cast<T>(0_c)),
+                         fill_fragment(held_b, cast<T>(0_c)),
+                         loop(step),
+                         multiply_add(own, held_a, held_b));
+        });
+    }
+
+    template <bool may_loop = false> static constexpr auto each(auto own, auto visit) {
         return let(shared<Sum, planes, 16, width + lanes>, [=](auto staging) {
             auto tile = tile_of<16, width>(staging, plane_pos, 0_c, 0_c);
             return unroll(range(lit<pieces / in_part>), [=](auto part) {
@@ -66,7 +96,7 @@ template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, i
                 return block(
                     store_fragment(tile, own, part / lit<own_columns / width>, part % lit<own_columns / width>),
                     sync_plane,
-                    unroll(range(part * lit<in_part>, (part + 1_c) * lit<in_part>), take),
+                    repeat<may_loop>(range(part * lit<in_part>, (part + 1_c) * lit<in_part>), take),
                     sync_plane);
             });
         });
@@ -81,6 +111,17 @@ template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, i
     }
 
 private:
+    static constexpr int slice = sizeof(T) == 1 ? 32 : 16;
+
+    static constexpr auto with_operands(auto body) {
+        return let(fragment_a<Operand, own_rows, slice>, fragment_b<Operand, slice, own_columns>, body);
+    }
+    static constexpr auto load(auto left, auto right, auto a, auto b, auto stage, auto k) {
+        return block(
+            load_fragment(left, part_of<own_rows, slice, layouts.a_by_columns>(a, stage, plane_row(), k)),
+            load_fragment(right, part_of<slice, own_columns, layouts.b_by_columns>(b, stage, k, plane_column())));
+    }
+
     static constexpr auto plane_row() { return plane_pos / lit<shape.across>; }
     static constexpr auto plane_column() { return plane_pos % lit<shape.across>; }
     static constexpr auto line_in_part() { return unit_pos_plane % lit<width / lanes>; }
@@ -89,17 +130,20 @@ private:
     }
 };
 
-// Each unit has a grid of sums, and loads `run` neighbours of an operand at a time.
-template <class Element, CoreShape shape, Layouts order, int run> struct ScalarCore {
+// Each unit has a grid of sums, and loads `run` neighbours of an operand at a time. It is quickest if both tiles have
+// their rows across the depth, since then the factors of a product seldom meet in one bank of registers.
+template <class Element, CoreShape shape, Layouts order, int run, Layouts tiles = Layouts{true, false}>
+struct ScalarCore {
     using T = Element;
     using Sum = SumOf<T>;
     static constexpr Layouts layouts = order;
+    static constexpr Layouts stored = tiles;
     static constexpr int rows = shape.rows;
     static constexpr int columns = shape.columns;
     static constexpr int units = shape.down * shape.across;
     static constexpr int own_rows = rows / shape.down;
     static constexpr int own_columns = columns / shape.across;
-    static constexpr int lanes = layouts.b_by_columns ? 1 : run;
+    static constexpr int lanes = stored.b_by_columns ? 1 : run;
     static constexpr int pieces = own_rows * own_columns / lanes;
 
     template <int resident_cubes = 1> static constexpr auto kernel_of(auto body) {
@@ -111,40 +155,50 @@ template <class Element, CoreShape shape, Layouts order, int run> struct ScalarC
         return each_sum([=](auto i, auto j) { return own(i, j) = 0_c; });
     }
 
-    template <int depth, int from = 0, int to = depth> static constexpr auto multiply(auto own, auto a, auto b, auto stage) {
-        return for_(range(lit<from / run>, lit<to / run>), [=](auto step) {
-            return let(local<Sum, run, own_rows>, local<Sum, run, own_columns>, [=](auto left, auto right) {
-                return block(
-                    load<rows, depth, shape.down, layouts.a_by_columns>(left, a, stage, step, unit_pos_y),
-                    load<columns, depth, shape.across, !layouts.b_by_columns>(right, b, stage, step, unit_pos_x),
-                    unroll(range(lit<run>), [=](auto k) {
-                        return each_sum(
-                            [=](auto i, auto j) { return own(i, j) = fma(left(k, i), right(k, j), own(i, j)); });
-                    }));
+    template <int depth> static constexpr auto multiply(auto own, auto a, auto b, auto stage) {
+        constexpr int together = run == 1 ? 1 : 16;
+        auto add = [=](auto k) {
+            return let(local<Sum, own_rows>, local<Sum, own_columns>, [=](auto left, auto right) {
+                return block(load<rows, depth, shape.down, stored.a_by_columns>(left, a, stage, k, unit_pos_y),
+                             load<columns, depth, shape.across, !stored.b_by_columns>(right, b, stage, k, unit_pos_x),
+                             each_sum([=](auto i, auto j) { return own(i, j) = fma(left[i], right[j], own(i, j)); }));
             });
+        };
+        return repeat<(depth > together)>(range(lit<depth / together>), [=](auto i) {
+            return unroll(range(lit<together>), [=](auto k) { return add(i * lit<together> + k); });
         });
     }
 
-    static constexpr auto each(auto own, auto visit) {
+    template <int depth> static constexpr auto accumulate(auto own, auto loop) {
+        return loop([=](auto a, auto b, auto stage, auto fetch) {
+            return block(unroll(range(2_c), fetch), multiply<depth>(own, a, b, stage));
+        });
+    }
+
+    template <bool may_loop = false> static constexpr auto each(auto own, auto visit) {
         return unroll(range(lit<pieces>), [=](auto piece) {
             auto sum = [=](auto lane) {
                 return own(piece * lit<lanes> / lit<own_columns>, piece * lit<lanes> % lit<own_columns> + lane);
             };
-            return let(make_line<lanes>(sum), [=](auto found) { return visit(piece, found); });
+            // Adding zero frees a compiler to keep sums in other banks than a line has.
+            return let(make_line<lanes>(sum) + 0_c, [=](auto found) { return visit(piece, found); });
         });
     }
 
     static constexpr auto row(auto piece) {
-        return place<shape.down, layouts.a_by_columns ? run : 1>(unit_pos_y, piece * lit<lanes> / lit<own_columns>);
+        return place<shape.down, stored.a_by_columns ? run : 1>(unit_pos_y, piece * lit<lanes> / lit<own_columns>);
     }
     static constexpr auto column(auto piece) {
         return place<shape.across, lanes>(unit_pos_x, piece * lit<lanes> % lit<own_columns>);
     }
 
 private:
+    // Back and forth, so that each shares a factor with the last.
     static constexpr auto each_sum(auto visit) {
-        return unroll(range(lit<own_rows>),
-                      [=](auto i) { return unroll(range(lit<own_columns>), [=](auto j) { return visit(i, j); }); });
+        return unroll(range(lit<own_rows>), [=](auto i) {
+            return unroll(range(lit<own_columns>),
+                          [=](auto j) { return visit(i, select(i % 2_c == 0_c, j, lit<own_columns - 1> - j)); });
+        });
     }
 
     // Of the `i`th row or column of one of `count` units, which take turns to have `together` of them.
@@ -152,26 +206,21 @@ private:
         return (i / lit<together> * lit<count> + unit) * lit<together> + i % lit<together>;
     }
 
-    // This unit's part of `run` depths of an operand, whose neighbours lie across the depth or along it.
+    // This unit's part of an operand at one depth. The tile's rows lie across the depth or along it.
     template <int extent, int depth, int count, bool across_depth>
-    static constexpr auto load(auto into, auto array, auto stage, auto step, auto unit) {
-        auto lines = as_lines<run>(
-            tile_of<across_depth ? depth : extent, across_depth ? extent : depth>(array, stage, 0_c, 0_c));
-        return unroll(range(lit<extent / count>), [=](auto n) {
-            auto spread = [=](auto found, auto target) {
-                return let(cast<Sum>(std::move(found)), [=](auto all) {
-                    return unroll(range(lit<run>), [=](auto lane) { return target(lane) = all[lane]; });
+    static constexpr auto load(auto into, auto array, auto stage, auto k, auto unit) {
+        if constexpr (across_depth) {
+            auto lines = as_lines<run>(tile_of<depth, extent>(array, stage, 0_c, 0_c));
+            return unroll(range(lit<extent / count / run>), [=](auto i) {
+                return let(cast<Sum>(lines.unchecked(k, i * lit<count> + unit)), [=](auto found) {
+                    return unroll(range(lit<run>), [=](auto lane) { return into[i * lit<run> + lane] = found[lane]; });
                 });
-            };
-            if constexpr (across_depth) {
-                auto k = n / lit<extent / count / run>;
-                auto i = n % lit<extent / count / run>;
-                return spread(lines.unchecked(step * lit<run> + k, i * lit<count> + unit),
-                              [=](auto lane) { return into(k, i * lit<run> + lane); });
-            } else {
-                return spread(lines.unchecked(n * lit<count> + unit, step), [=](auto lane) { return into(lane, n); });
-            }
-        });
+            });
+        } else {
+            auto tile = tile_of<extent, depth>(array, stage, 0_c, 0_c);
+            return unroll(range(lit<extent / count>),
+                          [=](auto i) { return into[i] = cast<Sum>(tile.unchecked(i * lit<count> + unit, k)); });
+        }
     }
 };
 

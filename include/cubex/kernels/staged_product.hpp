@@ -10,15 +10,24 @@ struct Staging {
     int stages;
     bool by_lines;  // or else in scalars, with any strides
     int resident = 1;
+    bool swizzled = false;  // or else padded
 };
 
 template <class Core, Staging staging> struct StagedProduct {
     using T = typename Core::T;
     static constexpr int lanes = staging.by_lines ? line_of<T> : 1;
-    using A = Stages<T, staging.stages, Core::rows, staging.depth, Core::layouts.a_by_columns>;
-    using B = Stages<T, staging.stages, staging.depth, Core::columns, Core::layouts.b_by_columns>;
-    using CopyA = Copier<A::outer, A::inner, lanes, Core::units>;
-    using CopyB = Copier<B::outer, B::inner, lanes, Core::units>;
+    using A = Stages<T, staging.stages, Core::rows, staging.depth, Core::stored.a_by_columns>;
+    using B = Stages<T, staging.stages, staging.depth, Core::columns, Core::stored.b_by_columns>;
+    using CopyA = typename A::template Copy<Core::layouts.a_by_columns, lanes, Core::units>;
+    using CopyB = typename B::template Copy<Core::layouts.b_by_columns, lanes, Core::units>;
+
+    template <class Operand> static constexpr auto declare() {
+        if constexpr (staging.swizzled) {
+            return Operand::swizzled();
+        } else {
+            return Operand::padded();
+        }
+    }
 
     // Runs `visit(batch, row, column)` in a cube for each tile's corner.
     static constexpr auto over_tiles(auto batches, auto rows, auto columns, auto visit) {
@@ -35,32 +44,35 @@ template <class Core, Staging staging> struct StagedProduct {
     // line)` takes sums, by their place in the tile.
     static constexpr auto run(auto depth, auto fetch_a, auto fetch_b, auto store) {
         constexpr int ahead = staging.stages - 1;
-        // Where copies have time to spare, the matrix units get some work first.
-        constexpr int early = ahead > 1 ? staging.depth / 4 : 0;
-        auto accumulate = [=](auto sums) {
-            return let(A::padded(), B::padded(), var<u32>(0_c), [=](auto a, auto b, auto stage) {
-                auto fetch = fn([=](auto into, auto step) {
+        auto each_step = [=](auto multiply) {
+            return let(declare<A>(), declare<B>(), var<u32>(0_c), [=](auto a, auto b, auto stage) {
+                // In two parts, which a core may keep apart.
+                auto fetch = fn([=](auto into, auto step, auto part) {
                     auto k = step * lit<staging.depth>;
-                    return block(fetch_a(a, into, k), fetch_b(b, into, k), commit_copies);
+                    return if_(part == 0_c, fetch_a(a, into, k), block(fetch_b(b, into, k), commit_copies));
                 });
                 auto multiply_step = [=](auto step) {
                     return let(stage, [=](auto now) {
+                        auto fetch_later = [=](auto part) {
+                            return fetch(select(now == 0_c, lit<ahead>, now - 1_c), step + lit<ahead>, part);
+                        };
                         return block(wait_copies<ahead - 1>,
                                      sync_cube,
-                                     Core::template multiply<staging.depth, 0, early>(sums, a, b, now),
-                                     fetch(select(now == 0_c, lit<ahead>, now - 1_c), step + lit<ahead>),
-                                     Core::template multiply<staging.depth, early>(sums, a, b, now),
+                                     multiply(a, b, now, fetch_later),
                                      stage = select(now == lit<ahead>, 0_c, now + 1_c));
                     });
                 };
-                return block(unroll(range(lit<ahead>), [=](auto step) { return fetch(step, cast<usize>(step)); }),
+                auto fetch_first = [=](auto i) { return fetch(i / 2_c, cast<usize>(i / 2_c), i % 2_c); };
+                return block(unroll(range(lit<2 * ahead>), fetch_first),
                              for_(range(div_ceil(depth, lit<staging.depth>)), multiply_step),
                              wait_copies<0>,
                              sync_cube);
             });
         };
         return let(Core::sums, [=](auto sums) {
-            return block(Core::clear(sums), accumulate(sums), Core::each(sums, [=](auto piece, auto found) {
+            return block(Core::clear(sums),
+                         Core::template accumulate<staging.depth>(sums, each_step),
+                         Core::template each<true>(sums, [=](auto piece, auto found) {
                              return let(Core::row(piece), Core::column(piece), [=](auto row, auto column) {
                                  return store(row, column, found);
                              });
@@ -70,15 +82,16 @@ template <class Core, Staging staging> struct StagedProduct {
 };
 
 // A matrix that begins at `start` in a tensor's storage. Its `inner` extent is of neighbours, in whole lines.
-template <class Copy, int lanes>
+template <class Copy>
 constexpr auto copy_lines(auto array, auto stage, auto x, auto start, auto pitch, auto outer, auto inner,
                           auto first_outer, auto first_inner) {
+    constexpr int lanes = Copy::lanes;
     auto column = first_inner + Copy::column();
     auto end = select(column < inner, start / lit<lanes> + outer * (pitch / lit<lanes>), 0_c);
+    auto first = start / lit<lanes> + column / lit<lanes> + (first_outer + Copy::row(0_c)) * (pitch / lit<lanes>);
     return let(as_lines<lanes>(x.storage()).slice(0_c, end), [=](auto memory) {
         return Copy::copy(array, stage, [=](auto turn) {
-            return memory[start / lit<lanes> + column / lit<lanes> +
-                          (first_outer + Copy::row(turn)) * (pitch / lit<lanes>)];
+            return memory[first + turn * lit<Copy::down> * (pitch / lit<lanes>)];
         });
     });
 }

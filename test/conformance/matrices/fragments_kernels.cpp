@@ -123,13 +123,14 @@ int main(int argc, char** argv) {
     return cubex::generate(
         argc,
         argv,
-        launcher(
-            "product",
-            variants(variants(
-                        sizes,
-                        []<int units> { return variants(product<f16, f16, f32, units>, product<i8, i8, i32, units>); }),
-                    product<bf16, bf16, f32, 32>),
-            not_for_vulkan(product<tf32, f32, f32, 32>), only_for<target::hopper, target::cpu>( product<e4m3, e4m3, f32, 32>, product<e5m2, e5m2, f32, 32>)),
+        launcher("product",
+                 variants(variants(sizes,
+                                   []<int units> {
+                                       return variants(product<f16, f16, f32, units>, product<i8, i8, i32, units>);
+                                   }),
+                          product<bf16, bf16, f32, 32>),
+                 not_for_vulkan(product<tf32, f32, f32, 32>),
+                 only_for<target::hopper, target::cpu>(product<e4m3, e4m3, f32, 32>, product<e5m2, e5m2, f32, 32>)),
         launcher("swizzled_product",
                  not_for_vulkan(product<f16, f16, f32, 32, true>,
                                 product<i8, i8, i32, 32, true>,
