@@ -18,7 +18,8 @@ template <class Lambda> constexpr auto with_array(Lambda lambda) {
 
 template <bool mended>
 constexpr auto between_cubes = with_array([](auto own, auto next, auto y) {
-    return block(sync_cluster,
+    return block(decltype(own){} = 0_c,
+                 sync_cluster,
                  std::move(own) = 1_c,
                  sync_cube,
                  only_if<mended>(sync_cluster),

@@ -14,10 +14,15 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
     static constexpr int most_cubes = 2048;
 
     // Visits each tile of a cube's part, with a line of this unit's elements and another that is 1 for those to keep.
+    // A plane's elements are neighbours.
     static constexpr auto each_tile(Input input, Span span, auto part, auto visit, Extra... extra) {
         return for_(range(part * span, part * span + min(span, input.len() - part * span), lit<tile_length>),
                     [=](auto begin) {
-                        auto index = [=](auto item) { return begin + item * lit<units> + unit_pos; };
+                        auto first = plane_pos * plane_dim;
+                        auto index = [=](auto item) {
+                            return begin + first * lit<items> + item * min(plane_dim, lit<units> - first) +
+                                   unit_pos_plane;
+                        };
                         return let(
                             make_line<items>([=](auto item) { return element_of(input, index(item)); }),
                             [=](auto values) {
@@ -29,6 +34,30 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
                             visit);
                     });
     }
+
+    // Gives how many of a tile's kept elements come before each of this unit's, and how many there are.
+    static constexpr auto place_kept = fn([](auto kept) {
+        return let(var(empty<Line<u32, items>>()),
+                   var<u32>(0_c),
+                   shared_per_plane<u32>,
+                   [=](auto places, auto count, auto counts) {
+                       auto in_plane = [=](auto item) {
+                           return let(plane_ballot(kept[item] != 0_c), [=](auto votes) {
+                               return block(places[item] = count + ballot_rank(votes), count += ballot_count(votes));
+                           });
+                       };
+                       auto across_planes = let(var<u32>(0_c), var<u32>(0_c), [=](auto before, auto all) {
+                           auto add = [=](auto plane) {
+                               return block(before = select(plane == plane_pos, all, before), all += counts[plane]);
+                           };
+                           return block(for_(range(plane_count), add), sync_cube, tuple(places + before, all));
+                       });
+                       return block(unroll(range(lit<items>), in_plane),
+                                    if_(unit_pos_plane == 0_c, counts[plane_pos] = count),
+                                    sync_cube,
+                                    std::move(across_planes));
+                   });
+    });
 
     template <Tier tier> static constexpr auto over_parts(Input input, auto parts, auto lambda) {
         return unless_general<tier>(has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c,
@@ -53,46 +82,37 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
     }
 
     template <Tier tier> static constexpr auto write() {
-        return kernel(
-            cube<units>,
-            [](Input input,
-               In<"counts", u64>
-                   counts,
-               OutTensor<"output", T, 1>
-                   output,
-               Out<"count", u64>
-                   count,
-               Span span,
-               Extra... extra) {
-                return over_parts<tier>(input, max(counts.len(), 1_c), [=](auto part) {
-                    return let(var<u64>(0_c), [=](auto next) {
-                        // A count fits in 16 bits, so one scan of four words serves all the items.
-                        auto write_tile = [=](auto values, auto kept) {
-                            auto halves = make_line<items / 2>(
-                                [=](auto i) { return kept[2_c * i] | kept[2_c * i + 1_c] << 16_c; });
-                            return let(
-                                std::move(halves),
-                                [](auto own) { return cube_exclusive_sum(own); },
-                                [](auto own, auto) { return cube_sum(own); },
-                                [=](auto, auto before, auto all) {
-                                    return unroll(range(lit<items>), [=](auto item) {
-                                        auto field = [=](auto words) {
-                                            return cast<u64>(words[item / 2_c] >> item % 2_c * 16_c & 0xFFFF_c);
-                                        };
-                                        return block(
-                                            if_(kept[item] != 0_c, output[next + field(before)] = values[item]),
-                                            next += field(all));
-                                    });
-                                });
-                        };
-                        return block(
-                            for_(range(unit_pos, part, lit<units>), [=](auto other) { return next += counts[other]; }),
-                            next = cube_sum(next),
-                            each_tile(input, span, part, write_tile, extra...),
-                            if_(unit_pos == 0_c && part + 1_c == cube_count, count[0_c] = next));
-                    });
-                });
-            });
+        return kernel(cube<units>,
+                      [](Input input,
+                         In<"counts", u64>
+                             counts,
+                         OutTensor<"output", T, 1>
+                             output,
+                         Out<"count", u64>
+                             count,
+                         Span span,
+                         Extra... extra) {
+                          return over_parts<tier>(input, max(counts.len(), 1_c), [=](auto part) {
+                              return let(var<u64>(0_c), [=](auto next) {
+                                  auto write_tile = [=](auto values, auto kept) {
+                                      return let(place_kept(kept), [=](auto places, auto all) {
+                                          return block(unroll(range(lit<items>),
+                                                              [=](auto item) {
+                                                                  return if_(kept[item] != 0_c,
+                                                                             output[next + cast<u64>(places[item])] =
+                                                                                 values[item]);
+                                                              }),
+                                                       next += cast<u64>(all));
+                                      });
+                                  };
+                                  return block(for_(range(unit_pos, part, lit<units>),
+                                                    [=](auto other) { return next += counts[other]; }),
+                                               next = cube_sum(next),
+                                               each_tile(input, span, part, write_tile, extra...),
+                                               if_(unit_pos == 0_c && part + 1_c == cube_count, count[0_c] = next));
+                              });
+                          });
+                      });
     }
 
     static constexpr auto make() {

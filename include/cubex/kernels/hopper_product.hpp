@@ -12,7 +12,7 @@ namespace cubex::detail::blocks {
 template <class Result, int groups, int columns> struct Outlet {
     static constexpr int width = std::min<int>(columns, 128 / sizeof(Result));
     static constexpr int buffers = columns == width ? 1 : 2;
-    static constexpr auto staging = swizzled<Result, 4 * groups, buffers, 16, width>;
+    static constexpr auto staging = swizzled<Result, std::size_t{4} * groups, buffers, 16, width>;
 
     // This plane among the consumers'.
     static constexpr auto plane(auto group) { return 4_c * group + plane_pos % 4_c; }

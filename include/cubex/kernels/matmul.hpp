@@ -26,7 +26,7 @@ template <class P> struct MatmulVariants {
         constexpr HopperTiling large = is_fp8_type<T> ? HopperTiling{2, 128, 6, 2} : HopperTiling{2, 256, 4, 2};
         auto is_skinny = P::rows() <= 16_c;
         auto is_medium = 2_c * tiles<128, 256>() <= device_cores || P::columns() <= 128_c || P::rows() <= 64_c;
-        auto large_in = []<Layouts layouts> {
+        auto large_in = [=]<Layouts layouts> {
             return variants(hopper_matmul<P, large, layouts>(always),
                             hopper_matmul<P, large, layouts, true>(P::rows() > 16_c));
         };

@@ -131,7 +131,9 @@ template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
     auto body = over_cubes(div_ceil(P::rows(), lit<rows>) * across, P::batches(), [=](auto index, auto batch) {
         auto top = index / across * lit<rows>;
         auto left = index % across * lit<columns>;
-        return let(local<Line<Sum, own>, rows>, shared<Sum, sharers, rows * columns + 1>, [=](auto sums, auto parts) {
+        return let(local<Line<Sum, own>, rows>, shared<Sum, sharers, rows * columns>, [=](auto sums, auto array) {
+            // Rows are rotated against bank conflicts, since padding would pass the 32 KiB that some devices have.
+            auto parts = [=](auto i, auto place) { return array(i, (place + i) % lit<rows * columns>); };
             auto sharer = select(lit<by_columns>, unit_pos_x, unit_pos_y);
             auto first = select(lit<by_columns>, unit_pos_y, unit_pos_x) * lit<own>;
             auto share = [=](auto i) {

@@ -16,7 +16,7 @@ inline constexpr f32 largest_code = std::is_same_v<Code, u8>     ? 7
 
 namespace cubex::detail::blocks {
 
-// A team takes a block, and each unit eight neighbours at a time.
+// A team takes a block, and each unit eight elements at a time.
 template <class T, class Code, int rank> struct Quantization {
     static constexpr int units = 256;
     static constexpr int width = 8;
@@ -48,8 +48,20 @@ template <class T, class Code, int rank> struct Quantization {
         }
     });
 
+    // Calls `use(first, gap)` for a piece of `count` things. Scalars are dealt out, so that a team's lie together.
+    template <bool lines, int count> static constexpr auto at_piece(auto piece, auto bits, auto use) {
+        if constexpr (lines) {
+            return use(piece, 1_c);
+        } else if constexpr (packed == 2) {
+            return use(piece * lit<count>, 1_c);
+        } else {
+            return use((piece >> bits << bits) * lit<count - 1> + piece, 1_c << bits);
+        }
+    }
+
     // `body` gets the team's size, where its scale lies, and lambdas that visit its pieces and give the two runs.
-    template <class X> static constexpr auto over_blocks(X elements, auto codes, auto scales, Block given, auto body) {
+    template <Tier tier, class X>
+    static constexpr auto over_blocks(X elements, auto codes, auto scales, Block given, auto body) {
         constexpr int lanes = lanes_of<X>;
         auto last = last_axis<X>;
         auto length = select(given == 0_c, lit<units * width>, given);
@@ -91,18 +103,23 @@ template <class T, class Code, int rank> struct Quantization {
                 });
         });
         auto scale_shape = [=](auto axis) { return select(given == 0_c, 1_c, blocks(axis)) == scales.shape(axis); };
-        return expects(given % lit<packed> == 0_c,
-                       expects(div_ceil(elements.shape(last), lit<packed>) == codes.shape(last),
-                               expects_shape<rank - 1>(
-                                   elements,
-                                   codes,
-                                   expects_over<rank>(
-                                       scale_shape,
-                                       when(given % lit<lanes> == 0_c,
-                                            unless_general<Tier{lanes, lanes == 1}>(has_few_axes(elements), run))))));
+        return expects(
+            given % lit<packed> == 0_c,
+            expects(div_ceil(elements.shape(last), lit<packed>) == codes.shape(last),
+                    expects_shape<rank - 1>(
+                        elements,
+                        codes,
+                        expects_over<rank>(
+                            scale_shape,
+                            when(given % lit<lanes> == 0_c,
+                                 unless_general<tier>(has_few_axes(elements) &&
+                                                          has_room(elements, step_of(elements) * lit<units * width>) &&
+                                                          has_room(codes, step_of(codes) * lit<units * width>),
+                                                      run))))));
     }
 
-    template <bool lines> static constexpr auto quantize() {
+    template <Tier tier> static constexpr auto quantize() {
+        constexpr bool lines = tier.lanes > 1;
         return kernel(
             cube<units>,
             [](InTensor<"input", Elements<lines>, rank> input,
@@ -112,14 +129,16 @@ template <class T, class Code, int rank> struct Quantization {
                    scales,
                Block given) {
                 constexpr int pieces = lines ? 1 : width;
-                return over_blocks(
+                return over_blocks<tier>(
                     input,
                     codes,
                     scales,
                     given,
                     [=](auto bits, auto place, auto each_piece, auto from, auto to) {
                         auto values = [=](auto piece) {
-                            return cast<f32>(load_spread<pieces>(from, piece * lit<pieces>, 1_c));
+                            return cast<f32>(at_piece<lines, width>(piece, bits, [=](auto... at) {
+                                return load_spread<pieces>(from, at...);
+                            }));
                         };
                         // As integers, sizes are in the same order, and a NaN is the largest.
                         auto measure = let(var(0_c), [=](auto peak) {
@@ -132,22 +151,24 @@ template <class T, class Code, int rank> struct Quantization {
                                              lit<largest_code<Code>>);
                         });
                         return let(if_(given == 0_c, scales.storage()[0_c], std::move(measure)), [=](auto scale) {
-                            return block(if_(given != 0_c && (unit_pos & ((1_c << bits) - 1_c)) == 0_c,
-                                             scales.storage()[place] = scale),
-                                         each_piece([=](auto piece) {
-                                             return store_spread(
-                                                 to,
-                                                 piece * lit < lines ? 1 : width / packed >
-                                                 ,
-                                                 1_c,
-                                                 encode(fast::div(values(piece), select(scale == 0_c, 1_c, scale))));
-                                         }));
+                            return block(
+                                if_(given != 0_c && (unit_pos & ((1_c << bits) - 1_c)) == 0_c,
+                                    scales.storage()[place] = scale),
+                                each_piece([=](auto piece) {
+                                    return at_piece<lines, width / packed>(piece, bits, [=](auto... at) {
+                                        return store_spread(
+                                            to,
+                                            at...,
+                                            encode(fast::div(values(piece), select(scale == 0_c, 1_c, scale))));
+                                    });
+                                }));
                         });
                     });
             });
     }
 
-    template <bool lines> static constexpr auto dequantize() {
+    template <Tier tier> static constexpr auto dequantize() {
+        constexpr bool lines = tier.lanes > 1;
         return kernel(cube<units>,
                       [](InTensor<"codes", Codes<lines>, rank> codes,
                          InTensor<"scales", f32, rank>
@@ -156,19 +177,21 @@ template <class T, class Code, int rank> struct Quantization {
                              output,
                          Block given) {
                           constexpr int pieces = lines ? 1 : width / packed;
-                          return over_blocks(
+                          return over_blocks<tier>(
                               output,
                               codes,
                               scales,
                               given,
-                              [=](auto, auto place, auto each_piece, auto to, auto from) {
+                              [=](auto bits, auto place, auto each_piece, auto to, auto from) {
                                   return each_piece([=](auto piece) {
-                                      return store_spread(
-                                          to,
-                                          piece * lit < lines ? 1 : width >,
-                                          1_c,
-                                          cast<T>(decode(load_spread<pieces>(from, piece * lit<pieces>, 1_c)) *
-                                                  scales.storage()[place]));
+                                      auto load = [=](auto... at) { return load_spread<pieces>(from, at...); };
+                                      return at_piece<lines, width>(piece, bits, [=](auto... at) {
+                                          return store_spread(
+                                              to,
+                                              at...,
+                                              cast<T>(decode(at_piece<lines, width / packed>(piece, bits, load)) *
+                                                      scales.storage()[place]));
+                                      });
                                   });
                               });
                       });
@@ -182,15 +205,18 @@ namespace cubex::kernels {
 /// A launcher `(input, codes, scales, block)`. Each `block` elements along the last axis get a scale, such that the
 /// largest has the `largest_code`. With a block of 0, `scales` already holds one for the whole tensor.
 template <class T, class Code, int rank> constexpr auto quantize() {
-    using Kernels = detail::blocks::Quantization<T, Code, rank>;
-    return variants(Kernels::template quantize<true>(), detail::blocks::general(Kernels::template quantize<false>()));
+    using namespace detail::blocks;
+    using Kernels = Quantization<T, Code, rank>;
+    return by_tier<Tier{Kernels::width}, in_scalars, in_general>(
+        []<Tier tier> { return Kernels::template quantize<tier>(); });
 }
 
 /// The reverse, as `(codes, scales, output, block)`.
 template <class T, class Code, int rank> constexpr auto dequantize() {
-    using Kernels = detail::blocks::Quantization<T, Code, rank>;
-    return variants(Kernels::template dequantize<true>(),
-                    detail::blocks::general(Kernels::template dequantize<false>()));
+    using namespace detail::blocks;
+    using Kernels = Quantization<T, Code, rank>;
+    return by_tier<Tier{Kernels::width}, in_scalars, in_general>(
+        []<Tier tier> { return Kernels::template dequantize<tier>(); });
 }
 
 /// A launcher `(input, scale, largest_code)` that finds the scale of a whole tensor.

@@ -55,7 +55,8 @@ TEST_CASE("a shared array that a loop reads keeps its storage for the whole loop
 
 TEST_CASE("CUDA has shared arrays past 48 KiB") {
     const Backend backend = test::device().backend();
-    if (backend != Backend::cuda && backend != Backend::sim) SKIP("this kernel is exported only for CUDA");
+    if (backend != Backend::cuda && (backend != Backend::sim || std::getenv("CUBEX_SIM_TARGET") != nullptr))
+        SKIP("this kernel is exported only for CUDA");
     auto y = test::filled<u32>(64);
     arrays::large(test::stream(), CubeCount(1), y);
     CHECK_ELEMENTS(y, test::tabulate<u32>(64, [](auto unit) { return share(15360, 0, unit); }));
