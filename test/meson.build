@@ -17,6 +17,19 @@ enrolled = [
   ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2', 'CUBEX_SIM_TARGET': 'cpu'}],
 ]
 
+# The library's suites are long, so they leave some plane sizes to each other.
+other_lavapipes = ['vulkan-plane4', 'vulkan-plane16']
+other_simulators = ['sim-plane64', 'sim-plane7']
+left_out = {
+  'blocks': other_lavapipes,
+  'ops_elementwise': other_lavapipes + other_simulators,
+  'ops_layers': other_lavapipes + other_simulators,
+  'ops_matmul': other_lavapipes + other_simulators,
+  'ops_norms': other_lavapipes,
+  'ops_reductions': other_lavapipes,
+  'ops_scans': other_lavapipes,
+}
+
 python = find_program('python3')
 
 subdir('support')
@@ -56,7 +69,9 @@ endforeach
 
 foreach device : enrolled
   foreach suite : device[1] ? device_suites : []
-    test(suite.name(), suite, suite: device[0], env: validated + device[2], timeout: test_timeout)
+    if device[0] not in left_out.get(suite.name(), [])
+      test(suite.name(), suite, suite: device[0], env: validated + device[2], timeout: test_timeout)
+    endif
   endforeach
 endforeach
 

@@ -15,7 +15,7 @@ template <class P, HopperTiling tiling, bool by_columns> constexpr auto hopper_c
     // A stage is announced once its copies have ended, which is this many stages later.
     constexpr int lag = tiling.stages - 2;
 
-    auto produce = [](auto ring, auto a, auto b, auto each_tile) {
+    auto produce = [=](auto ring, auto a, auto b, auto each_tile) {
         return let(var<u32>(0_c), [=](auto pending) {
             auto fill_stage = [=](auto corners, auto left, auto down, auto along, auto channel) {
                 auto start = [=](auto stage, auto full) {
@@ -48,7 +48,7 @@ template <class P, HopperTiling tiling, bool by_columns> constexpr auto hopper_c
                          }));
         });
     };
-    auto send = [](auto tile, auto, auto top, auto left) {
+    auto send = [=](auto tile, auto, auto top, auto left) {
         constexpr int across = Product::Out::width / results;
         return unroll(range(lit<across / 2>), [=](auto turn) {
             auto row = turn * lit<32 / across> + unit_pos_plane / lit<across>;

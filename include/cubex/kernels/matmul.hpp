@@ -48,7 +48,7 @@ template <class P> struct MatmulVariants {
     // In the 48 KiB that Vulkan has, with CUDA first trying 192 and 96.
     static constexpr auto with_fragments() {
         constexpr int depth = std::max<int>(64 / sizeof(T), 32);
-        constexpr auto lines = []<Layouts layouts> {
+        constexpr auto lines = [=]<Layouts layouts> {
             return staged_matmul<P, FragmentCore<Operand, {128, 128, is_half ? 2 : 4, 2}, layouts>, {depth, 2, true}>(
                 always);
         };

@@ -107,7 +107,7 @@ template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
                               : by_columns               ? 4
                                                          : 8;  // converting fp8 takes many registers
 
-    auto accumulate = [](auto sums, auto batch, auto top, auto left) {
+    auto accumulate = [=](auto sums, auto batch, auto top, auto left) {
         auto b_at = [=](auto outer, auto inner) { return cast<Sum>(B::template line_at<lanes>(batch, outer, inner)); };
         constexpr int reach = by_columns ? wide * lanes : deep;
         return for_(range(0_c, P::depth(), lit<in_flight * reach>), [=](auto first) {
@@ -131,29 +131,33 @@ template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
     auto body = over_cubes(div_ceil(P::rows(), lit<rows>) * across, P::batches(), [=](auto index, auto batch) {
         auto top = index / across * lit<rows>;
         auto left = index % across * lit<columns>;
-        return let(local<Line<Sum, own>, rows>, shared<Sum, sharers, rows * columns>, [=](auto sums, auto array) {
-            // Rows are rotated against bank conflicts, since padding would pass the 32 KiB that some devices have.
-            auto parts = [=](auto i, auto place) { return array(i, (place + i) % lit<rows * columns>); };
-            auto sharer = select(lit<by_columns>, unit_pos_x, unit_pos_y);
-            auto first = select(lit<by_columns>, unit_pos_y, unit_pos_x) * lit<own>;
-            auto share = [=](auto i) {
-                return parts(sharer, i / lit<own> * lit<columns> + first + i % lit<own>) =
-                           sums[i / lit<own>][i % lit<own>];
-            };
-            auto row = top + unit_pos / lit<columns>;
-            auto column = left + unit_pos % lit<columns>;
-            auto join = let(var<Sum>(0_c), [=](auto total) {
-                return block(unroll(range(lit<sharers>), [=](auto i) { return total += parts(i, unit_pos); }),
-                             P::at(P::output, batch, row, column, [=](auto... at) {
-                                 return P::output(at...) = P::finish(total, batch, row, column);
-                             }));
-            });
-            return block(unroll(range(lit<rows>), [=](auto i) { return sums[i] = empty<Line<Sum, own>>(); }),
-                         accumulate(sums, batch, top, left),
-                         unroll(range(lit<rows * own>), share),
-                         sync_cube,
-                         if_(unit_pos < lit<rows * columns>, std::move(join)));
-        });
+        return let(local<Line<Sum, own>, rows>,
+                   shared<Sum, sharers, std::size_t{rows} * columns>,
+                   [=](auto sums, auto array) {
+                       // Rows are rotated against bank conflicts, since padding would pass the 32 KiB that some devices
+                       // have.
+                       auto parts = [=](auto i, auto place) { return array(i, (place + i) % lit<rows * columns>); };
+                       auto sharer = select(lit<by_columns>, unit_pos_x, unit_pos_y);
+                       auto first = select(lit<by_columns>, unit_pos_y, unit_pos_x) * lit<own>;
+                       auto share = [=](auto i) {
+                           return parts(sharer, i / lit<own> * lit<columns> + first + i % lit<own>) =
+                                      sums[i / lit<own>][i % lit<own>];
+                       };
+                       auto row = top + unit_pos / lit<columns>;
+                       auto column = left + unit_pos % lit<columns>;
+                       auto join = let(var<Sum>(0_c), [=](auto total) {
+                           return block(
+                               unroll(range(lit<sharers>), [=](auto i) { return total += parts(i, unit_pos); }),
+                               P::at(P::output, batch, row, column, [=](auto... at) {
+                                   return P::output(at...) = P::finish(total, batch, row, column);
+                               }));
+                       });
+                       return block(unroll(range(lit<rows>), [=](auto i) { return sums[i] = empty<Line<Sum, own>>(); }),
+                                    accumulate(sums, batch, top, left),
+                                    unroll(range(lit<rows * own>), share),
+                                    sync_cube,
+                                    if_(unit_pos < lit<rows * columns>, std::move(join)));
+                   });
     });
     return kernel(cube<wide, deep>, resident<1>, P::taking([=] {
                       return when(suits && (lit<!by_columns> || A::is_in_lines()) && B::is_in_lines(), body);

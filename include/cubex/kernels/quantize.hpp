@@ -122,12 +122,12 @@ template <class T, class Code, int rank> struct Quantization {
         constexpr bool lines = tier.lanes > 1;
         return kernel(
             cube<units>,
-            [](InTensor<"input", Elements<lines>, rank> input,
-               OutTensor<"codes", Codes<lines>, rank>
-                   codes,
-               OutTensor<"scales", f32, rank>
-                   scales,
-               Block given) {
+            [=](InTensor<"input", Elements<lines>, rank> input,
+                OutTensor<"codes", Codes<lines>, rank>
+                    codes,
+                OutTensor<"scales", f32, rank>
+                    scales,
+                Block given) {
                 constexpr int pieces = lines ? 1 : width;
                 return over_blocks<tier>(
                     input,
@@ -170,12 +170,12 @@ template <class T, class Code, int rank> struct Quantization {
     template <Tier tier> static constexpr auto dequantize() {
         constexpr bool lines = tier.lanes > 1;
         return kernel(cube<units>,
-                      [](InTensor<"codes", Codes<lines>, rank> codes,
-                         InTensor<"scales", f32, rank>
-                             scales,
-                         OutTensor<"output", Elements<lines>, rank>
-                             output,
-                         Block given) {
+                      [=](InTensor<"codes", Codes<lines>, rank> codes,
+                          InTensor<"scales", f32, rank>
+                              scales,
+                          OutTensor<"output", Elements<lines>, rank>
+                              output,
+                          Block given) {
                           constexpr int pieces = lines ? 1 : width / packed;
                           return over_blocks<tier>(
                               output,

@@ -36,22 +36,22 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
         return kernel(
             cube<units>,
             resident<4>,
-            [](Input<lanes> input,
-               Output output,
-               Out<"partials", A>
-                   partials,
-               Count count,
-               Parts parts,
-               Scalar<"span", u32>
-                   span,
-               Team bits,
-               Scalar<"across", bool>
-                   across,
-               Scalar<"scattered", bool>
-                   scattered,
-               Scalar<"step", usize>
-                   stride,
-               Extra... extra) {
+            [=](Input<lanes> input,
+                Output output,
+                Out<"partials", A>
+                    partials,
+                Count count,
+                Parts parts,
+                Scalar<"span", u32>
+                    span,
+                Team bits,
+                Scalar<"across", bool>
+                    across,
+                Scalar<"scattered", bool>
+                    scattered,
+                Scalar<"step", usize>
+                    stride,
+                Extra... extra) {
                 auto mapped = fn(
                     [=](auto x, auto index) { return call_leading(Before{}, cast<Widened<T>>(x), index, extra...); });
                 auto step = select(lit<lanes == 1>, stride, 1_c);
@@ -112,7 +112,7 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
         constexpr int pieces = wanted_cubes / all;
         return kernel(
             cube<all>,
-            [](In<"partials", A> partials, Output output, Count count, Parts parts, Extra... extra) {
+            [=](In<"partials", A> partials, Output output, Count count, Parts parts, Extra... extra) {
                 auto bits = team_bits<all>(div_ceil(parts, lit<pieces>));
                 return over_cubes(div_ceil(output.len(), lit<all> >> bits), [=](auto group) {
                     auto result = (group << (lit<log2_of<all>> - bits)) + (unit_pos >> bits);

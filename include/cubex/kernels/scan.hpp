@@ -28,13 +28,13 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
         using Tiles = typename Base::template Tile<lanes, items>;
         return kernel(
             cube<units>,
-            [](Input<lanes> input,
-               Output<lanes>
-                   output,
-               Totals totals,
-               OnlyTotals only_totals,
-               Span span,
-               Extra... extra) {
+            [=](Input<lanes> input,
+                Output<lanes>
+                    output,
+                Totals totals,
+                OnlyTotals only_totals,
+                Span span,
+                Extra... extra) {
                 auto columns = input.shape(last_axis<Input<lanes>>);
                 auto team_size = select(lit<whole>, lit<log2_of<units>>, team_for(columns));
                 auto body = over_cubes(
@@ -112,7 +112,7 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
         constexpr int pieces = tier.general ? 4 : few_items == 8 && sizeof(T) < 8 ? 16 : few_items;
         return kernel(
             cube<units>,
-            [](Input<1> input, Output<1> output, Totals totals, OnlyTotals only_totals, Span span, Extra... extra) {
+            [=](Input<1> input, Output<1> output, Totals totals, OnlyTotals only_totals, Span span, Extra... extra) {
                 auto columns = input.shape(last_axis<Input<1>>);
                 auto parts = div_ceil(columns, span);
                 auto body = over(rows_of(input) * parts, [=](auto number) {

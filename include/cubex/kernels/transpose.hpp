@@ -37,7 +37,7 @@ template <class T, int rank, class F = Same> constexpr auto transpose(F f = {}) 
                                                   select(first + unit_pos_x < x.shape(along), x.shape(down) - row, 0_c),
                                                   step_along(x, down));
                                 };
-                                auto row = [](auto k) { return unit_pos_y + k * lit<deep>; };
+                                auto row = [=](auto k) { return unit_pos_y + k * lit<deep>; };
                                 return let(
                                     load_spread<each>(column(input, i * lit<side>, j * lit<side>),
                                                       unit_pos_y,
