@@ -35,16 +35,6 @@ template <class P, class X, bool by_columns> struct StoredOperand {
                     return line(x(at...));
                 });
             });
-        } else if constexpr (by_columns) {
-            return copy_lines<Copy>(array,
-                                    stage,
-                                    x,
-                                    P::start(x, batch),
-                                    pitch(),
-                                    outer_extent(),
-                                    inner_extent(),
-                                    column,
-                                    row);
         } else {
             return copy_lines<Copy>(array,
                                     stage,
@@ -53,8 +43,8 @@ template <class P, class X, bool by_columns> struct StoredOperand {
                                     pitch(),
                                     outer_extent(),
                                     inner_extent(),
-                                    row,
-                                    column);
+                                    select(lit<by_columns>, column, row),
+                                    select(lit<by_columns>, row, column));
         }
     }
 };
@@ -103,6 +93,7 @@ template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
     constexpr int own = by_columns ? 1 : lanes;
     constexpr int sharers = by_columns ? wide : deep;
     constexpr int columns = 256 / sharers * own;
+    constexpr int results = rows * columns;
     constexpr int in_flight = is_fp8_type<typename P::T> ? 1
                               : by_columns               ? 4
                                                          : 8;  // converting fp8 takes many registers
@@ -131,33 +122,30 @@ template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
     auto body = over_cubes(div_ceil(P::rows(), lit<rows>) * across, P::batches(), [=](auto index, auto batch) {
         auto top = index / across * lit<rows>;
         auto left = index % across * lit<columns>;
-        return let(local<Line<Sum, own>, rows>,
-                   shared<Sum, sharers, std::size_t{rows} * columns>,
-                   [=](auto sums, auto array) {
-                       // Rows are rotated against bank conflicts, since padding would pass the 32 KiB that some devices
-                       // have.
-                       auto parts = [=](auto i, auto place) { return array(i, (place + i) % lit<rows * columns>); };
-                       auto sharer = select(lit<by_columns>, unit_pos_x, unit_pos_y);
-                       auto first = select(lit<by_columns>, unit_pos_y, unit_pos_x) * lit<own>;
-                       auto share = [=](auto i) {
-                           return parts(sharer, i / lit<own> * lit<columns> + first + i % lit<own>) =
-                                      sums[i / lit<own>][i % lit<own>];
-                       };
-                       auto row = top + unit_pos / lit<columns>;
-                       auto column = left + unit_pos % lit<columns>;
-                       auto join = let(var<Sum>(0_c), [=](auto total) {
-                           return block(
-                               unroll(range(lit<sharers>), [=](auto i) { return total += parts(i, unit_pos); }),
-                               P::at(P::output, batch, row, column, [=](auto... at) {
-                                   return P::output(at...) = P::finish(total, batch, row, column);
-                               }));
-                       });
-                       return block(unroll(range(lit<rows>), [=](auto i) { return sums[i] = empty<Line<Sum, own>>(); }),
-                                    accumulate(sums, batch, top, left),
-                                    unroll(range(lit<rows * own>), share),
-                                    sync_cube,
-                                    if_(unit_pos < lit<rows * columns>, std::move(join)));
-                   });
+        return let(local<Line<Sum, own>, rows>, shared<Sum, sharers, results>, [=](auto sums, auto array) {
+            // Rows are rotated against bank conflicts, since padding would pass the 32 KiB that some devices
+            // have.
+            auto parts = [=](auto i, auto place) { return array(i, (place + i) % lit<results>); };
+            auto sharer = select(lit<by_columns>, unit_pos_x, unit_pos_y);
+            auto first = select(lit<by_columns>, unit_pos_y, unit_pos_x) * lit<own>;
+            auto share = [=](auto i) {
+                return parts(sharer, i / lit<own> * lit<columns> + first + i % lit<own>) =
+                           sums[i / lit<own>][i % lit<own>];
+            };
+            auto row = top + unit_pos / lit<columns>;
+            auto column = left + unit_pos % lit<columns>;
+            auto join = let(var<Sum>(0_c), [=](auto total) {
+                return block(unroll(range(lit<sharers>), [=](auto i) { return total += parts(i, unit_pos); }),
+                             P::at(P::output, batch, row, column, [=](auto... at) {
+                                 return P::output(at...) = P::finish(total, batch, row, column);
+                             }));
+            });
+            return block(unroll(range(lit<rows>), [=](auto i) { return sums[i] = empty<Line<Sum, own>>(); }),
+                         accumulate(sums, batch, top, left),
+                         unroll(range(lit<rows * own>), share),
+                         sync_cube,
+                         if_(unit_pos < lit<results>, std::move(join)));
+        });
     });
     return kernel(cube<wide, deep>, resident<1>, P::taking([=] {
                       return when(suits && (lit<!by_columns> || A::is_in_lines()) && B::is_in_lines(), body);

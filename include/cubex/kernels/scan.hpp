@@ -22,19 +22,18 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
     static constexpr auto team_for(auto columns) { return team_bits<units>(div_ceil(columns, lit<few_items>)); }
 
     // A team takes a part, a tile at a time. With the most items, a team is the whole cube.
-    template <Tier tier, int items> static constexpr auto by_tiles() {
-        constexpr int lanes = tier.lanes;
-        constexpr bool whole = items > few_items;
+    template <Tier tier, int items, int lanes = tier.lanes, bool whole = (items > Base::few_items)>
+    static constexpr auto by_tiles() {
         using Tiles = typename Base::template Tile<lanes, items>;
         return kernel(
             cube<units>,
-            [=](Input<lanes> input,
-                Output<lanes>
-                    output,
-                Totals totals,
-                OnlyTotals only_totals,
-                Span span,
-                Extra... extra) {
+            [](Input<lanes> input,
+               Output<lanes>
+                   output,
+               Totals totals,
+               OnlyTotals only_totals,
+               Span span,
+               Extra... extra) {
                 auto columns = input.shape(last_axis<Input<lanes>>);
                 auto team_size = select(lit<whole>, lit<log2_of<units>>, team_for(columns));
                 auto body = over_cubes(
@@ -108,11 +107,13 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
     }
 
     // For rows that lie side by side. Each unit takes a part by itself.
-    template <Tier tier> static constexpr auto by_units() {
-        constexpr int pieces = tier.general ? 4 : few_items == 8 && sizeof(T) < 8 ? 16 : few_items;
+    template <Tier tier, int pieces = (tier.general                            ? 4
+                                       : Base::few_items == 8 && sizeof(T) < 8 ? 16
+                                                                               : Base::few_items)>
+    static constexpr auto by_units() {
         return kernel(
             cube<units>,
-            [=](Input<1> input, Output<1> output, Totals totals, OnlyTotals only_totals, Span span, Extra... extra) {
+            [](Input<1> input, Output<1> output, Totals totals, OnlyTotals only_totals, Span span, Extra... extra) {
                 auto columns = input.shape(last_axis<Input<1>>);
                 auto parts = div_ceil(columns, span);
                 auto body = over(rows_of(input) * parts, [=](auto number) {
