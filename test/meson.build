@@ -25,8 +25,8 @@ left_out = {
   'ops_elementwise': other_lavapipes + other_simulators,
   'ops_layers': other_lavapipes + other_simulators,
   'ops_matmul': other_lavapipes + other_simulators,
-  'ops_norms': other_lavapipes,
-  'ops_reductions': other_lavapipes,
+  'ops_norms': other_lavapipes + ['sim-plane7'],
+  'ops_reductions': other_lavapipes + ['sim-plane7'],
   'ops_scans': other_lavapipes,
 }
 

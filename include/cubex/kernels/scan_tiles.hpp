@@ -27,7 +27,7 @@ template <class T, class Identity, class Join, class Before, class After, class.
     template <int lanes, int items> struct Tile {
         static constexpr int width = std::min(items, 16);
         static constexpr int pieces = width / lanes;
-        static constexpr auto declared = shared<A, units*(items + 1)>;
+        static constexpr auto declared = shared<A, std::size_t{units} * (items + 1)>;
 
         // Visits the lines that a unit moves, with the first piece of each and a lambda that places its lanes.
         template <class Visit> static constexpr auto each_line(auto base, auto member, auto bits, Visit visit) {
