@@ -15,7 +15,6 @@ runtime_sources = files(
   'common/keep.cpp',
   'common/kernel_log.cpp',
   'common/launch.cpp',
-  'common/memory.cpp',
   'common/memory_pool.cpp',
   'common/overlap.cpp',
   'common/process_exit.cpp',
@@ -31,6 +30,7 @@ runtime_sources = files(
   'common/trace.cpp',
   'common/transfer.cpp',
   'common/tuner.cpp',
+  'common/views.cpp',
   'common/work.cpp',
 )
 runtime_args = []
@@ -97,4 +97,7 @@ cubex_lib = static_library('cubex', runtime_sources, cpp_args: runtime_args, pic
                            # Of the generator, the simulator takes one header: ir/encoding.hpp.
                            include_directories: [cubex_include, backends_include, include_directories('../gen')],
                            dependencies: runtime_libraries + driver_headers)
-cubex_dep = declare_dependency(link_with: cubex_lib, include_directories: cubex_include, dependencies: runtime_libraries)
+# An open device points into the kernel sets that it has run, so a library that holds one must stay loaded.
+runtime_link_args = ['-Wl,-z,nodelete']
+cubex_dep = declare_dependency(link_with: cubex_lib, include_directories: cubex_include, dependencies: runtime_libraries,
+                               link_args: runtime_link_args)

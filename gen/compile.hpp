@@ -1,6 +1,6 @@
 // Compiles the images that need a compiler, several at once, through a cache on disk.
 #pragma once
-#include "emit/launcher.hpp"
+#include "emit/kernel_set.hpp"
 #include "options.hpp"
 
 namespace cubex::detail::gen {

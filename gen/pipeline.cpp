@@ -150,7 +150,6 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     Run run(kernel.device, trace);
     CUBEX_PASS(resolve_bounds, kernel.flags);
     CUBEX_PASS(inline_calls);
-    lowered.counts_units = counts_units(kernel);
     CUBEX_PASS(fix_positions, kernel, target);
     flatten_control(run);
     check_barriers(run.function(), kernel, target);

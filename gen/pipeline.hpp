@@ -11,7 +11,6 @@ namespace cubex::detail::gen {
 struct Lowered {
     Function function;
     u32 shared_bytes = 0;
-    bool counts_units = false;
 };
 
 // Both print the IR after each pass to `trace`, unless it is null.

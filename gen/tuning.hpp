@@ -1,6 +1,6 @@
 // Embedding tuning results.
 #pragma once
-#include "emit/launcher.hpp"
+#include "emit/kernel_set.hpp"
 
 namespace cubex::detail::gen {
 

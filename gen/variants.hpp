@@ -1,6 +1,6 @@
 // From a launcher's kernels to its overloads, each with its variants lowered and spelled for every target.
 #pragma once
-#include "emit/launcher.hpp"
+#include "emit/kernel_set.hpp"
 #include "options.hpp"
 
 namespace cubex::detail::gen {

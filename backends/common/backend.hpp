@@ -140,6 +140,7 @@ struct Capabilities {
     u32 features = 0;               // a set of Feature
     u32 plane_sizes = 0;            // the powers of two that a variant may ask for, as a set
     bool program_per_cube = false;  // whether a program serves only the CubeDim that it was loaded for
+    bool checks_memory = false;     // whether it must see where each buffer really ends, and fill each new one
 };
 
 // A device as its driver lists it. It holds no context.
@@ -154,6 +155,10 @@ public:
 
     // For messages: vulkan:0 (llvmpipe).
     [[nodiscard]] std::string label() const { return id + " (" + name + ")"; }
+    // For a message that `user` cannot take this device's memory.
+    [[nodiscard]] std::string as_other_than(const Adapter& user) const {
+        return "another device, " + label() + (id == user.id ? ", of another copy of cubex in this process" : "");
+    }
     // Whether its memory is the host's, and its queues can copy any of that.
     [[nodiscard]] bool is_host() const { return backend == Backend::cpu || backend == Backend::sim; }
 

@@ -56,7 +56,9 @@ void check_call(const Call& call) {
         if (allocation != nullptr && allocation->device != &call.state().device) {
             refuse(call,
                    ErrorCode::invalid_argument,
-                   {any.parameters[i].name, " is a buffer of another device, ", allocation->device->adapter.label()});
+                   {any.parameters[i].name,
+                    " is a buffer of ",
+                    allocation->device->adapter.as_other_than(call.state().device.adapter)});
         }
     }
     if (any.cube[0] == 0 && any.geometry != Variant::Geometry::steps) {

@@ -1,14 +1,12 @@
 #include "common/device_state.hpp"
 
-#include "common/process_exit.hpp"
 #include "common/settings.hpp"
 
 namespace cubex::detail {
 namespace {
 
 DeviceFeatures public_features(const Adapter& adapter) {
-    // Only Vulkan's modules ask for features.
-    const u32 set = adapter.backend == Backend::vulkan ? adapter.capabilities.features : ~0U;
+    const u32 set = adapter.capabilities.features;
     const auto has = [&](u32 features) { return (set & features) == features; };
     return {.f64 = has(feature_f64),
             .storage_8_bit = has(feature_bytes | feature_shared_bytes),
@@ -82,6 +80,7 @@ Device DeviceState::handle() {
 }
 
 OpenDevice& DeviceState::open() {
+    refuse_forked_child();
     if (OpenDevice* device = open_.load(std::memory_order_acquire)) return *device;
     const std::scoped_lock lock(mutex_);
     if (open_ == nullptr) {

@@ -5,6 +5,7 @@
 
 #include "common/backend.hpp"
 #include "common/memory_pool.hpp"
+#include "common/process_exit.hpp"
 #include "common/program_cache.hpp"
 #include "common/rankings.hpp"
 #include "common/recent_kernels.hpp"
@@ -23,7 +24,10 @@ public:
     ~OpenDevice();
 
     // Calls `action`, and adds the recent kernels to the message of a fault.
-    template <class Action> void watched(const Action& action) const try { action(); } catch (const Error& error) {
+    template <class Action> void watched(const Action& action) const try {
+        refuse_forked_child();
+        action();
+    } catch (const Error& error) {
         blame(error);
     }
 
@@ -66,6 +70,7 @@ public:
     static Device adopt(std::unique_ptr<Adapter> adapter);
 
     [[nodiscard]] const Adapter& adapter() const { return *adapter_; }
+    [[nodiscard]] bool is_open() const { return open_ != nullptr; }
     Device handle();
 
     // For callers who already hold a handle.

@@ -10,10 +10,7 @@
 namespace cubex::detail {
 namespace {
 
-constexpr u32 print_capacity = log_layout::words - log_layout::prints;
 constexpr u32 max_slot = 0xFFFF;
-
-bool takes_two_words(char type) { return type == 'I' || type == 'U' || type == 'd'; }
 
 std::string substitute(std::string_view format, std::span<const std::string> values) {
     std::string out;
@@ -64,9 +61,9 @@ std::optional<KernelLog::Record> KernelLog::decode(std::span<const u32> words) c
     std::vector<std::string> values;
     std::size_t next = 1;
     for (const char type : std::string_view(message.types)) {
-        if (next + (takes_two_words(type) ? 2 : 1) > words.size()) return std::nullopt;
+        if (next + (log_layout::takes_two_words(type) ? 2 : 1) > words.size()) return std::nullopt;
         u64 bits = words[next++];
-        if (takes_two_words(type)) bits |= u64{words[next++]} << 32;
+        if (log_layout::takes_two_words(type)) bits |= u64{words[next++]} << 32;
         values.push_back(show_value(type, bits));
     }
     return Record{&writer, substitute(message.text, values), next};
@@ -93,8 +90,8 @@ void KernelLog::drain(const std::function<void()>& finish) {
 
     const u32 used = words[log_layout::used];
     const bool failed = words[log_layout::failed] != 0;
-    const std::span written = words.first(log_layout::prints + std::min(used, print_capacity));
-    if (used != 0 && !quiet_) print(written.subspan(log_layout::prints), used > print_capacity);
+    const std::span written = words.first(log_layout::prints + std::min(used, log_layout::room));
+    if (used != 0 && !quiet_) print(written.subspan(log_layout::prints), used > log_layout::room);
     const std::optional<Record> record = decode(words.first(log_layout::prints).subspan(log_layout::failure));
     std::ranges::fill(written, 0);
 

@@ -24,10 +24,9 @@ bool all_passed(const std::vector<SharedMark>& marks) {
 
 }  // namespace
 
-// The simulator must see where each buffer really ends, and fills each new one.
 MemoryPool::MemoryPool(OpenDevice& device)
     : device_(device),
-      reuses_(device.adapter.backend != Backend::sim && switch_setting("CUBEX_POOL", true)),
+      reuses_(!device.adapter.capabilities.checks_memory && switch_setting("CUBEX_POOL", true)),
       slack_(std::max(least_slack, device.adapter.properties.memory_bytes / 16)),
       statistics_{.limit_bytes = device.adapter.properties.memory_bytes} {}
 

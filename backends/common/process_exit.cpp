@@ -1,12 +1,14 @@
 #include "common/process_exit.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
+#include <set>
 
 #include "common/device_state.hpp"
+#include "common/text.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -15,11 +17,11 @@ struct Watched {
     std::mutex mutex;
     std::vector<DeviceState*> devices;
     std::vector<std::shared_ptr<const void>> abandoned;
-    bool has_handler[4] = {};  // for each back end
-    pid_t process = getpid();
+    std::set<Backend> handled;
 };
 
 std::atomic<bool> exiting = false;
+bool is_forked = false;
 
 // Never destroyed, since it is read during the exit.
 Watched& watched() {
@@ -28,12 +30,15 @@ Watched& watched() {
 }
 
 void begin_exit() {
-    // A forked child has none of the threads that would do the work.
-    if (exiting.exchange(true) || watched().process != getpid()) return;
+    if (exiting.exchange(true)) return;
     std::unique_lock lock(watched().mutex);
     const std::vector<DeviceState*> devices = watched().devices;
     lock.unlock();
     for (DeviceState* device : devices) device->wind_down();
+}
+
+void enter_child() {
+    if (std::ranges::any_of(watched().devices, &DeviceState::is_open)) exiting = is_forked = true;
 }
 
 // Drivers and the validation layer make statics on first use, which are destroyed before any earlier atexit handler
@@ -55,9 +60,9 @@ void finish_at_exit(DeviceState& device) {
     const std::scoped_lock lock(watched().mutex);
     if (std::ranges::find(watched().devices, &device) != watched().devices.end()) return;
     watched().devices.push_back(&device);
+    if (watched().handled.empty()) pthread_atfork(nullptr, nullptr, enter_child);
     // The next best time, for an exit that another thread calls. It must follow the loading of each driver.
-    if (!std::exchange(watched().has_handler[static_cast<std::size_t>(device.adapter().backend)], true))
-        std::atexit(begin_exit);
+    if (watched().handled.insert(device.adapter().backend).second) std::atexit(begin_exit);
 }
 
 void forget_at_exit(DeviceState& device) noexcept {
@@ -66,6 +71,13 @@ void forget_at_exit(DeviceState& device) noexcept {
 }
 
 bool process_is_exiting() { return exiting; }
+
+void refuse_forked_child() {
+    if (!is_forked) return;
+    fail(ErrorCode::no_device,
+         {"this process was forked while a device was open, and so can use none. Fork first, or start a new program, "
+          "as Python's \"spawn\" does"});
+}
 
 void abandon(std::shared_ptr<const void> object) {
     const std::scoped_lock lock(watched().mutex);

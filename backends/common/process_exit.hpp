@@ -1,4 +1,4 @@
-// Leaving the drivers alone once the process has begun to exit.
+// Leaving the drivers alone once the process has begun to exit, and in a child that it has forked.
 #pragma once
 #include <memory>
 
@@ -12,6 +12,10 @@ void forget_at_exit(DeviceState& device) noexcept;
 
 // Whether that time has passed. Nothing may then be given back to a driver, since it may have shut down.
 bool process_is_exiting();
+
+// Throws in a child that was forked while a device was open, which has none of the threads that would do the work. Such
+// a child counts as exiting.
+void refuse_forked_child();
 
 // Keeps it for as long as the process lasts.
 void abandon(std::shared_ptr<const void> object);

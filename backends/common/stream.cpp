@@ -15,8 +15,8 @@ void check_owner(const OpenDevice& device, Region region, const char* role) {
          {role,
           " on ",
           device.adapter.label(),
-          " is a buffer of another device, ",
-          region.allocation->device->adapter.label()});
+          " is a buffer of ",
+          region.allocation->device->adapter.as_other_than(device.adapter)});
 }
 
 void check_lengths(const OpenDevice& device, const char* action, u64 source, u64 destination) {

@@ -77,10 +77,7 @@ std::size_t Layout::widen(std::initializer_list<std::size_t> operands) {
     return joined;
 }
 
-Elem Layout::bits(std::size_t operand) const {
-    const std::size_t bytes = bytes_[operand];
-    return bytes == 1 ? Elem::u8 : bytes == 2 ? Elem::u16 : bytes == 4 ? Elem::u32 : Elem::u64;
-}
+Elem Layout::bits(std::size_t operand) const { return unsigned_of(8 * static_cast<int>(bytes_[operand])); }
 
 std::size_t Layout::count_parts(const Request& request) const {
     std::size_t count = 1;

@@ -22,7 +22,7 @@ using ResultOf = std::conditional_t<std::is_same_v<T, i8>, i32, std::conditional
 constexpr std::size_t least_repacked_extent = 48;
 
 template <class T> Batch<T> transposed(const Batch<T>& x) {
-    return tensor(x.view(),
+    return tensor(x.storage(),
                   {x.shape()[0], x.shape()[2], x.shape()[1]},
                   {x.strides()[0], x.strides()[2], x.strides()[1]});
 }
@@ -33,7 +33,7 @@ template <class T> bool can_stack(const Batch<T>& x) {
 
 // As one matrix, with the rows of all.
 template <class T> Batch<T> stacked(const Batch<T>& x) {
-    return tensor(x.view(),
+    return tensor(x.storage(),
                   {1, x.shape()[0] * x.shape()[1], x.shape()[2]},
                   {0, x.strides()[x.shape()[1] == 1 ? 0 : 1], x.strides()[2]});
 }

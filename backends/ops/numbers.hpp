@@ -21,7 +21,7 @@ inline u64 bits_for(const Request& request, Elem elem, long double value) {
         if constexpr (std::is_integral_v<T>) {
             if (!(value >= std::numeric_limits<T>::min() && value <= std::numeric_limits<T>::max()) ||
                 value != std::trunc(value))
-                request.refuse({name_of(elem), " cannot hold the value ", show(value)});
+                request.refuse({spelling_of(elem), " cannot hold the value ", show(value)});
             element = static_cast<T>(value);
         } else {
             element = static_cast<T>(static_cast<std::conditional_t<std::is_floating_point_v<T>, T, double>>(value));

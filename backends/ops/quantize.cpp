@@ -12,9 +12,6 @@ namespace {
 using namespace detail::ops;
 using detail::divide_up;
 
-constexpr Among<f16, bf16, f32> element_types;
-constexpr Among<i8, u8, e4m3, e5m2> code_types;
-
 f32 largest_code(detail::Elem code) {
     using detail::Elem;
     return code == Elem::u8 ? 7.0F : code == Elem::i8 ? 127.0F : code == Elem::e4m3 ? 448.0F : 57344.0F;
@@ -40,7 +37,7 @@ public:
             using Scale = std::conditional_t<reads_elements, f32, const f32>;
             const auto scales = block_ == 0 ? part.tensor<Scale>(2, [](const Axis&) { return 1U; })
                                             : part.tensor<Scale>(2, extents(block_));
-            with_type(element_types, elements_.elem, [&]<class T> {
+            with_type(narrow_floats, elements_.elem, [&]<class T> {
                 with_type(code_types, codes_.elem, [&]<class Code> {
                     launch(part.tensor<std::conditional_t<reads_elements, const T, T>>(0),
                            part.tensor<std::conditional_t<reads_elements, Code, const Code>>(1, extents(packed_)),
@@ -52,7 +49,7 @@ public:
 
 private:
     [[nodiscard]] Layout checked_layout(Operand scales) const {
-        request_.require_type(elements_, element_types);
+        request_.require_type(elements_, narrow_floats);
         request_.require_type(codes_, code_types);
         request_.require_type(scales, Among<f32>{});
         if (block_ % packed_ != 0) request_.refuse({"the block is ", block_, ", and must be even for codes of 4 bits"});
@@ -103,7 +100,7 @@ void quantize(const Stream& stream, const Input& input, const Output& codes, con
     request.require_apart(to, from);
     for (const Operand* other : {&from, &to}) request.require_apart(factors, *other);
     if (block == 0) {
-        with_type(element_types, from.elem, [&]<class T> {
+        with_type(narrow_floats, from.elem, [&]<class T> {
             Reduction(request, from, {}, factors).run<T, f32>([&](auto all, auto scale) {
                 cubex_ops_quantize::find_scale(stream, all, scale, largest_code(to.elem));
             });

@@ -41,8 +41,12 @@ void uniform(const Stream& stream, const Output& output, Seed seed, double low, 
         if (!(low < high && first <= top) || !std::isfinite(width) ||
             !std::isfinite(static_cast<double>(static_cast<T>(low))) ||
             !std::isfinite(static_cast<double>(static_cast<T>(high))))
-            request.refuse(
-                {"from ", show(low), " to ", show(high), " is not a finite range that holds some ", name_of(to.elem)});
+            request.refuse({"from ",
+                            show(low),
+                            " to ",
+                            show(high),
+                            " is not a finite range that holds some ",
+                            spelling_of(to.elem)});
         cubex_ops_random::uniform(stream,
                                   in_order(request, {to}).tensor<T>(0),
                                   seed.key,

@@ -13,7 +13,7 @@ template <class T, std::size_t rank> bool has_aligned_rows(const Tensor<T, rank>
         const std::size_t stride = x.strides()[axis];
         if (x.shape()[axis] > 1 && (axis == dense ? stride != 1 : stride * sizeof(T) % 16 != 0)) return false;
     }
-    return x.view().size() == 0 || address_of(Internals::region(x.view())) % 16 == 0;
+    return x.storage().size() == 0 || address_of(Internals::region(x.storage())) % 16 == 0;
 }
 
 // Stands in for tensors until it is destroyed, and then the pool has their memory back.
@@ -39,7 +39,7 @@ public:
 
 private:
     template <class T, std::size_t rank>
-    Tensor<T, rank> allocate(std::span<const std::size_t, rank> shape, std::size_t dense) {
+    Tensor<T, rank> allocate(const std::array<std::size_t, rank>& shape, std::size_t dense) {
         // A long row starts on a line of the cache.
         const std::size_t multiple = (shape[dense] * sizeof(T) > 128 ? 128 : 16) / sizeof(T);
         std::array<std::size_t, rank> strides{};

@@ -20,7 +20,7 @@ Argument as_argument(const Operand& operand) {
 }
 
 bool are_same_elements(const Operand& a, const Operand& b) {
-    if (a.region.offset != b.region.offset || a.element_bytes() != b.element_bytes()) return false;
+    if (address_of(a.region) != address_of(b.region) || a.element_bytes() != b.element_bytes()) return false;
     for (std::size_t axis = 0; axis < a.rank; ++axis) {
         if (a.shape[axis] > 1 && a.strides[axis] != b.strides[axis]) return false;
     }
@@ -29,21 +29,6 @@ bool are_same_elements(const Operand& a, const Operand& b) {
 
 }  // namespace
 
-std::size_t Operand::size() const { return volume(extents()); }
-std::string Operand::describe() const { return text({name, " ", show_list(extents())}); }
-
-const char* name_of(Elem elem) {
-#define CUBEX_ROW(name, type, bits) #type,
-    constexpr const char* names[] = {"void", CUBEX_ELEMS(CUBEX_ROW)};
-#undef CUBEX_ROW
-    return names[static_cast<int>(elem)];
-}
-
-Elem bits_elem(Elem elem) {
-    const int bits = bits_of(elem);
-    return bits == 8 ? Elem::u8 : bits == 16 ? Elem::u16 : bits == 32 ? Elem::u32 : Elem::u64;
-}
-
 void Request::refuse(std::initializer_list<Piece> why) const {
     fail(ErrorCode::invalid_argument, {"cannot run ", name_, " on ", stream.device().id(), ": ", text(why)});
 }
@@ -51,8 +36,9 @@ void Request::refuse(std::initializer_list<Piece> why) const {
 Operand Request::take(const char* name, const Input& given) const {
     const Operand operand(name, given);
     const Allocation* allocation = operand.region.allocation;
-    if (allocation != nullptr && &allocation->device->owner != &Internals::state(stream.device()))
-        refuse({name, " is a buffer of another device, ", allocation->device->adapter.label()});
+    const DeviceState& device = Internals::state(stream.device());
+    if (allocation != nullptr && &allocation->device->owner != &device)
+        refuse({name, " is a buffer of ", allocation->device->adapter.as_other_than(device.adapter())});
     if (operand.size() == too_many) refuse({operand.describe(), " has more elements than can be counted"});
     return operand;
 }
@@ -78,12 +64,13 @@ void Request::require_type(const Operand& operand, std::initializer_list<Elem> a
     if (std::ranges::find(allowed, operand.elem) != allowed.end()) return;
     std::string names;
     for (const Elem& elem : allowed)
-        names += text({names.empty() ? "" : &elem + 1 == allowed.end() ? " or " : ", ", name_of(elem)});
-    refuse({operand.name, " holds ", name_of(operand.elem), ", and must hold ", names});
+        names += text({names.empty() ? "" : &elem + 1 == allowed.end() ? " or " : ", ", spelling_of(elem)});
+    refuse({operand.name, " holds ", spelling_of(operand.elem), ", and must hold ", names});
 }
 
 void Request::require_same_type(const Operand& a, const Operand& b) const {
-    if (a.elem != b.elem) refuse({a.name, " holds ", name_of(a.elem), ", but ", b.name, " holds ", name_of(b.elem)});
+    if (a.elem != b.elem)
+        refuse({a.name, " holds ", spelling_of(a.elem), ", but ", b.name, " holds ", spelling_of(b.elem)});
 }
 
 void Request::require_shape(const Operand& operand, std::span<const std::size_t> wanted, const Operand& source) const {

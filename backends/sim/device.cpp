@@ -146,6 +146,8 @@ public:
         // None below the setting, so that of variants for each size in turn a launch takes the one for that.
         capabilities.plane_sizes = 2 * widest_plane - std::bit_ceil(settings.plane);
         capabilities.architecture = settings.target;
+        capabilities.features = ~0U;
+        capabilities.checks_memory = true;
     }
 
     std::unique_ptr<Context> open() override { return std::make_unique<Simulator>(properties.plane_size); }

@@ -2,29 +2,13 @@
 // an f64 are computed in long double.
 #include <bit>
 #include <cmath>
+#include <cubex/ir/float_bits.hpp>
 #include <numbers>
 
 #include "sim/numbers.hpp"
 
 namespace cubex::detail::sim {
 namespace {
-
-const FloatFormat& format_of(Elem elem) {
-    return elem == Elem::f16    ? f16::format
-           : elem == Elem::bf16 ? bf16::format
-           : elem == Elem::e4m3 ? e4m3::format
-                                : e5m2::format;
-}
-
-double decode(u64 bits, Elem elem) {
-    if (elem == Elem::f32) return std::bit_cast<float>(static_cast<u32>(bits));
-    return elem == Elem::f64 ? std::bit_cast<double>(bits) : format_of(elem).decode(static_cast<u32>(bits));
-}
-
-u64 encode(double value, Elem elem) {
-    if (elem == Elem::f32) return std::bit_cast<u32>(static_cast<float>(value));
-    return elem == Elem::f64 ? std::bit_cast<u64>(value) : format_of(elem).encode(value);
-}
 
 // Given the nearest double and what it lacks, the neighbour with an odd last bit, which can be narrowed as if exact.
 double rounded_to_odd(double nearest, double error) {
@@ -133,17 +117,17 @@ u64 from_integer(u64 bits, Elem from, Elem to) {
     const auto high = static_cast<double>(size >> 32 << 32);
     const auto low = static_cast<double>(static_cast<u32>(size));
     const double value = to == Elem::f64 ? high + low : sum_to_odd(high, low);
-    return encode(negative ? -value : value, to);
+    return encode_float(negative ? -value : value, to);
 }
 
 }  // namespace
 
 u64 float_result(Op op, Elem elem, u64 a, u64 b, u64 c) {
     const u64 sign = u64{1} << (bits_of(elem) - 1);
-    const double x = decode(a, elem);
-    const double y = op == Op::powi ? static_cast<i32>(b) : decode(b, elem);
+    const double x = decode_float(a, elem);
+    const double y = op == Op::powi ? static_cast<i32>(b) : decode_float(b, elem);
     // A square is one product, and long double would round it twice.
-    if (op == Op::powi && y == 2) return encode(x * x, elem);
+    if (op == Op::powi && y == 2) return encode_float(x * x, elem);
     switch (op) {
         case Op::neg: return a ^ sign;
         case Op::abs: return a & ~sign;
@@ -156,7 +140,7 @@ u64 float_result(Op op, Elem elem, u64 a, u64 b, u64 c) {
         case Op::ge: return x >= y;
         case Op::is_nan: return std::isnan(x);
         case Op::is_inf: return std::isinf(x);
-        default: return encode(real_result(op, elem == Elem::f64, x, y, decode(c, elem)), elem);
+        default: return encode_float(real_result(op, elem == Elem::f64, x, y, decode_float(c, elem)), elem);
     }
 }
 
@@ -166,9 +150,9 @@ u64 convert(u64 bits, Elem from, Elem to) {
         if (to == Elem::boolean) return bits != 0;
         return is_int(to) ? cut(extended(bits, from), to) : from_integer(bits, from, to);
     }
-    const double value = decode(bits, from);
+    const double value = decode_float(bits, from);
     if (to == Elem::boolean) return value != 0;
-    return is_int(to) ? to_integer(value, to) : encode(value, to);
+    return is_int(to) ? to_integer(value, to) : encode_float(value, to);
 }
 
 }  // namespace cubex::detail::sim

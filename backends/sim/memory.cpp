@@ -211,7 +211,7 @@ void Machine::write_log(const Instruction& inst, u32 lane) {
     for (const char type : std::string_view(code_.text(inst.text))) {
         const u64 bits = row(next++)[lane];
         record.push_back(static_cast<u32>(bits));
-        if (type == 'I' || type == 'U' || type == 'd') record.push_back(static_cast<u32>(bits >> 32));
+        if (log_layout::takes_two_words(type)) record.push_back(static_cast<u32>(bits >> 32));
     }
 
     u32* const log = reinterpret_cast<u32*>(plane_->windows[inst.link].data);
@@ -220,11 +220,10 @@ void Machine::write_log(const Instruction& inst, u32 lane) {
         log[log_layout::failed] = 1;
         return;
     }
-    constexpr u32 room = log_layout::words - log_layout::prints;
     const u32 start = log[log_layout::used];
-    if (start > room) return;
+    if (start > log_layout::room) return;
     log[log_layout::used] += static_cast<u32>(record.size());
-    if (log[log_layout::used] <= room) std::ranges::copy(record, log + log_layout::prints + start);
+    if (log[log_layout::used] <= log_layout::room) std::ranges::copy(record, log + log_layout::prints + start);
 }
 
 }  // namespace cubex::detail::sim

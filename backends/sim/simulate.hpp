@@ -13,7 +13,6 @@ namespace cubex::detail::sim {
 
 using encoding::Instruction;
 
-constexpr bool is_atomic(Op op) { return op >= Op::atomic_load && op <= Op::atomic_xor; }
 constexpr bool is_access(Op op) { return op == Op::load || op == Op::store || is_atomic(op); }
 
 // A decoded image.

@@ -74,14 +74,14 @@ public:
 private:
     [[nodiscard]] std::string parameters() const {
         // What one unit writes through a restricted pointer, the compiler may move past a barrier.
-        const bool shares_outputs =
-            contains(function_.body,
-                     [](const Inst& inst) {
-                         return inst.op == Op::sync_cube || inst.op == Op::warp_sync || inst.op == Op::assembly ||
-                                (inst.op >= Op::atomic_load && inst.op <= Op::fence_cube);
-                     }) ||
-            std::ranges::any_of(kernel_.parameters,
-                                [](const Parameter& one) { return one.type->access == Access::read_changing; });
+        const bool shares_outputs = contains(function_.body,
+                                             [](const Inst& inst) {
+                                                 return inst.op == Op::sync_cube || inst.op == Op::warp_sync ||
+                                                        inst.op == Op::assembly || is_atomic_or_fence(inst.op);
+                                             }) ||
+                                    std::ranges::any_of(kernel_.parameters, [](const Parameter& one) {
+                                        return one.type->access == Access::read_changing;
+                                    });
 
         std::size_t next = 0;
         return join(block_.fields, ",", [&](const ArgumentBlock::Field& field) {

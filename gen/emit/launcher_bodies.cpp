@@ -88,7 +88,7 @@ int index_bits(const Variant& variant) {
 
 class Tables {
 public:
-    explicit Tables(Bodies& bodies) : bodies_(bodies) {}
+    Tables(Bodies& bodies, const std::string& set_name) : bodies_(bodies), prefix_(set_name + '_') {}
 
     std::string symbols;
     std::string text;
@@ -107,7 +107,8 @@ public:
     }
 
 private:
-    std::string fresh(const char* stem) { return concat(stem, count_++); }
+    // A unity build may put several sets in one file.
+    std::string fresh(const char* stem) { return concat(prefix_, stem, count_++); }
 
     // Returns what initialises a span of it. Equal tables are written once.
     template <class Items, class Row> std::string table(const char* type, const Items& items, const Row& row) {
@@ -187,6 +188,7 @@ private:
     }
 
     Bodies& bodies_;
+    std::string prefix_;
     std::map<std::string, std::string> written_;
     u32 count_ = 0;
 };
@@ -220,7 +222,7 @@ std::string definition(const KernelSet& set, const Launcher& launcher, const std
 
 Bodies emit_bodies(const KernelSet& set, const std::string& header_name) {
     Bodies bodies{{}, concat("cubex_", set.name, "_code"), {}};
-    Tables tables(bodies);
+    Tables tables(bodies, set.name);
     std::string functions;
     std::vector<std::string> described;
     for (const Launcher& launcher : set.launchers) {

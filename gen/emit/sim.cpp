@@ -13,45 +13,6 @@ namespace {
 
 using encoding::Instruction;
 
-// Applies the export flags to in_bounds, and gives each message the log and its slot as its first operands.
-class Preparer : public Rewriter {
-public:
-    explicit Preparer(u64 flags) : flags_(flags) {}
-
-private:
-    void write(Op op, Values values, const char* text) {
-        const Value log = emit(Op::buffer, Elem::u32, {}, Slot{Source::log_address, 8}.pack());
-        values.insert(values.begin(), {log, argument(Elem::u32, {Source::log_slot, 4})});
-        emit(op, {}, values, 0, text);
-    }
-
-    Value rewrite(const Inst& old) override {
-        if (old.op == Op::print_ || old.op == Op::fail) {
-            write(old.op, args_of(old), old.text);
-            return nullptr;
-        }
-        if (old.op != Op::in_bounds) return copy(old);
-        const Values args = args_of(old);
-        Inst* within = remake(old, old.type, args);
-        if ((flags_ & export_unchecked) != 0) within->number = access_unchecked;
-        if ((flags_ & export_report_bounds) == 0) return within;
-        within->number = 0;
-        if_(apply(Op::logical_not, {within}), [&] {
-            write(Op::fail,
-                  {cast(args[0], is_signed(args[0]->type.elem) ? Elem::i64 : Elem::u64), args[1]},
-                  intern(concat("index {} is out of bounds for ", old.text, ", whose length is {}")));
-        });
-        return within;
-    }
-
-    u64 flags_;
-};
-
-char letter_of(Elem elem) {
-    if (elem == Elem::boolean) return 'b';
-    return (is_float(elem) ? "fd" : is_signed(elem) ? "iI" : "uU")[bits_of(elem) / 64];
-}
-
 template <class T> void append(std::string& code, const T* items, std::size_t count) {
     static_assert(std::has_unique_object_representations_v<T>, "padding would make the output differ between runs");
     if (count != 0) code.append(reinterpret_cast<const char*>(items), count * sizeof(T));
@@ -209,18 +170,14 @@ private:
 
     void message(const Inst& inst) {
         const std::span<const Value> values = std::span(inst.args).subspan(2);
-        Message said{inst.text, {}};
-        for (const Value value : values) said.types += letter_of(value->type.elem);
-        const auto index = static_cast<std::size_t>(std::ranges::find(messages_, said) - messages_.begin());
-        if (index == messages_.size()) messages_.push_back(said);
-
+        const std::size_t index = enrol_message(messages_, inst.text, values);
         const u32 first = gather(inst, values);
         Instruction& made = add(inst.op, inst, {});
         made.number = index;
         made.link = at(inst.args[0]);
         made.args[0] = at(inst.args[1]);
         made.args[1] = first;
-        made.text = text(said.types);
+        made.text = text(messages_[index].types);
     }
 
     u32 operation(const Inst& inst) {
@@ -292,9 +249,7 @@ private:
 }  // namespace
 
 Encoded emit_sim(const Kernel& kernel, const Function& function, std::vector<Message>& messages, u32 placed_bytes) {
-    verify(function);
-    const Function prepared = Preparer(kernel.flags).run(function);
-    return Encoder(kernel, prepared, messages).finish(placed_bytes);
+    return Encoder(kernel, function, messages).finish(placed_bytes);
 }
 
 }  // namespace cubex::detail::gen

@@ -10,7 +10,7 @@ struct Encoded {
     std::string code;
 };
 
-// Takes a function before the passes, or after them all, and then with the bytes that place_shared gave. It leaves out
+// Takes a function from prepare_simulation, with the bytes that place_shared gave if it has run. It leaves out
 // pure values that nothing uses, and changes no operation. Adds what the function may print to `messages`.
 Encoded emit_sim(const Kernel& kernel, const Function& function, std::vector<Message>& messages, u32 placed_bytes = 0);
 

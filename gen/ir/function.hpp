@@ -47,11 +47,7 @@ struct Type {
 };
 
 constexpr bool is_narrow_float(Elem elem) { return elem >= Elem::f16 && bits_of(elem) < 32; }
-constexpr Elem unsigned_of(int bits) {
-    return bits == 8 ? Elem::u8 : bits == 16 ? Elem::u16 : bits == 32 ? Elem::u32 : Elem::u64;
-}
 constexpr u64 mask_of(Elem elem) { return elem == Elem::boolean ? 1 : ~0ULL >> (64 - bits_of(elem)); }
-constexpr bool is_atomic(Op op) { return op >= Op::atomic_load && op <= Op::atomic_xor; }
 constexpr bool is_loop(Op op) { return op == Op::for_ || op == Op::unroll || op == Op::loop; }
 constexpr bool is_position(Op op) { return op >= Op::unit_pos && op <= Op::device_cores; }
 constexpr bool is_shuffle(Op op) { return op >= Op::plane_broadcast_first && op <= Op::plane_shuffle_down; }

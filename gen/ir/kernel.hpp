@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/function.hpp"
+#include "ir/message.hpp"
 #include "ir/tree.hpp"
 
 namespace cubex::detail::gen {
@@ -75,13 +76,6 @@ struct Kernel {
         return std::span(parameters).first(parameters.size() - (is_indirect() ? 1 : 0));
     }
     [[nodiscard]] u32 units() const { return cube[0] * cube[1] * cube[2]; }
-};
-
-// What a kernel may write to the log, as the runtime's Message has it.
-struct Message {
-    std::string text;
-    std::string types;
-    friend bool operator==(const Message&, const Message&) = default;
 };
 
 // The kernels of a group, in order.

@@ -15,13 +15,6 @@
 namespace cubex::detail::gen {
 namespace {
 
-FloatFormat format_of(Elem elem) {
-    return elem == Elem::f16    ? f16::format
-           : elem == Elem::bf16 ? bf16::format
-           : elem == Elem::e4m3 ? e4m3::format
-                                : e5m2::format;
-}
-
 double read_rounding(const std::string& digits, int direction) {
     static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
     std::fesetround(direction);
@@ -39,18 +32,6 @@ double read_for(std::string digits, Elem elem) {
 }
 
 }  // namespace
-
-u64 encode_float(double value, Elem elem) {
-    if (elem == Elem::f64) return std::bit_cast<u64>(value);
-    if (elem == Elem::f32) return std::bit_cast<u32>(static_cast<float>(value));
-    return format_of(elem).encode(value);
-}
-
-double decode_float(u64 bits, Elem elem) {
-    if (elem == Elem::f64) return std::bit_cast<double>(bits);
-    return elem == Elem::f32 ? std::bit_cast<float>(static_cast<u32>(bits))
-                             : format_of(elem).decode(static_cast<u32>(bits));
-}
 
 u64 encode_literal(const TypeInfo& literal, Elem elem, const Tree* statement) {
     const Sort sort = literal.sort;

@@ -1,15 +1,12 @@
 // Numbers as the bits of an element type, and as text.
 #pragma once
+#include <cubex/ir/float_bits.hpp>
 #include <string>
 
 #include "ir/function.hpp"
 #include "ir/tree.hpp"
 
 namespace cubex::detail::gen {
-
-// Rounds to nearest even.
-u64 encode_float(double value, Elem elem);
-double decode_float(u64 bits, Elem elem);
 
 // The bits of a literal in the type that it meets, rounded once. Throws UserError if it does not fit.
 u64 encode_literal(const TypeInfo& literal, Elem elem, const Tree* statement);

@@ -11,7 +11,8 @@ std::optional<TargetName> TargetName::parse(const std::string& text) {
     }
     if (!text.starts_with("sm_") && !text.starts_with("compute_")) return {};
     std::string number = text.substr(text.find('_') + 1);
-    if (number.ends_with('a') || number.ends_with('f')) number.pop_back();
+    // PTX for a family would be taken for PTX that runs on any later GPU.
+    if (number.ends_with('a') || (number.ends_with('f') && text.starts_with("sm_"))) number.pop_back();
     if (number.size() < 2 || number.size() > 3 || number.find_first_not_of("0123456789") != std::string::npos)
         return {};
     return TargetName{text.starts_with("sm_") ? Format::cubin : Format::ptx, std::stoi(number), text};

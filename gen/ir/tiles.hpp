@@ -18,6 +18,9 @@
 
 namespace cubex::detail::gen {
 
+// A tensor map's coordinates are signed.
+inline constexpr u32 max_coordinate = 0x7FFF'FFFF;
+
 // A u32 of the function that is being built, so that its arithmetic can be written as arithmetic.
 class Term {
 public:

@@ -141,13 +141,6 @@ std::string spell(const Tree& tree) {
     return text.size() > max_length ? text.substr(0, max_length) + "..." : text;
 }
 
-const char* spell(Elem elem) {
-#define CUBEX_ROW(name, type, bits) #type,
-    constexpr const char* names[] = {"void", CUBEX_ELEMS(CUBEX_ROW)};
-#undef CUBEX_ROW
-    return names[static_cast<int>(elem)];
-}
-
 std::string spell(Sort sort) {
     if (sort.is_literal()) return "a literal";
     if (sort.kind == Sort::Kind::record) return "a struct";

@@ -22,7 +22,7 @@ Tree parse(const Token* tokens);
 std::string spell(const Tree& tree);
 std::string spell(Sort sort);
 std::string spell(FragmentShape shape);
-const char* spell(Elem elem);
+inline const char* spell(Elem elem) { return spelling_of(elem); }
 
 // Tells kernels apart. Stored tuning results hold it, so for the same source it must never change.
 u64 digest(const Tree& tree);

@@ -6,9 +6,10 @@
 using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc,
-                           argv,
-                           launcher("attention", variants(narrow_floats, values<64, 128>, []<class T, int size> {
-                                        return attention<T, size>();
-                                    })));
+    return cubex::generate(
+        argc,
+        argv,
+        launcher("attention", variants(each_of(narrow_floats), values<64, 128>, []<class T, int size> {
+                     return attention<T, size>();
+                 })));
 }

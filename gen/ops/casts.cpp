@@ -69,7 +69,7 @@ int main(int argc, char** argv) {
                  between_floats<bf16, f32>()),
         launcher(
             "convert",
-            variants(sizes, sizes, []<class From, class To> {
+            variants(each_of(sizes), each_of(sizes), []<class From, class To> {
                 using Parameters = List<Scalar<"from", u32>, Scalar<"to", u32>>;
                 return MapLines<rank, false, decltype(convert<To>), List<From>, Parameters>::template in<in_general>();
             })));

@@ -8,5 +8,5 @@ using namespace cubex::detail::ops;
 int main(int argc, char** argv) {
     return cubex::generate(argc,
                            argv,
-                           launcher("conv2d", variants(narrow_floats, []<class T> { return conv2d<T>(); })));
+                           launcher("conv2d", variants(each_of(narrow_floats), []<class T> { return conv2d<T>(); })));
 }

@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
         argv,
         launcher("copy",
                  Copy<u64>::in<in_lines<u64>>(),
-                 variants(sizes, []<class T> { return Copy<T>::template in<in_scalars, in_general>(); })),
-        launcher("transpose", variants(sizes, []<class T> { return transpose<T, rank>(); })),
-        launcher("fill", variants(sizes, []<class T> { return fill_tensor<T, rank>(); })));
+                 variants(each_of(sizes), []<class T> { return Copy<T>::template in<in_scalars, in_general>(); })),
+        launcher("transpose", variants(each_of(sizes), []<class T> { return transpose<T, rank>(); })),
+        launcher("fill", variants(each_of(sizes), []<class T> { return fill_tensor<T, rank>(); })));
 }

@@ -24,8 +24,9 @@ int main(int argc, char** argv) {
     return cubex::generate(
         argc,
         argv,
-        launcher("compact",
-                 variants(sizes, []<class T> { return compact<T, rank, InTensor<"mask", u8, rank>>(is_marked); })),
-        launcher("histogram", variants(floats, []<class T> { return even_bins<T>(); })),
-        launcher("bincount", variants(sizes, []<class T> { return histogram<T, rank>(same); })));
+        launcher(
+            "compact",
+            variants(each_of(sizes), []<class T> { return compact<T, rank, InTensor<"mask", u8, rank>>(is_marked); })),
+        launcher("histogram", variants(each_of(floats), []<class T> { return even_bins<T>(); })),
+        launcher("bincount", variants(each_of(sizes), []<class T> { return histogram<T, rank>(same); })));
 }

@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
     return cubex::generate(
         argc,
         argv,
-        launcher("gather", variants(sizes, indices, []<class T, class I> { return gather<T, I, rank>(); })),
+        launcher("gather", variants(each_of(sizes), indices, []<class T, class I> { return gather<T, I, rank>(); })),
         launcher("scatter_add",
-                 variants(summable, indices, []<class T, class I> { return scatter_add<T, I, rank>(); })));
+                 variants(each_of(summable), indices, []<class T, class I> { return scatter_add<T, I, rank>(); })));
 }

@@ -6,7 +6,7 @@
 using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc,
-                           argv,
-                           launcher("layernorm", variants(floats, []<class T> { return layernorm<T, rank>(); })));
+    return cubex::generate(argc, argv, launcher("layernorm", variants(each_of(floats), []<class T> {
+                                                    return layernorm<T, rank>();
+                                                })));
 }

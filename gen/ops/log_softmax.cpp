@@ -6,7 +6,7 @@
 using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc,
-                           argv,
-                           launcher("log_softmax", variants(floats, []<class T> { return log_softmax<T, rank>(); })));
+    return cubex::generate(argc, argv, launcher("log_softmax", variants(each_of(floats), []<class T> {
+                                                    return log_softmax<T, rank>();
+                                                })));
 }

@@ -22,8 +22,8 @@ constexpr auto binary = fn([](auto first, auto second, auto which) {
                            case_(label<Binary::subtract>, a - b),
                            case_(label<Binary::multiply>, a * b),
                            case_(label<Binary::divide>, a / b),
-                           case_(label<Binary::minimum>, lesser(a, b)),
-                           default_(greater(a, b))));
+                           case_(label<Binary::minimum>, minimum(a, b)),
+                           default_(maximum(a, b))));
 });
 
 constexpr auto unary = fn([](auto given, auto which) {
@@ -53,6 +53,6 @@ int main(int argc, char** argv) {
     return cubex::generate(
         argc,
         argv,
-        launcher("binary", variants(ordered, []<class T> { return mapped<decltype(binary), T, T>(); })),
-        launcher("unary", variants(floats, []<class T> { return mapped<decltype(unary), T>(); })));
+        launcher("binary", variants(each_of(ordered), []<class T> { return mapped<decltype(binary), T, T>(); })),
+        launcher("unary", variants(each_of(floats), []<class T> { return mapped<decltype(unary), T>(); })));
 }

@@ -8,5 +8,5 @@ using namespace cubex::detail::ops;
 int main(int argc, char** argv) {
     return cubex::generate(argc,
                            argv,
-                           launcher("rmsnorm", variants(floats, []<class T> { return rmsnorm<T, rank>(); })));
+                           launcher("rmsnorm", variants(each_of(floats), []<class T> { return rmsnorm<T, rank>(); })));
 }

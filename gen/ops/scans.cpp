@@ -6,7 +6,7 @@
 using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc,
-                           argv,
-                           launcher("running_sum", variants(summable, []<class T> { return running_sum<T, rank>(); })));
+    return cubex::generate(argc, argv, launcher("running_sum", variants(each_of(summable), []<class T> {
+                                                    return running_sum<T, rank>();
+                                                })));
 }

@@ -8,5 +8,5 @@ using namespace cubex::detail::ops;
 int main(int argc, char** argv) {
     return cubex::generate(argc,
                            argv,
-                           launcher("softmax", variants(floats, []<class T> { return softmax<T, rank>(); })));
+                           launcher("softmax", variants(each_of(floats), []<class T> { return softmax<T, rank>(); })));
 }

@@ -1,13 +1,14 @@
 // Sums, means and products.
-#include <cubex/kernels/reductions.hpp>
+#include <cubex/kernels/detail/reductions.hpp>
 
 #include "exports.hpp"
 
 using namespace cubex::detail::ops;
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc,
-                           argv,
-                           launcher("sum", variants(summable, []<class T> { return sum_or_mean<T, rank>(); })),
-                           launcher("prod", variants(summable, []<class T> { return reduce<T, rank>(1_c, times); })));
+    return cubex::generate(
+        argc,
+        argv,
+        launcher("sum", variants(each_of(summable), []<class T> { return sum_or_mean<T, rank>(); })),
+        launcher("prod", variants(each_of(summable), []<class T> { return reduce<T, rank>(1_c, times); })));
 }

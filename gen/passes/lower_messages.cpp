@@ -1,19 +1,9 @@
-#include <algorithm>
-
 #include "ir/builder.hpp"
 #include "ir/text.hpp"
 #include "passes/passes.hpp"
 
 namespace cubex::detail::gen {
 namespace {
-
-char letter_of(Elem elem) {
-    const bool wide = bits_of(elem) == 64;
-    return elem == Elem::boolean ? 'b'
-           : is_float(elem)      ? (wide ? 'd' : 'f')
-           : is_signed(elem)     ? (wide ? 'I' : 'i')
-                                 : (wide ? 'U' : 'u');
-}
 
 class MessageLowerer : public Rewriter {
 public:
@@ -23,16 +13,13 @@ private:
     Value number(u64 value) { return constant(Elem::u32, value); }
 
     Values record_of(const Inst& old) {
-        Message message{old.text, {}};
         Values words(1);
         for (const Value value : args_of(old)) {
-            message.types += letter_of(value->type.elem);
             const Value bits = value->type == Elem::boolean ? cast(value, Elem::u32)
                                                             : bit_cast(value, {Elem::u32, value->type.bits() / 32});
             for (int word = 0; word < bits->type.lanes; ++word) words.push_back(extract(bits, word));
         }
-        const auto index = static_cast<std::size_t>(std::ranges::find(messages_, message) - messages_.begin());
-        if (index == messages_.size()) messages_.push_back(message);
+        const std::size_t index = enrol_message(messages_, old.text, args_of(old));
         words[0] = apply(Op::add,
                          {apply(Op::mul, {argument(Elem::u32, {Source::log_slot, 4}), number(65536)}), number(index)});
         return words;
@@ -56,11 +43,11 @@ private:
             return nullptr;
         }
         // Once the log is full the count stops, so that it never wraps around.
-        constexpr u32 room = log_layout::words - log_layout::prints;
         const Value used = word(number(0), log_layout::used);
-        if_(apply(Op::le, {apply(Op::atomic_load, {used}), number(room)}), [&] {
+        if_(apply(Op::le, {apply(Op::atomic_load, {used}), number(log_layout::room)}), [&] {
             const Value start = apply(Op::atomic_add, {used, number(words.size())});
-            if_(apply(Op::le, {start, number(room - words.size())}), [&] { write(start, log_layout::prints); });
+            if_(apply(Op::le, {start, number(log_layout::room - words.size())}),
+                [&] { write(start, log_layout::prints); });
         });
         return nullptr;
     }

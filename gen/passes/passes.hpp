@@ -16,6 +16,9 @@ void count_indirectly(Kernel& kernel);
 // Turns each in_bounds into a comparison, into true where it is unchecked, or into a comparison that reports.
 Function resolve_bounds(const Function& function, u64 export_flags);
 
+// The simulator's form of that: it keeps each in_bounds, and gives each message the log and its slot as first operands.
+Function prepare_simulation(const Function& function, u64 export_flags);
+
 // Leaves no call and no return_.
 Function inline_calls(const Function& function);
 

@@ -111,12 +111,13 @@ void define_conversions(Definitions& all) {
                                                                               rounded_to_f16(high));
                                    }));
     define<Op::pack_f16, f32, f32>(all, on_host | on_cpu, fn([](auto low, auto high) {
-                                       return encoded<f16::format>(low) | encoded<f16::format>(high) << 16_c;
+                                       return encoded<float_format<f16>>(low) | encoded<float_format<f16>>(high)
+                                                                                    << 16_c;
                                    }));
-    define<Op::unpack_f16, u32>(all, on_host | on_cpu, decoded<f16::format>);
-    define<Op::pack_e4m3, f32>(all, on_all, encoded<e4m3::format>);
-    define<Op::pack_e5m2, f32>(all, on_all, encoded<e5m2::format>);
-    define<Op::unpack_e4m3, u32>(all, on_all, decoded<e4m3::format>);
+    define<Op::unpack_f16, u32>(all, on_host | on_cpu, decoded<float_format<f16>>);
+    define<Op::pack_e4m3, f32>(all, on_all, encoded<float_format<e4m3>>);
+    define<Op::pack_e5m2, f32>(all, on_all, encoded<float_format<e5m2>>);
+    define<Op::unpack_e4m3, u32>(all, on_all, decoded<float_format<e4m3>>);
 }
 
 }  // namespace cubex::detail::gen::polyfills

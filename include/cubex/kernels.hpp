@@ -1,4 +1,5 @@
-// The building blocks, in namespace cubex::kernels, which also has all of cubex::lang. Each header also stands alone.
+// The building blocks, in namespace cubex::kernels, which also has all of cubex::lang. Each header of kernels/ also
+// stands alone, but those of kernels/detail/ are private.
 #pragma once
 #include <cubex/kernels/attention.hpp>
 #include <cubex/kernels/compact.hpp>
@@ -9,7 +10,7 @@
 #include <cubex/kernels/norms.hpp>
 #include <cubex/kernels/quantize.hpp>
 #include <cubex/kernels/random.hpp>
-#include <cubex/kernels/reductions.hpp>
+#include <cubex/kernels/reduce.hpp>
 #include <cubex/kernels/register_tiles.hpp>
 #include <cubex/kernels/ring.hpp>
 #include <cubex/kernels/scan.hpp>

@@ -10,6 +10,7 @@
 namespace differential {
 
 using detail::Op;
+using detail::unsigned_of;
 using detail::gen::Type;
 using detail::gen::Value;
 using detail::gen::Values;

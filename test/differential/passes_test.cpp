@@ -6,6 +6,7 @@
 
 #include "emit/sim.hpp"
 #include "maker.hpp"
+#include "passes/passes.hpp"
 #include "pipeline.hpp"
 #include "sim/simulate.hpp"
 #include "support/sequences.hpp"
@@ -31,7 +32,8 @@ Buffers run(const gen::Kernel& kernel, const gen::Function& function, u32 placed
     const u64 addresses[] = {0, enrol(buffers.input), enrol(buffers.own), enrol(buffers.totals), enrol(buffers.notes)};
 
     std::vector<gen::Message> messages;
-    const gen::Encoded encoded = gen::emit_sim(kernel, function, messages, placed_bytes);
+    const gen::Encoded encoded =
+        gen::emit_sim(kernel, gen::prepare_simulation(function, kernel.flags), messages, placed_bytes);
     std::vector<std::byte> block(encoded.block.bytes);
     for (const gen::ArgumentBlock::Field& field : encoded.block.fields) {
         const gen::Slot slot = field.slot;

@@ -63,6 +63,7 @@ def test_a_wrong_command_line_names_its_fault(folder):
         (generate(folder, "--fast"), 'no option "--fast"'),
         (generate(folder, "--jobs=0"), "positive number"),
         (generate(folder, "--targets", "metal"), '"metal"'),
+        (generate(folder, "--targets", "compute_100f"), '"compute_100f"'),
         (generate(folder, "--targets="), "no target"),
         (generate(folder, name="my-set"), '"my-set" becomes a name'),
         (generate(folder, name="class"), '"class" becomes a name'),

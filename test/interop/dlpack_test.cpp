@@ -46,7 +46,7 @@ TEST_CASE_METHOD(OnDevice, "a read-only tensor stays so, and one that is refused
                       "read-only");
         const auto taken = from_dlpack<const float, 1>(device, to_dlpack_versioned(tensor(values, {2})));
         stream.synchronize();
-        CHECK(taken.view().download() == std::vector<float>{1, 2});
+        CHECK(taken.storage().download() == std::vector<float>{1, 2});
     }
     device.synchronize();
     CHECK(device.memory().used_bytes == 0);

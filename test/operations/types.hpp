@@ -62,7 +62,7 @@ template <class T> constexpr Type type_of(int index_bits = 32) {
         return {name_of<T>(), kind, is_position ? index_bits : bits, 0, is_position};
     } else {
         int mantissa_bits = std::numeric_limits<T>::digits - 1;
-        if constexpr (std::is_class_v<T>) mantissa_bits = T::format.mantissa_bits;
+        if constexpr (std::is_class_v<T>) mantissa_bits = cubex::detail::float_format<T>.mantissa_bits;
         return {name_of<T>(),
                 floating,
                 bits,

@@ -92,7 +92,7 @@ double precision(Elem elem) {
 
 std::string name_of(Elem elem) {
 #define CUBEX_ROW(name, type, bits) #type,
-    constexpr const char* names[] = {"void", CUBEX_ELEMS(CUBEX_ROW)};
+    constexpr const char* names[] = {"void", CUBEX_DETAIL_ELEMS(CUBEX_ROW)};
 #undef CUBEX_ROW
     return names[static_cast<int>(elem)];
 }
@@ -129,7 +129,7 @@ Array::operator ops::Output() const {
     with_type(elem_, [&]<class T> {
         const View<T> all = Internals::view<T>(Internals::region(bytes_.view()));
         const auto at_rank = [&]<std::size_t rank> {
-            using Extents = typename Tensor<T, rank>::Extents;
+            using Extents = std::span<const std::size_t, rank>;
             if (rank == shape_.size())
                 made = Tensor<T, rank>(all.view(first_, all.size() - first_), Extents(shape_), Extents(strides_));
         };

@@ -44,7 +44,7 @@ TEST_CASE("scratch memory is at most 1% of the input, and for a sort a copy and 
                   }) <= 0.01);
         }
     }
-    const auto sort = [](const Stream& s, auto x, auto) { ops::sort(s, x.view(), x.view()); };
+    const auto sort = [](const Stream& s, auto x, auto) { ops::sort(s, x.storage(), x.storage()); };
     CHECK(scratch_share<u32>(1, 1 << 20, sort) <= 1.15);
     CHECK(scratch_share<u16>(1, 1 << 20, sort) <= 1.15);
 }

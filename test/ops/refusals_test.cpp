@@ -1,4 +1,6 @@
 // What the operations refuse, how they say it, and that they then write nothing.
+#include <cubex/interop/host.hpp>
+
 #include "ops/cases.hpp"
 #include "runtime/refusal.hpp"
 
@@ -88,4 +90,15 @@ TEST_CASE("an output may overlap an input only as the very same elements") {
                     cubex::tensor(all.view(1, 13), {4}, {4}),
                     ops::SortOrder::descending);
     CHECK_ELEMENTS(all, {12, 13, 2, 3, 8, 9, 6, 7, 4, 5, 10, 11, 0, 1, 14, 15});
+}
+
+TEST_CASE("memory that is adopted twice is the same memory") {
+    if (device().backend() == cubex::Backend::cuda || device().backend() == cubex::Backend::vulkan)
+        SKIP("only the CPU and the simulator adopt the host's memory");
+    std::vector<float> values{1, 2, 3, 4};
+    const auto whole = cubex::adopt_host_memory(device(), values);
+    const auto tail = cubex::adopt_host_memory(device(), std::span(values).subspan(1));
+    REFUSED(negate(stream(), whole.view(0, 3), tail), "output overlaps input");
+    ops::negate(stream(), whole.view(1, 3), tail);
+    CHECK(whole.download() == std::vector<float>{1, -2, -3, -4});
 }

@@ -1,4 +1,7 @@
 // Buffers, views, tensors and copies, on a real device.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <array>
 #include <numeric>
 #include <thread>
@@ -79,7 +82,7 @@ TEST_CASE("empty buffers work") {
     device.stream().write(empty, std::vector<f32>());
     CHECK(empty.download().empty());
     CHECK(Buffer<f32>().download().empty());
-    CHECK(tensor(empty, {3, 0}).view().empty());
+    CHECK(tensor(empty, {3, 0}).storage().empty());
 }
 
 TEST_CASE("a size that overflows or passes the limit is refused") {
@@ -103,15 +106,49 @@ TEST_CASE("a view stays inside its buffer, and survives the buffer's moving") {
 TEST_CASE("a tensor stays inside its buffer") {
     Buffer<u32> buffer = test::device().allocate<u32>(24);
     const Tensor<const u32, 3> dense = tensor(buffer, {2, 3, 4});
-    CHECK(std::vector(dense.strides().begin(), dense.strides().end()) == std::vector<std::size_t>{12, 4, 1});
-    CHECK(tensor(buffer, {3, 2}, {1, 10}).view().size() == 13);
-    CHECK(tensor(buffer, {1000, 2}, {0, 1}).view().size() == 2);
+    CHECK(dense.strides() == std::array<std::size_t, 3>{12, 4, 1});
+    CHECK(tensor(buffer, dense.shape()).strides() == dense.strides());
+    CHECK(tensor(buffer, dense.shape(), std::array<std::size_t, 3>{1, 2, 6}).strides()[2] == 6);
+    static_assert(!std::is_reference_v<decltype(tensor(buffer, {2}).shape())>, "it would dangle");
+    CHECK(tensor(buffer, {3, 2}, {1, 10}).storage().size() == 13);
+    CHECK(tensor(buffer, {1000, 2}, {0, 1}).storage().size() == 2);
     CHECK_REFUSED(tensor(buffer, {5, 5}),
                   invalid_argument,
                   "shape [5, 5] and strides [5, 1] spans 25 elements, but its buffer has 24");
     CHECK_REFUSED(tensor(buffer, {3}, {most / 2 + 1}), invalid_argument, "2^64 or more");
     CHECK_REFUSED(tensor(buffer, {2, 2}, {most, 2}), invalid_argument, "2^64 or more");
     CHECK_REFUSED(tensor(buffer, {0, most / 2, 4}), invalid_argument, "overflows");
+}
+
+TEST_CASE("a write takes a braced list") {
+    Buffer<f32> buffer = test::device().upload({0.0F, 0.0F, 0.0F});
+    test::device().stream().write(buffer.view(1, 2), {1, 2.5});
+    CHECK(buffer.download() == std::vector<f32>{0, 1, 2.5});
+}
+
+TEST_CASE("a forked child is refused, and may drop what it was left") {
+    const Device device = test::device();
+    Buffer<u32> buffer = device.upload({7U});
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(20);
+        const auto is_refused = [](const auto& call) {
+            try {
+                call();
+            } catch (const Error& error) {
+                return test::Refusal(ErrorCode::no_device, "forked").match(error);
+            }
+            return false;
+        };
+        const bool all =
+            is_refused([&] { (void)buffer.download(); }) && is_refused([&] { (void)device.allocate<u32>(1); });
+        buffer = {};
+        _exit(all ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    CHECK(status == 0);
+    CHECK(buffer.download() == std::vector{7U});
 }
 
 TEST_CASE("copies and writes are checked, and touch only their own bytes") {

@@ -18,7 +18,7 @@ TEST_CASE_METHOD(OnDevice, "a graph runs nothing until it is replayed, on any st
     for (int i = 0; i < 10; ++i) (i % 2 == 0 ? other : stream).replay(graph);
     CHECK(y.download() == Words{2000, 2000});
     stream.replay(Graph());
-    stream.replay(device.record([](const Stream&) {}));
+    stream.replay(device.record([](const Stream&) mutable {}));
 }
 
 TEST_CASE_METHOD(OnDevice, "a graph holds copies, fills, writes, scratch memory and other graphs") {

@@ -203,7 +203,4 @@ private:
     const Inst* barriers_ready_ = nullptr;  // the sync that ends the latest declaration of phase_barriers
 };
 
-// Makes a kernel that has just been read a variant for calls whose tensors suit the tiles that it loads and stores.
-void require_mappable_tensors(Kernel& kernel);
-
 }  // namespace cubex::detail::gen

@@ -129,7 +129,6 @@ Kernel read_kernel(const Exported& exported, std::string name) {
     if (tree.op == Op::steps) kernel.geometry = Kernel::Geometry::steps;
     kernel.host = Reader(kernel, Reader::Side::host).read_root(tree);
     if (tree.op != Op::steps) kernel.device = Reader(kernel, Reader::Side::device).read_root(tree);
-    require_mappable_tensors(kernel);
     return kernel;
 }
 

@@ -27,7 +27,7 @@ bool is_independent(const std::vector<const Inst*>& body, const Kernel& kernel) 
     bool has_stored_to_buffer = false;
     bool independent = true;
     const auto visit = [&](const Inst& inst) {
-        if (inst.op == Op::local || (inst.op >= Op::atomic_load && inst.op <= Op::fence_cube)) independent = false;
+        if (inst.op == Op::local || is_atomic_or_fence(inst.op)) independent = false;
         if ((inst.op != Op::load && inst.op != Op::store) || inst.args[0]->op != Op::address) return;
         const Value root = root_of(inst.args[0]);
         const auto earlier = stored.find(identity(root));

@@ -14,9 +14,8 @@ namespace {
 
 constexpr u32 max_recomputed = 24;
 
-bool is_ordered(const Inst& inst) { return inst.op >= Op::atomic_load && inst.op <= Op::fence_cube; }
 bool writes_memory(const Inst& inst) {
-    return is_ordered(inst) || (inst.op == Op::store && inst.args[0]->op == Op::address);
+    return is_atomic_or_fence(inst.op) || (inst.op == Op::store && inst.args[0]->op == Op::address);
 }
 
 class Serialiser : public Rewriter {

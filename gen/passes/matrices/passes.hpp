@@ -6,6 +6,9 @@
 
 namespace cubex::detail::gen {
 
+// Makes a kernel that has just been read a variant for calls whose tensors suit the tiles that it loads and stores.
+void require_mappable_tensors(Kernel& kernel);
+
 inline bool has_matrices(const Function& function) {
     return contains(function.body, [](const Inst& inst) { return inst.op >= Op::tile && inst.op <= Op::wait_stores; });
 }

@@ -34,7 +34,7 @@ void lend(const Stream& stream, Region region);
 /// The device pointer of a buffer or a view, for the caller's own work on `stream`. The buffer may then be dropped
 /// once that work is queued, if the stream is cubex's own.
 template <class Memory> [[nodiscard]] auto* cuda_pointer(const Stream& stream, Memory&& memory) {
-    using T = typename detail::Viewed<detail::ViewOf<Memory>>::type;
+    using T = detail::Lent<Memory>;
     const detail::Region region = detail::Internals::region(memory.view());
     void* const pointer = detail::native_pointer(region, Backend::cuda);
     detail::lend(stream, region);

@@ -50,7 +50,7 @@ template <class Managed, class T, std::size_t rank> Managed* export_tensor(const
         std::int64_t strides[rank]{};
     };
     auto made = std::make_unique<Export>();
-    const Region region = Internals::region(tensor.view());
+    const Region region = Internals::region(tensor.storage());
     const ForeignPlace place = foreign_place(region);
     made->share = share(region);
     for (std::size_t axis = 0; axis < rank; ++axis) {

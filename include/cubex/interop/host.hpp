@@ -50,7 +50,7 @@ template <detail::Mdspan Span>
 
 /// Where a buffer or a view of the CPU device, of the simulator or of pinned memory lies. Wait for its work first.
 template <class Memory> [[nodiscard]] auto* host_pointer(Memory&& memory) {
-    using T = typename detail::Viewed<detail::ViewOf<Memory>>::type;
+    using T = detail::Lent<Memory>;
     return static_cast<T*>(detail::host_address(detail::Internals::region(memory.view())));
 }
 

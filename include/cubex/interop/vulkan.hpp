@@ -55,7 +55,7 @@ template <class T>
 
 /// Where a buffer or a view lies, once the work that cubex queued on it has ended. Keep it until the caller's has too.
 template <class Memory> [[nodiscard]] VulkanBuffer vulkan_buffer(const Memory& memory) {
-    return detail::native_buffer(detail::Internals::region(memory.view()));
+    return detail::native_buffer(detail::Internals::region(detail::ViewOf<Memory>(memory.view())));
 }
 
 }  // namespace cubex

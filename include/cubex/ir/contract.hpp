@@ -86,6 +86,10 @@ inline constexpr u32 failed = 1;    // set by the first failure, which alone is 
 inline constexpr u32 failure = 2;   // that record
 inline constexpr u32 prints = 128;  // the records of prints, one after another
 inline constexpr u32 words = 1U << 20;
+inline constexpr u32 room = words - prints;
+
+// Of a letter in a message's types.
+constexpr bool takes_two_words(char type) { return type == 'I' || type == 'U' || type == 'd'; }
 }  // namespace log_layout
 
 }  // namespace cubex::detail

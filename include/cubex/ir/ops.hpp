@@ -7,7 +7,7 @@ namespace cubex::detail {
 // A row is: name, number of operands (-1 if it varies), type rule, effect, and how the language spells it.
 // A `function` row becomes a function of `cubex::lang` with no further code.
 // clang-format off
-#define CUBEX_OPS(X) \
+#define CUBEX_DETAIL_OPS(X) \
     /* Arithmetic, lane by lane. */ \
     X(add, 2, numeric, pure, other) \
     X(sub, 2, numeric, pure, other) \
@@ -237,25 +237,25 @@ namespace cubex::detail {
     X(pointer, 1, special, pure, other)             /* of a buffer or a tensor map as a u64, or of a shared array as a u32 */ \
     X(asynchronously, 0, special, writes, other)    /* for the simulator: the accesses that follow are of this Async */ \
     /* In trees alone. */ \
-    CUBEX_SYNTAX(X, poison) CUBEX_SYNTAX(X, literal) CUBEX_SYNTAX(X, data) CUBEX_SYNTAX(X, param) \
-    CUBEX_SYNTAX(X, bound) CUBEX_SYNTAX(X, kernel) CUBEX_SYNTAX(X, steps) CUBEX_SYNTAX(X, variants) \
-    CUBEX_SYNTAX(X, block) CUBEX_SYNTAX(X, let) CUBEX_SYNTAX(X, ref) CUBEX_SYNTAX(X, assign) \
-    CUBEX_SYNTAX(X, update) CUBEX_SYNTAX(X, index) CUBEX_SYNTAX(X, element) CUBEX_SYNTAX(X, member) \
-    CUBEX_SYNTAX(X, make) CUBEX_SYNTAX(X, slice) CUBEX_SYNTAX(X, view) CUBEX_SYNTAX(X, storage) \
-    CUBEX_SYNTAX(X, len) CUBEX_SYNTAX(X, lines) CUBEX_SYNTAX(X, shape) CUBEX_SYNTAX(X, stride) \
-    CUBEX_SYNTAX(X, coordinate) CUBEX_SYNTAX(X, is_present) CUBEX_SYNTAX(X, and_then) CUBEX_SYNTAX(X, or_else) \
-    CUBEX_SYNTAX(X, switch_) CUBEX_SYNTAX(X, case_) CUBEX_SYNTAX(X, while_) CUBEX_SYNTAX(X, range) \
-    CUBEX_SYNTAX(X, over) CUBEX_SYNTAX(X, over_cubes) CUBEX_SYNTAX(X, precise) CUBEX_SYNTAX(X, assert_) \
-    CUBEX_SYNTAX(X, cube_pos_cluster) CUBEX_SYNTAX(X, cluster_dim) CUBEX_SYNTAX(X, tile_of) \
-    CUBEX_SYNTAX(X, transposed) CUBEX_SYNTAX(X, fragment_row) CUBEX_SYNTAX(X, fragment_column) \
-    CUBEX_SYNTAX(X, phase_barriers)
+    CUBEX_DETAIL_SYNTAX(X, poison) CUBEX_DETAIL_SYNTAX(X, literal) CUBEX_DETAIL_SYNTAX(X, data) CUBEX_DETAIL_SYNTAX(X, param) \
+    CUBEX_DETAIL_SYNTAX(X, bound) CUBEX_DETAIL_SYNTAX(X, kernel) CUBEX_DETAIL_SYNTAX(X, steps) CUBEX_DETAIL_SYNTAX(X, variants) \
+    CUBEX_DETAIL_SYNTAX(X, block) CUBEX_DETAIL_SYNTAX(X, let) CUBEX_DETAIL_SYNTAX(X, ref) CUBEX_DETAIL_SYNTAX(X, assign) \
+    CUBEX_DETAIL_SYNTAX(X, update) CUBEX_DETAIL_SYNTAX(X, index) CUBEX_DETAIL_SYNTAX(X, element) CUBEX_DETAIL_SYNTAX(X, member) \
+    CUBEX_DETAIL_SYNTAX(X, make) CUBEX_DETAIL_SYNTAX(X, slice) CUBEX_DETAIL_SYNTAX(X, view) CUBEX_DETAIL_SYNTAX(X, storage) \
+    CUBEX_DETAIL_SYNTAX(X, len) CUBEX_DETAIL_SYNTAX(X, lines) CUBEX_DETAIL_SYNTAX(X, shape) CUBEX_DETAIL_SYNTAX(X, stride) \
+    CUBEX_DETAIL_SYNTAX(X, coordinate) CUBEX_DETAIL_SYNTAX(X, is_present) CUBEX_DETAIL_SYNTAX(X, and_then) CUBEX_DETAIL_SYNTAX(X, or_else) \
+    CUBEX_DETAIL_SYNTAX(X, switch_) CUBEX_DETAIL_SYNTAX(X, case_) CUBEX_DETAIL_SYNTAX(X, while_) CUBEX_DETAIL_SYNTAX(X, range) \
+    CUBEX_DETAIL_SYNTAX(X, over) CUBEX_DETAIL_SYNTAX(X, over_cubes) CUBEX_DETAIL_SYNTAX(X, precise) CUBEX_DETAIL_SYNTAX(X, assert_) \
+    CUBEX_DETAIL_SYNTAX(X, cube_pos_cluster) CUBEX_DETAIL_SYNTAX(X, cluster_dim) CUBEX_DETAIL_SYNTAX(X, tile_of) \
+    CUBEX_DETAIL_SYNTAX(X, transposed) CUBEX_DETAIL_SYNTAX(X, fragment_row) CUBEX_DETAIL_SYNTAX(X, fragment_column) \
+    CUBEX_DETAIL_SYNTAX(X, phase_barriers)
 
-#define CUBEX_SYNTAX(X, name) X(name, -1, special, syntax, other)
+#define CUBEX_DETAIL_SYNTAX(X, name) X(name, -1, special, syntax, other)
 // clang-format on
 
 enum class Op : u16 {
 #define CUBEX_ROW(name, arity, rule, effect, spelling) name,
-    CUBEX_OPS(CUBEX_ROW)
+    CUBEX_DETAIL_OPS(CUBEX_ROW)
 #undef CUBEX_ROW
 };
 
@@ -301,12 +301,14 @@ struct OpInfo {
 
 inline constexpr OpInfo op_table[] = {
 #define CUBEX_ROW(name, arity, rule, effect, spelling) {#name, arity, Rule::rule, Effect::effect},
-    CUBEX_OPS(CUBEX_ROW)
+    CUBEX_DETAIL_OPS(CUBEX_ROW)
 #undef CUBEX_ROW
 };
 
 constexpr const OpInfo& info(Op op) { return op_table[static_cast<int>(op)]; }
 
+constexpr bool is_atomic(Op op) { return op >= Op::atomic_load && op <= Op::atomic_xor; }
+constexpr bool is_atomic_or_fence(Op op) { return op >= Op::atomic_load && op <= Op::fence_cube; }
 constexpr bool is_hopper(Op op) { return op >= Op::multiply_add_async && op <= Op::wait_stores; }
 constexpr bool is_at_barrier(Op op) { return op >= Op::init_barrier && op <= Op::deliver; }
 

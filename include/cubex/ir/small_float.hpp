@@ -54,9 +54,7 @@ struct FloatFormat {
     }
 };
 
-template <class Self, class Bits, FloatFormat layout> struct SmallFloat {
-    static constexpr FloatFormat format = layout;
-
+template <class Self, class Bits, FloatFormat format> struct SmallFloat {
     Bits bits;
 
     SmallFloat() = default;
@@ -67,6 +65,11 @@ template <class Self, class Bits, FloatFormat layout> struct SmallFloat {
     // Implicit, since it is exact: it gives comparison, arithmetic and printing.
     constexpr operator float() const { return format.decode(bits); }
 };
+
+template <class Self, class Bits, FloatFormat format> constexpr FloatFormat format_in(SmallFloat<Self, Bits, format>) {
+    return format;
+}
+template <class T> inline constexpr FloatFormat float_format = format_in(T{});
 
 }  // namespace detail
 

@@ -6,7 +6,7 @@ namespace cubex::detail {
 
 // name, C++ type, bits
 // clang-format off
-#define CUBEX_ELEMS(X) \
+#define CUBEX_DETAIL_ELEMS(X) \
     X(boolean, bool, 8) \
     X(i8, i8, 8) X(i16, i16, 16) X(i32, i32, 32) X(i64, i64, 64) X(isize, isize, 32) \
     X(u8, u8, 8) X(u16, u16, 16) X(u32, u32, 32) X(u64, u64, 64) X(usize, usize, 32) \
@@ -17,16 +17,27 @@ namespace cubex::detail {
 enum class Elem : u8 {
     none,
 #define CUBEX_ROW(name, type, bits) name,
-    CUBEX_ELEMS(CUBEX_ROW)
+    CUBEX_DETAIL_ELEMS(CUBEX_ROW)
 #undef CUBEX_ROW
 };
 
 // In memory. For usize and isize it is the least that they may have.
 constexpr int bits_of(Elem elem) {
 #define CUBEX_ROW(name, type, bits) bits,
-    constexpr int table[] = {0, CUBEX_ELEMS(CUBEX_ROW)};
+    constexpr int table[] = {0, CUBEX_DETAIL_ELEMS(CUBEX_ROW)};
 #undef CUBEX_ROW
     return table[static_cast<int>(elem)];
+}
+
+constexpr const char* spelling_of(Elem elem) {
+#define CUBEX_ROW(name, type, bits) #type,
+    constexpr const char* names[] = {"void", CUBEX_DETAIL_ELEMS(CUBEX_ROW)};
+#undef CUBEX_ROW
+    return names[static_cast<int>(elem)];
+}
+
+constexpr Elem unsigned_of(int bits) {
+    return bits == 8 ? Elem::u8 : bits == 16 ? Elem::u16 : bits == 32 ? Elem::u32 : Elem::u64;
 }
 
 constexpr bool is_signed(Elem elem) { return elem >= Elem::i8 && elem <= Elem::isize; }

@@ -63,7 +63,7 @@ template <Elem> struct Scalars {
     template <> struct Scalars<Elem::name> {                                     \
         using type = T;                                                          \
     };
-CUBEX_ELEMS(CUBEX_ROW)
+CUBEX_DETAIL_ELEMS(CUBEX_ROW)
 #undef CUBEX_ROW
 
 template <Elem elem, int lanes>

@@ -1,6 +1,6 @@
 // Where the elements of a tensor of any rank and strides lie, and how a unit moves several of them.
 #pragma once
-#include <cubex/kernels/functions.hpp>
+#include <cubex/kernels/detail/calling.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,8 +1,8 @@
 // Attention, forward.
 #pragma once
-#include <cubex/kernels/attention_cache.hpp>
-#include <cubex/kernels/attention_hopper.hpp>
-#include <cubex/kernels/attention_portable.hpp>
+#include <cubex/kernels/detail/attention_cache.hpp>
+#include <cubex/kernels/detail/attention_hopper.hpp>
+#include <cubex/kernels/detail/attention_portable.hpp>
 
 namespace cubex::kernels {
 

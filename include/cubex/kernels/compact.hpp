@@ -1,6 +1,6 @@
 // Stream compaction. A first launch counts what each cube keeps, and a second writes it.
 #pragma once
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,8 +1,8 @@
 // Convolution in two dimensions, forward, with channels last.
 #pragma once
-#include <cubex/kernels/conv_problem.hpp>
-#include <cubex/kernels/hopper_product.hpp>
-#include <cubex/kernels/staged_product.hpp>
+#include <cubex/kernels/detail/conv_problem.hpp>
+#include <cubex/kernels/detail/hopper_product.hpp>
+#include <cubex/kernels/detail/staged_product.hpp>
 
 namespace cubex::detail::blocks {
 

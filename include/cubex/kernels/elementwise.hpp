@@ -1,8 +1,8 @@
 // Element-wise kernels over tensors of any strides. A team of units takes a stretch of a row, so a unit finds its row
 // once for all its elements.
 #pragma once
-#include <cubex/kernels/teams.hpp>
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/teams.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -32,7 +32,7 @@ template <int pieces, class X, class Body> constexpr auto over_shares(X x, Body 
     return over_cubes(stretches, div_ceil(rows_of(x), lit<units> >> team_size), [=](auto stretch, auto group) {
         return let(
             team_size,
-            [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
+            [=](auto bits) { return team_number<units>(group, bits); },
             [=](auto bits, auto) { return (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)); },
             [=](auto bits, auto row, auto first) {
                 return if_(
@@ -61,7 +61,7 @@ template <int rank, bool broadcasts, class F, class Inputs, class Parameters> st
 // `F` takes a line of each input, and then the extra parameters. Without `broadcasts` the shapes are equal, which
 // keeps the arguments within Vulkan's push constants.
 template <int rank, bool broadcasts, class F, class... Ts, class... Extra>
-struct MapLines<rank, broadcasts, F, front::List<Ts...>, front::List<Extra...>> {
+struct MapLines<rank, broadcasts, F, List<Ts...>, List<Extra...>> {
     using Result = scalar_t<decltype(F{}(empty<Line<Ts, 1>>()..., Extra{}...))>;
 
     template <class Body> static constexpr auto expects_shapes(auto, Body body) { return body; }
@@ -109,7 +109,7 @@ template <int rank, class First, class... Rest, class F> constexpr auto map_tens
     constexpr auto by_lane = fn([=](auto first, auto... rest) {
         return make_line<lanes_of<decltype(first)>>([=](auto lane) { return f(first[lane], rest[lane]...); });
     });
-    return MapLines<rank, true, decltype(by_lane), detail::front::List<First, Rest...>, detail::front::List<>>::make();
+    return MapLines<rank, true, decltype(by_lane), List<First, Rest...>, List<>>::make();
 }
 
 /// A launcher `(output, value)` that sets every element.

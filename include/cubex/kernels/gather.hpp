@@ -28,7 +28,7 @@ namespace cubex::kernels {
 
 /// A launcher `(input, axis, indices, output)`. Each element of the output is `f` of the input's at the same
 /// coordinates, but with the index there along `axis`. `indices` is broadcast, and one out of range reads as zero.
-template <class T, class Index, int rank, class F = Same> constexpr auto gather(F f = {}) {
+template <class T, class Index, int rank, class F = detail::blocks::Same> constexpr auto gather(F f = {}) {
     using namespace detail::blocks;
     return by_tier<in_scalars, in_general>([=]<Tier tier> {
         return kernel(cube<256>,
@@ -59,7 +59,7 @@ template <class T, class Index, int rank, class F = Same> constexpr auto gather(
 
 /// The reverse, as `(source, axis, indices, output)`: it adds `f` of each element of the source to the output's,
 /// atomically and so in any order. An index out of range adds nothing.
-template <class T, class Index, int rank, class F = Same> constexpr auto scatter_add(F f = {}) {
+template <class T, class Index, int rank, class F = detail::blocks::Same> constexpr auto scatter_add(F f = {}) {
     using namespace detail::blocks;
     return by_tier<in_scalars, in_general>([=]<Tier tier> {
         return kernel(cube<256>,

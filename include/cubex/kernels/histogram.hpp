@@ -1,6 +1,6 @@
 // Counting elements by bin. While the bins fit, each cube counts in shared memory.
 #pragma once
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::kernels {
 

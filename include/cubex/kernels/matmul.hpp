@@ -1,7 +1,7 @@
 // Matrix products, and the rules that choose among their variants.
 #pragma once
-#include <cubex/kernels/matmul_hopper.hpp>
-#include <cubex/kernels/matmul_portable.hpp>
+#include <cubex/kernels/detail/matmul_hopper.hpp>
+#include <cubex/kernels/detail/matmul_portable.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -3,18 +3,14 @@
 #pragma once
 #include <cubex/kernels/reduce.hpp>
 
-namespace cubex::kernels {
+namespace cubex::detail::blocks {
 
-/// The code that the largest element of a block gets.
+// The code that the largest element of a block gets.
 template <class Code>
 inline constexpr f32 largest_code = std::is_same_v<Code, u8>     ? 7
                                     : std::is_same_v<Code, i8>   ? 127
                                     : std::is_same_v<Code, e4m3> ? 448
                                                                  : 57344;
-
-}  // namespace cubex::kernels
-
-namespace cubex::detail::blocks {
 
 // A team takes a block, and each unit eight elements at a time.
 template <class T, class Code, int rank> struct Quantization {
@@ -72,7 +68,7 @@ template <class T, class Code, int rank> struct Quantization {
         auto run = over_cubes(div_ceil(product_over<rank>(blocks), lit<units> >> team_size), [=](auto group) {
             return let(
                 team_size,
-                [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
+                [=](auto bits) { return team_number<units>(group, bits); },
                 [=](auto, auto number) { return coordinates<rank>(number, blocks); },
                 [=](auto, auto number, auto at) {
                     return select(number < product_over<rank>(blocks),
@@ -147,7 +143,7 @@ template <class T, class Code, int rank> struct Quantization {
                                                                lane_max(bit_cast<Line<u32, width>>(values(piece)) &
                                                                         0x7FFF'FFFF_c));
                                          }),
-                                         bit_cast<f32>(team_reduce<units>(peak, greater, cast<u32>(0_c), bits)) /
+                                         bit_cast<f32>(team_reduce<units>(peak, maximum, cast<u32>(0_c), bits)) /
                                              lit<largest_code<Code>>);
                         });
                         return let(if_(given == 0_c, scales.storage()[0_c], std::move(measure)), [=](auto scale) {
@@ -198,12 +194,21 @@ template <class T, class Code, int rank> struct Quantization {
     }
 };
 
+// A launcher `(input, scale, largest_code)` that finds the scale of a whole tensor.
+template <class T, int rank> constexpr auto find_scale() {
+    return reduce<T, rank, Scalar<"largest_code", f32>>(
+        0_c,
+        maximum,
+        fn([](auto x) { return abs(x); }),
+        fn([](auto peak, auto, auto largest) { return peak / largest; }));
+}
+
 }  // namespace cubex::detail::blocks
 
 namespace cubex::kernels {
 
 /// A launcher `(input, codes, scales, block)`. Each `block` elements along the last axis get a scale, such that the
-/// largest has the `largest_code`. With a block of 0, `scales` already holds one for the whole tensor.
+/// largest has the largest code. With a block of 0, `scales` already holds one for the whole tensor.
 template <class T, class Code, int rank> constexpr auto quantize() {
     using namespace detail::blocks;
     using Kernels = Quantization<T, Code, rank>;
@@ -217,15 +222,6 @@ template <class T, class Code, int rank> constexpr auto dequantize() {
     using Kernels = Quantization<T, Code, rank>;
     return by_tier<Tier{Kernels::width}, in_scalars, in_general>(
         []<Tier tier> { return Kernels::template dequantize<tier>(); });
-}
-
-/// A launcher `(input, scale, largest_code)` that finds the scale of a whole tensor.
-template <class T, int rank> constexpr auto find_scale() {
-    return reduce<T, rank, Scalar<"largest_code", f32>>(
-        0_c,
-        greater,
-        fn([](auto x) { return abs(x); }),
-        fn([](auto peak, auto, auto largest) { return peak / largest; }));
 }
 
 }  // namespace cubex::kernels

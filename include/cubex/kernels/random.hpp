@@ -1,7 +1,7 @@
 // Filling tensors with random numbers.
 #pragma once
+#include <cubex/kernels/detail/tiers.hpp>
 #include <cubex/kernels/philox.hpp>
-#include <cubex/kernels/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -14,8 +14,8 @@ template <int rank, class Draw, class... Extra> struct Random {
         return kernel(
             cube<256>,
             [](OutTensor<"output", T, rank> output,
-               Scalar<"seed", u64>
-                   seed,
+               Scalar<"key", u64>
+                   key,
                Scalar<"sequence", u64>
                    sequence,
                Scalar<"offset", u64>
@@ -27,7 +27,7 @@ template <int rank, class Draw, class... Extra> struct Random {
                 auto draw = fn([=](auto i) {
                     return let(
                         philox(bit_cast<Line<u32, 4>>(line(offset + cast<u64>(i), sequence)),
-                               bit_cast<Line<u32, 2>>(seed)),
+                               bit_cast<Line<u32, 2>>(key)),
                         [=](auto words) { return call_leading(Draw{}, words, extra...); },
                         [=](auto, auto values) {
                             auto one_by_one = unroll(range(lit<lanes>), [=](auto lane) {
@@ -63,35 +63,12 @@ template <int rank, class Draw, class... Extra> struct Random {
 
 namespace cubex::kernels {
 
-/// A launcher `(output, seed, sequence, offset, extra...)`. `draw(words, extra...)` makes a line of `n` elements from
+/// A launcher `(output, key, sequence, offset, extra...)`. `draw(words, extra...)` makes a line of `n` elements from
 /// four random words. Counting with the last axis fastest, the `i`th line has the counter `offset + i`, then
 /// `sequence`.
 template <int rank, class... Extra, class Draw> constexpr auto random(Draw) {
     using Blocks = detail::blocks::Random<rank, Draw, Extra...>;
     return variants(strided(Blocks::template make<true>()), detail::blocks::general(Blocks::template make<false>()));
-}
-
-/// Also takes `low`, `width` and `top`, and draws `low + width * u` but at most `top`.
-template <class T, int rank> constexpr auto uniform() {
-    using A = Widened<T>;
-    return random<rank, Scalar<"low", A>, Scalar<"width", A>, Scalar<"top", A>>(
-        fn([](auto words, auto low, auto width, auto top) {
-            return cast<T>(min(precise(low + width * standard_uniform<A>(words)), top));
-        }));
-}
-
-/// Also takes `mean` and `deviation`.
-template <class T, int rank> constexpr auto normal() {
-    using A = Widened<T>;
-    return random<rank, Scalar<"mean", A>, Scalar<"deviation", A>>(fn([](auto words, auto mean, auto deviation) {
-        return cast<T>(precise(mean + deviation * standard_normal<A>(words)));
-    }));
-}
-
-/// Also takes `chance`, in 2^32, and `one`, which an element is with that chance. Otherwise it is zero.
-template <class T, int rank> constexpr auto bernoulli() {
-    return random<rank, Scalar<"chance", u64>, Scalar<"one", T>>(
-        fn([](auto words, auto chance, auto one) { return select(cast<u64>(words) < chance, one, empty<T>()); }));
 }
 
 }  // namespace cubex::kernels

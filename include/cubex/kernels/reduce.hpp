@@ -1,7 +1,7 @@
 // Reductions along any axes. A team takes each result, or a part of one, and a second launch joins the parts.
 #pragma once
-#include <cubex/kernels/teams.hpp>
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/teams.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -201,7 +201,7 @@ namespace cubex::kernels {
 /// A launcher `(input, output, extra...)` that reduces each axis along which the output's extent is 1. `join(a, b)`
 /// must be associative and commute. It joins `before(x, index, extra...)`, and `after(total, count, extra...)` is
 /// stored.
-template <class T, int rank, class... Extra, class Identity, class Join, class Before = Same,
+template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
           class After = detail::blocks::Narrowed<T>>
 constexpr auto reduce(Identity, Join, Before = {}, After = {}) {
     return detail::blocks::Reduce<T, rank, Identity, Join, Before, After, Extra...>::make();

@@ -1,7 +1,7 @@
 // Kernels that take a statistic of each row, and then map the row with it. Each suits some lengths of row.
 #pragma once
-#include <cubex/kernels/row_teams.hpp>
-#include <cubex/kernels/split_rows.hpp>
+#include <cubex/kernels/detail/row_teams.hpp>
+#include <cubex/kernels/detail/split_rows.hpp>
 
 namespace cubex::detail::blocks {
 

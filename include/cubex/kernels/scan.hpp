@@ -1,7 +1,7 @@
 // Scans along the last axis. Where rows are too few to fill the device they are cut into parts, which takes three
 // launches: the totals of the parts, a scan of those, and the scan itself. A GPU scans numbers of 32 bits in one pass.
 #pragma once
-#include <cubex/kernels/scan_look_back.hpp>
+#include <cubex/kernels/detail/scan_look_back.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -42,7 +42,7 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                     [=](auto group, auto part) {
                         return let(
                             team_size,
-                            [=](auto bits) { return (group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits); },
+                            [=](auto bits) { return team_number<units>(group, bits); },
                             [=](auto, auto row) { return coordinates<rank - 1>(row, shape_of(input)); },
                             Tiles::declared,
                             shared<A, (whole ? 1 : units)>,
@@ -158,7 +158,7 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
             auto bits = team_for(parts);
             return over_cubes(div_ceil(totals.len() / parts, lit<units> >> bits), [=](auto group) {
                 auto member = cast<u32>(unit_pos) & ((1_c << bits) - 1_c);
-                auto first = ((group << (lit<log2_of<units>> - bits)) + (unit_pos >> bits)) * parts;
+                auto first = team_number<units>(group, bits) * parts;
                 auto each = turns_of(parts, bits);
                 return let(totals.slice(first + member * each, first + min(member * each + each, parts)),
                            var(neutral()),
@@ -251,6 +251,11 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
 
 template <bool value> inline constexpr auto always = fn([](auto...) { return lit<value>; });
 
+// A launcher `(input, output, exclusive)` for either scan of sums.
+template <class T, int rank> constexpr auto running_sum() {
+    return Scan<T, rank, Same, decltype(0_c), decltype(plus), Same, Narrowed<T>, Scalar<"exclusive", bool>>::make();
+}
+
 }  // namespace cubex::detail::blocks
 
 namespace cubex::kernels {
@@ -258,7 +263,7 @@ namespace cubex::kernels {
 /// A launcher `(input, output, extra...)` that scans along the last axis, and may work in place. `join(a, b)` must be
 /// associative, and need not commute. It joins `before(x, extra...)`, and `after(total, extra...)`, a number, is
 /// stored.
-template <class T, int rank, class... Extra, class Identity, class Join, class Before = Same,
+template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
           class After = detail::blocks::Narrowed<T>>
 constexpr auto inclusive_scan(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
@@ -266,17 +271,11 @@ constexpr auto inclusive_scan(Identity, Join, Before = {}, After = {}) {
 }
 
 /// The same, of the elements before each.
-template <class T, int rank, class... Extra, class Identity, class Join, class Before = Same,
+template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
           class After = detail::blocks::Narrowed<T>>
 constexpr auto exclusive_scan(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
     return Scan<T, rank, decltype(always<true>), Identity, Join, Before, After, Extra...>::make();
-}
-
-/// A launcher `(input, output, exclusive)` for either scan of sums.
-template <class T, int rank> constexpr auto running_sum() {
-    using namespace detail::blocks;
-    return Scan<T, rank, Same, decltype(0_c), decltype(plus), Same, Narrowed<T>, Scalar<"exclusive", bool>>::make();
 }
 
 }  // namespace cubex::kernels

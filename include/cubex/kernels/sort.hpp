@@ -1,7 +1,7 @@
 // A stable radix sort, a byte at a time. Each pass counts the digits of every tile, scans the counts, and moves the
 // tiles. No cube waits for another, so it runs on any device.
 #pragma once
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -10,7 +10,7 @@ template <bool votes, class K, class KeyOf, class Values, class Parameters> stru
 // `V` is the type of the values, if there are any. A crew is 32 units, which rank their keys together. With `votes` it
 // is a plane, and otherwise its units find their equals by setting bits in shared memory.
 template <bool votes, class K, class KeyOf, class... V, class... Extra>
-struct Sort<votes, K, KeyOf, front::List<V...>, front::List<Extra...>> {
+struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
     using Key = ResultOf<KeyOf, Any<K>, Extra...>;
     static_assert(Int<Key> && !std::is_signed_v<Key>,
                   "cubex: the key of a sort must be an unsigned integer: see ordered_bits");
@@ -296,8 +296,8 @@ struct Sort<votes, K, KeyOf, front::List<V...>, front::List<Extra...>> {
 };
 
 template <class K, class KeyOf, class Values, class... Extra> constexpr auto radix_sort() {
-    return variants(for_gpus(Sort<true, K, KeyOf, Values, front::List<Extra...>>::make()),
-                    strided(Sort<false, K, KeyOf, Values, front::List<Extra...>>::make()));
+    return variants(for_gpus(Sort<true, K, KeyOf, Values, List<Extra...>>::make()),
+                    strided(Sort<false, K, KeyOf, Values, List<Extra...>>::make()));
 }
 
 }  // namespace cubex::detail::blocks
@@ -308,13 +308,13 @@ namespace cubex::kernels {
 /// `key_of(x, extra...)`, an unsigned integer, and keeps equal ones in their order.
 template <class K, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>>
 constexpr auto sort(KeyOf = {}) {
-    return detail::blocks::radix_sort<K, KeyOf, detail::front::List<>, Extra...>();
+    return detail::blocks::radix_sort<K, KeyOf, detail::blocks::List<>, Extra...>();
 }
 
 /// The same as `(keys, values, sorted_keys, sorted_values, extra...)`.
 template <class K, class V, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>>
 constexpr auto sort_pairs(KeyOf = {}) {
-    return detail::blocks::radix_sort<K, KeyOf, detail::front::List<V>, Extra...>();
+    return detail::blocks::radix_sort<K, KeyOf, detail::blocks::List<V>, Extra...>();
 }
 
 }  // namespace cubex::kernels

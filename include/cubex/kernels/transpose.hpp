@@ -1,11 +1,11 @@
 // Transposition through tiles of shared memory, so that both the reads and the writes are of neighbours.
 #pragma once
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::kernels {
 
 /// A launcher `(input, output)` that stores `f(input(..., i, j))` in `output(..., j, i)`.
-template <class T, int rank, class F = Same> constexpr auto transpose(F f = {}) {
+template <class T, int rank, class F = detail::blocks::Same> constexpr auto transpose(F f = {}) {
     using namespace detail::blocks;
     static_assert(rank >= 2, "cubex: transpose takes tensors of at least 2 axes");
     using Result = ResultOf<F, Any<T>>;

@@ -123,20 +123,20 @@ namespace cubex::lang {
 
 /// Runs its operands in order. The last may be its value.
 template <class... S>
-CUBEX_KEEP constexpr detail::front::MakeUnless<
+CUBEX_DETAIL_KEEP constexpr detail::front::MakeUnless<
     detail::front::Run<sizeof...(S) == 0 ? 0 : 1, S...>::value, detail::Op::block,
     std::conditional_t<sizeof...(S) == 0, void, detail::front::Last>, 0, S...>
 block(S...) {
     return {};
 }
 
-template <class C, class S> CUBEX_KEEP constexpr detail::front::Guarded<detail::Op::if_, void, C, S> if_(C, S) {
+template <class C, class S> CUBEX_DETAIL_KEEP constexpr detail::front::Guarded<detail::Op::if_, void, C, S> if_(C, S) {
     return {};
 }
 
 /// A value if both arms are.
 template <class C, class A, class B>
-CUBEX_KEEP constexpr detail::front::Guarded<detail::Op::if_, detail::front::Either, C, A, B> if_(C, A, B) {
+CUBEX_DETAIL_KEEP constexpr detail::front::Guarded<detail::Op::if_, detail::front::Either, C, A, B> if_(C, A, B) {
     return {};
 }
 

@@ -160,7 +160,7 @@ template <Fault fault, Op op, class T, u64 number, class... A>
 using MakeUnless = typename Unless<fault>::template handle<Node<op, T, number, TreeOf<A>...>>;
 
 // A macro, since a function would push the user's line out of the compiler's backtrace.
-#define CUBEX_CHECK_COPY(Tree)                                                                             \
+#define CUBEX_DETAIL_CHECK_COPY(Tree)                                                                      \
     constexpr bool copyable = Copyable<Tree>::value;                                                       \
     static_assert(                                                                                         \
         copyable,                                                                                          \
@@ -168,7 +168,7 @@ using MakeUnless = typename Unless<fault>::template handle<Node<op, T, number, T
         "involves other units: write it in place, or take its value with let(expression, [=](auto name) {...})")
 
 // Every handle has this. On a function too, it makes g++ print the tree half as often.
-#define CUBEX_KEEP [[nodiscard("cubex: a statement does nothing until it is returned or put in block()")]]
+#define CUBEX_DETAIL_KEEP [[nodiscard("cubex: a statement does nothing until it is returned or put in block()")]]
 
 // Kinds of node that have members of their own specialise this.
 template <class T> struct Members {
@@ -206,23 +206,25 @@ template <class Tree> struct Handle {
 
 // Users hold this nested class, since argument-dependent lookup does not enter the template arguments of an
 // enclosing one: an operator costs the same at any depth.
-template <class Tree> struct CUBEX_KEEP Handle<Tree>::Expr : Members<typename Tree::type>::template base<Tree> {
+template <class Tree> struct CUBEX_DETAIL_KEEP Handle<Tree>::Expr : Members<typename Tree::type>::template base<Tree> {
     using cubex_tree = Tree;
     using cubex_yield = Yield<Tree>;
 
     constexpr Expr() = default;
     constexpr Expr(Expr&&) = default;
-    constexpr Expr(const Expr&) noexcept : Expr() { CUBEX_CHECK_COPY(Tree); }
+    constexpr Expr(const Expr&) noexcept : Expr() { CUBEX_DETAIL_CHECK_COPY(Tree); }
 
     // A member that is called on a name uses that name as a copy would.
     template <class I> constexpr typename Called<Op::index, 0, Tree, I>::type operator[](I) && { return {}; }
     template <class I> constexpr typename Called<Op::index, 0, Tree, I>::type operator[](I) const& {
-        CUBEX_CHECK_COPY(Tree);
+        CUBEX_DETAIL_CHECK_COPY(Tree);
         return {};
     }
-    template <class V> CUBEX_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) && { return {}; }
-    template <class V> CUBEX_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) const& {
-        CUBEX_CHECK_COPY(Tree);
+    template <class V> CUBEX_DETAIL_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) && {
+        return {};
+    }
+    template <class V> CUBEX_DETAIL_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) const& {
+        CUBEX_DETAIL_CHECK_COPY(Tree);
         return {};
     }
     void operator=(const Expr&)  // or C++'s own would take `a = b` for equal types
@@ -240,13 +242,13 @@ template <class Tree> struct CUBEX_KEEP Handle<Tree>::Expr : Members<typename Tr
 template <Op op, class T, u64 number, class... Args>
     requires Plain<T>
 struct Handle<Node<op, T, number, Args...>> {
-    struct CUBEX_KEEP Expr : ScalarMembers {
+    struct CUBEX_DETAIL_KEEP Expr : ScalarMembers {
         using cubex_tree = Node<op, T, number, Args...>;
         using cubex_yield = Decay<T>;
 
         constexpr Expr() = default;
         constexpr Expr(Expr&&) = default;
-        constexpr Expr(const Expr&) noexcept : Expr() { CUBEX_CHECK_COPY(cubex_tree); }
+        constexpr Expr(const Expr&) noexcept : Expr() { CUBEX_DETAIL_CHECK_COPY(cubex_tree); }
         // Not inherited, since g++ keeps a list of the classes with a using-declaration, and searches it for each.
         constexpr Refusal<Fault::not_writable, T> operator=(Anything) const { return {}; }
         void operator=(const Expr&)
@@ -255,7 +257,7 @@ struct Handle<Node<op, T, number, Args...>> {
 };
 
 template <Op op, u64 number, class... Args> struct Handle<Node<op, void, number, Args...>> {
-    struct CUBEX_KEEP Expr {
+    struct CUBEX_DETAIL_KEEP Expr {
         using cubex_tree = Node<op, void, number, Args...>;
         using cubex_yield = Decay<void>;
     };

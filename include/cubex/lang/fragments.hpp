@@ -77,7 +77,7 @@ inline constexpr auto accumulator =
 
 // A whole plane takes each of these steps together.
 #define CUBEX_STEP(name, ...) \
-    CUBEX_KEEP constexpr detail::front::Apply<detail::Op::name, 0, __VA_ARGS__> name(__VA_ARGS__) { return {}; }
+    CUBEX_DETAIL_KEEP constexpr detail::front::Apply<detail::Op::name, 0, __VA_ARGS__> name(__VA_ARGS__) { return {}; }
 
 template <class F, class V> CUBEX_STEP(fill_fragment, F, V);
 
@@ -96,7 +96,7 @@ template <class C, class A, class B> CUBEX_STEP(multiply_add, C, A, B);
 #undef CUBEX_STEP
 
 /// Replaces each element of an accumulator with `f(element)`.
-template <class A, class F> CUBEX_KEEP constexpr auto map_fragment(A sums, F f) {
+template <class A, class F> CUBEX_DETAIL_KEEP constexpr auto map_fragment(A sums, F f) {
     return for_(range(detail::front::Apply<detail::Op::fragment_length, 0, A>{}),
                 [=](auto i) { return sums.unchecked(i) = f(sums.unchecked(i)); });
 }

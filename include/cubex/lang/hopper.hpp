@@ -63,31 +63,31 @@ inline constexpr auto phase_barriers =
                               std::integral_constant<int, count>>{};
 
 /// Counts this unit at a barrier, which may be another cube's by way of `shared_of`.
-template <class P> CUBEX_KEEP constexpr detail::front::ApplyAt<detail::Op::arrive, 0, P> arrive(P) { return {}; }
+template <class P> CUBEX_DETAIL_KEEP constexpr detail::front::ApplyAt<detail::Op::arrive, 0, P> arrive(P) { return {}; }
 
 /// The same, and the phase also waits for that many bytes of tiles.
 template <class P, class N>
-CUBEX_KEEP constexpr detail::front::ApplyAt<detail::Op::arrive, 0, P, N> arrive_expecting(P, N) {
+CUBEX_DETAIL_KEEP constexpr detail::front::ApplyAt<detail::Op::arrive, 0, P, N> arrive_expecting(P, N) {
     return {};
 }
 
 /// Waits until `count` phases of a barrier have ended. It must be at most one behind, and not ahead.
 template <class P, class N>
-CUBEX_KEEP constexpr detail::front::ApplyAt<detail::Op::wait_phases, 0, P, N> wait_phases(P, N) {
+CUBEX_DETAIL_KEEP constexpr detail::front::ApplyAt<detail::Op::wait_phases, 0, P, N> wait_phases(P, N) {
     return {};
 }
 
 /// A barrier for whole planes, named by a number below 15. It opens once `units` have come, by either function.
 template <int units, class I>
-CUBEX_KEEP constexpr detail::front::Build<detail::front::NamedBarrier<units, detail::front::Type<I>>,
-                                          detail::Op::sync_units, u64(units), I>
+CUBEX_DETAIL_KEEP constexpr detail::front::Build<detail::front::NamedBarrier<units, detail::front::Type<I>>,
+                                                 detail::Op::sync_units, u64(units), I>
 sync_units(I) {
     return {};
 }
 /// Comes to that barrier, and goes on without waiting.
 template <int units, class I>
-CUBEX_KEEP constexpr detail::front::Build<detail::front::NamedBarrier<units, detail::front::Type<I>>,
-                                          detail::Op::arrive_units, u64(units), I>
+CUBEX_DETAIL_KEEP constexpr detail::front::Build<detail::front::NamedBarrier<units, detail::front::Type<I>>,
+                                                 detail::Op::arrive_units, u64(units), I>
 arrive_units(I) {
     return {};
 }
@@ -102,19 +102,20 @@ inline constexpr detail::front::MakeUnless<detail::unless(count >= 24 && count <
 /// `load_tile_async(tile, barrier, tensor, coordinates...)` starts to fill a swizzled tile from the last two axes of a
 /// tensor, with zeros past its edges. The bytes count towards the barrier's phase.
 template <class M, class P, class X, class... I>
-CUBEX_KEEP constexpr detail::front::TileLoad<0, M, P, X, I...> load_tile_async(M, P, X, I...) {
+CUBEX_DETAIL_KEEP constexpr detail::front::TileLoad<0, M, P, X, I...> load_tile_async(M, P, X, I...) {
     return {};
 }
 
 /// The same, into that tile and towards that barrier in every cube of the cluster.
 template <class M, class P, class X, class... I>
-CUBEX_KEEP constexpr detail::front::TileLoad<detail::whole_cluster, M, P, X, I...> multicast_tile_async(M, P, X, I...) {
+CUBEX_DETAIL_KEEP constexpr detail::front::TileLoad<detail::whole_cluster, M, P, X, I...> multicast_tile_async(M, P, X,
+                                                                                                               I...) {
     return {};
 }
 
 /// `store_tile_async(tile, tensor, coordinates...)` starts the reverse, and leaves out what is past the edges.
 template <class M, class X, class... I>
-CUBEX_KEEP constexpr detail::front::MakeUnless<
+CUBEX_DETAIL_KEEP constexpr detail::front::MakeUnless<
     detail::front::transfer_fault<detail::Access::write, detail::front::Type<M>, detail::front::Type<X>,
                                   detail::front::Type<I>...>(),
     detail::Op::store_tile_async, void, 0, M, X, I...>
@@ -128,14 +129,15 @@ template <int pending> inline constexpr detail::front::Wait<detail::Op::wait_sto
 /// A group of four planes starts `accumulator += a * b`, each for 16 rows. `b` is a swizzled tile, and `a` is one of 64
 /// rows or a `fragment_a` of 16.
 template <class C, class A, class B>
-CUBEX_KEEP constexpr detail::front::Apply<detail::Op::multiply_add_async, 0, C, A, B> multiply_add_async(C, A, B) {
+CUBEX_DETAIL_KEEP constexpr detail::front::Apply<detail::Op::multiply_add_async, 0, C, A, B> multiply_add_async(C, A,
+                                                                                                                B) {
     return {};
 }
 
 /// The same for `accumulator = a * b`.
 template <class C, class A, class B>
-CUBEX_KEEP constexpr detail::front::Apply<detail::Op::multiply_add_async, detail::overwrites, C, A, B> multiply_async(
-    C, A, B) {
+CUBEX_DETAIL_KEEP constexpr detail::front::Apply<detail::Op::multiply_add_async, detail::overwrites, C, A, B>
+multiply_async(C, A, B) {
     return {};
 }
 

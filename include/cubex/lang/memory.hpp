@@ -113,7 +113,7 @@ struct Viewing : Gives<typename MemoryOf<M>::template Flat<Number<elem, lanes>>,
 #define CUBEX_MEMBER(name, ...)                                              \
     template <class... A> constexpr __VA_ARGS__ name(A...) && { return {}; } \
     template <class... A> constexpr __VA_ARGS__ name(A...) const& {          \
-        CUBEX_CHECK_COPY(Tree);                                              \
+        CUBEX_DETAIL_CHECK_COPY(Tree);                                       \
         return {};                                                           \
     }
 
@@ -126,11 +126,12 @@ template <class Tree> struct Operand<Length<Tree>> {
     using tree = Node<Op::poison, Uncalled, 0>;
 };
 
-template <class Tree> struct MemoryMembers {
+template <class Tree> class MemoryMembers {
     template <Op op, class... A> using Of = typename Called<op, 0, Tree, A...>::type;
     template <class... A>
     using Unchecked = typename Called<sizeof...(A) == 1 ? Op::index : Op::element, access_unchecked, Tree, A...>::type;
 
+public:
     /// The element at one coordinate for each axis.
     CUBEX_MEMBER(operator(), Of<Op::element, A...>)
     /// `[i]` or `(coordinates...)` with no bounds check.

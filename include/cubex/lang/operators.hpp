@@ -127,9 +127,11 @@ concept Kernelish2 = (Expression<A> || Expression<B>) && !Record<A> && !Record<B
     }
 
 // The place of `+=` and its kin is evaluated once.
-#define CUBEX_ARITHMETIC(symbol, op) \
-    CUBEX_OPERATOR(symbol, op)       \
-    template <Kernelish P, class V> CUBEX_KEEP constexpr Update<Op::op, P, V> operator symbol## = (P, V) { return {}; }
+#define CUBEX_ARITHMETIC(symbol, op)                                                                              \
+    CUBEX_OPERATOR(symbol, op)                                                                                    \
+    template <Kernelish P, class V> CUBEX_DETAIL_KEEP constexpr Update<Op::op, P, V> operator symbol## = (P, V) { \
+        return {};                                                                                                \
+    }
 
 CUBEX_ARITHMETIC(+, add)
 CUBEX_ARITHMETIC(-, sub)
@@ -186,7 +188,7 @@ namespace cubex::lang {
 #define CUBEX_SPELL_other(name, arity)
 #define CUBEX_ROW(name, arity, rule, effect, spelling) CUBEX_SPELL_##spelling(name, arity)
 
-CUBEX_OPS(CUBEX_ROW)
+CUBEX_DETAIL_OPS(CUBEX_ROW)
 
 /// The device's own forms, which are quicker, looser and not the same everywhere.
 namespace fast {

@@ -73,7 +73,7 @@ template <class M> constexpr detail::front::Apply<detail::Op::transposed, 0, M> 
 
 /// Starts to store a value in shared memory. It is quickest if the value is a line of 16 bytes of an `In`.
 template <class P, class V>
-CUBEX_KEEP constexpr detail::front::ApplyAt<detail::Op::copy_async, 0, P, V> copy_async(P, V) {
+CUBEX_DETAIL_KEEP constexpr detail::front::ApplyAt<detail::Op::copy_async, 0, P, V> copy_async(P, V) {
     return {};
 }
 

@@ -10,7 +10,7 @@ namespace cubex::detail::ops {
 
 template <class T> inline constexpr Elem elem_of = Elem::none;
 #define CUBEX_ROW(name, type, bits) template <> inline constexpr Elem elem_of<type> = Elem::name;
-CUBEX_ELEMS(CUBEX_ROW)
+CUBEX_DETAIL_ELEMS(CUBEX_ROW)
 #undef CUBEX_ROW
 
 template <class T>
@@ -26,7 +26,7 @@ struct AnyTensor {
 };
 
 template <class T, std::size_t rank> AnyTensor erased(const Tensor<T, rank>& tensor) {
-    AnyTensor any{Internals::region(tensor.view()), elem_of<std::remove_const_t<T>>, rank};
+    AnyTensor any{Internals::region(tensor.storage()), elem_of<std::remove_const_t<T>>, rank};
     for (std::size_t axis = 0; axis < rank; ++axis) {
         any.shape[axis] = tensor.shape()[axis];
         any.strides[axis] = tensor.strides()[axis];

@@ -72,7 +72,7 @@ public:
     void synchronize() const;
 
     /// Calls `body(stream)` with a stream that runs nothing, and gives what was queued there as a graph.
-    template <class Body> [[nodiscard]] Graph record(const Body& body) const {
+    template <class Body> [[nodiscard]] Graph record(Body&& body) const {
         const auto call = [&](const Stream& recording) { body(recording); };
         return record_call(&call, [](const void* erased, const Stream& recording) {
             (*static_cast<decltype(&call)>(erased))(recording);

@@ -27,12 +27,12 @@ template <class Self> struct Axes {
 
 }  // namespace detail
 
-/// Cubes in the grid: `{x}`, `{x, y}` or `{x, y, z}`.
+/// Cubes in the grid: `CubeCount{x}`, `{x, y}` or `{x, y, z}`.
 struct CubeCount : detail::Axes<CubeCount> {
     using Axes::Axes;
 };
 
-/// Units in each cube: `{x}`, `{x, y}` or `{x, y, z}`.
+/// Units in each cube: `CubeDim{x}`, `{x, y}` or `{x, y, z}`.
 struct CubeDim : detail::Axes<CubeDim> {
     using Axes::Axes;
 };

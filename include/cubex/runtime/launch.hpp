@@ -175,7 +175,7 @@ template <class T> Argument argument(View<T> view) {
 }
 
 template <class T, std::size_t rank> Argument argument(const Tensor<T, rank>& tensor) {
-    Argument erased = argument(tensor.view());
+    Argument erased = argument(tensor.storage());
     erased.rank = rank;
     erased.shape = tensor.shape().data();
     erased.strides = tensor.strides().data();

@@ -52,6 +52,11 @@ public:
                       "cubex: the destination of a write must be writable, and have the range's element type");
         write_bytes(destination.view().region_, std::data(values), std::size(values), sizeof(T));
     }
+    template <class Destination>
+    void write(Destination&& destination,
+               std::initializer_list<typename detail::ViewOf<Destination>::value_type> values) const {
+        write<Destination&, decltype(values)>(destination, values);
+    }
     template <std::same_as<bool> T, class Allocator>
     void write(std::type_identity_t<View<T>> destination, const std::vector<T, Allocator>& values) const {
         const std::vector<u8> bytes(values.begin(), values.end());

@@ -1,5 +1,6 @@
 // A view with a shape and strides.
 #pragma once
+#include <array>
 #include <cubex/runtime/view.hpp>
 #include <span>
 
@@ -15,11 +16,6 @@ void contiguous_strides(std::span<const std::size_t> shape, std::span<std::size_
 std::size_t tensor_span(std::span<const std::size_t> shape, std::span<const std::size_t> strides,
                         std::size_t available);
 
-template <class> struct Viewed;
-template <class T> struct Viewed<View<T>> {
-    using type = T;
-};
-
 }  // namespace detail
 
 /// Borrows a buffer, which must outlive it. Shape and strides count scalars; strides may be zero or in any order.
@@ -28,26 +24,30 @@ template <class T, std::size_t rank> class Tensor {
 
 public:
     using value_type = std::remove_const_t<T>;
-    using Extents = std::span<const std::size_t, rank>;
+    using Extents = std::array<std::size_t, rank>;
 
     /// Row-major. Throws if `memory` is too short.
-    Tensor(View<T> memory, Extents shape) {
+    Tensor(View<T> memory, std::span<const std::size_t, rank> shape) {
         detail::contiguous_strides(shape, strides_);
         place(memory, shape, strides_);
     }
     /// Throws if an element would lie outside `memory`.
-    Tensor(View<T> memory, Extents shape, Extents strides) { place(memory, shape, strides); }
+    Tensor(View<T> memory, std::span<const std::size_t, rank> shape, std::span<const std::size_t, rank> strides) {
+        place(memory, shape, strides);
+    }
     template <class Writable>
         requires(std::is_const_v<T> && std::is_same_v<Writable, value_type>)
-    Tensor(const Tensor<Writable, rank>& writable) : Tensor(writable.view(), writable.shape(), writable.strides()) {}
+    Tensor(const Tensor<Writable, rank>& writable) : Tensor(writable.storage(), writable.shape(), writable.strides()) {}
 
-    [[nodiscard]] Extents shape() const { return shape_; }
-    [[nodiscard]] Extents strides() const { return strides_; }
+    [[nodiscard]] const Extents& shape() const& { return shape_; }
+    [[nodiscard]] Extents shape() const&& { return shape_; }
+    [[nodiscard]] const Extents& strides() const& { return strides_; }
+    [[nodiscard]] Extents strides() const&& { return strides_; }
     /// The memory from the first element to the last, with any gaps between.
-    [[nodiscard]] View<T> view() const { return memory_; }
+    [[nodiscard]] View<T> storage() const { return memory_; }
 
 private:
-    void place(View<T> memory, Extents shape, Extents strides) {
+    void place(View<T> memory, std::span<const std::size_t> shape, std::span<const std::size_t> strides) {
         memory_ = memory.view(0, detail::tensor_span(shape, strides, memory.size()));
         for (std::size_t axis = 0; axis < rank; ++axis) {
             shape_[axis] = shape[axis];
@@ -56,21 +56,32 @@ private:
     }
 
     View<T> memory_;
-    std::size_t shape_[rank] = {};
-    std::size_t strides_[rank] = {};
+    Extents shape_{};
+    Extents strides_{};
 };
 
 /// A row-major tensor over a `Buffer` or a `View`: `tensor(buffer, {rows, columns})`.
 template <class Memory, std::size_t rank>
-[[nodiscard]] Tensor<typename detail::Viewed<detail::ViewOf<Memory>>::type, rank> tensor(
-    Memory&& memory, const std::size_t (&shape)[rank]) {
+[[nodiscard]] Tensor<detail::Lent<Memory>, rank> tensor(Memory&& memory, const std::size_t (&shape)[rank]) {
     return {memory.view(), shape};
 }
 
 /// A strided tensor: `tensor(buffer, {columns, rows}, {1, columns})` is the transpose of the one above.
 template <class Memory, std::size_t rank>
-[[nodiscard]] Tensor<typename detail::Viewed<detail::ViewOf<Memory>>::type, rank> tensor(
-    Memory&& memory, const std::size_t (&shape)[rank], const std::size_t (&strides)[rank]) {
+[[nodiscard]] Tensor<detail::Lent<Memory>, rank> tensor(Memory&& memory, const std::size_t (&shape)[rank],
+                                                        const std::size_t (&strides)[rank]) {
+    return {memory.view(), shape, strides};
+}
+
+/// The same with another tensor's shape, or any array.
+template <class Memory, std::size_t rank>
+[[nodiscard]] Tensor<detail::Lent<Memory>, rank> tensor(Memory&& memory, const std::array<std::size_t, rank>& shape) {
+    return {memory.view(), shape};
+}
+
+template <class Memory, std::size_t rank>
+[[nodiscard]] Tensor<detail::Lent<Memory>, rank> tensor(Memory&& memory, const std::array<std::size_t, rank>& shape,
+                                                        const std::array<std::size_t, rank>& strides) {
     return {memory.view(), shape, strides};
 }
 

@@ -65,8 +65,19 @@ private:
 
 namespace detail {
 
+template <class Memory> struct Lender {
+    static_assert(
+        !requires(Memory& tensor) { tensor.strides(); },
+        "cubex: this takes a buffer or a view, and would ignore a tensor's strides. Pass its storage(), or "
+        "use cubex::ops::copy or fill");
+
+    template <class T> static std::type_identity<T> of(View<T>);
+    using Element = typename decltype(of(std::declval<Memory&>().view()))::type;
+};
+
 // What a `Buffer` or a `View` lends: a const buffer lends const elements.
-template <class Memory> using ViewOf = decltype(std::declval<Memory&>().view());
+template <class Memory> using Lent = typename Lender<Memory>::Element;
+template <class Memory> using ViewOf = View<Lent<Memory>>;
 
 }  // namespace detail
 }  // namespace cubex

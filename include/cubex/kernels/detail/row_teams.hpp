@@ -2,7 +2,7 @@
 // end, which is likeliest to be still in the cache.
 #pragma once
 #include <cubex/kernels/addressing.hpp>
-#include <cubex/kernels/teams.hpp>
+#include <cubex/kernels/detail/teams.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -10,7 +10,7 @@
 //                                      `piece` is a constant, unless `each<true>` allows a loop
 //   row(piece), column(piece)          where such a line lies
 #pragma once
-#include <cubex/kernels/operand_tiles.hpp>
+#include <cubex/kernels/detail/operand_tiles.hpp>
 
 namespace cubex::detail::blocks {
 

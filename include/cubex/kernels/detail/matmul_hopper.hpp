@@ -1,7 +1,7 @@
 // The matmul for Hopper. Its operands move by tensor maps, and so do its results unless they are `ragged`.
 #pragma once
-#include <cubex/kernels/hopper_product.hpp>
-#include <cubex/kernels/matmul_problem.hpp>
+#include <cubex/kernels/detail/hopper_product.hpp>
+#include <cubex/kernels/detail/matmul_problem.hpp>
 
 namespace cubex::detail::blocks {
 

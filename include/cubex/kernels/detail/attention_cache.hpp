@@ -1,7 +1,7 @@
 // Attention of a few queries to a cache, where all the time goes on reading it. A cube has one query. If those are too
 // few to fill the device their keys are cut into parts, and a second launch joins the results.
 #pragma once
-#include <cubex/kernels/attention_problem.hpp>
+#include <cubex/kernels/detail/attention_problem.hpp>
 
 namespace cubex::detail::blocks {
 

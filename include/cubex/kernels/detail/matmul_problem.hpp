@@ -1,6 +1,6 @@
 // The parameters of a matmul, which all its variants share.
 #pragma once
-#include <cubex/kernels/operand_tiles.hpp>
+#include <cubex/kernels/detail/operand_tiles.hpp>
 
 namespace cubex::detail::blocks {
 

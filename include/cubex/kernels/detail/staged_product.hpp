@@ -1,7 +1,7 @@
 // A matrix product for any device. A cube takes one tile, and copies later steps of its operands while it multiplies
 // one.
 #pragma once
-#include <cubex/kernels/product_cores.hpp>
+#include <cubex/kernels/detail/product_cores.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,6 +1,6 @@
 // What all matrix products share: their types, and the stages of shared memory that hold their operands.
 #pragma once
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,6 +1,6 @@
 // The parameters of attention, which all its variants share.
 #pragma once
-#include <cubex/kernels/operand_tiles.hpp>
+#include <cubex/kernels/detail/operand_tiles.hpp>
 #include <numbers>
 
 namespace cubex::detail::blocks {

@@ -2,7 +2,7 @@
 // while each of the others multiplies 64 rows. The cubes of a cluster lie one under another, and share their tiles of
 // b.
 #pragma once
-#include <cubex/kernels/operand_tiles.hpp>
+#include <cubex/kernels/detail/operand_tiles.hpp>
 #include <cubex/kernels/register_tiles.hpp>
 #include <cubex/kernels/ring.hpp>
 

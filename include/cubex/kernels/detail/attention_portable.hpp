@@ -1,8 +1,8 @@
 // Attention for any device. A cube has some queries, and passes once over their keys. Scores go through shared memory,
 // where a unit works out the softmax of each row, so nothing depends on how a core holds its sums.
 #pragma once
-#include <cubex/kernels/attention_problem.hpp>
-#include <cubex/kernels/product_cores.hpp>
+#include <cubex/kernels/detail/attention_problem.hpp>
+#include <cubex/kernels/detail/product_cores.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,7 +1,7 @@
 // Rows that are too few to fill a GPU are cut into parts. One launch takes the statistic of each part, and a second
 // joins those of a row and maps it.
 #pragma once
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,4 +1,4 @@
-// The usual reductions. Each is a launcher `(input, output, ...)`, as `reduce` makes.
+// The reductions of cubex-ops. Each serves two operations, and chooses by a scalar.
 #pragma once
 #include <boost/hana/define_struct.hpp>
 #include <cubex/kernels/reduce.hpp>
@@ -6,7 +6,7 @@
 namespace cubex::detail::blocks {
 
 // An integer that is greatest for the element that is wanted. A NaN always is, and the two zeros are equal.
-inline constexpr auto merit = fn([](auto x, auto least) {
+inline constexpr auto merit_of = fn([](auto x, auto least) {
     using T = element_t<decltype(x)>;
     auto flip = select(least, limits<Bits<T>>::max, 0_c);
     if constexpr (Float<T>) {
@@ -20,11 +20,7 @@ template <class Merit> struct Candidate {
     BOOST_HANA_DEFINE_STRUCT(Candidate, (u64, index), (Merit, merit));
 };
 
-}  // namespace cubex::detail::blocks
-
-namespace cubex::kernels {
-
-/// Sums, or with `mean` divides those by the count.
+// Sums, or with `mean` divides those by the count.
 template <class T, int rank> constexpr auto sum_or_mean() {
     return reduce<T, rank, Scalar<"mean", bool>>(0_c, plus, same, fn([](auto total, auto count, auto mean) {
                                                      return cast<T>(
@@ -32,7 +28,7 @@ template <class T, int rank> constexpr auto sum_or_mean() {
                                                  }));
 }
 
-/// The greatest elements, or with `least` the least. A NaN wins.
+// The greatest elements, or with `least` the least. A NaN wins.
 template <class T, int rank> constexpr auto extreme() {
     // It reverses the order, and is its own inverse.
     constexpr auto flipped = fn([](auto x, auto, auto least) {
@@ -44,15 +40,15 @@ template <class T, int rank> constexpr auto extreme() {
     });
     constexpr auto after = fn([=](auto x, auto count, auto least) { return cast<T>(flipped(x, count, least)); });
     if constexpr (Float<T>) {
-        return reduce<T, rank, Scalar<"least", bool>>(limits<Widened<T>>::neg_infinity, greater, flipped, after);
+        return reduce<T, rank, Scalar<"least", bool>>(limits<Widened<T>>::neg_infinity, maximum, flipped, after);
     } else {
-        return reduce<T, rank, Scalar<"least", bool>>(limits<T>::min, greater, flipped, after);
+        return reduce<T, rank, Scalar<"least", bool>>(limits<T>::min, maximum, flipped, after);
     }
 }
 
-/// The first place of the same, as an i64 that counts the reduced elements with the last axis fastest.
+// The first place of the same, as an i64 that counts the reduced elements with the last axis fastest.
 template <class T, int rank> constexpr auto arg_extreme() {
-    using C = detail::blocks::Candidate<Bits<Widened<T>>>;
+    using C = Candidate<Bits<Widened<T>>>;
     constexpr auto join = fn([](auto a, auto b) {
         auto merit = member<&C::merit>;
         auto index = member<&C::index>;
@@ -61,8 +57,8 @@ template <class T, int rank> constexpr auto arg_extreme() {
     return reduce<T, rank, Scalar<"least", bool>>(
         make<C>(limits<u64>::max, 0_c),
         join,
-        fn([](auto x, auto index, auto least) { return make<C>(cast<u64>(index), detail::blocks::merit(x, least)); }),
+        fn([](auto x, auto index, auto least) { return make<C>(cast<u64>(index), merit_of(x, least)); }),
         fn([](auto best) { return cast<i64>(best[member<&C::index>]); }));
 }
 
-}  // namespace cubex::kernels
+}  // namespace cubex::detail::blocks

@@ -1,6 +1,6 @@
 // A team is 2^k units that share a row. Its size is chosen at run time, so that one kernel suits rows of many lengths.
 #pragma once
-#include <cubex/kernels/functions.hpp>
+#include <cubex/kernels/detail/calling.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -18,6 +18,11 @@ inline constexpr auto role_of = fn([](auto unit, auto bits, auto across) {
     return tuple(select(across, unit & ((1_c << gap) - 1_c), unit >> bits),
                  select(across, unit >> gap, unit & ((1_c << bits) - 1_c)));
 });
+
+// With teams of neighbours, the number of this unit's team, counting on through the cubes before this one.
+template <int units> constexpr auto team_number(auto cube, auto bits) {
+    return (cube << (lit<log2_of<units>> - bits)) + (unit_pos >> bits);
+}
 
 inline constexpr auto unit_pos_cluster = cast<u32>(cube_pos_cluster * cube_dim + unit_pos);
 

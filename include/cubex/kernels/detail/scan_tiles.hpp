@@ -1,8 +1,8 @@
 // A tile of a scan passes through shared memory, so that neighbouring units move neighbouring elements while each unit
 // scans a stretch of its own.
 #pragma once
-#include <cubex/kernels/teams.hpp>
-#include <cubex/kernels/tiers.hpp>
+#include <cubex/kernels/detail/teams.hpp>
+#include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::detail::blocks {
 

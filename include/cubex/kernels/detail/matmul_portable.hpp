@@ -1,7 +1,7 @@
 // The matmuls for any device: one by tiles, and one for a few rows.
 #pragma once
-#include <cubex/kernels/matmul_problem.hpp>
-#include <cubex/kernels/staged_product.hpp>
+#include <cubex/kernels/detail/matmul_problem.hpp>
+#include <cubex/kernels/detail/staged_product.hpp>
 
 namespace cubex::detail::blocks {
 

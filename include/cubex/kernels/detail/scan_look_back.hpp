@@ -4,7 +4,7 @@
 // On CUDA a running cube makes progress, so tiles are taken by ticket and wait patiently. Vulkan promises no such
 // thing. There a tile gives up after a while, and two more launches, which otherwise do nothing, finish its work.
 #pragma once
-#include <cubex/kernels/scan_tiles.hpp>
+#include <cubex/kernels/detail/scan_tiles.hpp>
 
 namespace cubex::detail::blocks {
 

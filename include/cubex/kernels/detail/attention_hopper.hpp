@@ -2,8 +2,8 @@
 // the scores of one block of keys together with the values of the last, and works out its softmax while the next
 // consumer has the matrix unit.
 #pragma once
-#include <cubex/kernels/attention_problem.hpp>
-#include <cubex/kernels/hopper_product.hpp>
+#include <cubex/kernels/detail/attention_problem.hpp>
+#include <cubex/kernels/detail/hopper_product.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,6 +1,6 @@
 // A convolution as a matmul. Its rows are the output's pixels, and its depth is the taps of the filter by the channels.
 #pragma once
-#include <cubex/kernels/operand_tiles.hpp>
+#include <cubex/kernels/detail/operand_tiles.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,0 +1,38 @@
+// Operations of several launches.
+#pragma once
+#include <cubex/lang/kernel.hpp>
+
+namespace cubex::detail::front {
+
+template <class T, class N>
+struct Typing<Op::scratch, T, N>
+    : Gives<Declared<Memory<T, Layout::buffer, 1, Access::write>>,
+            first_of({unless(is_storable<T>, Fault::bad_element), convert_fault<usize, N>()}), T, N> {};
+
+}  // namespace cubex::detail::front
+
+namespace cubex::lang {
+
+/// An operation of several launches. It has a kernel's parameters, and its body runs on the host.
+template <class Lambda>
+constexpr typename detail::front::Defined<detail::Op::steps, 0, detail::Fault::none, Lambda>::type steps(
+    const Lambda&) {
+    return {};
+}
+
+/// Declares `count` uninitialised elements of device memory, in `steps`.
+template <class T, class N> constexpr detail::front::ApplyAs<detail::Op::scratch, T, 0, N> scratch(N) { return {}; }
+
+/// Queues a kernel that states its own extent, in `steps`. A `Sequence` takes one argument for each of its parameters,
+/// and a tensor of rank 1 also takes a buffer.
+template <class K, class... A>
+constexpr typename detail::front::Unless<
+    detail::first_of({detail::unless(detail::front::Launchable<K>, detail::Fault::not_a_kernel),
+                      detail::operand_fault(detail::sort_of<detail::front::Type<A>>)...})>::
+    template handle<detail::Node<detail::Op::launch, void, 0, typename detail::front::KernelTree<K>::tree,
+                                 detail::front::TreeOf<A>...>>
+        launch(K, A...) {
+    return {};
+}
+
+}  // namespace cubex::lang
