@@ -13,7 +13,10 @@ namespace {
 class PositionFixer : public Rewriter {
 public:
     PositionFixer(const Kernel& kernel, const Target& target)
-        : kernel_(kernel), plane_dim_(plane_dim_of(kernel, target)), fixed_(kernel.units() != 0) {}
+        : kernel_(kernel),
+          plane_dim_(plane_dim_of(kernel, target)),
+          fixed_(kernel.units() != 0),
+          on_cpu_(target.is(on_cpu)) {}
 
 private:
     // Positions are defined at the top, so that what is assumed of them holds everywhere.
@@ -73,13 +76,17 @@ private:
                 return fixed_ && plane_dim_ != 0 ? number(planes)
                                                  : between(itself(), number(1), Op::le, number(planes));
             case Op::plane_pos: return between(itself(), number(0), Op::lt, position(Op::plane_count, 0));
-            default: return between(itself(), number(0), Op::lt, position(Op::plane_dim, 0));
+            default:
+                // The CPU vectorises what steps evenly with unit_pos. A GPU has this in a register.
+                if (on_cpu_ && planes == 1) return position(Op::unit_pos, all_axes);
+                return between(itself(), number(0), Op::lt, position(Op::plane_dim, 0));
         }
     }
 
     const Kernel& kernel_;
     u32 plane_dim_;
     bool fixed_;
+    bool on_cpu_;
     std::map<std::tuple<Op, u64, Elem>, Value> known_;
 };
 

@@ -45,13 +45,16 @@ private:
     }
 
     void collect(const Block& old, Spans& facts, Value& all, Guesses& guesses, Guesses& proofs) {
+        const bool has_loop = std::ranges::any_of(old, [](const Inst* inst) { return is_loop(inst->op); });
         for (const Inst* inst : old) {
             Value holds = nullptr;
             std::size_t arm = 0;
             if (inst->op == Op::address && facts.common(inst->args[1]) == nullptr) {
                 if (const std::optional<Span> span = facts.of(inst->args[1])) holds = span->valid;
             } else if (inst->op == Op::if_ &&
-                       (inst->number == guards_access || facts.common(inst->args[0]) == nullptr)) {
+                       (facts.common(inst->args[0]) == nullptr || (inst->number == guards_access && !has_loop))) {
+                // A guard that the cube shares may well fail, as for an empty buffer. That must not slow a loop beside
+                // it.
                 arm = weight(inst->regions[1]) > weight(inst->regions[0]) ? 1 : 0;
                 holds = facts.in_all(inst->args[0], arm == 0);
             }
