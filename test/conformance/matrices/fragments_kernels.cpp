@@ -9,7 +9,10 @@ namespace {
 constexpr int side = 32;
 template <class T> constexpr auto padded = shared<T, side, side + 16 / sizeof(T)>;
 
-constexpr auto square(auto array) { return tile_of<side, side>(array, 0_c, 0_c); }
+// Lavapipe takes minutes to compile a whole square of its small matrices, so planes of 8 work on its first corner.
+template <int units> constexpr int reach = units == 8 ? 16 : side;
+
+template <int size = side> constexpr auto square(auto array) { return tile_of<size, size>(array, 0_c, 0_c); }
 constexpr auto each_place(auto visit) {
     return for_(range(unit_pos, lit<side * side>, cube_dim),
                 [=](auto i) { return visit(i, i / lit<side>, i % lit<side>); });
@@ -17,8 +20,10 @@ constexpr auto each_place(auto visit) {
 constexpr auto read(auto tile, auto x) {
     return each_place([=](auto i, auto row, auto column) { return tile(row, column) = x[i]; });
 }
-constexpr auto write(auto y, auto tile) {
-    return block(sync_cube, each_place([=](auto i, auto row, auto column) { return y[i] = tile(row, column); }));
+template <int size = side> constexpr auto write(auto y, auto tile) {
+    return block(sync_cube, each_place([=](auto i, auto row, auto column) {
+                     return if_(row < lit<size> && column < lit<size>, y[i] = tile(row, column));
+                 }));
 }
 
 // y = 3 + a * b, with the operands stored by rows or by columns.
@@ -35,35 +40,35 @@ constexpr auto product =
         return let(declared,
                    declared,
                    padded<Sum>,
-                   fragment_a<Operand, side, side>,
-                   fragment_b<Operand, side, side>,
-                   accumulator<Sum, side, side>,
+                   fragment_a<Operand, reach<units>, side>,
+                   fragment_b<Operand, side, reach<units>>,
+                   accumulator<Sum, reach<units>, reach<units>>,
                    [=](auto left, auto right, auto result, auto fa, auto fb, auto sums) {
                        auto load = [=](auto from_a, auto from_b) {
                            return block(read(from_a, a),
                                         read(from_b, b),
                                         sync_cube,
-                                        load_fragment(fa, from_a),
-                                        load_fragment(fb, from_b));
+                                        load_fragment(fa, tile_of<reach<units>, side>(from_a, 0_c, 0_c)),
+                                        load_fragment(fb, tile_of<side, reach<units>>(from_b, 0_c, 0_c)));
                        };
                        return block(if_(turned,
                                         load(transposed(square(left)), transposed(square(right))),
                                         load(square(left), square(right))),
                                     fill_fragment(sums, 3_c),
                                     multiply_add(sums, fa, fb),
-                                    store_fragment(square(result), sums),
-                                    write(y, result));
+                                    store_fragment(square<reach<units>>(result), sums),
+                                    write<reach<units>>(y, result));
                    });
     });
 
-// y = the transpose of (2 x + 1) * x, stored a quarter at a time.
+// y = the transpose of (2 x + 1) * x, stored in parts of 16 x 16.
 template <int units>
 constexpr auto chained = kernel(cube<units>, plane<units>, [](In<"x", f32> x, Out<"y", f32> y) {
     return let(padded<f32>,
                padded<f16>,
-               accumulator<f32, side, side>,
-               fragment_a<f16, side, side>,
-               fragment_b<f16, side, side>,
+               accumulator<f32, reach<units>, reach<units>>,
+               fragment_a<f16, reach<units>, reach<units>>,
+               fragment_b<f16, reach<units>, reach<units>>,
                [=](auto wide, auto narrow, auto sums, auto fa, auto fb) {
                    auto store_part = [=](auto i) {
                        return store_fragment(tile_of<16, 16>(transposed(square(wide)), i / 2_c, i % 2_c),
@@ -75,15 +80,15 @@ constexpr auto chained = kernel(cube<units>, plane<units>, [](In<"x", f32> x, Ou
                        read(wide, x),
                        each_place([=](auto i, auto row, auto column) { return narrow(row, column) = cast<f16>(x[i]); }),
                        sync_cube,
-                       load_fragment(sums, square(wide)),
-                       load_fragment(fb, square(narrow)),
+                       load_fragment(sums, square<reach<units>>(wide)),
+                       load_fragment(fb, square<reach<units>>(narrow)),
                        map_fragment(sums, fn([](auto v) { return 2_c * v + 1_c; })),
                        cast_fragment(fa, sums),
                        fill_fragment(sums, 0_c),
                        multiply_add(sums, fa, fb),
                        sync_cube,
-                       unroll(range(4_c), store_part),
-                       write(y, wide));
+                       unroll(range(lit<reach<units> * reach<units> / 256>), store_part),
+                       write<reach<units>>(y, wide));
                });
 });
 
