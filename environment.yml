@@ -27,3 +27,13 @@ dependencies:
   - shellcheck
   - ruff
   - mypy
+  # For the examples, and the tests of the CMake package.
+  - nlohmann_json
+  - pcre2
+  - libpng
+  - zlib  # which the pkg-config file of libpng asks for
+  - mpich
+  - nccl
+  - nanobind
+  - numpy
+  - cmake

@@ -16,7 +16,8 @@ threads_dep = dependency('threads')
 not_found = dependency('', required: false)
 
 # dependency('boost') passes over a Boost that has only headers.
-boost_dep = cpp.has_header('boost/hana.hpp') ? declare_dependency() : dependency('boost', include_type: 'system')
+has_hana = cpp.has_header('boost/hana.hpp')
+boost_dep = has_hana ? declare_dependency() : dependency('boost', include_type: 'system')
 
 sim_found = get_option('sim').allowed()
 
@@ -106,7 +107,8 @@ install_subdir('include/cubex', install_dir: get_option('includedir'))
 
 subdir('backends')
 meson.override_dependency('cubex', cubex_dep)
-pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kernels that cubex-gen compiled')
+pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kernels that cubex-gen compiled',
+                   libraries: runtime_link_args)
 
 subdir('gen')
 # A statement of a kernel that is built and dropped would silently do nothing.
@@ -119,6 +121,7 @@ pkgconfig.generate(cubex_gen_lib, name: 'cubex-gen', description: 'The kernel la
 
 subdir('gen/ops')
 subdir('backends/ops')
+subdir('gen/cmake')
 
 # Lets a program run on a machine without this toolchain. Not for one that links a shared C++ library, such as Catch2.
 standalone_dep = declare_dependency(link_args: cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc'))

@@ -1,10 +1,63 @@
 example_programs = []
-foreach folder : ['01_first_kernel', '02_let_and_var', '03_functions', '04_variants', '05_shared_memory', '06_planes',
-                  '07_steps', '08_structs', '09_debugging', '10_library', 'gelu', 'matmul_ladder', 'sha256']
-  # The namespace, which cannot begin with a lesson's number.
-  name = folder[0] in ['0', '1'] ? folder.substring(3) : folder
-  generate = executable(folder + '-gen', folder / 'kernels.cpp', dependencies: cubex_gen_dep)
-  kernels = custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
-  example_programs += executable(folder, folder / 'main.cpp', kernels,
-                                 dependencies: [name in ['library', 'matmul_ladder'] ? cubex_ops_dep : cubex_dep, boost_dep, standalone_dep])
+example_kernels = {}
+
+# A namespace cannot begin with a lesson's number.
+example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce', 'python': 'gated'}
+lessons = ['01_first_kernel', '02_let_and_var', '03_functions', '04_variants', '05_shared_memory', '06_planes',
+           '07_steps', '08_structs', '09_debugging', '10_library', 'gelu', 'matmul_ladder', 'sha256']
+foreach folder : lessons
+  example_sets += {folder: folder[0] in ['0', '1'] ? folder.substring(3) : folder}
 endforeach
+
+foreach folder, name : example_sets
+  generate = executable(folder + '-gen', folder / 'kernels.cpp', dependencies: cubex_gen_dep)
+  example_kernels += {folder: custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'],
+                                            command: [generate, '@OUTPUT@'])}
+endforeach
+
+example_dep = declare_dependency(dependencies: [cubex_dep, boost_dep, standalone_dep])
+foreach folder : lessons
+  example_programs += executable(folder, folder / 'main.cpp', example_kernels[folder],
+                                 dependencies: [example_dep, folder in ['10_library', 'matmul_ladder'] ? cubex_ops_dep : []])
+endforeach
+
+# Each of the rest is built if its packages are there.
+applications = {}
+
+json_dep = dependency('nlohmann_json', include_type: 'system', required: false)
+pcre2_dep = dependency('libpcre2-8', version: '>=10.40', include_type: 'system', required: false)
+if json_dep.found() and pcre2_dep.found()
+  applications += {'gpt2': executable('gpt2', 'gpt2/config.cpp', 'gpt2/generation.cpp', 'gpt2/main.cpp', 'gpt2/tokenizer.cpp',
+                                      'gpt2/weights.cpp', 'gpt2/words.cpp', example_kernels['gpt2'],
+                                      dependencies: [example_dep, cubex_ops_dep, json_dep, pcre2_dep])}
+endif
+
+png_dep = dependency('libpng', version: '>=1.6', include_type: 'system', required: false)
+foreach folder : png_dep.found() ? ['heat', 'path_tracer'] : []
+  applications += {folder: executable(folder, folder / 'main.cpp', example_kernels[folder], dependencies: [example_dep, png_dep])}
+endforeach
+
+mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: false)
+if png_dep.found() and mpi_dep.found()
+  applications += {'heat_mpi': executable('heat_mpi', 'heat_mpi/main.cpp', example_kernels['heat'],
+                                          dependencies: [cubex_dep, png_dep, mpi_dep])}
+endif
+
+nccl_dep = dependency('nccl', include_type: 'system', required: false)
+if cuda_found and nccl_dep.found()
+  applications += {'all_reduce': executable('all_reduce', 'all_reduce/main.cpp', example_kernels['all_reduce'],
+                                            dependencies: [cubex_dep, cuda_headers_dep, nccl_dep])}
+endif
+
+# nanobind is compiled from the source that its Python package holds.
+example_python = import('python').find_installation('python3', modules: ['nanobind'], required: false)
+if example_python.found() and example_python.dependency(required: false).found() and cpp.has_header('dlpack/dlpack.h')
+  nanobind = fs.parent(run_command(example_python, '-m', 'nanobind', '--include_dir', check: true).stdout().strip())
+  nanobind_dep = declare_dependency(
+    include_directories: include_directories(nanobind / 'include', nanobind / 'ext/robin_map/include', is_system: true),
+    dependencies: example_python.dependency(include_type: 'system'))
+  nanobind_lib = static_library('nanobind', nanobind / 'src/nb_combined.cpp', cpp_args: ['-w', '-fno-strict-aliasing'],
+                                gnu_symbol_visibility: 'hidden', pic: true, dependencies: nanobind_dep)
+  applications += {'python': example_python.extension_module('gated', 'python/module.cpp', example_kernels['python'],
+                                                             link_with: nanobind_lib, dependencies: [cubex_dep, nanobind_dep])}
+endif

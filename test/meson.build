@@ -2,6 +2,7 @@
 host_suites = []    # Catch2 executables, run once
 device_suites = []  # Catch2 executables, run once for each enrolled device
 script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends' and 'timeout'
+skipped_tests = {}  # the name of what cannot be built or run here, and why
 
 # A back end joins every device suite with one line. Lavapipe's plane has one unit for each 32 bits of its vector width.
 enrolled = [
@@ -31,6 +32,7 @@ left_out = {
 }
 
 python = find_program('python3')
+real_backends = (cuda_found ? ['cuda'] : []) + (vulkan_found ? ['vulkan'] : []) + (cpu_found ? ['cpu'] : [])
 
 subdir('support')
 if cpu_found
@@ -48,6 +50,10 @@ subdir('operations')
 subdir('accuracy')
 subdir('ops')
 subdir('consumer/check')
+subdir('consumer/sets')
+if with_examples
+  subdir('examples')
+endif
 if sim_found
   subdir('sim')
   subdir('differential')
@@ -59,6 +65,7 @@ validated = {
   'VK_KHRONOS_VALIDATION_DEBUG_ACTION': 'VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK',
   'VK_KHRONOS_VALIDATION_REPORT_FLAGS': 'error,warn,perf',
   'VK_KHRONOS_VALIDATION_VALIDATE_SYNC': 'true',
+  'PYTHONPATH': meson.current_source_dir() / 'support',
   'CUBEX_CACHE': meson.current_build_dir() / 'cache',
 }
 test_timeout = 600
@@ -78,4 +85,8 @@ endforeach
 foreach script : script_tests
   test(script['name'], script['program'], args: script.get('args', []), depends: script.get('depends', []),
        suite: 'script', env: validated, timeout: script.get('timeout', test_timeout))
+endforeach
+
+foreach name, reason : skipped_tests
+  test(name, python, args: ['-c', 'import sys; print(sys.argv[1]); sys.exit(77)', reason], suite: 'script')
 endforeach

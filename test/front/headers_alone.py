@@ -1,4 +1,7 @@
-"""Compiles each public header by itself, included twice. The arguments are the compiler and its flags."""
+"""Compiles each header by itself, included twice.
+
+usage: headers_alone.py all|public COMPILER [FLAG...]
+"""
 
 import concurrent.futures
 import os
@@ -12,13 +15,14 @@ NEEDS = {"cubex/interop/dlpack.hpp": "dlpack/dlpack.h", "cubex/interop/vulkan.hp
 
 
 def compile_alone(header):
-    command = [*sys.argv[1:], "-fsyntax-only", "-x", "c++", "-"]
+    command = [*sys.argv[2:], "-fsyntax-only", "-x", "c++", "-"]
     source = f"#if __has_include(<{NEEDS.get(str(header), header)}>)\n" + f"#include <{header}>\n" * 2 + "#endif\n"
     return subprocess.run(command, input=source, capture_output=True, text=True, check=False)
 
 
 def main():
-    headers = sorted(header.relative_to(INCLUDE) for header in INCLUDE.rglob("*.hpp"))
+    patterns = ["**/*.hpp"] if sys.argv[1] == "all" else ["cubex/*.hpp", "cubex/interop/*.hpp", "cubex/kernels/*.hpp"]
+    headers = sorted(header.relative_to(INCLUDE) for pattern in patterns for header in INCLUDE.glob(pattern))
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         runs = zip(headers, pool.map(compile_alone, headers), strict=True)
         failures = [f"{header}:\n{run.stderr[:2000]}" for header, run in runs if run.returncode != 0]

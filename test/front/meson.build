@@ -1,22 +1,32 @@
-host_suites += executable('front', 'identity_test.cpp', 'limits_test.cpp', 'literals_test.cpp', 'sizes_test.cpp',
-                          'typing_test.cpp', include_directories: gen_include, dependencies: [test_dep, cubex_gen_dep])
+front_sources = files('identity_test.cpp', 'limits_test.cpp', 'literals_test.cpp', 'sizes_test.cpp', 'typing_test.cpp')
+host_suites += executable('front', front_sources, include_directories: gen_include, dependencies: [test_dep, cubex_gen_dep],
+                          override_options: ['optimization=0'])
 
 # The compilers that the scripts run, each with the flags that the dependency cubex-gen gives a user.
 user_flags = ['-std=c++20', '-I' + meson.project_source_root() / 'include'] + kernel_args
 user_compilers = {cpp.get_id(): cpp.cmd_array() + get_option('cpp_args') + user_flags}
+strict_flags = ['-Wall', '-Wextra', '-Wpedantic', '-Wshadow', '-Wconversion', '-Werror']
 
-# The toolchain's clang-tidy brings a clang, which does not look for Boost beside itself.
-clang = find_program('clang++-22', 'clang++', version: '>=18', required: false)
-if cpp.get_id() != 'clang'
-  if clang.found()
-    user_compilers += {'clang': [clang.full_path(), '-idirafter', fs.parent(clang.full_path()) / '../include'] + user_flags}
-  else
-    script_tests += {'name': 'clang', 'program': python, 'args': ['-c', 'print("no clang 18 or later"); exit(77)']}
+# The other compilers build the same tests. They do not look for Boost and Catch2 where this one does.
+other_compilers = {'clang': find_program('clang++-22', 'clang++', version: '>=18', required: false),
+                   'gcc12': find_program('g++-12', required: false)}
+foreach name, compiler : other_compilers
+  if not compiler.found()
+    skipped_tests += {'front-' + name: 'there is no ' + (name == 'clang' ? 'clang 18 or later' : 'g++-12')}
+  elif name != cpp.get_id()
+    command = [compiler.full_path(), '-idirafter', catch2_dep.get_variable('includedir')] + user_flags
+    user_compilers += {name: command}
+    objects = []
+    foreach source : front_sources
+      objects += custom_target(input: source, output: name + '-@BASENAME@.o', depfile: name + '-@BASENAME@.d',
+                               command: [command, strict_flags, '-I@SOURCE_ROOT@/gen', '-I@SOURCE_ROOT@/test', '-fPIC',
+                                         '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+    endforeach
+    host_suites += executable('front-' + name, objects, dependencies: [test_dep, cubex_gen_dep])
   endif
-endif
+endforeach
 
 foreach name, command : user_compilers
   script_tests += {'name': 'headers-alone-' + name, 'program': python,
-                   'args': [files('headers_alone.py'), command, '-Wall', '-Wextra', '-Wpedantic', '-Wshadow',
-                            '-Wconversion', '-Werror']}
+                   'args': [files('headers_alone.py'), name == cpp.get_id() ? 'all' : 'public', command, strict_flags]}
 endforeach

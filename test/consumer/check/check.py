@@ -1,9 +1,10 @@
-"""Builds the consumer outside the checkout, as a user would, and runs it.
+"""Builds the consumer as a user would, in a folder with a space in its name, and runs it.
 
-usage: check.py subproject|installed SOURCE_ROOT BUILD_ROOT [BACKEND...]
+usage: check.py subproject|pkg-config|cmake SOURCE_ROOT BUILD_ROOT [ops] [BACKEND...]
+
+The subproject is the archive of `meson dist`. Its folder is kept, so that a later run builds only what has changed.
 """
 
-import ctypes
 import os
 import pathlib
 import re
@@ -11,6 +12,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+
+from cases import devices, finish, verdict
 
 CONSUMER = pathlib.Path(__file__).resolve().parents[1]
 # A hook that runs the tests sets GIT_DIR and its kin, which would turn the commands below on the real repository.
@@ -35,64 +38,87 @@ def publish(source, repository):
         run(*git, *step, cwd=repository)
 
 
-def set_up_subproject(project, source):
-    repository = project.with_name("cubex")
+def mirror(source, destination):
+    """Copies a folder, but leaves alone the files that are the same."""
+    for file in filter(pathlib.Path.is_file, source.rglob("*")):
+        copy = destination / file.relative_to(source)
+        if not copy.exists() or copy.read_bytes() != file.read_bytes():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
+    for copy in filter(pathlib.Path.is_file, list(destination.rglob("*"))):
+        if not (source / copy.relative_to(destination)).exists():
+            copy.unlink()
+
+
+def add_archive(project, source, scratch):
+    repository = scratch / "cubex"
     publish(source, repository)
-    (project / "subprojects").mkdir()
+    off = [f"-D{name}=disabled" for name in ("cuda", "vulkan", "tests", "benchmarks", "examples")]
+    run("meson", "setup", *off, "build", cwd=repository)
+    run("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar", cwd=repository)
+    [archive] = repository.glob("build/meson-dist/*.tar.gz")
+    (project / "subprojects/cubex").mkdir(parents=True)
     (project / "subprojects/cubex.wrap").write_text(
-        f"[wrap-git]\nurl = {repository.as_uri()}\nrevision = HEAD\n\n[provide]\ndependency_names = cubex, cubex-gen\n"
+        "[wrap-file]\n[provide]\ndependency_names = cubex, cubex-gen, cubex-ops\n"
     )
-    run("meson", "setup", "--force-fallback-for=cubex", "build", cwd=project)
+    run("tar", "--extract", "--strip-components=1", "--file", archive, cwd=project / "subprojects/cubex")
 
 
-def set_up_installed(project, build):
-    staged = project.with_name("staged")
-    run("meson", "install", "-C", build, "--no-rebuild", "--destdir", staged)
-    search = [str(next(staged.rglob("cubex.pc")).parent), *filter(None, [os.environ.get("PKG_CONFIG_PATH")])]
-    run("meson", "setup", "build", cwd=project, PKG_CONFIG_PATH=os.pathsep.join(search))
+def build_consumer(route, source, build, scratch, with_ops):
+    project = scratch / "the consumer"
+    shutil.copytree(CONSUMER, project, ignore=shutil.ignore_patterns("check"))
+    for name, line in [("meson.build", "subdir('sets')"), ("CMakeLists.txt", "add_subdirectory(sets)")]:
+        (project / name).write_text(f"{(project / name).read_text()}{line}\n")
+    built = scratch / "its build"
 
-
-def has_cuda_driver():
-    try:
-        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
-    except OSError:
-        return False
-
-
-def verdict(name, found, expected):
-    if found != expected:
-        print(f"found {found}, expected {expected}")
-    print("PASS:" if found == expected else "FAIL:", name)
-    return found == expected
-
-
-def check(app, backends):
-    libraries = re.findall(r"\bNEEDED\b.*\[(.*)\]", run("readelf", "--dynamic", app))
-    vendors = [name for name in libraries if re.search("cuda|nvrtc|vulkan|spirv", name, re.IGNORECASE)]
-    passed = verdict("links no CUDA, NVRTC or Vulkan library", vendors, [])
-
-    expected = re.findall(r"// prints (.*)", (CONSUMER / "main.cpp").read_text())
-    for backend in backends:
-        name = f"prints the right values on {backend}"
-        if backend == "cuda" and not has_cuda_driver():
-            print(f"SKIP: {name} # there is no CUDA driver with a GPU")
-            continue
-        _device, *lines = run(app, CUBEX_DEVICE=backend, CUDA_DISABLE_PTX_JIT="1").splitlines()
-        passed &= verdict(name, [line.strip() for line in lines], expected)
-    return passed
-
-
-def main(route, source, build, *backends):
-    with tempfile.TemporaryDirectory(prefix="cubex-") as scratch:
-        project = pathlib.Path(scratch, "consumer")
-        shutil.copytree(CONSUMER, project, ignore=shutil.ignore_patterns("check"))
-        if route == "subproject":
-            set_up_subproject(project, pathlib.Path(source))
+    if route == "subproject":
+        add_archive(project, source, scratch)
+        kept = build / "test/consumer/check/the consumer"
+        built = kept.with_name(built.name)
+        mirror(project, kept)
+        run("meson", "setup", "--force-fallback-for=cubex", "-Doptimization=0", built, kept)
+    else:
+        staged = scratch / "installed here"
+        run("meson", "install", "-C", build, "--no-rebuild", "--destdir", staged)
+        package = next(staged.rglob("cubex.pc")).parent
+        if route == "cmake":
+            run("cmake", "-GNinja", f"-Dcubex_DIR={package.parent}/cmake/cubex", "-B", built, "-S", project)
         else:
-            set_up_installed(project, build)
-        run("meson", "compile", "-C", project / "build")
-        return 0 if check(project / "build/app", backends) else 1
+            search = os.pathsep.join([str(package), *filter(None, [os.environ.get("PKG_CONFIG_PATH")])])
+            run("meson", "setup", built, project, PKG_CONFIG_PATH=search)
+
+    programs = {"app": "main.cpp", "sets/main": "sets/main.cpp"} | (
+        {"sets/prebuilt": "sets/prebuilt.cpp"} if with_ops else {}
+    )
+    run("ninja", "-C", built, *programs)
+    return {built / program: CONSUMER / file for program, file in programs.items()}
+
+
+def check(app, file, backends):
+    name = file.relative_to(CONSUMER)
+    libraries = re.findall(r"\bNEEDED\b.*\[(.*)\]", run("readelf", "--dynamic", app))
+    vendors = [library for library in libraries if re.search("cuda|nvrtc|vulkan|spirv", library, re.IGNORECASE)]
+    verdict(f"{name} links no CUDA, NVRTC or Vulkan library", vendors, [])
+
+    expected = re.findall(r"// prints (.*)", file.read_text())
+    for backend in devices(backends, f"{name} prints the right values"):
+        _device, *lines = run(app, CUBEX_DEVICE=backend, CUDA_DISABLE_PTX_JIT="1").splitlines()
+        verdict(f"{name} prints the right values on {backend}", [line.strip() for line in lines], expected)
+
+
+def main(route, source, build, *words):
+    source, build = pathlib.Path(source), pathlib.Path(build)
+    if route == "subproject" and not (source / ".git").exists():
+        print("meson dist needs a git checkout")
+        sys.exit(77)
+    with tempfile.TemporaryDirectory(prefix="cubex-") as scratch:
+        programs = build_consumer(route, source, build, pathlib.Path(scratch), "ops" in words)
+        for app, file in programs.items():
+            check(app, file, [word for word in words if word != "ops"])
+        library = next(iter(programs)).parent / "sets/liblibrary.so"
+        verdict("a shared library of kernels stays loaded", "NODELETE" in run("readelf", "--dynamic", library))
+    finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main(*sys.argv[1:])

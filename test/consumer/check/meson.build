@@ -1,10 +1,14 @@
-consumer_backends = (cuda_found ? ['cuda'] : []) + (vulkan_found ? ['vulkan'] : []) + (cpu_found ? ['cpu'] : [])
-foreach route : ['subproject', 'installed']
+foreach route : ['subproject', 'pkg-config', 'cmake']
+  if route == 'cmake' and not find_program('cmake', required: false).found()
+    skipped_tests += {'consumer-cmake': 'there is no cmake'}
+    continue
+  endif
+  with_ops = route != 'subproject' and get_option('install_ops')
   script_tests += {
     'name': 'consumer-' + route,
     'program': python,
-    'args': [files('check.py'), route, meson.project_source_root(), meson.global_build_root(), consumer_backends],
-    'depends': [cubex_lib, cubex_gen_lib],
+    'args': [files('check.py'), route, meson.project_source_root(), meson.global_build_root(), with_ops ? 'ops' : [], real_backends],
+    'depends': [cubex_lib, cubex_gen_lib, with_ops ? cubex_ops_lib : []],
     'timeout': 1800,
   }
 endforeach

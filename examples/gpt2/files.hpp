@@ -1,0 +1,38 @@
+// Reading the files of a model's folder, so that every failure names its file.
+#pragma once
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace gpt2 {
+
+using Json = nlohmann::json;
+using Path = std::filesystem::path;
+
+/// Gives `use(stream)` for the opened file, and puts the file's name before whatever that throws.
+template <class Use> auto with_file(const Path& path, const Use& use) try {
+    if (std::filesystem::is_directory(path)) throw std::runtime_error("it is a folder");
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw std::system_error(errno, std::generic_category());
+    return use(file);
+} catch (const std::exception& error) {
+    throw std::runtime_error(path.string() + ": " + error.what());
+}
+
+/// A member of an object, which must be there.
+template <class T> T field(const Json& object, const std::string& key) try {
+    const Json& value = object.at(key);
+    if constexpr (std::is_same_v<T, std::size_t>) {
+        if (!value.is_number_unsigned()) throw std::runtime_error("\"" + key + "\" must be a whole number");
+    }
+    return value.get<T>();
+} catch (const Json::exception&) {
+    throw std::runtime_error("\"" + key + "\" is " + (object.contains(key) ? "of the wrong type" : "missing"));
+}
+
+/// The same for one that may be missing or null.
+template <class T> T field(const Json& object, const std::string& key, const T& otherwise) {
+    return object.contains(key) && !object[key].is_null() ? field<T>(object, key) : otherwise;
+}
+
+}  // namespace gpt2

@@ -1,0 +1,10 @@
+cubex_add_kernels(image image.cpp TUNING no.tuning)
+cubex_add_kernels(second image_blur.cpp NAMESPACE image_blur OPTIONS --jobs 1)
+cubex_add_kernels(library SHARED library.cpp)
+add_executable(main main.cpp)
+target_link_libraries(main PRIVATE library image second)
+
+if(TARGET cubex::ops)
+  add_executable(prebuilt prebuilt.cpp)
+  target_link_libraries(prebuilt PRIVATE cubex::ops)
+endif()

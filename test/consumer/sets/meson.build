@@ -1,0 +1,15 @@
+sets = {}
+foreach name : ['image', 'image_blur', 'library']
+  generate = executable(name + '-gen', name + '.cpp', dependencies: dependency('cubex-gen'))
+  sets += {name: custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])}
+endforeach
+
+library_dep = declare_dependency(sources: sets['library'][0],
+                                 link_with: shared_library('library', sets['library'], dependencies: dependency('cubex')))
+executable('main', 'main.cpp', sets['image'], sets['image_blur'], dependencies: [dependency('cubex'), library_dep],
+           override_options: ['unity=on'])
+
+ops_dep = dependency('cubex-ops', required: false)
+if ops_dep.found()
+  executable('prebuilt', 'prebuilt.cpp', dependencies: ops_dep, build_by_default: false)
+endif
