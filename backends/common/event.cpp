@@ -25,7 +25,10 @@ void Stream::wait(const Event& event) const {
         [&] { event.state_->device == device_ ? state_->queue->wait(mark) : mark.wait(); });
 }
 
-bool Event::done() const { return !state_ || state_->mark->passed(); }
+bool Event::done() const {
+    detail::refuse_forked_child();
+    return !state_ || state_->mark->passed();
+}
 
 void Event::synchronize() const {
     if (!state_) return;

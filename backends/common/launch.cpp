@@ -23,6 +23,7 @@ void load(OpenDevice& device, const Launcher& launcher) {
 void launch(const Stream& stream, const Launcher& launcher, std::initializer_list<Argument> arguments, CubeCount count,
             CubeDim dim) {
     const Call call{stream, launcher, arguments, {count.x, count.y, count.z}, {dim.x, dim.y, dim.z}};
+    refuse_forked_child();
     check_call(call);
     Objection object(false);
     if (launcher.variants.size() > 1 && (!launcher.tuned.empty() || call.state().device.owner.tunes)) {

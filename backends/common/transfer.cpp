@@ -114,6 +114,7 @@ void read(const Work& work, Region source, void* destination) {
 }
 
 Region acquire(StreamState& stream, u64 count, u64 element_bytes, const void* contents) {
+    refuse_forked_child();
     const Work work(stream);
     Hold memory = work.allocate(count, element_bytes);
     if (contents != nullptr) {

@@ -129,6 +129,8 @@ TEST_CASE("a write takes a braced list") {
 TEST_CASE("a forked child is refused, and may drop what it was left") {
     const Device device = test::device();
     Buffer<u32> buffer = device.upload({7U});
+    const Stream stream = device.stream();
+    const Event event = stream.event();
     const pid_t child = fork();
     if (child == 0) {
         alarm(20);
@@ -140,8 +142,9 @@ TEST_CASE("a forked child is refused, and may drop what it was left") {
             }
             return false;
         };
-        const bool all =
-            is_refused([&] { (void)buffer.download(); }) && is_refused([&] { (void)device.allocate<u32>(1); });
+        const bool all = is_refused([&] { (void)buffer.download(); }) &&
+                         is_refused([&] { (void)device.allocate<u32>(1); }) &&
+                         is_refused([&] { (void)stream.allocate<u32>(1); }) && is_refused([&] { (void)event.done(); });
         buffer = {};
         _exit(all ? 0 : 1);
     }
