@@ -1,6 +1,7 @@
 // Averages a buffer over every CUDA device. NCCL's work goes on cubex's streams, between two kernels, with no wait.
 #include <nccl.h>
 
+#include <cstdlib>
 #include <cubex/interop/cuda.hpp>
 #include <iostream>
 
@@ -20,6 +21,8 @@ int main() try {
     std::erase_if(devices, [](const cubex::Device& device) { return device.backend() != cubex::Backend::cuda; });
     if (devices.empty()) throw std::runtime_error("there is no CUDA device");
     const std::size_t ranks = devices.size();
+    // One GPU cannot reach the pool of another, so NCCL must pass through buffers of its own.
+    setenv("NCCL_P2P_DIRECT_DISABLE", "1", 0);
     std::vector<ncclComm_t> links(ranks);
     check(ncclCommInitAll(links.data(), static_cast<int>(ranks), nullptr));
 
