@@ -83,9 +83,10 @@ def chart(results: dict[tuple[str, str], Result], card: str) -> str:
             ratio = one.ratio * cuda.ratio if one.peer == "cubex on CUDA" else one.ratio
             parts.append(bar(left, y + i * (thickness + 1), ratio * scale, device))
             parts.append(text(left + max(ratio, 1) * scale + 5, y + i * (thickness + 1) + 10, f"{ratio:.2f}"))
-    size = f'width="780" height="{bottom + 24}"'
+    # The margin is for a wide font.
+    size = f'width="810" height="{bottom + 24}" viewBox="-30 0 810 {bottom + 24}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12" fill="#222">'
-    return "\n".join([head, f'<rect {size} fill="#fff"/>', *parts, "</svg>\n"])
+    return "\n".join([head, '<rect x="-30" width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])
 
 
 def main(arguments: list[str]) -> None:
