@@ -157,7 +157,8 @@ public:
     [[nodiscard]] std::string label() const { return id + " (" + name + ")"; }
     // For a message that `user` cannot take this device's memory.
     [[nodiscard]] std::string as_other_than(const Adapter& user) const {
-        return "another device, " + label() + (id == user.id ? ", of another copy of cubex in this process" : "");
+        return "another device, " + label() +
+               (id == user.id ? ", perhaps of another copy of cubex in this process" : "");
     }
     // Whether its memory is the host's, and its queues can copy any of that.
     [[nodiscard]] bool is_host() const { return backend == Backend::cpu || backend == Backend::sim; }

@@ -129,7 +129,7 @@ TEST_CASE("a write takes a braced list") {
 TEST_CASE("a forked child is refused, and may drop what it was left") {
     const Device device = test::device();
     Buffer<u32> buffer = device.upload({7U});
-    const Stream stream = device.stream();
+    const Stream& stream = device.stream();
     const Event event = stream.event();
     const pid_t child = fork();
     if (child == 0) {
