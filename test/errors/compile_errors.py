@@ -19,10 +19,12 @@ import sys
 import tempfile
 
 HERE = pathlib.Path(__file__).resolve().parent
+# Not counting the folders in the names of files, which depend on where cubex and the compiler lie.
 MOST_BYTES = 10_000
 # Of processor time, which the load of the machine hardly changes. The kernels past a limit would take hours.
 MOST_SECONDS = 10
 ERROR = re.compile(r"^\S+ (?:fatal )?error: (.*)$", re.MULTILINE)
+FOLDERS = re.compile(r"/[^:\n]*/(?=[^/:\n]+:\d|[^/:\n]+: In )")
 # How g++ and clang introduce the message of a static_assert.
 ASSERTION = re.compile(r"^static assertion failed(?: due to requirement '.*?')?: ")
 
@@ -68,8 +70,8 @@ def complaints(case, status, output, is_clang):
     if f"{case.file.name}:{case.line}:" not in output:
         yield f"line {case.line} is not named"
     yield from (f"{text!r} is not shown" for text in case.shows if text not in output)
-    if len(output.encode()) >= MOST_BYTES:
-        yield f"the output has {len(output.encode())} bytes"
+    if (size := len(FOLDERS.sub("", output).encode())) >= MOST_BYTES:
+        yield f"the output has {size} bytes"
 
 
 def untested_messages(cases):
