@@ -1,4 +1,5 @@
 // The checks behind View and Tensor.
+#include <algorithm>
 #include <cubex/runtime.hpp>
 
 #include "common/arithmetic.hpp"
@@ -44,6 +45,22 @@ std::size_t tensor_span(std::span<const std::size_t> shape, std::span<const std:
               available});
     }
     return span;
+}
+
+void check_slice(std::span<const std::size_t> shape, std::size_t axis, std::size_t begin, std::size_t end) {
+    if (axis >= shape.size())
+        fail(ErrorCode::invalid_argument, {"a tensor of shape ", show_list(shape), " has no axis ", axis});
+    if (begin > end || end > shape[axis]) {
+        fail(ErrorCode::invalid_argument,
+             {"there is no slice from ", begin, " to ", end, " along axis ", axis, " of shape ", show_list(shape)});
+    }
+}
+
+void check_permutation(std::span<const std::size_t> axes) {
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        if (std::ranges::find(axes, axis) == axes.end())
+            fail(ErrorCode::invalid_argument, {"the permutation ", show_list(axes), " leaves out axis ", axis});
+    }
 }
 
 }  // namespace cubex::detail

@@ -61,7 +61,7 @@ private:
         Buffer<float> sums = allocate(results);
         ops::matmul(stream_,
                     tensor(x, {rows_, inputs}),
-                    tensor(layer.weight, {inputs, results}, {1, inputs}),
+                    tensor(layer.weight, {results, inputs}).permuted({1, 0}),
                     tensor(sums, {rows_, results}));
         kernels::finish_rows(stream_, sums, layer.bias, finish, output);
     }
@@ -72,13 +72,12 @@ private:
             kernels::attend(stream_, cache, text_.position_, result);
             return result;
         }
-        const auto heads = [&](auto memory, std::size_t first, std::size_t pitch) {
-            return tensor(memory.view(first, memory.size() - first),
-                          {1, width_ / head_size, rows_, head_size},
-                          {0, head_size, pitch, 1});
+        // Attention takes its axes as batch, head, position and feature.
+        const auto heads = [&](auto memory, std::size_t parts) {
+            return tensor(memory, {rows_, parts, width_ / head_size, head_size}).permuted({1, 2, 0, 3});
         };
-        const auto part = [&](std::size_t index) { return heads(cache, index * width_, 3 * width_); };
-        ops::attention(stream_, part(0), part(1), part(2), heads(result.view(), 0, width_), {.causal = true});
+        const auto part = [&](std::size_t index) { return heads(cache, 3).slice(0, index, index + 1); };
+        ops::attention(stream_, part(0), part(1), part(2), heads(result.view(), 1), {.causal = true});
         return result;
     }
 

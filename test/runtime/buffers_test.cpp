@@ -120,6 +120,28 @@ TEST_CASE("a tensor stays inside its buffer") {
     CHECK_REFUSED(tensor(buffer, {0, most / 2, 4}), invalid_argument, "overflows");
 }
 
+TEST_CASE("a tensor is sliced and permuted without a copy") {
+    using Two = std::array<std::size_t, 2>;
+    const Buffer<u32> buffer = test::device().upload({0U, 1U, 2U, 3U, 4U, 5U});
+    const auto matrix = tensor(buffer, {2, 3});
+    const auto columns = matrix.slice(1, 1, 3);
+    CHECK(columns.shape() == Two{2, 2});
+    CHECK(columns.strides() == Two{3, 1});
+    CHECK(columns.storage().download() == std::vector<u32>{1, 2, 3, 4, 5});
+    const auto turned = columns.permuted({1, 0});
+    CHECK(turned.strides() == Two{1, 3});
+    CHECK(turned.slice(1, 1, 2).storage().download() == std::vector<u32>{4, 5});
+    CHECK(tensor(buffer, {1, 2, 3}).permuted({2, 0, 1}).shape() == std::array<std::size_t, 3>{3, 1, 2});
+
+    CHECK(columns.slice(0, 2, 2).shape() == Two{0, 2});
+    CHECK(tensor(buffer, {0, 9}).slice(1, 7, 9).shape() == Two{0, 2});
+    CHECK_REFUSED(matrix.slice(2, 0, 1), invalid_argument, "shape [2, 3] has no axis 2");
+    CHECK_REFUSED(matrix.slice(0, 1, 3), invalid_argument, "no slice from 1 to 3 along axis 0 of shape [2, 3]");
+    CHECK_REFUSED(matrix.slice(1, 2, 1), invalid_argument, "no slice from 2 to 1");
+    CHECK_REFUSED(matrix.permuted({1, 1}), invalid_argument, "[1, 1] leaves out axis 0");
+    CHECK_REFUSED(matrix.permuted({0, 2}), invalid_argument, "[0, 2] leaves out axis 1");
+}
+
 TEST_CASE("a write takes a braced list") {
     Buffer<f32> buffer = test::device().upload({0.0F, 0.0F, 0.0F});
     test::device().stream().write(buffer.view(1, 2), {1, 2.5});

@@ -16,6 +16,10 @@ void contiguous_strides(std::span<const std::size_t> shape, std::span<std::size_
 std::size_t tensor_span(std::span<const std::size_t> shape, std::span<const std::size_t> strides,
                         std::size_t available);
 
+// Each throws if its arguments do not suit the shape.
+void check_slice(std::span<const std::size_t> shape, std::size_t axis, std::size_t begin, std::size_t end);
+void check_permutation(std::span<const std::size_t> axes);
+
 }  // namespace detail
 
 /// Borrows a buffer, which must outlive it. Shape and strides count scalars; strides may be zero or in any order.
@@ -45,6 +49,27 @@ public:
     [[nodiscard]] Extents strides() const&& { return strides_; }
     /// The memory from the first element to the last, with any gaps between.
     [[nodiscard]] View<T> storage() const { return memory_; }
+
+    /// The positions from `begin` up to `end` along one axis. Throws if they pass its extent.
+    [[nodiscard]] Tensor slice(std::size_t axis, std::size_t begin, std::size_t end) const {
+        detail::check_slice(shape_, axis, begin, end);
+        Extents shape = shape_;
+        shape[axis] = end - begin;
+        const std::size_t first = begin == end || memory_.empty() ? 0 : begin * strides_[axis];
+        return {memory_.view(first, memory_.size() - first), shape, strides_};
+    }
+
+    /// The same elements, with axis `axes[i]` as axis `i`: `permuted({1, 0})` is the transpose of a matrix.
+    template <std::size_t count> [[nodiscard]] Tensor permuted(const std::size_t (&axes)[count]) const {
+        static_assert(count == rank, "cubex: permuted takes one number for each axis of the tensor");
+        detail::check_permutation(axes);
+        Tensor result = *this;
+        for (std::size_t axis = 0; axis < rank; ++axis) {
+            result.shape_[axis] = shape_[axes[axis]];
+            result.strides_[axis] = strides_[axes[axis]];
+        }
+        return result;
+    }
 
 private:
     void place(View<T> memory, std::span<const std::size_t> shape, std::span<const std::size_t> strides) {
