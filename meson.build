@@ -103,7 +103,9 @@ cpu_found = get_option('cpu').allowed()
 x86_levels = host_machine.cpu_family() == 'x86_64' and get_option('b_sanitize') == 'none' ? ['avx2', 'avx512'] : []
 cpu_levels = cpu_found ? ['cpu'] + x86_levels : []
 
-install_subdir('include/cubex', install_dir: get_option('includedir'))
+# Only the sources of the generator and the runtime include these.
+private_headers = ['ir/digest.hpp', 'ir/float_bits.hpp', 'ir/tuning.hpp']
+install_subdir('include/cubex', install_dir: get_option('includedir'), exclude_files: private_headers)
 
 subdir('backends')
 meson.override_dependency('cubex', cubex_dep)
