@@ -12,6 +12,7 @@ runtime_sources = files(
   'common/foreign_tensor.cpp',
   'common/graph.cpp',
   'common/hold.cpp',
+  'common/images.cpp',
   'common/keep.cpp',
   'common/kernel_log.cpp',
   'common/launch.cpp',

@@ -20,8 +20,8 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
     KernelSet set{options.name, {}, {}};
     for (const Item& item : items) {
         if (item.launcher.kernels != nullptr) continue;
-        check_host_type(item.host_type.name, item.host_type.header);
-        set.structs.push_back({item.host_type.type, item.host_type.name, item.host_type.header});
+        check_host_type(item.host_type);
+        set.named_types.push_back({item.host_type.type, item.host_type.name, item.host_type.header});
     }
     std::set<std::string> names;
     for (const Item& item : items) {
@@ -32,7 +32,7 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
             throw UserError(concat("two launchers are named ", name, ": give all the kernels to one"));
         const std::vector<Exported> kernels = flatten(trees.emplace_back(parse(item.launcher.kernels)));
         if (kernels.empty()) throw UserError(concat("the launcher ", name, " has no kernel"));
-        for (Launcher& overload : make_overloads(name, kernels, set.structs, options))
+        for (Launcher& overload : make_overloads(name, kernels, set.named_types, options))
             set.launchers.push_back(std::move(overload));
     }
     attach_tuning(set, options.tuning_files);

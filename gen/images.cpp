@@ -17,14 +17,12 @@
 namespace cubex::detail::gen {
 namespace {
 
-using Format = TargetName::Format;
-
 // A device with less shared memory than this leaves the variant out when it is launched.
 Target describe(const TargetName& target) {
     const int sm = target.architecture;
-    if (target.format == Format::spirv)
+    if (target.format == ImageFormat::spirv)
         return {on_vulkan | (CUBEX_TOOLS_KNOW_MATRICES ? 0U : without_matrices), 0, 48 << 10};
-    if (target.format == Format::native) return {on_cpu, 0, cpu_shared_bytes};
+    if (target.format == ImageFormat::native) return {on_cpu, 0, cpu_shared_bytes};
     const u32 kibibytes = sm < 80 ? 64 : sm == 80 || sm == 87 ? 163 : sm >= 90 && sm < 120 ? 227 : 99;
     u32 traits = on_cuda | (sm < 80 ? before_sm_80 : from_sm_80);
     if (sm >= 89) traits |= from_sm_89;
@@ -49,11 +47,11 @@ void add_ir(Variant& variant, const TargetName& name) {
 }
 
 bool is_for(const Kernel& kernel, const TargetName& target) {
-    const u64 excuse = describe(target).is(on_sm_90a)   ? export_not_for_cuda
-                       : target.is_cuda()               ? export_not_for_other_cuda
-                       : target.format == Format::spirv ? export_not_for_vulkan
-                                                        : export_not_for_cpu;
-    return target.format == Format::ir || (kernel.flags & excuse) == 0;
+    const u64 excuse = describe(target).is(on_sm_90a)        ? export_not_for_cuda
+                       : target.is_cuda()                    ? export_not_for_other_cuda
+                       : target.format == ImageFormat::spirv ? export_not_for_vulkan
+                                                             : export_not_for_cpu;
+    return target.format == ImageFormat::ir || (kernel.flags & excuse) == 0;
 }
 
 }  // namespace
@@ -70,11 +68,11 @@ void ImageMaker::lower(Variant& variant) {
     const Kernel& kernel = variant.kernel;
     announce(kernel, "the host");
     variant.plan = lower_host(kernel, trace_);
-    if (kernel.geometry == Kernel::Geometry::steps) return;
+    if (kernel.geometry == Geometry::steps) return;
     variant.counts_units = counts_units(kernel);
     for (const TargetName& target : targets_) {
         if (!is_for(kernel, target)) continue;
-        if (target.format == Format::ir) {
+        if (target.format == ImageFormat::ir) {
             add_ir(variant, target);
         } else {
             add_images(variant, target);
@@ -137,8 +135,8 @@ void ImageMaker::add_images(Variant& variant, const TargetName& name) {
 Image ImageMaker::make_image(Variant& variant, const TargetName& name, const Target& target) const {
     const std::string entry = concat("cubex_", set_name_.size(), set_name_, '_', variant.kernel.name, '_', name.text);
     // Every level of CPU has the same source.
-    if (name.format == Format::native && !variant.images.empty() &&
-        variant.images.back().target.format == Format::native) {
+    if (name.format == ImageFormat::native && !variant.images.empty() &&
+        variant.images.back().target.format == ImageFormat::native) {
         Image image = variant.images.back();
         image.target = name;
         image.entry = entry;
@@ -151,7 +149,7 @@ Image ImageMaker::make_image(Variant& variant, const TargetName& name, const Tar
         image.source = emit_cuda(variant.kernel, lowered.function, image.block, target);
         return image;
     }
-    if (name.format == Format::native) {
+    if (name.format == ImageFormat::native) {
         CpuModule module = emit_cpu(variant.kernel, lowered.function, image.block, image.shared_bytes);
         image.source = std::move(module.source);
         image.frame_bytes = module.frame_bytes;

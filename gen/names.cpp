@@ -49,7 +49,9 @@ void check_namespace_name(const std::string& name) {
     if (name == "std" || name == "main" || name == "cubex") refuse(what, name, "it cannot be std, main or cubex");
 }
 
-void check_host_type(const std::string& name, const std::string& header) {
+void check_host_type(const HostType& named) {
+    const std::string name = named.name;
+    const std::string header = named.header;
     for (std::size_t first = 0, end = 0; end != std::string::npos; first = end + 2) {
         end = name.find("::", first);
         check_name(name.substr(first, end - first), "the host_type");
@@ -58,6 +60,10 @@ void check_host_type(const std::string& name, const std::string& header) {
     if (header.empty() || std::ranges::any_of(header, breaks_include)) {
         throw UserError(
             concat("the header of the host_type ", name, " is ", quote(header), ", which #include cannot take"));
+    }
+    if (named.type->bytes == 0 && !named.type->is_enum) {
+        throw UserError(
+            concat("the host_type ", name, " is neither an enum nor a struct that is adapted with Boost.Hana"));
     }
 }
 

@@ -16,7 +16,7 @@ void stage_sources(const std::vector<Launcher>& launchers, const Staging& stagin
         for (const Variant& variant : launcher.variants) {
             for (const Image& image : variant.images) {
                 if (image.source.empty()) continue;
-                const std::string kind = image.target.format == TargetName::Format::spirv
+                const std::string kind = image.target.format == ImageFormat::spirv
                                              ? ".spvasm"
                                              : concat('.', image.target.text, image.target.is_cuda() ? ".cu" : ".cpp");
                 std::string name = variant.kernel.name + kind;

@@ -180,7 +180,7 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
 // The extent of `over` is checked by axis, so only a position over all axes can wrap around unseen.
 bool counts_units(const Kernel& kernel) {
     return contains(kernel.device.body, [&](const Inst& inst) {
-        return inst.op == Op::absolute_pos && (inst.number == all_axes || kernel.geometry != Kernel::Geometry::units);
+        return inst.op == Op::absolute_pos && (inst.number == all_axes || kernel.geometry != Geometry::units);
     });
 }
 

@@ -80,7 +80,7 @@ std::string canonical(std::vector<std::string> signature) {
 }  // namespace
 
 std::vector<Launcher> make_overloads(const std::string& name, const std::vector<Exported>& kernels,
-                                     const std::vector<NamedStruct>& structs, const Options& options) {
+                                     const std::vector<NamedType>& named_types, const Options& options) {
     Maker maker(options);
     std::vector<Launcher> overloads;
     std::map<std::string, std::size_t> by_signature;
@@ -89,7 +89,7 @@ std::vector<Launcher> make_overloads(const std::string& name, const std::vector<
         std::vector<Variant> made;
         maker.add_variants(kernels[i], variant_name, made);
         const std::string signature =
-            canonical(in_kernel(variant_name, [&] { return host_signature(made[0].kernel, structs); }));
+            canonical(in_kernel(variant_name, [&] { return host_signature(made[0].kernel, named_types); }));
         const auto [at, added] = by_signature.try_emplace(signature, overloads.size());
         if (added) overloads.push_back({name, {}});
         for (Variant& variant : made) overloads[at->second].variants.push_back(std::move(variant));

@@ -8,7 +8,7 @@ namespace cubex::detail::gen {
 // Images for CUDA and the CPU get their source, and not yet their code. Throws UserError if a target is left with
 // nothing to run.
 std::vector<Launcher> make_overloads(const std::string& name, const std::vector<Exported>& kernels,
-                                     const std::vector<NamedStruct>& structs, const Options& options);
+                                     const std::vector<NamedType>& named_types, const Options& options);
 
 // The same for kernels that are IR already, and have one host signature.
 Launcher make_launcher(const std::string& name, std::vector<Kernel> kernels, const Options& options);

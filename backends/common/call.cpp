@@ -38,8 +38,8 @@ void check_overlap(const Call& call, const Variant& variant) {
 Grid grid_of(const Call& call, const Variant& variant, const Plan& plan) {
     Grid grid{{plan.extent[0], plan.extent[1], plan.extent[2]}, call.count, call.dim};
     if (variant.cube[0] != 0) grid.dim = {variant.cube[0], variant.cube[1], variant.cube[2]};
-    if (variant.geometry == Variant::Geometry::cubes) grid.count = grid.extent;
-    if (variant.geometry == Variant::Geometry::units) {
+    if (variant.geometry == Geometry::cubes) grid.count = grid.extent;
+    if (variant.geometry == Geometry::units) {
         for (std::size_t axis = 0; axis < 3; ++axis) grid.count[axis] = divide_up(grid.extent[axis], grid.dim[axis]);
     }
     return grid;
@@ -61,7 +61,7 @@ void check_call(const Call& call) {
                     allocation->device->adapter.as_other_than(call.state().device.adapter)});
         }
     }
-    if (any.cube[0] == 0 && any.geometry != Variant::Geometry::steps) {
+    if (any.cube[0] == 0 && any.geometry != Geometry::steps) {
         Objection object(true);
         if (!fits_cube(call.adapter().properties, call.dim, object))
             refuse(call, ErrorCode::invalid_argument, {object.words()});
@@ -79,7 +79,7 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
         object({"it is only for calls where ", condition});
         return Outcome::unfit_arguments;
     }
-    if (variant.geometry == Variant::Geometry::steps) return Outcome::queued;
+    if (variant.geometry == Geometry::steps) return Outcome::queued;
 
     const Grid grid = grid_of(call, variant, plan);
     if (volume(grid.count) == 0) return Outcome::queued;

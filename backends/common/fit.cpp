@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "common/arithmetic.hpp"
+#include "common/images.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -12,79 +13,11 @@ namespace {
 constexpr u64 max_u32 = 0xFFFF'FFFF;
 constexpr const char* axis_names[] = {"x", "y", "z"};
 
-// In the order of Feature's bits.
-constexpr const char* feature_names[] = {"f64",
-                                         "8-bit storage",
-                                         "16-bit storage",
-                                         "explicitly laid out shared memory",
-                                         "8-bit shared memory",
-                                         "16-bit shared memory",
-                                         "plane operations with maximal reconvergence",
-                                         "64-bit atomics",
-                                         "64-bit shared atomics",
-                                         "f32 atomic addition",
-                                         "cooperative matrices of f16",
-                                         "cooperative matrices of bf16",
-                                         "cooperative matrices of i8",
-                                         "cooperative matrices of f16",
-                                         "cooperative matrices of i8"};
-
 u64 max_index(const Variant& variant) { return variant.index_bits == 32 ? max_u32 : too_many - 1; }
 
 bool too_large(const Variant& variant, Objection& object, const char* what, const char* name, u64 value) {
     if (value == too_many) return object({what, name, " overflows"});
     return object({what, name, " is ", value, ", too large for its ", variant.index_bits, "-bit indices"});
-}
-
-bool is_for_architecture(const Adapter& device, const Image& image) {
-    if (image.format == Image::Format::spirv) return device.backend == Backend::vulkan;
-    const u32 own = device.capabilities.architecture;
-    if (image.format == Image::Format::ir) return device.backend == Backend::sim && (own & image.architecture) == 0;
-    if (image.format == Image::Format::native) return device.backend == Backend::cpu && own >= image.architecture;
-    if (device.backend != Backend::cuda) return false;
-    if (image.exact) return own == image.architecture;
-    return own >= image.architecture && (image.format == Image::Format::ptx || own / 10 == image.architecture / 10U);
-}
-
-bool explain_no_code(const Adapter& device, const Variant& variant, Objection& object) {
-    if (device.backend == Backend::vulkan) return object({"it was not compiled for Vulkan"});
-    if (device.backend == Backend::cpu) return object({"it was not compiled for this CPU"});
-    if (device.backend == Backend::sim)
-        return object({device.capabilities.architecture == 0
-                           ? "it was not generated for the simulator"
-                           : "it was not generated for the simulator, or not for CUBEX_SIM_TARGET"});
-    std::string built;
-    for (const Image& image : variant.images) {
-        if (image.format != Image::Format::cubin && image.format != Image::Format::ptx) continue;
-        built += text({built.empty() ? "" : ", ",
-                       image.format == Image::Format::ptx ? "compute_" : "sm_",
-                       image.architecture,
-                       image.exact ? "a" : ""});
-    }
-    const std::string& own = device.properties.architecture;
-    if (built.empty()) return object({"it was not compiled for CUDA; this GPU is ", own});
-    return object({"it has no code for this GPU's architecture, ",
-                   own,
-                   ", only for ",
-                   built,
-                   "; add it to the Meson option `architectures`, as in -Dcubex:architectures=",
-                   own});
-}
-
-bool fits_image(const Adapter& device, const Image& image, Objection& object) {
-    if (const u32 missing = image.features & ~device.capabilities.features) {
-        const auto bit = static_cast<std::size_t>(std::countr_zero(missing));
-        return object({"it needs ",
-                       bit < std::size(feature_names) ? feature_names[bit] : "a feature",
-                       ", which the device lacks"});
-    }
-    if (image.shared_bytes > device.properties.shared_bytes) {
-        return object({"it needs ",
-                       image.shared_bytes,
-                       " bytes of shared memory, and the device has ",
-                       device.properties.shared_bytes});
-    }
-    return true;
 }
 
 bool fits_step(const Adapter& device, const Launcher& step, Objection& object) {
@@ -150,21 +83,12 @@ bool fits_memory(const Variant& variant, const Parameter& parameter, const Argum
 
 bool fits_device(const Adapter& device, const Variant& variant, const Image*& image, Objection& object) {
     image = nullptr;
-    if (variant.geometry == Variant::Geometry::steps) {
+    if (variant.geometry == Geometry::steps) {
         return std::ranges::all_of(variant.steps,
                                    [&](const Launcher* step) { return fits_step(device, *step, object); });
     }
 
-    bool compiled = false;
-    for (const Image& candidate : variant.images) {
-        if (!is_for_architecture(device, candidate)) continue;
-        compiled = true;
-        if (fits_image(device, candidate, object)) {
-            image = &candidate;
-            break;
-        }
-    }
-    if (!compiled && object.listening()) explain_no_code(device, variant, object);
+    image = choose_image(device, variant, object);
     if (image == nullptr) return false;
 
     if (variant.plane != 0 &&
@@ -210,7 +134,7 @@ bool fits_grid(const Variant& variant, Sizes extent, Sizes count, Sizes dim, Obj
         if (extent[axis] > limit) return too_large(variant, object, "the extent along ", name, extent[axis]);
         // A surplus unit whose position wrapped would take itself for an active one.
         const u64 last_unit = count[axis] * dim[axis] - 1;
-        if (variant.geometry == Variant::Geometry::units && last_unit > limit) {
+        if (variant.geometry == Geometry::units && last_unit > limit) {
             return too_large(variant, object, "the last unit's position along ", name, last_unit);
         }
     }

@@ -46,8 +46,8 @@ template <class Add> void describe(const Call& call, const Add& add) {
     const auto add_sizes = [&](Sizes sizes) {
         for (std::size_t axis = 0; axis < 3; ++axis) add(axis == 0 ? ' ' : 'x', bucket(sizes[axis]));
     };
-    if (any.geometry == Variant::Geometry::caller) add_sizes(call.count);
-    if (any.cube[0] == 0 && any.geometry != Variant::Geometry::steps) add_sizes(call.dim);
+    if (any.geometry == Geometry::caller) add_sizes(call.count);
+    if (any.cube[0] == 0 && any.geometry != Geometry::steps) add_sizes(call.dim);
 }
 
 }  // namespace

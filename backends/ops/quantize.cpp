@@ -12,9 +12,13 @@ namespace {
 using namespace detail::ops;
 using detail::divide_up;
 
-f32 largest_code(detail::Elem code) {
+f32 largest_code_of(detail::Elem code) {
     using detail::Elem;
-    return code == Elem::u8 ? 7.0F : code == Elem::i8 ? 127.0F : code == Elem::e4m3 ? 448.0F : 57344.0F;
+    using detail::blocks::largest_code;
+    return code == Elem::u8     ? largest_code<u8>
+           : code == Elem::i8   ? largest_code<i8>
+           : code == Elem::e4m3 ? largest_code<e4m3>
+                                : largest_code<e5m2>;
 }
 
 class Quantization {
@@ -102,7 +106,7 @@ void quantize(const Stream& stream, const Input& input, const Output& codes, con
     if (block == 0) {
         with_type(narrow_floats, from.elem, [&]<class T> {
             Reduction(request, from, {}, factors).run<T, f32>([&](auto all, auto scale) {
-                cubex_ops_quantize::find_scale(stream, all, scale, largest_code(to.elem));
+                cubex_ops_quantize::find_scale(stream, all, scale, largest_code_of(to.elem));
             });
         });
     }

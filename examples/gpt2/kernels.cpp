@@ -9,7 +9,7 @@ using namespace cubex::kernels;
 
 using Four = Line<f32, 4>;
 using Position = In<"position", u32>;
-using Finish = Scalar<"finish", u32>;
+using Finish = Scalar<"finish", gpt2::Finish>;
 
 constexpr auto embed = kernel([](In<"tokens", u32> tokens, Position position, InTensor<"words", f32, 2> words,
                                  InTensor<"places", f32, 2> places, OutTensor<"x", f32, 2> x) {
@@ -47,7 +47,7 @@ constexpr auto project =
                              }));
             });
         };
-        return when(wanted == lit<+finish>, over_cubes(div_ceil(results, 8_c), [=](auto group) {
+        return when(wanted == lit<finish>, over_cubes(div_ceil(results, 8_c), [=](auto group) {
                         return for_(range(group * 8_c + plane_pos, min(group * 8_c + 8_c, results), plane_count),
                                     one_result);
                     }));
@@ -57,7 +57,7 @@ constexpr auto project =
 template <gpt2::Finish finish>
 constexpr auto finish_rows =
     kernel([](In<"sums", f32> sums, In<"bias", f32> bias, Finish wanted, Out<"output", f32> output) {
-        return when(wanted == lit<+finish>, over(sums.len(), [=](auto i) {
+        return when(wanted == lit<finish>, over(sums.len(), [=](auto i) {
                         return deliver<finish>(ref(output[i]), sums[i] + bias[i % bias.len()]);
                     }));
     });
@@ -130,6 +130,7 @@ int main(int argc, char** argv) {
     return cubex::generate(
         argc,
         argv,
+        host_type<gpt2::Finish, "gpt2::Finish", "gpt2/contract.hpp">,
         launcher("embed", embed),
         launcher("project",
                  variants(finishes,

@@ -52,8 +52,8 @@ struct Launcher {
     }
 };
 
-// How the header names a struct.
-struct NamedStruct {
+// How the header names a struct or an enum.
+struct NamedType {
     const TypeInfo* type;
     std::string name;
     std::string header;
@@ -61,7 +61,7 @@ struct NamedStruct {
 
 struct KernelSet {
     std::string name;
-    std::vector<NamedStruct> structs;
+    std::vector<NamedType> named_types;
     std::vector<Launcher> launchers;
 };
 

@@ -5,7 +5,7 @@
 namespace cubex::detail::gen {
 
 // The C++ types of a generated function's parameters, after the stream. Kernels that agree in them are variants.
-std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedStruct>& structs);
+std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedType>& named_types);
 
 std::string emit_header(const KernelSet& set);
 std::string emit_report(const KernelSet& set);

@@ -140,7 +140,7 @@ private:
                                        concat(image.block.bytes),
                                        table("Field", image.block.fields, field_row),
                                        embed(image)};
-        return concat("{Image::Format::", join(members, ", "), '}');
+        return concat("{ImageFormat::", join(members, ", "), '}');
     }
 
     std::string variant_row(const Variant& variant) {
@@ -170,7 +170,7 @@ private:
         constexpr const char* geometries[] = {"units", "cubes", "caller", "steps"};
         return concat('{',
                       quote(kernel.name),
-                      ", Variant::Geometry::",
+                      ", Geometry::",
                       geometries[static_cast<int>(kernel.geometry)],
                       ", {",
                       join(kernel.cube, ", "),
@@ -195,7 +195,7 @@ private:
 
 std::string definition(const KernelSet& set, const Launcher& launcher, const std::string& described) {
     const Kernel& kernel = launcher.variants[0].kernel;
-    const std::vector<std::string> types = host_signature(kernel, set.structs);
+    const std::vector<std::string> types = host_signature(kernel, set.named_types);
     std::string text = concat("void ", launcher.name, "(const cubex::Stream& stream");
     for (std::size_t i = 0; i < types.size(); ++i) text += concat(", ", types[i], " a", i);
 

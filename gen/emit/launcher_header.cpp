@@ -25,20 +25,22 @@ std::string number_name(Sort sort) {
                            : concat("cubex::Line<", scalar_name(sort.elem), ", ", sort.lanes, '>');
 }
 
-std::string struct_name(const Parameter& parameter, const std::vector<NamedStruct>& structs) {
-    const auto found = std::ranges::find(structs, &parameter.element(), &NamedStruct::type);
-    if (found != structs.end()) return "::" + found->name;
-    throw UserError(concat("the header cannot name the struct of the parameter ",
+std::string given_name(const Parameter& parameter, const std::vector<NamedType>& named_types) {
+    const auto found = std::ranges::find(named_types, &parameter.element(), &NamedType::type);
+    if (found != named_types.end()) return "::" + found->name;
+    throw UserError(concat("the header cannot name the ",
+                           parameter.element().is_enum ? "enum" : "struct",
+                           " of the parameter ",
                            parameter.name,
                            ": give cubex::generate a host_type<S, \"S\", \"header.hpp\">"));
 }
 
-std::string host_type(const Parameter& parameter, const std::vector<NamedStruct>& structs) {
+std::string host_type(const Parameter& parameter, const std::vector<NamedType>& named_types) {
     const Sort sort = parameter.element().sort;
     const bool record = sort.kind == Sort::Kind::record;
-    std::string type = record                  ? struct_name(parameter, structs)
-                       : parameter.is_memory() ? scalar_name(sort.elem)
-                                               : number_name(sort);
+    std::string type = record || parameter.element().is_enum ? given_name(parameter, named_types)
+                       : parameter.is_memory()               ? scalar_name(sort.elem)
+                                                             : number_name(sort);
     if (parameter.is_memory()) {
         if (parameter.type->access != Access::write) type = "const " + type;
         type = parameter.is_tensor() ? concat("cubex::Tensor<", type, ", ", parameter.type->count, '>')
@@ -50,32 +52,35 @@ std::string host_type(const Parameter& parameter, const std::vector<NamedStruct>
     return small ? type : concat("const ", type, '&');
 }
 
-std::string layout_checks(const NamedStruct& named, const TypeInfo& type, const std::string& path, std::size_t offset) {
+std::string is_number(const std::string& spelled, const TypeInfo& type) {
+    return concat("std::is_same_v<",
+                  type.is_enum ? concat("std::underlying_type_t<", spelled, '>') : spelled,
+                  ", ",
+                  number_name(type.sort),
+                  '>');
+}
+
+std::string member_checks(const std::string& whole, const TypeInfo& type, const std::string& path, std::size_t offset) {
     std::string text;
     for (const MemberInfo& member : std::span(type.members(), type.count)) {
         const std::string inner = path + member.name;
         if (member.type->sort.kind == Sort::Kind::record) {
-            text += layout_checks(named, *member.type, inner + '.', offset + member.offset);
+            text += member_checks(whole, *member.type, inner + '.', offset + member.offset);
         } else {
-            text += concat(" &&\n              offsetof(::",
-                           named.name,
-                           ", ",
-                           inner,
-                           ") == ",
-                           offset + member.offset,
-                           " && std::is_same_v<decltype(::",
-                           named.name,
-                           "::",
-                           inner,
-                           "), ",
-                           number_name(member.type->sort),
-                           '>');
+            text += concat(" &&\n              offsetof(", whole, ", ", inner, ") == ", offset + member.offset);
+            text += " && " + is_number(concat("decltype(", whole, "::", inner, ')'), *member.type);
         }
     }
     return text;
 }
 
-std::string declaration(const Launcher& launcher, const std::vector<NamedStruct>& structs) {
+std::string layout_check(const NamedType& named) {
+    const std::string name = "::" + named.name;
+    if (named.type->is_enum) return is_number(name, *named.type);
+    return concat("sizeof(", name, ") == ", named.type->bytes, member_checks(name, *named.type, "", 0));
+}
+
+std::string declaration(const Launcher& launcher, const std::vector<NamedType>& named_types) {
     const Kernel& kernel = launcher.variants[0].kernel;
     std::vector<std::string> names;
     for (const Parameter& parameter : kernel.declared()) {
@@ -85,7 +90,7 @@ std::string declaration(const Launcher& launcher, const std::vector<NamedStruct>
         while (std::ranges::find(names, name) != names.end()) name += '_';
         return name;
     };
-    const std::vector<std::string> types = host_signature(kernel, structs);
+    const std::vector<std::string> types = host_signature(kernel, named_types);
     if (types.size() == names.size() + 2) names.insert(names.begin(), unused("cube_dim"));
     if (types.size() == names.size() + 1) names.insert(names.begin(), unused("cube_count"));
 
@@ -96,21 +101,21 @@ std::string declaration(const Launcher& launcher, const std::vector<NamedStruct>
 
 }  // namespace
 
-std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedStruct>& structs) {
+std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedType>& named_types) {
     std::vector<std::string> types;
-    if (kernel.geometry == Kernel::Geometry::caller) {
+    if (kernel.geometry == Geometry::caller) {
         types.emplace_back(kernel.is_indirect() ? "const cubex::IndirectCount&" : "cubex::CubeCount");
         if (kernel.units() == 0) types.emplace_back("cubex::CubeDim");
     }
     for (const Parameter& parameter : kernel.declared()) {
-        if (parameter.index == 0) types.push_back(host_type(parameter, structs));
+        if (parameter.index == 0) types.push_back(host_type(parameter, named_types));
     }
     return types;
 }
 
 std::string emit_header(const KernelSet& set) {
     std::string declarations;
-    for (const Launcher& launcher : set.launchers) declarations += declaration(launcher, set.structs);
+    for (const Launcher& launcher : set.launchers) declarations += declaration(launcher, set.named_types);
 
     std::string text =
         "// Generated by cubex. Each function queues its work on the stream, or throws cubex::Error.\n#pragma once\n"
@@ -119,14 +124,11 @@ std::string emit_header(const KernelSet& set) {
         if (declarations.find(concat("std::", name, '<')) != std::string::npos)
             text += concat("#include <", name, ">\n");
     }
-    for (const NamedStruct& named : set.structs) {
+    for (const NamedType& named : set.named_types) {
         text += concat("\n#include \"",
                        named.header,
-                       "\"\nstatic_assert(sizeof(::",
-                       named.name,
-                       ") == ",
-                       named.type->bytes,
-                       layout_checks(named, *named.type, "", 0),
+                       "\"\nstatic_assert(",
+                       layout_check(named),
                        ",\n              \"cubex: ",
                        named.name,
                        " is not laid out as it was when the kernels were generated\");\n");

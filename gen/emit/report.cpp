@@ -21,7 +21,7 @@ void add_rows(const std::vector<Launcher>& launchers, std::vector<Row>& rows) {
     for (const Launcher& launcher : launchers) {
         for (const Variant& variant : launcher.variants) {
             for (const Image& image : variant.images) {
-                if (image.target.format == TargetName::Format::ir) continue;
+                if (image.target.format == ImageFormat::ir) continue;
                 rows.push_back(
                     {variant.kernel.name,
                      image.target.text,

@@ -1,6 +1,7 @@
 // A kernel once its type has been read.
 #pragma once
 #include <array>
+#include <cubex/ir/contract.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,8 +53,6 @@ struct Launch {
 };
 
 struct Kernel {
-    enum class Geometry : u8 { units, cubes, caller, steps };
-
     std::string name;
     u64 flags = 0;
     u64 digest = 0;  // of its source

@@ -7,14 +7,11 @@
 namespace cubex::detail::gen {
 
 struct TargetName {
-    // In the order of the runtime's Image::Format.
-    enum class Format : u8 { cubin, ptx, spirv, native, ir };
-
-    Format format;
+    ImageFormat format;
     int architecture;  // as in Image
     std::string text;
 
-    [[nodiscard]] bool is_cuda() const { return format <= Format::ptx; }
+    [[nodiscard]] bool is_cuda() const { return format <= ImageFormat::ptx; }
     friend bool operator==(const TargetName&, const TargetName&) = default;
 
     static std::optional<TargetName> parse(const std::string& text);

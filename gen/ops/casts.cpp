@@ -7,8 +7,6 @@ using namespace cubex::detail::ops;
 
 namespace {
 
-using cubex::detail::front::List;
-
 template <class T> constexpr auto label = lit<static_cast<u32>(cubex::detail::sort_of<T>.elem)>;
 
 // `make.operator()<T>()` for the type that `elem` names, which has the size of `Word`.

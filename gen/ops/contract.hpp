@@ -1,6 +1,6 @@
 // What the kernels of cubex-ops and the code that calls them must agree on.
 #pragma once
-#include <cubex/ir/elements.hpp>
+#include <cubex/kernels/detail/codes.hpp>
 
 namespace cubex::detail::ops {
 

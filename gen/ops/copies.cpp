@@ -8,8 +8,6 @@ using namespace cubex::detail::ops;
 
 namespace {
 
-using cubex::detail::front::List;
-
 template <class T> using Copy = MapLines<rank, false, Same, List<T>, List<>>;
 
 }  // namespace

@@ -8,7 +8,6 @@ using namespace cubex::detail::ops;
 
 namespace {
 
-using cubex::detail::front::List;
 using Which = Scalar<"which", u32>;
 
 template <auto value> constexpr auto label = lit<static_cast<u32>(value)>;

@@ -58,7 +58,7 @@ private:
 }  // namespace
 
 void count_indirectly(Kernel& kernel) {
-    if (kernel.geometry != Kernel::Geometry::caller)
+    if (kernel.geometry != Geometry::caller)
         throw UserError("indirect is for kernels that take a CubeCount, so without over, over_cubes or steps");
     if (kernel.cluster > 1) throw UserError("a kernel with clusters cannot be indirect");
     kernel.device = CountReader(static_cast<u16>(kernel.parameters.size()), kernel.index()).run(kernel.device);

@@ -128,9 +128,25 @@ constexpr auto k = kernel([](Out<"p", Point> p) { return p[0_c] = make<Point>(1_
 #endif
 
 #ifdef SUM_OF_STRUCTS
-// says: no match for 'operator+'|invalid operands
-// errors: 2
+// says: cubex: a struct or a tuple has no operators
+// shows: Point
 constexpr auto k = kernel([](Out<"p", Point> p) { return p[0_c] = p[0_c] + p[1_c]; });
+#endif
+
+#ifdef SCALED_STRUCT
+// says: cubex: a struct or a tuple has no operators
+constexpr auto k = kernel([](Out<"p", Point> p) { return p[0_c] = 2_c * p[1_c]; });
+#endif
+
+#ifdef UPDATED_STRUCT
+// says: cubex: a struct or a tuple has no operators
+constexpr auto k = kernel([](Out<"p", Point> p) { return p[0_c] += p[1_c]; });
+#endif
+
+#ifdef RAW_ENUMERATOR
+// says: cubex: a C++ number cannot enter a kernel
+enum class Mode : u8 { off, on };
+constexpr auto k = kernel([](Scalar<"mode", Mode> mode, Y y) { return if_(mode == Mode::on, y[0_c] = 1_c); });  // here
 #endif
 
 #ifdef VAR_OUTSIDE_LET

@@ -185,13 +185,55 @@ TEST_CASE("only an expression that is the same wherever it runs may be named") {
     STATIC_REQUIRE(!may_be_named(fn([](auto v) { return v + y[0_c]; })(x[0_c])));
 }
 
+enum class Mode : i16 { off = -1, on };
+
 TEST_CASE("the concepts sort element types") {
     STATIC_REQUIRE(Int<i8> && Int<u64> && Int<usize> && !Int<bool> && !Int<f32> && !Int<char>);
     STATIC_REQUIRE(Float<f16> && Float<bf16> && Float<f64> && !Float<e4m3> && !Float<long double>);
     STATIC_REQUIRE(Numeric<u8> && Numeric<f32> && !Numeric<Floats> && !Numeric<Ray>);
     STATIC_REQUIRE(Of<decltype(x[0_c]), f32> && !Of<decltype(x[0_c]), f16> && !Of<f32, f32>);
     STATIC_REQUIRE(std::is_same_v<scalar_t<decltype(value<Floats>)>, f32> && lanes_of<Floats> == 4);
+    STATIC_REQUIRE(Storable<Floats> && Storable<Ray> && Storable<Mode> && !Storable<usize> && !Storable<char>);
+    STATIC_REQUIRE(!Storable<element_t<decltype(tuple(1_c, 2_c))>>);
+    STATIC_REQUIRE(members_of<decltype(tuple(1_c, 2_c, 3_c))> == 3 && members_of<Floats> == 0);
+    STATIC_REQUIRE(members_of<Ray> == 2 && members_of<decltype(m)> == 0);
 }
+
+TEST_CASE("generic code may ask what a fn takes") {
+    constexpr auto twice = [](auto v) { return v * 2_c; };
+    using Twice = decltype(fn(twice));
+    using Value = decltype(x[0_c]);
+    STATIC_REQUIRE(is_fn<const Twice&> && !is_fn<decltype(twice)>);
+    STATIC_REQUIRE(fn_takes<Twice, Value> && !fn_takes<Twice> && !fn_takes<Twice, Value, Value>);
+    STATIC_REQUIRE(!fn_takes<decltype(twice), Value>);
+}
+
+TEST_CASE("an enum is read as its integer") {
+    GIVES(value<Mode>, i16);
+    GIVES((In<"modes", Mode>{}[0_c]), i16);
+    GIVES(value<Mode> == lit<Mode::on>, bool);
+    REFUSED(value<Mode> + value<u32>, mixed_types);
+    REFUSED(value<Mode> == Mode::on, raw_number);
+}
+
+namespace own {
+// Each gives a type that shows which it is.
+constexpr auto operator+(Of<Ray> auto, Of<Ray> auto) { return value<u8>; }
+constexpr auto operator*(const Of<f32> auto&, const Of<Ray> auto&) { return value<u16>; }
+constexpr auto operator-=(Of<Ray> auto, auto) { return value<u64>; }
+
+TEST_CASE("a struct has the operators that the user gives it, and no others") {
+    GIVES(value<Ray> + value<Ray>, u8);
+    GIVES(x[0_c] * value<Ray>, u16);
+    GIVES(value<Ray> -= 1_c, u64);
+    GIVES(x[0_c] + x[1_c], f32);
+    REFUSED(value<Ray> - value<Ray>, no_operator);
+    REFUSED(value<Ray> * x[0_c], no_operator);
+    REFUSED(1_c == value<Ray>, no_operator);
+    REFUSED(value<Ray> += 1_c, no_operator);
+    REFUSED(tuple(1_c) < tuple(1_c), no_operator);
+}
+}  // namespace own
 
 }  // namespace
 }  // namespace front_test

@@ -60,7 +60,7 @@ TEST_CASE_METHOD(Fake, "when no variant fits, the error says why for each") {
 
 TEST_CASE_METHOD(Fake, "a cubin runs on later GPUs of its generation, and PTX on any later one") {
     Image images[] = {cubin(90), cubin(89), cubin(80, true), cubin(75), cubin(80), cubin(75)};
-    images[5].format = Image::Format::ptx;
+    images[5].format = ImageFormat::ptx;
     const std::span all(images);
     const Variant variants[] = {variant("k", {}, all.first(4)), variant("k", {}, all), variant("k", {}, all.last(1))};
     const auto run = [&](std::size_t which) { launch(device.stream(), {"k", {&variants[which], 1}}, {}); };
@@ -78,8 +78,8 @@ TEST_CASE_METHOD(Fake, "a cubin runs on later GPUs of its generation, and PTX on
 TEST_CASE_METHOD(Fake, "on Vulkan an image needs its features, and a program serves one cube size") {
     gpu().backend = Backend::vulkan;
     gpu().capabilities = {.features = feature_f64, .program_per_cube = true};
-    const Image images[] = {{Image::Format::spirv, 0, false, feature_bytes, 0, 0, {}, nullptr, 0},
-                            {Image::Format::spirv, 0, false, feature_f64, 0, 0, {}, nullptr, 0}};
+    const Image images[] = {{ImageFormat::spirv, 0, false, feature_bytes, 0, 0, {}, nullptr, 0},
+                            {ImageFormat::spirv, 0, false, feature_f64, 0, 0, {}, nullptr, 0}};
     Variant variants[] = {variant("k"), variant("k", {}, {images, 1}), variant("k", {}, images)};
     variants[2].cube[0] = 0;
 

@@ -12,7 +12,6 @@ namespace test {
 using namespace cubex;
 using namespace cubex::detail;
 using Kind = Parameter::Kind;
-using Geometry = Variant::Geometry;
 
 struct Dispatched {
     std::string variant;
@@ -59,7 +58,7 @@ struct Fake {
 };
 
 inline constexpr Image cubin(u16 architecture, bool exact = false) {
-    return {Image::Format::cubin, architecture, exact, 0, 0, 0, {}, nullptr, 0};
+    return {ImageFormat::cubin, architecture, exact, 0, 0, 0, {}, nullptr, 0};
 }
 inline constexpr Image any_ampere[] = {cubin(80)};
 

@@ -126,7 +126,7 @@ Kernel read_kernel(const Exported& exported, std::string name) {
     kernel.plane = options.plane;
     kernel.cluster = std::max<u32>(options.cluster, 1);
     kernel.resident = options.resident;
-    if (tree.op == Op::steps) kernel.geometry = Kernel::Geometry::steps;
+    if (tree.op == Op::steps) kernel.geometry = Geometry::steps;
     kernel.host = Reader(kernel, Reader::Side::host).read_root(tree);
     if (tree.op != Op::steps) kernel.device = Reader(kernel, Reader::Side::device).read_root(tree);
     return kernel;
@@ -160,7 +160,7 @@ Function Reader::read_polyfill(const Tree& root) {
 
 void Reader::read_outermost(const Tree& tree) {
     const Override at(source, &tree);
-    const bool steps = kernel_.geometry == Kernel::Geometry::steps;
+    const bool steps = kernel_.geometry == Geometry::steps;
     if (tree.op == Op::when || tree.op == Op::expects) {
         read_condition(tree);
         read_outermost(tree.args[1]);
@@ -190,7 +190,7 @@ void Reader::read_condition(const Tree& tree) {
 void Reader::read_extent(const Tree& tree) {
     const bool units = tree.op == Op::over;
     const std::size_t axes = tree.args.size() - 1;
-    kernel_.geometry = units ? Kernel::Geometry::units : Kernel::Geometry::cubes;
+    kernel_.geometry = units ? Geometry::units : Geometry::cubes;
     if (units && kernel_.cluster > 1)
         throw UserError("a kernel with clusters runs whole cubes: use over_cubes", source);
     kernel_.axes = static_cast<int>(axes);

@@ -38,7 +38,7 @@ std::string describe(const Parameter& parameter) {
 }  // namespace
 
 Operand Reader::read_scratch(const Tree& tree) {
-    if (kernel_.geometry != Kernel::Geometry::steps)
+    if (kernel_.geometry != Geometry::steps)
         throw UserError("scratch stands only in steps; a kernel has local and shared arrays", source);
     const TypeInfo& type = *tree.type->element;
     Operand result{Operand::Kind::memory, Form::of(type)};
@@ -54,7 +54,7 @@ Operand Reader::read_scratch(const Tree& tree) {
 }
 
 void Reader::read_launch(const Tree& tree) {
-    if (kernel_.geometry != Kernel::Geometry::steps)
+    if (kernel_.geometry != Geometry::steps)
         throw UserError("launch stands only in steps; to call code from a kernel, make it a fn", source);
     const std::span<const Tree> given = std::span(tree.args).subspan(1);
     const std::vector<Operand> operands = read_values(given);

@@ -4,6 +4,17 @@
 
 namespace cubex::detail {
 
+// Of a variant's code for one kind of device. PTX ends with a zero byte.
+enum class ImageFormat : u8 { cubin, ptx, spirv, native, ir };
+
+// What decides the grid of a launch.
+enum class Geometry : u8 {
+    units,   // the host program counts units
+    cubes,   // it counts cubes
+    caller,  // the call gives a CubeCount
+    steps,   // there are no images: the host program launches others
+};
+
 // What a Vulkan module needs beyond Vulkan 1.3 with device addresses, 64-bit integers, the Vulkan
 // memory model at device scope, and f32 that keeps signed zeros, infinities and NaN and rounds to even.
 enum Feature : u32 {

@@ -11,7 +11,7 @@ struct Export {
     const Token* kernels = nullptr;
 };
 
-// How the launcher header names a struct.
+// How the launcher header names a struct or an enum.
 struct HostType {
     const TypeInfo* type;
     const char* name;

@@ -22,6 +22,7 @@ enum class Fault : u8 {
     mixed_types,
     mixed_widths,
     literal_does_not_fit,
+    no_operator,
     needs_number,
     needs_integer,
     needs_float,

@@ -49,6 +49,7 @@ struct TypeInfo {
     std::size_t alignment = 0;
     const MemberInfo* (*members)() = nullptr;
     const void* data = nullptr;  // of a table
+    bool is_enum = false;
 };
 
 template <class T> inline constexpr TypeInfo type_info{{std::is_arithmetic_v<T> ? Sort::Kind::raw : Sort::Kind::other}};
@@ -69,7 +70,13 @@ CUBEX_DETAIL_ELEMS(CUBEX_ROW)
 template <Elem elem, int lanes>
 using Number = std::conditional_t<lanes == 0, typename Scalars<elem>::type, Line<typename Scalars<elem>::type, lanes>>;
 
-template <class T> inline constexpr bool is_scalar = sort_of<T>.kind == Sort::Kind::number && sort_of<T>.lanes == 0;
+// To a kernel an enum is its integer. Only the launcher's header knows it by name.
+template <class T>
+concept Enum = std::is_enum_v<T> && is_int(sort_of<std::underlying_type_t<T>>.elem);
+template <Enum T> inline constexpr TypeInfo type_info<T>{.sort = sort_of<std::underlying_type_t<T>>, .is_enum = true};
+
+template <class T>
+inline constexpr bool is_scalar = sort_of<T>.kind == Sort::Kind::number && sort_of<T>.lanes == 0 && !Enum<T>;
 
 template <class T, int n>
 inline constexpr TypeInfo type_info<Line<T, n>>{is_scalar<T> && is_line_width(n) ? number_sort(sort_of<T>.elem, n)
@@ -109,11 +116,13 @@ inline constexpr TypeInfo type_info<Memory<T, layout, rank, access>>{
 template <class T> struct Decay {
     using type = T;
 };
+template <Enum T> struct Decay<T> : std::underlying_type<T> {};
 template <class T> struct Decay<Place<T>> : Decay<T> {};
 template <class T> struct Decay<Input<T>> : Decay<T> {};
 
 // The generator is told what lies inside a wrapper, which the operation implies.
 template <class T> inline constexpr const TypeInfo* described = &type_info<typename Decay<T>::type>;
+template <Enum T> inline constexpr const TypeInfo* described<T> = &type_info<T>;
 template <class T> inline constexpr const TypeInfo* described<Declared<T>> = described<T>;
 template <class T> inline constexpr const TypeInfo* described<Range<T>> = described<T>;
 

@@ -1,16 +1,10 @@
 // Symmetric quantisation: an element is its code times a scale. Codes are i8, e4m3 or e5m2, or u8 for two of 4 bits,
 // with the first in the low half.
 #pragma once
+#include <cubex/kernels/detail/codes.hpp>
 #include <cubex/kernels/reduce.hpp>
 
 namespace cubex::detail::blocks {
-
-// The code that the largest element of a block gets.
-template <class Code>
-inline constexpr f32 largest_code = std::is_same_v<Code, u8>     ? 7
-                                    : std::is_same_v<Code, i8>   ? 127
-                                    : std::is_same_v<Code, e4m3> ? 448
-                                                                 : 57344;
 
 // A team takes a block, and each unit eight elements at a time.
 template <class T, class Code, int rank> struct Quantization {

@@ -96,7 +96,7 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
         } else {
             constexpr bool narrow = sizeof(T) < 4;
             // A statistic of many parts costs more to join, which more elements for each unit make up for.
-            constexpr int held = narrow && type_info<element_t<Identity>>.count > 2 ? 4 : 2;
+            constexpr int held = narrow && members_of<Identity> > 2 ? 4 : 2;
             constexpr RowTiling tiny{.width = 8, .held = 1, .resident = 6, .once = true, .largest_team = 16};
             constexpr RowTiling usual{.held = held, .units = 128, .resident = 16 / held, .once = true};
             constexpr RowTiling clustered{.held = 4, .cubes = 8, .resident = narrow ? 4 : 2, .shortest = 65537};
@@ -111,7 +111,7 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                 only_for<target::cpu>(
                     make<in_scalars, RowTiling{.width = 4, .held = 1, .units = 32, .shortest = 32, .whole = true}>()),
                 any);
-            if constexpr (front::is_storable<typename Stored<element_t<Identity>>::type>) {
+            if constexpr (Storable<typename Stored<Identity>::type>) {
                 return variants(for_gpus(split()), whole_rows);
             } else {
                 return whole_rows;

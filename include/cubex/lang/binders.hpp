@@ -234,6 +234,11 @@ template <class Lambda> struct Fn {
     }
 };
 
+template <class F, class... A> struct FnTakes : std::false_type {};
+template <class Lambda, class... A> struct FnTakes<Fn<Lambda>, A...> : std::is_invocable<Lambda, A...> {};
+template <class F> struct IsFn : std::false_type {};
+template <class Lambda> struct IsFn<Fn<Lambda>> : std::true_type {};
+
 template <class... A>
 using Let = typename Unless<first_of(
     {count_fault(sizeof...(A) - 1), let_fault<Written<A>>..., lambda_fault<Written<LastOf<A...>>>})>::
@@ -260,5 +265,13 @@ template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::
 
 /// A function. Each argument is evaluated once and is read-only.
 template <class Lambda> constexpr detail::front::Fn<Lambda> fn(const Lambda&) { return {}; }
+
+/// Whether `F` is the type of a fn.
+template <class F>
+concept is_fn = detail::front::IsFn<std::remove_cvref_t<F>>::value;
+
+/// Whether it is one whose lambda has parameters for these expressions.
+template <class F, class... A>
+concept fn_takes = detail::front::FnTakes<std::remove_cvref_t<F>, A...>::value;
 
 }  // namespace cubex::lang

@@ -45,6 +45,10 @@ concept Float = detail::is_scalar<T> && detail::is_float(detail::sort_of<T>.elem
 template <class T>
 concept Numeric = Int<T> || Float<T>;
 
+/// What a buffer may hold: any type of a kernel but a tuple, `usize` and `isize`.
+template <class T>
+concept Storable = detail::front::is_storable<T>;
+
 /// The type of an expression's value, or of the elements of a buffer or an array.
 template <class E> using element_t = typename detail::front::Element<std::remove_cvref_t<E>>::type;
 
@@ -54,6 +58,9 @@ template <class E> using scalar_t = detail::Number<detail::sort_of<element_t<E>>
 /// The lanes of `element_t<E>`, and 1 for a scalar.
 template <class E>
 inline constexpr int lanes_of = detail::sort_of<element_t<E>>.lanes == 0 ? 1 : detail::sort_of<element_t<E>>.lanes;
+
+/// The members of a struct or a tuple, and 0 for any other `element_t<E>`.
+template <class E> inline constexpr int members_of = static_cast<int>(detail::type_info<element_t<E>>.count);
 
 /// An expression whose value is a `T`.
 template <class E, class T>

@@ -113,7 +113,8 @@ template <class... K>
     requires(detail::front::Exporting<K...>::value != detail::Fault::none)
 detail::front::Refusal<detail::front::Exporting<K...>::value> launcher(const char* name, K...);
 
-/// Given to `cubex::generate`, it lets the launcher header name a struct, include its header and assert its layout.
+/// Given to `cubex::generate`, it lets the launcher header name a struct or an enum, include its header and assert its
+/// layout.
 template <class S, detail::Text name, detail::Text header>
 inline constexpr detail::HostType host_type{&detail::type_info<S>, name.chars, header.chars};
 

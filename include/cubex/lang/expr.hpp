@@ -83,7 +83,7 @@ template <class A> struct Operand {
     using tree = Node<Op::poison, type, 0>;
 };
 template <class A>
-    requires std::is_arithmetic<A>::value
+    requires std::is_arithmetic<A>::value || std::is_enum<A>::value
 struct Operand<A> {
     using type = long double;
     using tree = Node<Op::poison, type, 0>;

@@ -140,7 +140,7 @@ namespace cubex::lang {
 /// `2_c`, `0xFF_c`, `0.5_c`: a literal, which takes the type that it meets.
 template <char... digits> constexpr typename detail::front::Literal<digits...>::handle operator""_c() { return {}; }
 
-/// A constexpr number or bool of C++ as a literal.
+/// A constexpr number, enumerator or bool of C++ as a literal.
 template <auto value> inline constexpr detail::front::HandleOf<typename detail::front::Lit<value>::tree> lit{};
 
 template <class T> using limits = detail::front::Limits<T>;

@@ -119,19 +119,36 @@ concept Kernelish = Expression<A> && !Record<A>;
 template <class A, class B>
 concept Kernelish2 = (Expression<A> || Expression<B>) && !Record<A> && !Record<B>;
 
+struct NoRecord {
+    template <class A>
+        requires(!Record<A>)
+    constexpr NoRecord(const A&) {}
+};
+
+// These lose to any operator of the user's, since they must convert an operand.
+#define CUBEX_NOT_ON_RECORDS(symbol)                                                                         \
+    template <Record A> constexpr Refusal<Fault::no_operator, Type<A>> operator symbol(const A&, Anything) { \
+        return {};                                                                                           \
+    }                                                                                                        \
+    template <Record B> constexpr Refusal<Fault::no_operator, Type<B>> operator symbol(NoRecord, const B&) { \
+        return {};                                                                                           \
+    }
+
 #define CUBEX_OPERATOR(symbol, op)                           \
     template <class A, class B>                              \
         requires Kernelish2<A, B>                            \
     constexpr Apply<Op::op, 0, A, B> operator symbol(A, B) { \
         return {};                                           \
-    }
+    }                                                        \
+    CUBEX_NOT_ON_RECORDS(symbol)
 
 // The place of `+=` and its kin is evaluated once.
 #define CUBEX_ARITHMETIC(symbol, op)                                                                              \
     CUBEX_OPERATOR(symbol, op)                                                                                    \
     template <Kernelish P, class V> CUBEX_DETAIL_KEEP constexpr Update<Op::op, P, V> operator symbol## = (P, V) { \
         return {};                                                                                                \
-    }
+    }                                                                                                             \
+    CUBEX_NOT_ON_RECORDS(symbol## =)
 
 CUBEX_ARITHMETIC(+, add)
 CUBEX_ARITHMETIC(-, sub)
@@ -153,6 +170,7 @@ CUBEX_OPERATOR(&&, and_then)
 CUBEX_OPERATOR(||, or_else)
 #undef CUBEX_ARITHMETIC
 #undef CUBEX_OPERATOR
+#undef CUBEX_NOT_ON_RECORDS
 
 template <Kernelish A> constexpr Apply<Op::neg, 0, A> operator-(A) { return {}; }
 template <Kernelish A> constexpr Apply<Op::bit_not, 0, A> operator~(A) { return {}; }

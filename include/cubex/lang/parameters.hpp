@@ -48,7 +48,7 @@ using InTensor = typename detail::front::Param<name, detail::Memory<T, detail::L
 
 template <detail::Text name, class T, int rank> using OutTensor = InTensor<name, T, rank, detail::Access::write>;
 
-/// A scalar, a line or a struct, passed by value.
+/// A scalar, a line, an enum or a struct, passed by value.
 template <detail::Text name, class T> using Scalar = typename detail::front::Param<name, T>::type;
 
 /// A parameter that the caller may leave out. It is then empty, or zero.

@@ -40,6 +40,9 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::literal_does_not_fit,
                   "cubex: this literal does not fit the type that it meets; alone, a literal is a u32, an i32 or an "
                   "f32, and cast<T>(literal) gives it another type");
+    static_assert(fault != Fault::no_operator,
+                  "cubex: a struct or a tuple has no operators: work on its members, or declare the operator before "
+                  "this use, as in auto operator+(Of<Point> auto a, Of<Point> auto b)");
     static_assert(fault != Fault::needs_number, "cubex: this operation takes integers or floats");
     static_assert(fault != Fault::needs_integer, "cubex: this operation takes integers");
     static_assert(fault != Fault::needs_float, "cubex: this operation takes floats: use cast<f32>(x)");
@@ -63,8 +66,8 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::bad_condition,
                   "cubex: a condition is one bool: compare a number, or reduce a line with any() or all()");
     static_assert(fault != Fault::bad_element,
-                  "cubex: this is not an element type: use bool, i8 to u64, a float, a Line of 1, 2, 4, 8 or 16, or a "
-                  "struct adapted with Boost.Hana; a buffer cannot hold usize or isize");
+                  "cubex: this is not an element type: use bool, i8 to u64, a float, a Line of 1, 2, 4, 8 or 16, an "
+                  "enum, or a struct adapted with Boost.Hana; a buffer cannot hold usize or isize");
     static_assert(fault != Fault::bad_width, "cubex: a line has 1, 2, 4, 8 or 16 lanes");
     static_assert(fault != Fault::bad_index, "cubex: an index is one integer, and a literal index must be in range");
     static_assert(fault != Fault::bad_rank,

@@ -50,8 +50,7 @@ struct Field {
 
 // One variant compiled for one kind of device. Its entry point bears the variant's name.
 struct Image {
-    enum class Format : u8 { cubin, ptx, spirv, native, ir };  // PTX ends with a zero byte
-    Format format;
+    ImageFormat format;
     u16 architecture;  // 80 for sm_80; a CpuLevel for native code; for IR, the ExportFlags of targets that lack it
     bool exact;        // as in sm_90a: for that architecture alone
     u32 features;      // a set of Feature
@@ -85,12 +84,6 @@ struct Plan {
 struct Launcher;
 
 struct Variant {
-    enum class Geometry : u8 {
-        units,   // Plan::extent counts units
-        cubes,   // Plan::extent counts cubes
-        caller,  // the call gives a CubeCount
-        steps,   // there are no images: the host program launches others
-    };
     const char* name;
     Geometry geometry;
     u32 cube[3];        // zeros if the call gives a CubeDim

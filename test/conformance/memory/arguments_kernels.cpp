@@ -7,6 +7,7 @@
 
 BOOST_HANA_ADAPT_STRUCT(Tag, charge, alive, id);
 BOOST_HANA_ADAPT_STRUCT(Particle, tag, mass, place, age);
+BOOST_HANA_ADAPT_STRUCT(State, spin, flips);
 
 using namespace cubex::lang;
 
@@ -123,6 +124,21 @@ constexpr auto relay = steps([](In<"x", Particle> x, Scalar<"gain", f64> gain, O
                });
 });
 
+constexpr auto flip = kernel([](Scalar<"which", Spin> which, Out<"states", State> states, Out<"spins", Spin> spins) {
+    return over(states.len(), [=](auto i) {
+        return let(ref(states[i][member<&State::spin>]), [=](auto spin) {
+            return block(if_(spin == which, states[i] = make<State>(-spin, states[i][member<&State::flips>] + 1_c)),
+                         spins[i] = spin);
+        });
+    });
+});
+constexpr auto flip_twice =
+    steps([](Scalar<"which", Spin> which, Out<"states", State> states, Out<"spins", Spin> spins) {
+        return let(scratch<Spin>(spins.len()), [=](auto between) {
+            return block(launch(flip, which, states, between), launch(flip, lit<Spin::none>, states, spins));
+        });
+    });
+
 }  // namespace
 
 #define EXPORT(name) launcher(#name, name)
@@ -131,6 +147,9 @@ int main(int argc, char** argv) {
     return cubex::generate(argc,
                            argv,
                            host_type<Particle, "Particle", "conformance/memory/particle.hpp">,
+                           host_type<Spin, "Spin", "conformance/memory/particle.hpp">,
+                           host_type<State, "State", "conformance/memory/particle.hpp">,
+                           EXPORT(flip_twice),
                            EXPORT(copy_tensor),
                            launcher("copy_wide_tensor", wide_indices(copy_tensor)),
                            EXPORT(copy_lines),

@@ -57,6 +57,15 @@ TEST_CASE("a struct is an element, a scalar and a variable") {
                    {-127, 1, 65535, 3, 0.5, 22, 11, -1, 1, 500, 6, 13, 0.5, -19, -1, 1, 500, 0, 0.5, 20, 1});
 }
 
+TEST_CASE("an enum is a scalar, an element and a member") {
+    auto states = test::upload<State>({{Spin::down, 5}, {Spin::none, 6}, {Spin::up, 7}});
+    auto spins = test::filled<Spin>(3);
+    arguments::flip_twice(test::stream(), Spin::down, states, spins);
+    CHECK(spins.download() == std::vector{Spin::up, Spin::none, Spin::up});
+    const std::vector<State> after = states.download();
+    CHECK(std::vector{after[0].flips, after[1].flips, after[2].flips} == std::vector<u32>{6, 7, 7});
+}
+
 TEST_CASE("local and shared arrays hold structs") {
     const std::vector<Particle> first{{{1, true, 2}, 1, {3, 4}, 5},
                                       {{6, false, 7}, 2, {8, 9}, 10},

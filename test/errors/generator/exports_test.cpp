@@ -96,6 +96,10 @@ TEST_CASE("a struct that the header cannot name") {
     check_refused(run({exported}), {"in kernel reset", "cannot name the struct of the parameter points", "host_type"});
     check_refused(run({exported, host_type<Point, "a point", "point.hpp">}), {"the host_type \"a point\""});
     check_refused(run({exported, host_type<Point, "Point", "">}), {"which #include cannot take"});
+    check_refused(run({exported, host_type<float, "Real", "real.hpp">}), {"the host_type Real is neither an enum"});
+    enum class Mode : u8 {};
+    constexpr auto modal = kernel([](Scalar<"mode", Mode> mode, Y y) { return y[mode] = 0_c; });
+    check_refused(run({launcher("modal", modal)}), {"cannot name the enum of the parameter mode", "host_type"});
 }
 
 TEST_CASE("a wrong command line") {

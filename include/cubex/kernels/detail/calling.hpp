@@ -7,18 +7,14 @@
 namespace cubex::detail::blocks {
 
 using namespace cubex::kernels;
-using front::List;
+
+template <class... Ts> struct List {};
 
 using Same = std::remove_const_t<decltype(same)>;
 
-template <class F> struct LambdaOf {
-    static_assert(std::is_void_v<F>, "cubex: a building block takes fn(lambda), and not a bare lambda");
-};
-template <class Lambda> struct LambdaOf<front::Fn<Lambda>> : std::type_identity<Lambda> {};
-
 template <class F, class All, std::size_t... index> constexpr auto call_with(std::index_sequence<index...>) {
     constexpr std::size_t count = sizeof...(index);
-    if constexpr (std::is_invocable_v<typename LambdaOf<F>::type, std::tuple_element_t<index, All>...> || count == 0) {
+    if constexpr (fn_takes<F, std::tuple_element_t<index, All>...> || count == 0) {
         return F{}(std::tuple_element_t<index, All>{}...);
     } else {
         return call_with<F, All>(std::make_index_sequence<count - 1>{});
@@ -27,6 +23,7 @@ template <class F, class All, std::size_t... index> constexpr auto call_with(std
 
 // Calls a fn with as many of these names or pure values, from the first, as it takes.
 template <class F, class... A> constexpr auto call_leading(F, A...) {
+    static_assert(is_fn<F>, "cubex: a building block takes fn(lambda), and not a bare lambda");
     return call_with<F, std::tuple<A...>>(std::index_sequence_for<A...>{});
 }
 template <class F, class... A> using ResultOf = element_t<decltype(call_leading(F{}, A{}...))>;

@@ -5,14 +5,24 @@
 
 namespace cubex::detail::blocks {
 
+template <class E, int... i> constexpr bool are_alike(std::integer_sequence<int, i...>) {
+    using First = element_t<decltype(E{}[0_c])>;
+    return Numeric<First> && (Of<decltype(E{}[lit<i>]), First> && ...);
+}
+
+template <class E>
+concept TupleOfOneType =
+    !Storable<element_t<E>> && members_of<E> != 0 && are_alike<E>(std::make_integer_sequence<int, members_of<E>>{});
+
 // How a statistic lies in memory, which cannot hold a tuple. One whose parts are alike lies there as a line.
-template <class S> struct Stored {
-    using type = S;
+template <class E> struct Stored {
+    using type = element_t<E>;
     static constexpr auto pack = same;
     static constexpr auto unpack = same;
 };
-template <Numeric T, std::same_as<T>... Rest> struct Stored<Tuple<T, Rest...>> {
-    static constexpr int count = 1 + sizeof...(Rest);
+template <TupleOfOneType E> struct Stored<E> {
+    using T = element_t<decltype(E{}[0_c])>;
+    static constexpr int count = members_of<E>;
     static constexpr int lanes = std::bit_ceil(unsigned{count});
     using type = Line<T, lanes>;
     static constexpr auto pack = fn([](auto parts) {
@@ -31,7 +41,7 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
 struct SplitRows {
     using Input = InTensor<"input", Line<T, 1>, rank, in_place>;
     using Output = OutTensor<"output", Line<T, 1>, rank>;
-    using Storing = Stored<element_t<Identity>>;
+    using Storing = Stored<Identity>;
     using Statistic = typename Storing::type;
     using Span = Scalar<"span", usize>;  // of a part
 

@@ -1,0 +1,14 @@
+// The code that the largest element of a quantised block gets. Host code includes this too.
+#pragma once
+#include <cubex/ir/elements.hpp>
+#include <type_traits>
+
+namespace cubex::detail::blocks {
+
+template <class Code>
+inline constexpr f32 largest_code = std::is_same_v<Code, u8>     ? 7
+                                    : std::is_same_v<Code, i8>   ? 127
+                                    : std::is_same_v<Code, e4m3> ? 448
+                                                                 : 57344;
+
+}  // namespace cubex::detail::blocks
