@@ -221,12 +221,15 @@ namespace own {
 constexpr auto operator+(Of<Ray> auto, Of<Ray> auto) { return value<u8>; }
 constexpr auto operator*(const Of<f32> auto&, const Of<Ray> auto&) { return value<u16>; }
 constexpr auto operator-=(Of<Ray> auto, auto) { return value<u64>; }
+constexpr auto operator~(Of<Ray> auto) { return value<i8>; }
 
 TEST_CASE("a struct has the operators that the user gives it, and no others") {
     GIVES(value<Ray> + value<Ray>, u8);
     GIVES(x[0_c] * value<Ray>, u16);
     GIVES(value<Ray> -= 1_c, u64);
+    GIVES(~value<Ray>, i8);
     GIVES(x[0_c] + x[1_c], f32);
+    REFUSED(-value<Ray>, no_operator);
     REFUSED(value<Ray> - value<Ray>, no_operator);
     REFUSED(value<Ray> * x[0_c], no_operator);
     REFUSED(1_c == value<Ray>, no_operator);

@@ -182,8 +182,9 @@ template <auto values> struct Contents {
 };
 
 template <class Data, class T = typename Data::Element>
-using Table = typename Unless<unless(is_scalar<T>&& is_storable<T>, Fault::bad_element), T>::template handle<
-    Node<Op::table, Memory<T, Layout::array, 1, Access::read>, 0, Node<Op::data, Data, 0>>>;
+using Table =
+    typename Unless<unless((is_scalar<T> || Enum<T>) && is_storable<T>, Fault::bad_element), T>::template handle<
+        Node<Op::table, Memory<T, Layout::array, 1, Access::read>, 0, Node<Op::data, Data, 0>>>;
 
 }  // namespace cubex::detail::front
 

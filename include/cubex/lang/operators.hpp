@@ -119,6 +119,9 @@ concept Kernelish = Expression<A> && !Record<A>;
 template <class A, class B>
 concept Kernelish2 = (Expression<A> || Expression<B>) && !Record<A> && !Record<B>;
 
+struct AnyRecord {
+    template <Record A> constexpr AnyRecord(const A&) {}
+};
 struct NoRecord {
     template <class A>
         requires(!Record<A>)
@@ -175,6 +178,8 @@ CUBEX_OPERATOR(||, or_else)
 template <Kernelish A> constexpr Apply<Op::neg, 0, A> operator-(A) { return {}; }
 template <Kernelish A> constexpr Apply<Op::bit_not, 0, A> operator~(A) { return {}; }
 template <Kernelish A> constexpr Apply<Op::logical_not, 0, A> operator!(A) { return {}; }
+template <Fault fault = Fault::no_operator> constexpr Refusal<fault> operator-(AnyRecord) { return {}; }
+template <Fault fault = Fault::no_operator> constexpr Refusal<fault> operator~(AnyRecord) { return {}; }
 
 template <Kernelish A> constexpr Refusal<Fault::increment, Type<A>> operator++(const A&) { return {}; }
 template <Kernelish A> constexpr Refusal<Fault::increment, Type<A>> operator--(const A&) { return {}; }

@@ -66,8 +66,9 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::bad_condition,
                   "cubex: a condition is one bool: compare a number, or reduce a line with any() or all()");
     static_assert(fault != Fault::bad_element,
-                  "cubex: this is not an element type: use bool, i8 to u64, a float, a Line of 1, 2, 4, 8 or 16, an "
-                  "enum, or a struct adapted with Boost.Hana; a buffer cannot hold usize or isize");
+                  "cubex: this is not an element type: use bool, i8 to u64, a float, a Line of 1, 2, 4, 8 or 16 of one "
+                  "of those, an enum, or a struct adapted with Boost.Hana. A buffer cannot hold usize or isize, nor a "
+                  "table lines or structs");
     static_assert(fault != Fault::bad_width, "cubex: a line has 1, 2, 4, 8 or 16 lanes");
     static_assert(fault != Fault::bad_index, "cubex: an index is one integer, and a literal index must be in range");
     static_assert(fault != Fault::bad_rank,

@@ -1,4 +1,5 @@
 // Tensors, structs, tuples, and the other kinds of parameter.
+#include <array>
 #include <boost/hana/adapt_struct.hpp>
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
@@ -128,7 +129,7 @@ constexpr auto flip = kernel([](Scalar<"which", Spin> which, Out<"states", State
     return over(states.len(), [=](auto i) {
         return let(ref(states[i][member<&State::spin>]), [=](auto spin) {
             return block(if_(spin == which, states[i] = make<State>(-spin, states[i][member<&State::flips>] + 1_c)),
-                         spins[i] = spin);
+                         spins[i] = table<std::array{Spin::down, Spin::none, Spin::up}>[spin + 1_c]);
         });
     });
 });
