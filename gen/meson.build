@@ -85,6 +85,7 @@ gen_sources = files(
   'passes/matrices/tensor_maps.cpp',
   'passes/matrices/vulkan.cpp',
   'passes/matrices/warp.cpp',
+  'passes/narrow_barriers.cpp',
   'passes/pack_halves.cpp',
   'passes/part_comparisons.cpp',
   'passes/place_shared.cpp',

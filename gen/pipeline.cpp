@@ -170,6 +170,7 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     CUBEX_PASS(lower_positions, kernel, target);
     tidy(run, false);
     if (target.is(on_vulkan)) CUBEX_PASS(part_comparisons);
+    if (target.is(on_vulkan)) CUBEX_PASS(narrow_barriers, kernel);
     if (target.is(on_vulkan | on_cpu)) CUBEX_PASS(fuse_products);
     if (target.is(on_cpu)) lower_cube(run, kernel, target);
     tidy(run, false);

@@ -120,6 +120,9 @@ inline constexpr u64 never_wraps = 1;
 inline constexpr u64 guards_access = 1;
 inline constexpr u64 independent_turns = 1;
 
+// The number of a sync_cube or a sync_plane that need not order buffers.
+inline constexpr u64 orders_only_shared = 2;
+
 // The operands of an assembly are the places that it sets, and then its values.
 struct Assembly {
     u32 outputs = 0;

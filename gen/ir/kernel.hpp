@@ -75,6 +75,11 @@ struct Kernel {
         return std::span(parameters).first(parameters.size() - (is_indirect() ? 1 : 0));
     }
     [[nodiscard]] u32 units() const { return cube[0] * cube[1] * cube[2]; }
+    // Whether nothing changes this buffer while the kernel runs.
+    [[nodiscard]] bool is_input(const Inst& buffer) const {
+        const Slot slot = Slot::of(buffer);
+        return slot.source == Source::address && parameters[slot.parameter].type->access == Access::read;
+    }
 };
 
 // The kernels of a group, in order.

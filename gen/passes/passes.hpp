@@ -92,6 +92,10 @@ Function fuse_votes(const Function& function);
 // Where a value is compared both as signed and as unsigned, adds an opaque zero to one side of the signed comparisons.
 Function part_comparisons(const Function& function);
 
+// Needs lowered atomics, and no clusters. Marks orders_only_shared each barrier that does not stand between two
+// accesses to buffers that may change.
+Function narrow_barriers(const Function& function, const Kernel& kernel);
+
 // Needs polyfills applied. Replaces warp_mask and whole_plane with what structured control flow says of them.
 Function track_active_units(const Function& function, const Kernel& kernel, const Target& target);
 

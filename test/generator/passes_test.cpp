@@ -99,6 +99,31 @@ TEST_CASE("Vulkan fuses a product with a sum unless it is precise") {
               .count(Op::fma) == 0);
 }
 
+TEST_CASE("on Vulkan a barrier orders buffers only where it stands between two accesses that may conflict") {
+    const auto orders_buffers = [](auto k) {
+        std::vector<bool> found;
+        gen::walk(lower(k, vulkan).function.body, [&](const gen::Inst& inst) {
+            if (inst.op == Op::sync_cube) found.push_back(inst.number != gen::orders_only_shared);
+        });
+        return found;
+    };
+    CHECK(orders_buffers(kernel(cube<64>, [](In<"x", u32> x, Out<"y", u32> y) {
+              return let(x[unit_pos], [=](auto first) {
+                  return block(sync_cube, y[unit_pos] = first, sync_cube, y[63_c - unit_pos] += 1_c, sync_cube);
+              });
+          })) == std::vector{false, true, false});
+    CHECK(orders_buffers(kernel(cube<64>, [](In<"x", u32, in_place> x, Out<"y", u32> y) {
+              return let(x[unit_pos], [=](auto first) { return block(sync_cube, y[63_c - unit_pos] = first); });
+          })) == std::vector{true});
+    CHECK(orders_buffers(kernel(cube<64>, [](Out<"y", u32> y) {
+              return block(for_(range(y.len()), [=](auto) { return sync_cube; }),
+                           for_(range(y.len()), [=](auto i) { return block(sync_cube, y[unit_pos ^ i] += 1_c); }));
+          })) == std::vector{false, true});
+    CHECK(orders_buffers(kernel(cube<64>, [](Out<"y", u32> y) {
+              return block(y[unit_pos] = 1_c, sync_cube, fence);
+          })) == std::vector{true});
+}
+
 TEST_CASE("an index that follows a loop is widened only if it cannot wrap") {
     const auto is_wide = [](const gen::Inst& inst) {
         return inst.op == Op::address && inst.args[1]->type == Elem::u64;

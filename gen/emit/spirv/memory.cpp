@@ -135,11 +135,8 @@ Id Emitter::emit_access(const Inst& inst) {
     Words memory;
     if (root->op == Op::shared) memory = {spv::MemoryAccessNonPrivatePointerMask};
     if (root->op == Op::buffer) {
-        const Slot slot = Slot::of(*root);
-        const bool changes =
-            slot.source != Source::address || kernel_.parameters[slot.parameter].type->access != Access::read;
         memory = {spv::MemoryAccessAlignedMask, place->type.bytes()};
-        if (changes && synchronises_) memory[0] |= spv::MemoryAccessNonPrivatePointerMask;
+        if (!kernel_.is_input(*root) && synchronises_) memory[0] |= spv::MemoryAccessNonPrivatePointerMask;
     }
     if (inst.op == Op::load) {
         const Id value = emit(spv::OpLoad, place->type, Words{get(place)} + memory);
@@ -175,16 +172,19 @@ Id Emitter::emit_atomic(const Inst& inst) {
 }
 
 void Emitter::emit_barrier(const Inst& inst) {
-    constexpr u32 all_memory = u32{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsUniformMemoryMask |
-                               spv::MemorySemanticsWorkgroupMemoryMask | spv::MemorySemanticsMakeAvailableMask |
-                               spv::MemorySemanticsMakeVisibleMask;
+    constexpr u32 shared_memory = u32{spv::MemorySemanticsAcquireReleaseMask} |
+                                  spv::MemorySemanticsWorkgroupMemoryMask | spv::MemorySemanticsMakeAvailableMask |
+                                  spv::MemorySemanticsMakeVisibleMask;
+    constexpr u32 all_memory = shared_memory | spv::MemorySemanticsUniformMemoryMask;
     if (inst.op == Op::sync_plane) require(feature_planes, spv::CapabilityGroupNonUniform);
     const Id scope = number(inst.op == Op::sync_plane ? spv::ScopeSubgroup
                             : inst.op == Op::fence    ? spv::ScopeDevice
                                                       : spv::ScopeWorkgroup);
     if (inst.op == Op::fence || inst.op == Op::fence_cube)
         return add(code, spv::OpMemoryBarrier, {scope, number(all_memory)});
-    add(code, spv::OpControlBarrier, {scope, scope, number(all_memory)});
+    add(code,
+        spv::OpControlBarrier,
+        {scope, scope, number(inst.number == orders_only_shared ? shared_memory : all_memory)});
 }
 
 }  // namespace cubex::detail::gen::spirv

@@ -17,9 +17,7 @@ public:
 
 private:
     // Anything else could change before the instruction reads it.
-    [[nodiscard]] bool is_input(Value root) const {
-        return root->op == Op::buffer && kernel_.parameters[Slot::of(*root).parameter].type->access == Access::read;
-    }
+    [[nodiscard]] bool is_input(Value root) const { return root->op == Op::buffer && kernel_.is_input(*root); }
 
     [[nodiscard]] bool has_instruction(const Inst& place, const Inst& value) const {
         if (!target_.is(from_sm_80) || value.op != Op::load || !is_input(root_of(value.args[0]))) return false;
