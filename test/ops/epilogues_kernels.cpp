@@ -34,6 +34,9 @@ int main(int argc, char** argv) {
         launcher("on_hopper",
                  strided(only_for<target::hopper>(hopper_matmul<Product, {2, 128, 2, 2}, {}>(always)), for_anything)),
         launcher("with_fragments", strided(for_gpus(in_planes_of<32>), in_planes_of<8>, for_anything)),
+        launcher(
+            "in_whole_tiles",
+            strided(for_gpus(whole_tile_matmul<Product, FragmentCore<f16, {32, 32, 2, 1}, {}>, 32>()), for_anything)),
         launcher("for_few_rows", strided(skinny_matmul<Product, false>(always))),
         launcher("conv2d",
                  strided(only_for<target::hopper>(hopper_conv<Conv, {2, 64, 3}, false>(always)),

@@ -15,14 +15,16 @@ f32 left(std::size_t i) { return static_cast<f32>(i % 5); }
 f32 right(std::size_t i) { return static_cast<f32>(i % 7) - 3; }
 
 // With the rows counted in matrices of `height`.
+f32 expected_at(std::size_t row, std::size_t column, std::size_t height, std::size_t terms) {
+    const std::size_t marks = column + 1000 * (row % height) + 500'000 * (row / height);
+    auto sum = static_cast<f32>(marks);
+    for (std::size_t k = 0; k < terms; ++k) sum += left(row * depth + k) * right(k * columns + column);
+    return sum;
+}
+
 std::vector<f32> expected(std::size_t height) {
-    return tabulate<f32>(2 * rows * columns, [=](std::size_t i) {
-        const std::size_t row = i / columns;
-        const std::size_t marks = i % columns + 1000 * (row % height) + 500'000 * (row / height);
-        auto sum = static_cast<f32>(marks);
-        for (std::size_t k = 0; k < depth; ++k) sum += left(row * depth + k) * right(k * columns + i % columns);
-        return sum;
-    });
+    return tabulate<f32>(2 * rows * columns,
+                         [=](std::size_t i) { return expected_at(i / columns, i % columns, height, depth); });
 }
 
 struct Operands {
@@ -53,7 +55,19 @@ TEST_CASE("a matmul's epilogue gets each sum with its place and the user's param
     }
 }
 
-TEST_CASE("so does a convolution's") {
+TEST_CASE("so does that of whole tiles, whose operands are parts of wider matrices") {
+    Operands x;
+    Buffer<f32> y = filled<f32>(8192);
+    epilogues::in_whole_tiles(stream(),
+                              tensor(x.a, {2, rows, depth}).slice(1, 0, 64).slice(2, 0, 96),
+                              tensor(x.b, {1, depth, columns}).slice(1, 0, 96).slice(2, 0, 64),
+                              tensor(y, {2, 64, 64}),
+                              x.bias);
+    const auto sum_at = [](std::size_t i) { return expected_at(i / 4096 * rows + i / 64 % 64, i % 64, rows, 96); };
+    CHECK_ELEMENTS(y, tabulate<f32>(y.size(), sum_at));
+}
+
+TEST_CASE("and a convolution's") {
     Operands x;
     const auto run = [&](u32 padding) {
         epilogues::conv2d(stream(),

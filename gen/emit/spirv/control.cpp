@@ -8,6 +8,14 @@ namespace {
 // Debian 12's headers do not have its name.
 constexpr u32 maximally_reconverges = 6023;
 
+// NVIDIA's driver unrolls a loop of matrix products eight times however long it is, and then spills registers.
+spv::LoopControlMask control_of(const Inst& loop) {
+    constexpr int many = 64;
+    int products = 0;
+    walk(loop.regions[0], [&](const Inst& inst) { products += inst.op == Op::multiply_add ? 1 : 0; });
+    return products >= many ? spv::LoopControlDontUnrollMask : spv::LoopControlMaskNone;
+}
+
 }  // namespace
 
 Emitter::Emitter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes)
@@ -143,7 +151,7 @@ void Emitter::emit_loop(const Inst& loop) {
         ids_[loop.id] = emit(spv::OpLoad, loop.type, {counter});
         goes_on = emit(spv::OpULessThan, Elem::boolean, {get(&loop), get(loop.args[0])});
     }
-    add(code, spv::OpLoopMerge, {loop_.after, loop_.next, spv::LoopControlMaskNone});
+    add(code, spv::OpLoopMerge, {loop_.after, loop_.next, control_of(loop)});
     counter != 0 ? add(code, spv::OpBranchConditional, {goes_on, body, loop_.after}) : add(code, spv::OpBranch, {body});
 
     add(code, spv::OpLabel, {body});

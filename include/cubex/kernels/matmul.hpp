@@ -60,7 +60,11 @@ template <class P> struct MatmulVariants {
                         tiles<256, 128>() >= device_cores),
                     staged_matmul<P, FragmentCore<Operand, {128, 128, 2, 2}, layouts>, {64, 3, true, 2, true}>(always));
             };
+            constexpr auto whole = []<Layouts layouts> {
+                return whole_tile_matmul<P, FragmentCore<Operand, {128, 128, 2, 2}, layouts>, 64>();
+            };
             return variants(only_for<target::cuda>(variants(with_a_by_rows, large)),
+                            only_for<target::vulkan>(variants(with_a_by_rows, whole)),
                             variants(in_any_layout, lines),
                             wide_indices(scalars));
         } else {

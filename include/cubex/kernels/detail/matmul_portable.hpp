@@ -1,4 +1,4 @@
-// The matmuls for any device: one by tiles, and one for a few rows.
+// The matmuls for any device: by tiles, and for a few rows.
 #pragma once
 #include <cubex/kernels/detail/matmul_problem.hpp>
 #include <cubex/kernels/detail/staged_product.hpp>
@@ -27,6 +27,15 @@ template <class P, class X, bool by_columns> struct StoredOperand {
         return as_lines<width>(x.storage())[select(exists, index, limits<usize>::max)];
     }
 
+    // This unit's line in a turn of a tile that lies wholly within the matrix.
+    template <class Copy> static constexpr auto line_within(auto batch, auto row, auto column, auto turn) {
+        auto outer_place = select(lit<by_columns>, column, row);
+        auto inner_place = select(lit<by_columns>, row, column);
+        auto down = pitch() / lit<lanes>;
+        auto own = P::start(x, batch) / lit<lanes> + Copy::row(turn) * down + Copy::column() / lit<lanes>;
+        return as_lines<lanes>(x.storage()).unchecked(own + (outer_place * down + inner_place / lit<lanes>));
+    }
+
     template <class Copy, bool by_lines>
     static constexpr auto copy(auto array, auto stage, auto batch, auto row, auto column) {
         if constexpr (!by_lines) {
@@ -49,6 +58,19 @@ template <class P, class X, bool by_columns> struct StoredOperand {
     }
 };
 
+// Stores the results of some sums, by their place in a tile.
+template <class P, bool by_lines> constexpr auto store_in_tile(auto batch, auto top, auto left) {
+    return [=](auto row, auto column, auto sums) {
+        return store_results<by_lines>(P::output,
+                                       P::start(P::output, batch) + (top + row) * P::output.stride(lit<P::down>),
+                                       left + column,
+                                       select(top + row < P::rows(), P::columns(), 0_c),
+                                       make_line<lanes_of<decltype(sums)>>([=](auto lane) {
+                                           return P::finish(sums[lane], batch, top + row, left + column + lane);
+                                       }));
+    };
+}
+
 template <class P, class Core, Staging staging> constexpr auto staged_matmul(auto suits) {
     using Product = StagedProduct<Core, staging>;
     using A = StoredOperand<P, typename P::A, Core::layouts.a_by_columns>;
@@ -62,15 +84,7 @@ template <class P, class Core, Staging staging> constexpr auto staged_matmul(aut
             [=](auto b, auto stage, auto k) {
                 return B::template copy<typename Product::CopyB, staging.by_lines>(b, stage, batch, k, left);
             },
-            [=](auto row, auto column, auto sums) {
-                return store_results<staging.by_lines>(
-                    P::output,
-                    P::start(P::output, batch) + (top + row) * P::output.stride(lit<P::down>),
-                    left + column,
-                    select(top + row < P::rows(), P::columns(), 0_c),
-                    make_line<Core::lanes>(
-                        [=](auto lane) { return P::finish(sums[lane], batch, top + row, left + column + lane); }));
-            });
+            store_in_tile<P, staging.by_lines>(batch, top, left));
     });
     return Core::template kernel_of<staging.resident>(P::taking([=] {
         if constexpr (staging.by_lines) {
@@ -79,6 +93,23 @@ template <class P, class Core, Staging staging> constexpr auto staged_matmul(aut
             return when(suits, body);
         }
     }));
+}
+
+// For a device with no asynchronous copies and little shared memory, and for whole tiles, which need no checks.
+template <class P, class Core, int depth> constexpr auto whole_tile_matmul() {
+    using Product = StagedProduct<Core, {depth, 1, true}>;
+    using A = StoredOperand<P, typename P::A, Core::layouts.a_by_columns>;
+    using B = StoredOperand<P, typename P::B, Core::layouts.b_by_columns>;
+    auto body = Product::over_tiles(P::batches(), P::rows(), P::columns(), [](auto batch, auto top, auto left) {
+        return Product::run_through_registers(
+            P::depth(),
+            [=](auto k, auto turn) { return A::template line_within<typename Product::CopyA>(batch, top, k, turn); },
+            [=](auto k, auto turn) { return B::template line_within<typename Product::CopyB>(batch, k, left, turn); },
+            store_in_tile<P, true>(batch, top, left));
+    });
+    auto is_whole = is_multiple_of(P::rows(), lit<Core::rows>) && is_multiple_of(P::columns(), lit<Core::columns>) &&
+                    is_multiple_of(P::depth(), lit<depth>) && P::depth() != 0_c;
+    return Core::kernel_of(P::taking([=] { return when(is_whole && A::is_in_lines() && B::is_in_lines(), body); }));
 }
 
 // With few rows, all the time goes on reading b. A cube takes 4 rows and some columns, and its units share the depth.

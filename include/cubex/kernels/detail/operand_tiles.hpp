@@ -48,10 +48,27 @@ template <int outer, int inner, int width, int units, bool turned = false> struc
                     });
                 });
             } else {
-                auto rows = as_lines<lanes>(tile_of<down, inner>(array, stage, turn, 0_c));
-                return copy_async(rows.unchecked(row(0_c), unit_pos % lit<across>), source(turn));
+                return copy_async(place(array, stage, turn), source(turn));
             }
         });
+    }
+
+    // Or the lines wait in registers, as words so that narrow floats stay packed, until there is room for them.
+    using Words = Line<u32, 4>;
+    static constexpr auto registers = local<Words, turns>;
+    static constexpr auto load(auto held, auto source) {
+        return unroll(range(lit<turns>), [=](auto turn) { return held[turn] = bit_cast<Words>(source(turn)); });
+    }
+    static constexpr auto store(auto array, auto held) {
+        return unroll(range(lit<turns>), [=](auto turn) {
+            return place(array, 0_c, turn) = bit_cast<Line<scalar_t<decltype(array)>, lanes>>(held[turn]);
+        });
+    }
+
+private:
+    static constexpr auto place(auto array, auto stage, auto turn) {
+        return as_lines<lanes>(tile_of<down, inner>(array, stage, turn, 0_c))
+            .unchecked(row(0_c), unit_pos % lit<across>);
     }
 };
 

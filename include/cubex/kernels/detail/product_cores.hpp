@@ -61,6 +61,17 @@ template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, i
         });
     }
 
+    // `refill` runs as soon as the tiles have been read, and so beside the last products.
+    template <int depth> static constexpr auto multiply_and_refill(auto own, auto a, auto b, auto refill) {
+        return unroll(range(lit<depth / slice>), [=](auto k) {
+            return with_operands([=](auto left, auto right) {
+                return block(load(left, right, a, b, 0_c, k),
+                             if_(k == lit<depth / slice - 1>, refill()),
+                             multiply_add(own, left, right));
+            });
+        });
+    }
+
     // The last slice of a step is held over, so that the matrix units have work while the next step's first is loaded.
     template <int depth> static constexpr auto accumulate(auto own, auto loop) {
         static_assert(depth % (2 * slice) == 0);

@@ -69,9 +69,42 @@ template <class Core, Staging staging> struct StagedProduct {
                              sync_cube);
             });
         };
+        return sum([=](auto sums) { return Core::template accumulate<staging.depth>(sums, each_step); }, store);
+    }
+
+    // With one stage, which may then be twice as deep. The step after it waits in registers. `line_a(depth, turn)` is
+    // this unit's line of a step, of which there must be at least one, and all whole.
+    static constexpr auto run_through_registers(auto depth, auto line_a, auto line_b, auto store) {
+        auto steps = depth / lit<staging.depth>;
+        auto accumulate = [=](auto sums) {
+            return let(
+                declare<A>(),
+                declare<B>(),
+                CopyA::registers,
+                CopyB::registers,
+                [=](auto a, auto b, auto next_a, auto next_b) {
+                    auto load = fn([=](auto step) {
+                        auto k = min(step, steps - 1_c) * lit<staging.depth>;
+                        return block(CopyA::load(next_a, [=](auto turn) { return line_a(k, turn); }),
+                                     CopyB::load(next_b, [=](auto turn) { return line_b(k, turn); }));
+                    });
+                    auto move_on = fn(
+                        [=](auto step) { return block(CopyA::store(a, next_a), CopyB::store(b, next_b), load(step)); });
+                    auto multiply_step = [=](auto step) {
+                        auto refill = [=] { return block(sync_cube, move_on(step + 2_c)); };
+                        return block(sync_cube, Core::template multiply_and_refill<staging.depth>(sums, a, b, refill));
+                    };
+                    return block(load(0_c), move_on(1_c), for_(range(steps), multiply_step), sync_cube);
+                });
+        };
+        return sum(accumulate, store);
+    }
+
+private:
+    static constexpr auto sum(auto accumulate, auto store) {
         return let(Core::sums, [=](auto sums) {
             return block(Core::clear(sums),
-                         Core::template accumulate<staging.depth>(sums, each_step),
+                         accumulate(sums),
                          Core::template each<true>(sums, [=](auto piece, auto found) {
                              return let(Core::row(piece), Core::column(piece), [=](auto row, auto column) {
                                  return store(row, column, found);
