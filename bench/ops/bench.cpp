@@ -101,6 +101,7 @@ template <class T> void sweep_matrices(const std::string& type) {
         sweep("scan_rows" + suffix, scan<T>(shape, 1));
         sweep("scan_columns" + suffix, scan<T>(shape, 0));
         sweep("softmax" + suffix, norm<T>(Norm::softmax, shape));
+        sweep("softmax_columns" + suffix, softmax_columns<T>(shape));
         sweep("layernorm" + suffix, norm<T>(Norm::layernorm, shape));
         sweep("add_row" + suffix, add_row<T>(shape));
         sweep("transpose" + suffix, transpose<T>(shape));

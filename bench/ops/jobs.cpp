@@ -87,6 +87,24 @@ template <class T> Maker norm(Norm kind, Shape shape) {
     };
 }
 
+template <class T> Maker softmax_columns(Shape shape) {
+    return [=](const Device& device) {
+        const Matrix<T> x(device, shape, -4, 4);
+        const Matrix<T> y(device, shape);
+        return job(
+            x,
+            y,
+            [=] { ops::softmax(device.stream(), x.whole(), 0, y.whole()); },
+            [=](State& state) {
+                return agree(state,
+                             y.last_line(device, 0),
+                             normed(Norm::softmax, x.last_line(device, 0), {}, {}),
+                             tolerance<T>,
+                             static_cast<double>(shape.rows));
+            });
+    };
+}
+
 template <class T> Maker add_row(Shape shape) {
     return [=](const Device& device) {
         const Matrix<T> x(device, shape, -4, 4);
@@ -256,11 +274,12 @@ Maker sort(std::size_t count, bool pairs) {
     };
 }
 
-#define CUBEX_INSTANTIATE(T)             \
-    template Maker sum<T>(Shape, int);   \
-    template Maker scan<T>(Shape, int);  \
-    template Maker norm<T>(Norm, Shape); \
-    template Maker add_row<T>(Shape);    \
+#define CUBEX_INSTANTIATE(T)                  \
+    template Maker sum<T>(Shape, int);        \
+    template Maker scan<T>(Shape, int);       \
+    template Maker norm<T>(Norm, Shape);      \
+    template Maker softmax_columns<T>(Shape); \
+    template Maker add_row<T>(Shape);         \
     template Maker transpose<T>(Shape);
 CUBEX_INSTANTIATE(f32)
 CUBEX_INSTANTIATE(bf16)

@@ -21,6 +21,7 @@ enum class Norm : cubex::u8 { softmax, layernorm, rmsnorm };
 template <class T> Maker sum(Shape shape, int axis);
 template <class T> Maker scan(Shape shape, int axis);
 template <class T> Maker norm(Norm kind, Shape shape);
+template <class T> Maker softmax_columns(Shape shape);
 template <class T> Maker add_row(Shape shape);
 template <class T> Maker transpose(Shape shape);
 Maker argmax(Shape shape);

@@ -78,6 +78,19 @@ TEST_CASE("log_softmax along any axis, in place") {
     });
 }
 
+// From one row for each cube to the most, with teams that hold a row and teams that read it twice.
+TEST_CASE("rows that lie side by side") {
+    for (const Shape& shape : std::vector<Shape>{{9, 700}, {17, 130}, {3, 33, 50}, {8200, 2}, {40, 257}, {260, 4100}}) {
+        const std::size_t axis = shape.size() - 2;
+        const Elem elem = floats[shape.back() % 3];
+        CAPTURE(shape, name_of(elem));
+        const Array x = Array::random(elem, shape, Layout::dense, -4, 4);
+        const Numbers expected = by_rows(x.values(), shape, axis, log_softmax);
+        ops::log_softmax(stream(), x, static_cast<int>(axis), x);
+        CHECK_NEAR(x.values(), expected, tolerance_of(elem), 1.0);
+    }
+}
+
 TEST_CASE("softmax of masked, huge and undefined rows") {
     for (const Elem elem : floats) {
         CAPTURE(name_of(elem));

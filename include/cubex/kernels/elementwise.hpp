@@ -87,7 +87,7 @@ struct MapLines<rank, broadcasts, F, List<Ts...>, List<Extra...>> {
                         return share.store(output, F{}(share.load(inputs, strides_of(inputs))..., extra...));
                     }
                 });
-                return expects_shapes(output, when_in<tier, share_reach>(body, output, inputs...), inputs...);
+                return expects_shapes(output, when_in<tier>(lit<share_reach>, body, output, inputs...), inputs...);
             });
     }
 
@@ -118,7 +118,8 @@ template <class T, int rank> constexpr auto fill_tensor() {
     return by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> {
         return kernel(cube<256>, [](OutTensor<"output", Line<T, tier.lanes>, rank> output, Scalar<"value", T> value) {
             constexpr int pieces = pieces_for(tier);
-            return when_in<tier, share_reach>(
+            return when_in<tier>(
+                lit<share_reach>,
                 over_shares<pieces>(output,
                                     [=](auto share) { return share.store(output, fill<tier.lanes * pieces>(value)); }),
                 output);

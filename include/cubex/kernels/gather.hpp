@@ -52,7 +52,7 @@ template <class T, class Index, int rank, class F = detail::blocks::Same> conste
                                                        axis,
                                                        indices,
                                                        output,
-                                                       when_in<tier, share_reach>(body, output, indices));
+                                                       when_in<tier>(lit<share_reach>, body, output, indices));
                       });
     });
 }
@@ -85,7 +85,7 @@ template <class T, class Index, int rank, class F = detail::blocks::Same> conste
                                                        axis,
                                                        indices,
                                                        source,
-                                                       when_in<tier, share_reach>(body, source, indices));
+                                                       when_in<tier>(lit<share_reach>, body, source, indices));
                       });
     });
 }

@@ -19,6 +19,23 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
         }
     }
 
+    // The bits of a team. Across, a cube takes up to 32 rows however long they are, if that leaves 128 cubes.
+    template <RowTiling tiling> static constexpr auto team_size_for(auto rows, auto columns) {
+        auto most = lit<log2_of<tiling.largest_team>>;
+        auto enough = team_bits<tiling.largest_team>(div_ceil(columns, lit<tiling.width * tiling.held>));
+        if constexpr (tiling.across) {
+            return min(enough, most - team_bits<32>(rows / 128_c));
+        } else {
+            return select(lit<tiling.whole>, most, enough);
+        }
+    }
+
+    static constexpr auto lie_side_by_side(auto x) {
+        return sum_over<rank - 1>([=](auto axis) {
+                   return cast<usize>(x.shape(axis) > 1_c && x.stride(axis) != 0_c && x.stride(axis) < step_of(x));
+               }) != 0_c;
+    }
+
     template <Tier tier, RowTiling tiling> static constexpr auto make() {
         using Team = RowTeam<T, tier.lanes, tiling, Identity, Join, Summarise, Finish>;
         constexpr int lanes = tiling.ragged ? 1 : tier.lanes;
@@ -32,16 +49,13 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                 auto last = lit<rank - 1>;
                 auto columns = input.shape(last);
                 auto in_pieces = columns / lit<tier.lanes> * lit<tier.lanes>;
-                auto team_size = select(lit<tiling.whole>,
-                                        lit<log2_of<tiling.largest_team>>,
-                                        team_bits<tiling.largest_team>(div_ceil(in_pieces, lit<each>)));
+                auto team_size = team_size_for<tiling>(rows_of(input), in_pieces);
                 auto cubes = div_ceil(rows_of(input), lit<units> >> team_size) * lit<tiling.cubes>;
                 auto body = over_cubes(select(columns == 0_c, 0_c, cubes), [=](auto cube) {
                     return let(
                         team_size,
                         [=](auto bits) {
-                            return (cube / lit<tiling.cubes> << (lit<log2_of<units>> - bits)) +
-                                   (unit_pos_cluster >> bits);
+                            return (cube / lit<tiling.cubes> << (lit<log2_of<units>> - bits)) + Team::team_of(bits);
                         },
                         [=](auto bits, auto row) {
                             return Team::map_row(bits,
@@ -52,7 +66,7 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                                                  extra...);
                         });
                 });
-                auto suits = columns >= lit<tiling.shortest> &&
+                auto suits = columns >= lit<tiling.shortest> && (lit<!tiling.across> || lie_side_by_side(input)) &&
                              (lit<!tiling.once> || in_pieces <= lit<tiling.largest_team * each>);
                 // The rows of both must begin at the same place in a line, and a team must have a unit for each element
                 // of an edge.
@@ -64,9 +78,10 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                     input,
                     output,
                     expects_columns(columns,
-                                    when_in<tier, units * each>(when(suits && (lit<!tiling.ragged> || has_edges), body),
-                                                                input,
-                                                                output),
+                                    when_in<tier>(lit<each> << team_size,
+                                                  when(suits && (lit<!tiling.ragged> || has_edges), body),
+                                                  input,
+                                                  output),
                                     extra...));
             });
     }
@@ -98,6 +113,7 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
             // A statistic of many parts costs more to join, which more elements for each unit make up for.
             constexpr int held = narrow && members_of<Identity> > 2 ? 4 : 2;
             constexpr RowTiling tiny{.width = 8, .held = 1, .resident = 6, .once = true, .largest_team = 16};
+            constexpr RowTiling across{.held = 1, .units = 512, .resident = 2, .shortest = 9, .across = true};
             constexpr RowTiling usual{.held = held, .units = 128, .resident = 16 / held, .once = true};
             constexpr RowTiling clustered{.held = 4, .cubes = 8, .resident = narrow ? 4 : 2, .shortest = 65537};
             constexpr RowTiling large{.held = narrow ? 4 : 5,
@@ -105,7 +121,8 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                                       .units = narrow ? 1024 : 512,
                                       .shortest = 4097};
             constexpr auto whole_rows = variants(
-                for_gpus(strided(make<in_lines<T>, tiny>(), make<in_scalars, tiny>()), aligned_or_ragged<usual>()),
+                for_gpus(strided(make<in_lines<T>, tiny>(), make<in_scalars, across>(), make<in_scalars, tiny>()),
+                         aligned_or_ragged<usual>()),
                 only_for<target::cuda>(aligned_or_ragged<clustered>()),
                 for_gpus(aligned_or_ragged<large>(), strided(make<in_scalars, RowTiling{.held = 1, .resident = 4}>())),
                 only_for<target::cpu>(

@@ -100,9 +100,10 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                                     if_(only_totals && ends_team, totals[place] = carries.unchecked(unit >> bits)));
                             });
                     });
-                return when_in<tier, units * items>(when(lit<!whole> || columns > lit<units * items * 3 / 4>, body),
-                                                    input,
-                                                    output);
+                return when_in<tier>(lit<units * items>,
+                                     when(lit<!whole> || columns > lit<units * items * 3 / 4>, body),
+                                     input,
+                                     output);
             });
     }
 
@@ -148,7 +149,7 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                             return block(each_batch, if_(only_totals, totals[place] = sum));
                         });
                 });
-                return when_in<tier, 2 * pieces>(body, input, output);
+                return when_in<tier>(lit<2 * pieces>, body, input, output);
             });
     }
 

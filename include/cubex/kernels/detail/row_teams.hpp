@@ -18,6 +18,7 @@ struct RowTiling {
     int largest_team = units * cubes;
     bool whole = false;   // whether a team is always that large
     bool ragged = false;  // whether rows may begin and end within a line of memory
+    bool across = false;  // whether neighbouring units take neighbouring rows, for rows that lie side by side
 };
 
 // It moves `lanes` elements at a time, and so counts in pieces of that size.
@@ -28,7 +29,14 @@ struct RowTeam {
     // Narrow floats stay two to a register.
     using Held = std::conditional_t<(lanes > 1 && sizeof(T) == 2), Line<u32, width / 2>, Line<T, width>>;
 
-    static constexpr auto member_of(auto bits) { return unit_pos_cluster & ((1_c << bits) - 1_c); }
+    // The members of a team of 2^bits are 2^gap apart, and the other bits of a unit's position give its team.
+    static constexpr auto gap_of(auto bits) {
+        return select(lit<tiling.across>, lit<log2_of<tiling.units>> - bits, 0_c);
+    }
+    static constexpr auto member_of(auto bits) { return unit_pos_cluster >> gap_of(bits) & ((1_c << bits) - 1_c); }
+    static constexpr auto team_of(auto bits) {
+        return select(lit<tiling.across>, unit_pos_cluster & ((1_c << gap_of(bits)) - 1_c), unit_pos_cluster >> bits);
+    }
 
     // `count` pieces of a row, from the piece `begin` after its `head`.
     static constexpr auto run(auto x, auto at, auto head, auto begin, auto count) {
@@ -152,7 +160,7 @@ struct RowTeam {
             };
             return block(each_turn(range(turns),
                                    [=](auto, auto... where) { return block(load(where...), summarise(where...)); }),
-                         statistic = team_reduce<tiling.units>(complete(statistic), Join{}, cast<u32>(0_c), bits),
+                         statistic = team_reduce<tiling.units>(complete(statistic), Join{}, gap_of(bits), bits),
                          each_turn(reversed(range(turns)),
                                    [=](auto turn, auto least, auto begin, auto count) {
                                        return block(if_(turn + 1_c != turns, load(1_c, begin, count)),

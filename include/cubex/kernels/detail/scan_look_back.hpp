@@ -104,7 +104,7 @@ template <class Base, int rank, class IsExclusive, class... Extra> struct LookBa
                                                               tiles,
                                                               extra...);
                           });
-                          return when_in<tier, length>(body, input, output);
+                          return when_in<tier>(lit<length>, body, input, output);
                       });
     }
 

@@ -54,7 +54,8 @@ struct SplitRows {
     // that part of any tensor, and one that visits each tile with this unit's first column and its elements.
     static constexpr auto over_parts(Input input, Span span, auto visit) {
         auto columns = input.shape(last_axis<Input>);
-        return over_cubes(div_ceil(columns, span), rows_of(input), [=](auto part, auto row) {
+        // Cubes that run together take the same part of each row, so rows that lie side by side share the cache.
+        return over_cubes(rows_of(input), div_ceil(columns, span), [=](auto row, auto part) {
             return let(coordinates<rank - 1>(row, shape_of(input)),
                        min(span, columns - part * span),
                        [=](auto at, auto length) {
@@ -67,7 +68,7 @@ struct SplitRows {
                                               [=](auto x) { return use(first, x); });
                                });
                            };
-                           return visit(row * cube_count_x, part, length, part_of, each_tile);
+                           return visit(row * cube_count_y, part, length, part_of, each_tile);
                        });
         });
     }
@@ -106,7 +107,7 @@ struct SplitRows {
                                                 lit<units>,
                                                 cast<T>(Finish{}(x, statistic, columns, at, extra...)));
                         };
-                        return block(for_(range(unit_pos, cube_count_x, lit<units>),
+                        return block(for_(range(unit_pos, cube_count_y, lit<units>),
                                           [=](auto i) {
                                               return statistic = Join{}(statistic, Storing::unpack(parts[base + i]));
                                           }),
@@ -126,7 +127,7 @@ struct SplitRows {
                          launch(strided(finish()), input, output, parts, span, extra...));
         });
         auto suits = columns >= lit<shortest> && rows != 0_c && rows * 2_c <= device_cores;
-        return when(suits, when_in<in_scalars, tile>(std::move(both), input, output));
+        return when(suits, when_in<in_scalars>(lit<tile>, std::move(both), input, output));
     }
 };
 

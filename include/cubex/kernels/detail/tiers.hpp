@@ -59,9 +59,9 @@ template <Tier tier, class Condition, class Body> constexpr auto unless_general(
 }
 
 // For tensors of one shape, whose units run on for at most `reach` steps along the last axis.
-template <Tier tier, int reach, class Body, class X, class... Others>
-constexpr auto when_in(Body body, X x, Others... others) {
-    const auto fits = [](auto one) { return has_room(one, step_of(one) * lit<reach>); };
+template <Tier tier, class Reach, class Body, class X, class... Others>
+constexpr auto when_in(Reach reach, Body body, X x, Others... others) {
+    const auto fits = [=](auto one) { return has_room(one, step_of(one) * reach); };
     return unless_general<tier>(((has_few_axes(x) && fits(x)) && ... && fits(others)), body);
 }
 
