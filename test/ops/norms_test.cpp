@@ -78,9 +78,10 @@ TEST_CASE("log_softmax along any axis, in place") {
     });
 }
 
-// From one row for each cube to the most, with teams that hold a row and teams that read it twice.
+// From one row for each cube to the most, with rows that a team holds, that it reads twice, and that are cut in parts.
 TEST_CASE("rows that lie side by side") {
-    for (const Shape& shape : std::vector<Shape>{{9, 700}, {17, 130}, {3, 33, 50}, {8200, 2}, {40, 257}, {260, 4100}}) {
+    for (const Shape& shape : std::vector<
+             Shape>{{9, 700}, {17, 130}, {3, 33, 50}, {40, 257}, {260, 4100}, {8000, 2}, {8200, 3}, {9001, 37}}) {
         const std::size_t axis = shape.size() - 2;
         const Elem elem = floats[shape.back() % 3];
         CAPTURE(shape, name_of(elem));

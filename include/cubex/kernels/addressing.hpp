@@ -79,6 +79,13 @@ template <class X, class Axis> constexpr auto step_along(X x, Axis axis) {
 }
 template <class X> constexpr auto step_of(X x) { return step_along(x, last_axis<X>); }
 
+// Whether an element lies nearer to the same one of another row than to the next of its own.
+template <class X> constexpr auto lie_side_by_side(X x) {
+    return sum_over<rank_of<X> - 1>([=](auto axis) {
+               return cast<usize>(x.shape(axis) > 1_c && x.stride(axis) != 0_c && x.stride(axis) < step_of(x));
+           }) != 0_c;
+}
+
 // `count` elements of a tensor's storage from `start`, `step` apart. Past them it reads as zero and ignores writes.
 template <class X, class Start, class Count, class Step> struct Run {
     using Scalar = scalar_t<X>;

@@ -30,12 +30,6 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
         }
     }
 
-    static constexpr auto lie_side_by_side(auto x) {
-        return sum_over<rank - 1>([=](auto axis) {
-                   return cast<usize>(x.shape(axis) > 1_c && x.stride(axis) != 0_c && x.stride(axis) < step_of(x));
-               }) != 0_c;
-    }
-
     template <Tier tier, RowTiling tiling> static constexpr auto make() {
         using Team = RowTeam<T, tier.lanes, tiling, Identity, Join, Summarise, Finish>;
         constexpr int lanes = tiling.ragged ? 1 : tier.lanes;
