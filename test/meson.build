@@ -4,7 +4,8 @@ device_suites = []  # Catch2 executables, run once for each enrolled device
 script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends' and 'timeout'
 skipped_tests = {}  # the name of what cannot be built or run here, and why
 
-# A back end joins every device suite with one line. Lavapipe's plane has one unit for each 32 bits of its vector width.
+# A back end joins every device suite with one line, which may end with the only suites that it runs.
+# Lavapipe's plane has one unit for each 32 bits of its vector width.
 enrolled = [
   ['cpu', cpu_found, {'CUBEX_DEVICE': 'cpu'} + ('avx2' in cpu_levels ? {} : {'CUBEX_CPU_LEVEL': 'baseline'})],
   ['cpu-avx2', 'avx2' in cpu_levels, {'CUBEX_DEVICE': 'cpu', 'CUBEX_CPU_LEVEL': 'avx2', 'CUBEX_CPU_THREADS': '5'}],
@@ -15,6 +16,7 @@ enrolled = [
   ['vulkan-plane16', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '512'}],
   ['sim-plane32', sim_found, {'CUBEX_DEVICE': 'sim'}],
   ['sim-plane64', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '64', 'CUBEX_SIM_SEED': '1', 'CUBEX_SIM_TARGET': 'vulkan'}],
+  ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, ['ops_layers', 'ops_matmul']],
   ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2', 'CUBEX_SIM_TARGET': 'cpu'}],
 ]
 
@@ -76,7 +78,7 @@ endforeach
 
 foreach device : enrolled
   foreach suite : device[1] ? device_suites : []
-    if device[0] not in left_out.get(suite.name(), [])
+    if device[0] not in left_out.get(suite.name(), []) and suite.name() in device.get(3, [suite.name()])
       test(suite.name(), suite, suite: device[0], env: validated + device[2], timeout: test_timeout)
     endif
   endforeach

@@ -14,89 +14,133 @@ template <class P, class Scores, class Sums> struct TiledAttention {
     static constexpr int size = P::size;
     template <int height, int width> static constexpr auto matrix = Stages<T, 1, height, width, false>::padded();
 
-    template <int height> static constexpr auto load(auto array, auto x, auto batch, auto head, auto first) {
-        using Copy = Copier<height, size, P::lanes, Scores::units>;
-        return block(
-            Copy::copy(array,
-                       0_c,
-                       [=](auto turn) { return P::line_at(x, batch, head, first + Copy::row(turn), Copy::column()); }),
-            commit_copies);
+    template <int height> using Copy = Copier<height, size, P::lanes, Scores::units>;
+
+    template <int height> static constexpr auto lines_of(auto x, auto batch, auto head, auto first) {
+        return [=](auto turn) {
+            return P::line_at(x, batch, head, first + Copy<height>::row(turn), Copy<height>::column());
+        };
     }
 
-    template <class Core, int depth> static constexpr auto product(auto a, auto b, auto visit) {
-        return let(Core::sums, [=](auto sums) {
-            return block(wait_copies<0>,
-                         sync_cube,
-                         Core::clear(sums),
-                         Core::template multiply<depth>(sums, a, b, 0_c),
-                         Core::each(sums, visit),
-                         sync_cube);
+    static constexpr auto score(auto q, auto k, auto scores) {
+        constexpr int lanes = std::min(Scores::lanes, 4);
+        auto keep = [=](auto piece, auto found) {
+            return unroll(range(0_c, lit<Scores::lanes>, lit<lanes>), [=](auto first) {
+                return as_lines<lanes>(tile_of<rows, keys>(scores, 0_c, 0_c))
+                           .unchecked(Scores::row(piece), (Scores::column(piece) + first) / lit<lanes>) =
+                           make_line<lanes>([=](auto lane) { return found[first + lane]; });
+            });
+        };
+        return let(Scores::sums, [=](auto sums) {
+            return block(Scores::clear(sums),
+                         Scores::template multiply<size>(sums, q, k, 0_c),
+                         Scores::each(sums, keep));
         });
     }
 
-    // This unit's row, of which it sees so many. Gives the factor by which its earlier weights have shrunk.
+    // This unit's row, of which it sees so many. Gives the factor by which its earlier weights have shrunk. That is
+    // seldom other than 1, since `peak` moves only for a weight that would pass 2^8.
     static constexpr auto weigh = fn([](auto scores, auto weights, auto seen, auto peak, auto total) {
-        auto score = [=](auto i) {
-            return select(i < seen, scores(unit_pos, i) * P::exponent_scale(), limits<f32>::neg_infinity);
+        auto own = [](auto array, auto... stage) {
+            return [=](auto i) {
+                return as_lines<4>(tile_of<rows, keys>(array, stage..., 0_c, 0_c)).unchecked(unit_pos, i);
+            };
         };
-        return let(var(peak), [=](auto before) {
-            return block(for_(range(lit<keys>), [=](auto i) { return peak = max(peak, score(i)); }),
-                         total *= exp2(before - peak),
-                         for_(range(lit<keys>),
-                              [=](auto i) {
-                                  return let(exp2(score(i) - peak), [=](auto weight) {
-                                      return block(total += weight, weights(0_c, unit_pos, i) = cast<T>(weight));
-                                  });
-                              }),
-                         exp2(before - peak));
+        auto fours = range(lit<keys / 4>);
+        return let(local<Line<f32, 4>, keys / 4>, var(peak), var(peak), [=](auto scaled, auto before, auto top) {
+            auto read = [=](auto i) {
+                auto is_seen = make_line<4>([=](auto lane) { return 4_c * i + lane < seen; });
+                return block(
+                    scaled[i] =
+                        select(std::move(is_seen), own(scores)(i) * P::exponent_scale(), limits<f32>::neg_infinity),
+                    top = max(top, lane_max(scaled[i])));
+            };
+            auto write = [=](auto i) {
+                return let(cast<T>(fast::exp2(scaled[i] - peak)), [=](auto weight) {
+                    return block(total += lane_sum(cast<f32>(weight)), own(weights, 0_c)(i) = weight);
+                });
+            };
+            return block(unroll(fours, read),
+                         peak = select(top - peak > 8_c, top, peak),
+                         let(select(peak == before, 1_c, fast::exp2(before - peak)),
+                             [=](auto factor) { return block(total *= factor, unroll(fours, write), factor); }));
         });
     });
 
+    // Products gather in the core's `recent` sums, and join the `earlier` ones only when some row has a factor. Keys
+    // and values take turns in one tile, while the next wait in registers.
     static constexpr auto attend(auto batch, auto head, auto top) {
         using Piece = Line<f32, Sums::lanes>;
+        auto run = [=](auto q,
+                       auto kv,
+                       auto scores,
+                       auto weights,
+                       auto factors,
+                       auto shrunk_at,
+                       auto next,
+                       auto recent,
+                       auto earlier,
+                       auto peak,
+                       auto total) {
+            auto fetch = [=](auto x, auto first) {
+                return Copy<keys>::load(next, lines_of<keys>(x, batch, P::key_head(head), first));
+            };
+            auto each_scaled = [=](auto visit) {
+                return Sums::each(recent, [=](auto piece, auto found) {
+                    return visit(piece, (earlier[piece] + found) * factors[Sums::row(piece)]);
+                });
+            };
+            auto take_block = [=](auto first) {
+                auto seen = saturating_sub(P::visible(top + unit_pos), first);
+                auto mark = cast<u32>(first / lit<keys>) + 1_c;
+                auto note = [=](auto factor) {
+                    return block(factors[unit_pos] = factor, if_(factor != 1_c, atomic_store(shrunk_at[0_c], mark)));
+                };
+                auto keep = [=](auto piece, auto sums) { return earlier[piece] = std::move(sums); };
+                return block(Copy<keys>::store(kv, next),
+                             fetch(P::value, first),
+                             sync_cube,
+                             score(q, kv, scores),
+                             sync_cube,
+                             Copy<keys>::store(kv, next),
+                             fetch(P::key, first + lit<keys>),
+                             if_(unit_pos < lit<rows>, let(weigh(scores, weights, seen, ref(peak), ref(total)), note)),
+                             sync_cube,
+                             if_(assume_uniform(shrunk_at[0_c] == mark), block(each_scaled(keep), Sums::clear(recent))),
+                             Sums::template multiply<keys>(recent, weights, kv, 0_c),
+                             sync_cube);
+            };
+            auto store = [=](auto piece, auto sums) {
+                return P::template line_at<Sums::lanes>(P::output,
+                                                        batch,
+                                                        head,
+                                                        top + Sums::row(piece),
+                                                        Sums::column(piece)) = cast<T>(std::move(sums));
+            };
+            return block(Copy<rows>::copy(q, 0_c, lines_of<rows>(P::query, batch, head, top)),
+                         commit_copies,
+                         fetch(P::key, 0_c),
+                         if_(unit_pos == 0_c, shrunk_at[0_c] = 0_c),
+                         Sums::clear(recent),
+                         unroll(range(lit<Sums::pieces>), [=](auto piece) { return earlier[piece] = empty<Piece>(); }),
+                         wait_copies<0>,
+                         for_(range(0_c, P::visible(top + lit<rows - 1>), lit<keys>), take_block),
+                         if_(unit_pos < lit<rows>, factors[unit_pos] = share_of(total)),
+                         sync_cube,
+                         each_scaled(store));
+        };
         return let(matrix<rows, size>,
                    matrix<keys, size>,
-                   shared<f32, rows, keys + 1>,
+                   shared<f32, rows, keys + 4>,
                    matrix<rows, keys>,
                    shared<f32, rows>,
+                   shared<u32, 1>,
+                   Copy<keys>::registers,
+                   Sums::sums,
                    local<Piece, Sums::pieces>,
                    var(limits<f32>::min),
                    var<f32>(0_c),
-                   [=](auto q, auto kv, auto scores, auto weights, auto factors, auto sums, auto peak, auto total) {
-                       auto keep_scores = [=](auto piece, auto found) {
-                           return unroll(range(lit<Scores::lanes>), [=](auto lane) {
-                               return scores(Scores::row(piece), Scores::column(piece) + lane) = found[lane];
-                           });
-                       };
-                       auto add_sums = [=](auto piece, auto found) {
-                           return sums[piece] = sums[piece] * factors[Sums::row(piece)] + found;
-                       };
-                       auto take_block = [=](auto first) {
-                           auto seen = saturating_sub(P::visible(top + unit_pos), first);
-                           return block(load<keys>(kv, P::key, batch, P::key_head(head), first),
-                                        product<Scores, size>(q, kv, keep_scores),
-                                        load<keys>(kv, P::value, batch, P::key_head(head), first),
-                                        if_(unit_pos < lit<rows>,
-                                            factors[unit_pos] = weigh(scores, weights, seen, ref(peak), ref(total))),
-                                        product<Sums, keys>(weights, kv, add_sums));
-                       };
-                       auto store = [=](auto piece) {
-                           return P::template line_at<Sums::lanes>(P::output,
-                                                                   batch,
-                                                                   head,
-                                                                   top + Sums::row(piece),
-                                                                   Sums::column(piece)) =
-                                      cast<T>(sums[piece] * factors[Sums::row(piece)]);
-                       };
-                       return block(
-                           load<rows>(q, P::query, batch, head, top),
-                           unroll(range(lit<Sums::pieces>), [=](auto piece) { return sums[piece] = empty<Piece>(); }),
-                           for_(range(0_c, P::visible(top + lit<rows - 1>), lit<keys>), take_block),
-                           if_(unit_pos < lit<rows>, factors[unit_pos] = share_of(total)),
-                           wait_copies<0>,
-                           sync_cube,
-                           unroll(range(lit<Sums::pieces>), store));
-                   });
+                   run);
     }
 
     static constexpr auto make() {
