@@ -6,7 +6,7 @@ ops_topics = {
   'scans': ['scans', 'sort'],
   'matmul': ['matmul'],
   'layers': ['attention', 'conv'],
-  'norms': ['norms', 'memory'],
+  'norms': ['norms', 'memory', 'repeats'],
 }
 
 foreach suite, topics : ops_topics

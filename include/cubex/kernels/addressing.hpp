@@ -86,7 +86,8 @@ template <class X> constexpr auto lie_side_by_side(X x) {
            }) != 0_c;
 }
 
-// `count` elements of a tensor's storage from `start`, `step` apart. Past them it reads as zero and ignores writes.
+// `count` elements of a tensor's storage from `start`, `step` apart. Past them it reads as zero and ignores writes,
+// unless the step is 0.
 template <class X, class Start, class Count, class Step> struct Run {
     using Scalar = scalar_t<X>;
     static constexpr int lanes = lanes_of<X>;

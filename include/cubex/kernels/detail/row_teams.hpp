@@ -21,6 +21,13 @@ struct RowTiling {
     bool across = false;  // whether neighbouring units take neighbouring rows, for rows that lie side by side
 };
 
+// `Summarise` of what `load_spread` gave, whose lanes that are not valid must be zero. Only scalars can have a step of
+// 0.
+template <int lanes, class Summarise>
+inline constexpr auto summary = fn([](auto x, auto valid, auto... extra) {
+    return Summarise{}(select(valid | lit<(lanes > 1)>, x, 0_c), valid, extra...);
+});
+
 // It moves `lanes` elements at a time, and so counts in pieces of that size.
 template <class T, int lanes, RowTiling tiling, class Identity, class Join, class Summarise, class Finish>
 struct RowTeam {
@@ -125,7 +132,8 @@ struct RowTeam {
                 return each_line(least, begin, [=](auto line) {
                     auto valid =
                         make_line<width>([=](auto lane) { return first(line) + (lane / lit<lanes> << bits) < count; });
-                    return statistic = Join{}(statistic, Summarise{}(values(line), std::move(valid), extra...));
+                    return statistic =
+                               Join{}(statistic, summary<lanes, Summarise>(values(line), std::move(valid), extra...));
                 });
             });
             auto store = fn([=](auto least, auto begin, auto count) {

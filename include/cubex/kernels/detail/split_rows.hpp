@@ -1,7 +1,7 @@
 // Rows that are too few to fill a GPU are cut into parts. One launch takes the statistic of each part, and a second
 // joins those of a row and maps it.
 #pragma once
-#include <cubex/kernels/detail/teams.hpp>
+#include <cubex/kernels/detail/row_teams.hpp>
 #include <cubex/kernels/detail/tiers.hpp>
 
 namespace cubex::detail::blocks {
@@ -83,20 +83,24 @@ struct SplitRows {
     }
 
     static constexpr auto summarise() {
-        return kernel(cube<units>, [](Input input, Out<"parts", Statistic> parts, Span span, Gap gap, Extra... extra) {
-            return over_parts(input, span, gap, [=](auto row, auto part, auto length, auto, auto each_tile) {
-                return let(var(Identity{}), [=](auto statistic) {
-                    auto add_tile = [=](auto first, auto x) {
-                        auto is_valid = [=](auto lane) { return first + lane * members_of_team(gap) < length; };
-                        return statistic = Join{}(statistic, Summarise{}(x, make_line<width>(is_valid), extra...));
-                    };
-                    return block(each_tile(add_tile),
-                                 statistic = joined(statistic, gap),
-                                 if_(member_of(gap) == 0_c && length != 0_c,
-                                     parts[part * rows_of(input) + row] = Storing::pack(statistic)));
+        return kernel(
+            cube<units>,
+            resident<4>,
+            [](Input input, Out<"parts", Statistic> parts, Span span, Gap gap, Extra... extra) {
+                return over_parts(input, span, gap, [=](auto row, auto part, auto length, auto, auto each_tile) {
+                    return let(var(Identity{}), [=](auto statistic) {
+                        auto add_tile = [=](auto first, auto x) {
+                            auto is_valid = [=](auto lane) { return first + lane * members_of_team(gap) < length; };
+                            return statistic = Join{}(statistic,
+                                                      summary<1, Summarise>(x, make_line<width>(is_valid), extra...));
+                        };
+                        return block(each_tile(add_tile),
+                                     statistic = joined(statistic, gap),
+                                     if_(member_of(gap) == 0_c && length != 0_c,
+                                         parts[part * rows_of(input) + row] = Storing::pack(statistic)));
+                    });
                 });
             });
-        });
     }
 
     static constexpr auto finish() {
