@@ -84,6 +84,16 @@ TEST_CASE("attention of a few queries to a long cache") {
     }
 }
 
+TEST_CASE("attention in f32 keeps its digits over many keys of one sign") {
+    const Shape of_queries{1, 1, 5, 64};
+    const Shape of_keys{1, 1, 2048, 64};
+    const Array q(Elem::f32, of_queries, Layout::dense, Numbers(size_of(of_queries), 0));
+    const Array v(Elem::f32, of_keys, Layout::dense, Numbers(size_of(of_keys), 0.1));
+    const Array output(Elem::f32, of_queries);
+    ops::attention(stream(), q, v, v, output, {});
+    CHECK_NEAR(output.values(), Numbers(size_of(of_queries), 0.1), 4e-6);
+}
+
 TEST_CASE("a query that sees no key gets zeros") {
     for (const Elem elem : {Elem::bf16, Elem::f32}) {
         for (const std::size_t queries : {0U, 4U, 200U}) {

@@ -12,6 +12,7 @@ template <class P, class Scores, class Sums> struct TiledAttention {
     static constexpr int rows = Scores::rows;
     static constexpr int keys = Scores::columns;
     static constexpr int size = P::size;
+    static constexpr int longest_run = sizeof(T) == 4 ? 4 : 64;  // of blocks in one sum, whose rounding errors add up
     template <int height, int width> static constexpr auto matrix = Stages<T, 1, height, width, false>::padded();
 
     template <int height> using Copy = Copier<height, size, P::lanes, Scores::units>;
@@ -67,8 +68,8 @@ template <class P, class Scores, class Sums> struct TiledAttention {
         });
     });
 
-    // Products gather in the core's `recent` sums, and join the `earlier` ones only when some row has a factor. Keys
-    // and values take turns in one tile, while the next wait in registers.
+    // Products gather in the core's `recent` sums, and join the `earlier` ones after a run of blocks, or when some row
+    // has a factor. Keys and values take turns in one tile, while the next wait in registers.
     static constexpr auto attend(auto batch, auto head, auto top) {
         using Piece = Line<f32, Sums::lanes>;
         auto run = [=](auto q,
@@ -106,7 +107,8 @@ template <class P, class Scores, class Sums> struct TiledAttention {
                              fetch(P::key, first + lit<keys>),
                              if_(unit_pos < lit<rows>, let(weigh(scores, weights, seen, ref(peak), ref(total)), note)),
                              sync_cube,
-                             if_(assume_uniform(shrunk_at[0_c] == mark), block(each_scaled(keep), Sums::clear(recent))),
+                             if_(assume_uniform(shrunk_at[0_c] == mark) || mark % lit<longest_run> == 0_c,
+                                 block(each_scaled(keep), Sums::clear(recent))),
                              Sums::template multiply<keys>(recent, weights, kv, 0_c),
                              sync_cube);
             };
