@@ -120,7 +120,7 @@ void attention(std::size_t size, bool causal) {
     const std::string kind = causal ? "causal" : "full";
     const Registered added(
         "products/attention/" + kind + '/' + std::to_string(size),
-        is_first_cuda_gpu,
+        is_first_cuda_card,
         [=](State& state, const Device& device) {
             const Shape shape{length * 4 * 32, size};
             const Matrix<bf16> q(device, shape, -2, 2, 1);
@@ -204,6 +204,9 @@ void conv(std::size_t side, std::size_t channels) {
     for (const Sizes sizes : {Sizes{1024, 1024, 1024}, Sizes{16, 4096, 4096}, Sizes{4097, 4093, 4099}})
         matmul<bf16>("bf16", sizes);
     matmul<f32>("f32", square);
+    matmul<f32>("f32", {1, 8192, 8192});
+    matmul<f32>("f32_transposed", {1, 8192, 8192, true});
+    matmul<f16>("portable", {1, 8192, 8192}, ops::Precision::full, true);
     matmul<f32>("tf32", {4096, 4096, 4096, true}, ops::Precision::tf32);
     matmul<f16>("portable", square, ops::Precision::full, true);
     const Registered added("products/matmul/bias_gelu/" + square.name(), is_first_cuda_gpu, fused);

@@ -77,9 +77,10 @@ std::size_t many_rows() {
 
 }  // namespace
 
-TEST_CASE("matmul of each type, with few rows, some and many") {
+TEST_CASE("matmul of each type, with one row, few, some and many") {
     for (const Kind kind : kinds) {
         for (const Layout of_b : {by_rows, by_columns}) {
+            check(kind, 1, 2128, 80, by_rows, of_b);
             check(kind, 3, 1104, 48, by_rows, of_b);
             check(kind, 80, 144, 112, by_rows, of_b);
         }

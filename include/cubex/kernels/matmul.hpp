@@ -41,8 +41,17 @@ template <class P> struct MatmulVariants {
     }
 
     static constexpr auto for_few_rows() {
-        return variants(values<false, true>,
-                        []<bool by_columns> { return skinny_matmul<P, by_columns>(P::rows() <= 16_c); });
+        constexpr auto in_fours = variants(values<false, true>, []<bool by_columns> {
+            return skinny_matmul<P, by_columns>(P::rows() <= 16_c);
+        });
+        if constexpr (sizeof(T) == 1) {
+            return in_fours;
+        } else {
+            constexpr auto one = variants(values<false, true>, []<bool by_columns> {
+                return skinny_matmul<P, by_columns, 1>(P::rows() == 1_c);
+            });
+            return variants(for_gpus(one), in_fours);
+        }
     }
 
     // In the 48 KiB that Vulkan has, with CUDA first trying 192 and 96.

@@ -112,12 +112,11 @@ template <class P, class Core, int depth> constexpr auto whole_tile_matmul() {
     return Core::kernel_of(P::taking([=] { return when(is_whole && A::is_in_lines() && B::is_in_lines(), body); }));
 }
 
-// With few rows, all the time goes on reading b. A cube takes 4 rows and some columns, and its units share the depth.
-template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
+// With few rows, all the time goes on reading b. A cube takes some rows and columns, and its units share the depth.
+template <class P, bool by_columns, int rows = 4> constexpr auto skinny_matmul(auto suits) {
     using Sum = SumOf<typename P::T>;
     using A = StoredOperand<P, typename P::A, false>;
     using B = StoredOperand<P, typename P::B, by_columns>;
-    constexpr int rows = 4;
     constexpr int lanes = std::min(B::lanes, 8);
     constexpr int wide = by_columns ? 32 : 8;  // units along b's neighbours
     constexpr int deep = 256 / wide;
@@ -125,9 +124,8 @@ template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
     constexpr int sharers = by_columns ? wide : deep;
     constexpr int columns = 256 / sharers * own;
     constexpr int results = rows * columns;
-    constexpr int in_flight = is_fp8_type<typename P::T> ? 1
-                              : by_columns               ? 4
-                                                         : 8;  // converting fp8 takes many registers
+    // Converting fp8 takes many registers.
+    constexpr int in_flight = is_fp8_type<typename P::T> ? 1 : (by_columns ? 4 : 8) * (rows == 1 ? 2 : 1);
 
     auto accumulate = [=](auto sums, auto batch, auto top, auto left) {
         auto b_at = [=](auto outer, auto inner) { return cast<Sum>(B::template line_at<lanes>(batch, outer, inner)); };
@@ -178,7 +176,7 @@ template <class P, bool by_columns> constexpr auto skinny_matmul(auto suits) {
                          if_(unit_pos < lit<results>, std::move(join)));
         });
     });
-    return kernel(cube<wide, deep>, resident<1>, P::taking([=] {
+    return kernel(cube<wide, deep>, resident < rows == 1 ? 2 : 1 >, P::taking([=] {
                       return when(suits && (lit<!by_columns> || A::is_in_lines()) && B::is_in_lines(), body);
                   }));
 }
