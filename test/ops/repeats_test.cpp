@@ -40,9 +40,9 @@ TEST_CASE("inputs that repeat along an axis") {
         check("rmsnorm", shape, Elem::f32, shape, [&](auto x, auto y) { ops::rmsnorm(s, x, {}, y); });
         check("transpose", shape, Elem::f32, {shape[1], shape[0]}, [&](auto x, auto y) { ops::transpose(s, x, y); });
         check("histogram", shape, Elem::u32, {8}, [&](auto x, auto y) { ops::histogram(s, x, 0, 8, y); });
-        check("quantize", shape, Elem::i8, shape, [&](auto x, auto y) {
-            ops::quantize(s, x, y, Array(Elem::f32, {1}));
-        });
+        const auto quantize = [&](auto x, auto y) { ops::quantize(s, x, y, Array(Elem::f32, {1})); };
+        check("quantize", shape, Elem::i8, shape, quantize);
+        check("quantize to 4 bits", shape, Elem::u8, {shape[0], (shape[1] + 1) / 2}, quantize);
         const Array factor = Array::random(Elem::f32, {shape[1], 8}, Layout::dense, 0, 1);
         check("matmul", shape, Elem::f32, {shape[0], 8}, [&](auto x, auto y) { ops::matmul(s, x, factor, y); });
     }

@@ -91,6 +91,7 @@ template <class X> constexpr auto lie_side_by_side(X x) {
 template <class X, class Start, class Count, class Step> struct Run {
     using Scalar = scalar_t<X>;
     static constexpr int lanes = lanes_of<X>;
+    static constexpr auto count() { return Count{}; }
 
     // Visits the elements `first`, `first + gap` and so on. A running offset leaves a compiler nothing to lift out of
     // the caller's loop, where each piece would cost it registers.

@@ -49,6 +49,16 @@ template <class T, class Code, int rank> struct Quantization {
         }
     }
 
+    // The spare half of an odd row's last code is stored too, so it must be zero even where the step is 0.
+    template <int pieces, class R> static constexpr auto load_padded(R from, auto first, auto gap) {
+        if constexpr (packed == 2 && pieces > 1) {
+            auto valid = make_line<pieces>([=](auto lane) { return first + lane * gap < R::count(); });
+            return select(std::move(valid), load_spread<pieces>(from, first, gap), 0_c);
+        } else {
+            return load_spread<pieces>(from, first, gap);
+        }
+    }
+
     // `body` gets the team's size, where its scale lies, and lambdas that visit its pieces and give the two runs.
     template <Tier tier, class X>
     static constexpr auto over_blocks(X elements, auto codes, auto scales, Block given, auto body) {
@@ -127,7 +137,7 @@ template <class T, class Code, int rank> struct Quantization {
                     [=](auto bits, auto place, auto each_piece, auto from, auto to) {
                         auto values = [=](auto piece) {
                             return cast<f32>(at_piece<lines, width>(piece, bits, [=](auto... at) {
-                                return load_spread<pieces>(from, at...);
+                                return load_padded<pieces>(from, at...);
                             }));
                         };
                         // As integers, sizes are in the same order, and a NaN is the largest.
