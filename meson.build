@@ -11,6 +11,9 @@ if not meson.is_subproject()
   add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
 endif
 
+# A project's flags reach a subproject too, and only a target's own come after them.
+exact_floats = ['-fno-fast-math', '-ffp-contract=off']
+
 cubex_include = include_directories('include')
 threads_dep = dependency('threads')
 not_found = dependency('', required: false)
@@ -25,10 +28,13 @@ sim_found = get_option('sim').allowed()
 cuda_headers_dep = not_found
 nvrtc_dep = not_found
 cuda_architectures = []
+usual_architectures = ['sm_75', 'sm_80', 'sm_90a', 'sm_100', 'sm_120', 'native']  # the option's default
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 if nvcc.found()
   toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
-  cuda_target = host_machine.cpu_family() == 'aarch64' ? 'sbsa-linux' : host_machine.cpu_family() + '-linux'
+  # ARM servers have a name of their own, and Jetson the usual one.
+  is_arm_server = host_machine.cpu_family() == 'aarch64' and fs.is_dir(toolkit / 'targets/sbsa-linux')
+  cuda_target = is_arm_server ? 'sbsa-linux' : host_machine.cpu_family() + '-linux'
   if fs.is_dir(toolkit / 'targets' / cuda_target)
     cuda_includes = include_directories(toolkit / 'targets' / cuda_target / 'include', is_system: true)
     cuda_libraries = [toolkit / 'targets' / cuda_target / 'lib']
@@ -67,6 +73,9 @@ if cuda_found
           endif
         endforeach
       endif
+    elif wanted.replace('compute_', 'sm_').strip('af') not in known and get_option('architectures') == usual_architectures
+      warning('This CUDA toolkit cannot compile for @0@, so such a GPU will run Vulkan\'s code.'.format(wanted))
+      names = []
     elif wanted.replace('compute_', 'sm_').strip('af') not in known
       error('The option architectures has "@0@", but this CUDA toolkit knows only @1@.'.format(wanted, ' '.join(known)))
     endif
@@ -113,8 +122,9 @@ pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kern
                    libraries: runtime_link_args)
 
 subdir('gen')
-# A statement of a kernel that is built and dropped would silently do nothing.
-kernel_args = ['-ftemplate-backtrace-limit=2', '-Werror=unused-result', '-Werror=unused-value']
+# A statement of a kernel that is built and dropped would silently do nothing, as would an atomic that is only named.
+kernel_args = ['-ftemplate-backtrace-limit=2', '-Werror=unused-result', '-Werror=unused-value', '-Werror=unused-variable',
+               '-Werror=unused-but-set-variable', '-Wno-unused-const-variable']
 cubex_gen_dep = declare_dependency(link_with: cubex_gen_lib, include_directories: cubex_include,
                                    compile_args: kernel_args, dependencies: boost_dep)
 meson.override_dependency('cubex-gen', cubex_gen_dep)

@@ -16,12 +16,15 @@ runtime_sources = files(
   'common/keep.cpp',
   'common/kernel_log.cpp',
   'common/launch.cpp',
+  'common/launches.cpp',
+  'common/linked_sets.cpp',
   'common/memory_pool.cpp',
   'common/overlap.cpp',
   'common/process_exit.cpp',
   'common/program_cache.cpp',
   'common/rankings.cpp',
   'common/scratch.cpp',
+  'common/settings.cpp',
   'common/shape.cpp',
   'common/staging.cpp',
   'common/stream.cpp',
@@ -34,7 +37,7 @@ runtime_sources = files(
   'common/views.cpp',
   'common/work.cpp',
 )
-runtime_args = []
+runtime_args = exact_floats
 driver_headers = []
 
 if cuda_found
@@ -51,11 +54,13 @@ if vulkan_found
     'vulkan/batcher.cpp',
     'vulkan/context.cpp',
     'vulkan/device.cpp',
+    'vulkan/durations.cpp',
     'vulkan/features.cpp',
     'vulkan/heap.cpp',
     'vulkan/interop.cpp',
     'vulkan/pipeline_files.cpp',
     'vulkan/pipelines.cpp',
+    'vulkan/recording.cpp',
     'vulkan/tape.cpp',
     'vulkan/timeline.cpp',
   )

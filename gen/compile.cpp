@@ -36,7 +36,7 @@ std::string digest(std::string_view bytes) { return concat(std::hash<std::string
 // is made again.
 void compile(Image& image, const std::filesystem::path& cache, const HostCompiler& host) {
     const bool cuda = image.target.is_cuda();
-    const std::string compiler = cuda ? cuda_compiler_identity(image.target.text) : host.identity(image);
+    const std::string compiler = cuda ? cuda_compiler_identity(image.source, image.target.text) : host.identity(image);
     const std::string key = concat(compiler, '\n', image.source, "\nentry 2\n");
     const std::filesystem::path entry = cache / digest(key);
     if (const std::optional<std::string> kept = read_file(entry); kept && kept->starts_with(key)) {

@@ -1,4 +1,6 @@
 // The generator's main.
+#include <algorithm>
+#include <cfenv>
 #include <cstdio>
 #include <cubex/ir/exports.hpp>
 #include <set>
@@ -8,12 +10,23 @@
 #include "ir/text.hpp"
 #include "names.hpp"
 #include "outputs.hpp"
+#include "tools/tools.hpp"
 #include "tuning.hpp"
 #include "variants.hpp"
 
 namespace cubex::detail {
 namespace gen {
 namespace {
+
+std::vector<TargetName> platforms_of(const std::vector<Launcher>& launchers, std::vector<TargetName> targets) {
+    std::erase_if(targets, [&](const TargetName& target) {
+        const auto runs = [&](const Launcher& launcher) { return std::ranges::count(launcher.runs_on, target) != 0; };
+        const auto lacks = [&](const Launcher& launcher) { return std::ranges::count(launcher.lacks, target) != 0; };
+        return target.format == ImageFormat::ir || std::ranges::none_of(launchers, runs) ||
+               std::ranges::any_of(launchers, lacks);
+    });
+    return targets;
+}
 
 // `trees` outlives an error, which may point into one.
 void generate(const Options& options, std::initializer_list<Item> items, std::deque<Tree>& trees) {
@@ -35,6 +48,8 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
         for (Launcher& overload : make_overloads(name, kernels, set.named_types, options))
             set.launchers.push_back(std::move(overload));
     }
+    set.platforms = platforms_of(set.launchers, options.targets);
+    set.cuda_version = cuda_version();
     attach_tuning(set, options.tuning_files);
     compile_images(set, options);
     write_outputs(set, options);
@@ -50,6 +65,8 @@ int report(int status, const std::string& message) {
 
 int run_generator(int argc, const char* const* argv, std::initializer_list<Item> items) {
     using namespace gen;
+    // A program that is linked with -ffast-math starts with subnormals flushed to zero.
+    std::fesetenv(FE_DFL_ENV);
     std::deque<Tree> trees;
     try {
         const Options options = parse_options({argv + 1, argv + argc});

@@ -73,6 +73,8 @@ void ImageMaker::lower(Variant& variant) {
     for (const TargetName& target : targets_) {
         if (!is_for(kernel, target)) continue;
         if (target.format == ImageFormat::ir) {
+            // It is the last target, so any other has made these checks.
+            if (variant.images.empty()) check_device(kernel);
             add_ir(variant, target);
         } else {
             add_images(variant, target);
@@ -80,18 +82,29 @@ void ImageMaker::lower(Variant& variant) {
     }
 }
 
-void ImageMaker::require_code(const Launcher& launcher) const {
+void ImageMaker::require_code(Launcher& launcher) const {
+    std::vector<const Unsupported*> reasons;
     for (const TargetName& target : targets_) {
         const Unsupported* why = nullptr;
-        if (runs(launcher, target, why) || why == nullptr) continue;
-        throw UserError(concat("the launcher ",
-                               launcher.name,
-                               " has nothing that runs on ",
-                               target.text,
-                               ": ",
-                               why->what(),
-                               ". Add a variant that does, or export it with only_for<...>"),
-                        why->statement);
+        if (runs(launcher, target, why)) {
+            launcher.runs_on.push_back(target);
+        } else if (why != nullptr) {
+            launcher.lacks.push_back(target);
+            reasons.push_back(why);
+        }
+    }
+    const bool has_cuda = std::ranges::any_of(launcher.runs_on, &TargetName::is_cuda);
+    for (std::size_t i = 0; i < reasons.size(); ++i) {
+        const TargetName& target = launcher.lacks[i];
+        const std::string words = concat("the launcher ",
+                                         launcher.name,
+                                         " has nothing that runs on ",
+                                         target.text,
+                                         ": ",
+                                         reasons[i]->what(),
+                                         ". Add a variant that does, or export it with only_for<...>");
+        if (!has_cuda || !target.is_cuda()) throw UserError(words, reasons[i]->statement);
+        std::fputs(concat("cubex: warning: ", words, '\n').c_str(), stderr);
     }
 }
 
@@ -158,6 +171,8 @@ Image ImageMaker::make_image(Variant& variant, const TargetName& name, const Tar
     }
     const SpirvModule module = emit_spirv(variant.kernel, lowered.function, image.block, image.shared_bytes);
     image.features = module.features;
+    image.local_bytes = lowered.local_bytes;
+    image.constants = lowered.constants;
     image.source = check_spirv(module);
     image.code.assign(reinterpret_cast<const char*>(module.words.data()), module.words.size() * sizeof(u32));
     return image;

@@ -15,8 +15,9 @@ public:
 
     // Gives the variant its plan and its images.
     void lower(Variant& variant);
-    // Throws UserError if a target is left with nothing to run.
-    void require_code(const Launcher& launcher) const;
+    // Notes where it runs. Throws UserError if a back end is left with nothing to run, and warns if only some of CUDA's
+    // architectures are: Device::best() passes over such a GPU.
+    void require_code(Launcher& launcher) const;
 
 private:
     // Leaves `why` null if all that is missing was declared to be.

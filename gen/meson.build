@@ -55,6 +55,7 @@ gen_sources = files(
   'outputs.cpp',
   'passes/apply_polyfills.cpp',
   'passes/check_barriers.cpp',
+  'passes/check_waits.cpp',
   'passes/count_indirectly.cpp',
   'passes/cpu/frame.cpp',
   'passes/cpu/independence.cpp',
@@ -69,7 +70,6 @@ gen_sources = files(
   'passes/fold_constants.cpp',
   'passes/forward_stores.cpp',
   'passes/fuse_products.cpp',
-  'passes/fuse_votes.cpp',
   'passes/intervals.cpp',
   'passes/lower_accesses.cpp',
   'passes/lower_atomics.cpp',
@@ -85,6 +85,8 @@ gen_sources = files(
   'passes/matrices/tensor_maps.cpp',
   'passes/matrices/vulkan.cpp',
   'passes/matrices/warp.cpp',
+  'passes/move_locals.cpp',
+  'passes/move_tables.cpp',
   'passes/narrow_barriers.cpp',
   'passes/pack_halves.cpp',
   'passes/part_comparisons.cpp',
@@ -96,6 +98,7 @@ gen_sources = files(
   'passes/resolve_bounds.cpp',
   'passes/share_values.cpp',
   'passes/split_lines.cpp',
+  'passes/test_fma.cpp',
   'passes/track_active_units.cpp',
   'passes/uniformity.cpp',
   'passes/unroll_loops.cpp',
@@ -114,6 +117,7 @@ gen_sources = files(
   'polyfills/math/algebraic.cpp',
   'polyfills/math/circular.cpp',
   'polyfills/math/error_function.cpp',
+  'polyfills/math/exact_fma.cpp',
   'polyfills/math/exponential.cpp',
   'polyfills/math/inverse_circular.cpp',
   'polyfills/math/logarithm.cpp',
@@ -143,6 +147,7 @@ endif
 gen_include = include_directories('.')
 
 # Every user of a subproject builds this, and a generator spends most of its time in NVRTC.
-cubex_gen_lib = static_library('cubex-gen', gen_sources, pic: true, install: true, override_options: ['optimization=1'],
+cubex_gen_lib = static_library('cubex-gen', gen_sources, pic: true, install: true, cpp_args: exact_floats,
+                               override_options: ['optimization=1'],
                                include_directories: [cubex_include, gen_include],
                                dependencies: [boost_dep, nvrtc_dep, spirv_dep, threads_dep])

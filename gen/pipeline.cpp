@@ -1,5 +1,6 @@
 #include "pipeline.hpp"
 
+#include <cubex/ir/geometry.hpp>
 #include "ir/errors.hpp"
 #include "ir/library.hpp"
 #include "ir/text.hpp"
@@ -64,6 +65,23 @@ void require_constant_sizes(const Function& function) {
     });
 }
 
+// The compilers that come after take minutes over more.
+void require_modest_size(const Function& function) {
+    std::size_t size = 0;
+    walk(function.body, [&](const Inst& inst) {
+        size += is_long_function(inst.op, inst.type.elem)
+                    ? long_function_size * static_cast<std::size_t>(inst.type.lanes)
+                    : 1;
+        if (size <= max_instructions) return;
+        throw UserError(concat("unrolled, it has more than ",
+                               max_instructions,
+                               " instructions, where a function such as sin counts as ",
+                               long_function_size,
+                               ": use for_"),
+                        inst.source);
+    });
+}
+
 // Leaves no call and no unroll.
 void flatten_control(Run& run) {
     const auto can_unroll = [](const Inst& inst) { return inst.op == Op::unroll && inst.args[0]->is_constant(); };
@@ -73,6 +91,16 @@ void flatten_control(Run& run) {
         simplify(run);
     }
     require_constant_sizes(run.function());
+}
+
+// Finds the mistakes that are such on any target.
+void flatten_kernel(Run& run, const Kernel& kernel, const Target& target) {
+    CUBEX_PASS(resolve_bounds, kernel.flags);
+    CUBEX_PASS(inline_calls);
+    CUBEX_PASS(fix_positions, kernel, target);
+    flatten_control(run);
+    require_modest_size(run.function());
+    check_barriers(run.function(), kernel, target);
 }
 
 void make_scalar(Run& run, const Target& target) {
@@ -108,6 +136,7 @@ void lower_operations(Run& run, const Target& target) {
     make_scalar(run, target);
     CUBEX_PASS(widen_floats);
     tidy(run);
+    if (target.is(on_vulkan)) CUBEX_PASS(test_fma);
     CUBEX_PASS(apply_polyfills, [&](const Inst& inst) { return prepared(polyfill_library().find(inst, target)); });
     CUBEX_PASS(lower_atomics);
     tidy(run);
@@ -148,11 +177,8 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     Lowered lowered;
     require_matrix_units(kernel.device, target);
     Run run(kernel.device, trace);
-    CUBEX_PASS(resolve_bounds, kernel.flags);
-    CUBEX_PASS(inline_calls);
-    CUBEX_PASS(fix_positions, kernel, target);
-    flatten_control(run);
-    check_barriers(run.function(), kernel, target);
+    flatten_kernel(run, kernel, target);
+    if (!target.is(on_cuda)) check_waits(run.function(), kernel);
     CUBEX_PASS(place_shared, kernel, target, lowered.shared_bytes);
     lower_matrices(run, kernel, target, lowered.shared_bytes);
     CUBEX_PASS(lower_messages, messages);
@@ -163,19 +189,25 @@ Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Mes
     CUBEX_PASS(fix_positions, kernel, target);
     simplify(run);
     CUBEX_PASS(track_active_units, kernel, target);
+    if (target.is(on_vulkan) && has_long_locals(run.function())) CUBEX_PASS(move_locals, lowered.local_bytes);
     CUBEX_PASS(fix_positions, kernel, target);
     simplify(run);
     if (target.is(on_cuda)) CUBEX_PASS(widen_indices);
-    if (target.is(on_cuda)) CUBEX_PASS(fuse_votes);
     CUBEX_PASS(lower_positions, kernel, target);
     tidy(run, false);
     if (target.is(on_vulkan)) CUBEX_PASS(part_comparisons);
     if (target.is(on_vulkan)) CUBEX_PASS(narrow_barriers, kernel);
     if (target.is(on_vulkan | on_cpu)) CUBEX_PASS(fuse_products);
+    if (target.is(on_vulkan)) CUBEX_PASS(move_tables, lowered.constants);
     if (target.is(on_cpu)) lower_cube(run, kernel, target);
     tidy(run, false);
     lowered.function = run.finish();
     return lowered;
+}
+
+void check_device(const Kernel& kernel) {
+    Run run(kernel.device, nullptr);
+    flatten_kernel(run, kernel, {from_sm_90, kernel.plane != 0 ? kernel.plane : warp_units, 0});
 }
 
 // The extent of `over` is checked by axis, so only a position over all axes can wrap around unseen.

@@ -11,11 +11,16 @@ namespace cubex::detail::gen {
 struct Lowered {
     Function function;
     u32 shared_bytes = 0;
+    std::string constants;  // what it finds at Source::constants
+    u32 local_bytes = 0;    // that a unit takes at Source::locals
 };
 
 // Both print the IR after each pass to `trace`, unless it is null.
 Lowered lower_device(const Kernel& kernel, const Target& target, std::vector<Message>& messages, std::FILE* trace);
 Function lower_host(const Kernel& kernel, std::FILE* trace);
+
+// Throws for the mistakes that lower_device finds on every target.
+void check_device(const Kernel& kernel);
 
 // As the runtime's Variant has it.
 bool counts_units(const Kernel& kernel);

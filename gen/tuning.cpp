@@ -17,7 +17,7 @@ TuningFile read_results(const std::string& path) {
     if (size > TuningFile::max_bytes) refuse("is larger than ", TuningFile::max_bytes >> 20, " MiB");
     const std::optional<std::string> text = read_file(path);
     if (!text) refuse("cannot be read: ", std::generic_category().message(errno));
-    if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF")) refuse("is in UTF-16: save it as UTF-8");
+    if (TuningFile::is_utf16(*text)) refuse("is in UTF-16: save it as UTF-8");
 
     TuningFile file(*text);
     if (!file.other_version.empty())

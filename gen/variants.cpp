@@ -94,7 +94,7 @@ std::vector<Launcher> make_overloads(const std::string& name, const std::vector<
         if (added) overloads.push_back({name, {}});
         for (Variant& variant : made) overloads[at->second].variants.push_back(std::move(variant));
     }
-    for (const Launcher& overload : overloads) maker.images.require_code(overload);
+    for (Launcher& overload : overloads) maker.images.require_code(overload);
     return overloads;
 }
 

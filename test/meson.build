@@ -16,7 +16,7 @@ enrolled = [
   ['vulkan-plane16', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '512'}],
   ['sim-plane32', sim_found, {'CUBEX_DEVICE': 'sim'}],
   ['sim-plane64', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '64', 'CUBEX_SIM_SEED': '1', 'CUBEX_SIM_TARGET': 'vulkan'}],
-  ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, ['ops_layers', 'ops_matmul']],
+  ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, ['ops_edges', 'ops_layers', 'ops_matmul']],
   ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2', 'CUBEX_SIM_TARGET': 'cpu'}],
 ]
 
@@ -25,6 +25,7 @@ other_lavapipes = ['vulkan-plane4', 'vulkan-plane16']
 other_simulators = ['sim-plane64', 'sim-plane7']
 left_out = {
   'blocks': other_lavapipes,
+  'ops_edges': other_lavapipes + other_simulators,
   'ops_elementwise': other_lavapipes + other_simulators,
   'ops_layers': other_lavapipes + other_simulators,
   'ops_matmul': other_lavapipes + other_simulators,
@@ -80,6 +81,10 @@ foreach device : enrolled
   foreach suite : device[1] ? device_suites : []
     if device[0] not in left_out.get(suite.name(), []) and suite.name() in device.get(3, [suite.name()])
       test(suite.name(), suite, suite: device[0], env: validated + device[2], timeout: test_timeout)
+    else
+      # Its cases are counted as skipped.
+      reason = device.length() > 3 ? 'this device is enrolled only for ' + ' and '.join(device[3]) : 'it is long, and runs at other plane sizes'
+      test(suite.name(), suite, suite: device[0], env: {'CUBEX_TEST_SKIP': reason})
     endif
   endforeach
 endforeach

@@ -51,6 +51,7 @@ public:
     virtual void map_tensor(const Argument& /*tensor*/, Box /*box*/, std::byte* /*place*/) const {}
 
     u32 max_cube_units = ~0U;  // for a kernel that cannot have the device's largest cube
+    u64 constants = 0;         // where it has put the image's constants
 };
 
 // One grid within the device's limits.
@@ -75,6 +76,9 @@ public:
     // Sets whole, aligned words.
     virtual void fill(Region destination, u32 word) = 0;
 };
+
+// Gives a graph's commands, as often as it is called.
+using Issue = std::function<void(Commands&)>;
 
 // The end of the work that a queue held at some time. It may outlive the queue.
 class Mark {
@@ -102,8 +106,8 @@ public:
     virtual void finish() = 0;
     // Starts any work that is held back.
     virtual void flush() {}
-    // Takes what Context::record made.
-    virtual void replay(const Allocation& /*recording*/) {}
+    // Takes what Context::record made of these commands. One recording is replayed by one thread at a time.
+    virtual void replay(const Allocation& /*recording*/, const Issue& /*commands*/) {}
     // Not null while commands are only recorded, to run at times that cubex cannot see. Of the functions above, only an
     // untimed `mark` is then called.
     virtual Keep* keep() { return nullptr; }
@@ -131,7 +135,7 @@ public:
 
     virtual std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple dim) = 0;
     // The commands that `issue` gives, ready to replay. Null if giving them again would be as fast.
-    virtual std::unique_ptr<Allocation> record(const std::function<void(Commands&)>& /*issue*/) { return nullptr; }
+    virtual std::unique_ptr<Allocation> record(const Issue& /*issue*/) { return nullptr; }
 };
 
 // What decides whether a variant fits, beyond the public properties.
@@ -141,10 +145,21 @@ struct Capabilities {
     u32 plane_sizes = 0;            // the powers of two that a variant may ask for, as a set
     bool program_per_cube = false;  // whether a program serves only the CubeDim that it was loaded for
     bool checks_memory = false;     // whether it must see where each buffer really ends, and fill each new one
+    bool works_at_exit = true;      // whether its driver can still be called once the process has begun to exit
+    u32 driver_version = ~0U;       // as Platform::toolkit
+};
+
+// What a Device tells of itself.
+struct Description {
+    std::string id;  // set by the common code
+    std::string name;
+    DeviceProperties properties;
+
+    friend bool operator==(const Description&, const Description&) = default;
 };
 
 // A device as its driver lists it. It holds no context.
-class Adapter {
+class Adapter : public Description {
 public:
     Adapter() = default;
     Adapter(const Adapter&) = delete;
@@ -164,10 +179,7 @@ public:
     [[nodiscard]] bool is_host() const { return backend == Backend::cpu || backend == Backend::sim; }
 
     Backend backend = Backend::cuda;
-    std::string id;  // set by the common code, as the next
-    u32 index = 0;
-    std::string name;
-    DeviceProperties properties;
+    u32 index = 0;  // set by the common code
     Capabilities capabilities;
 };
 
@@ -176,7 +188,7 @@ struct Listing {
     std::string problem;                             // why there are none, or why some were passed over
 };
 
-// Each loads its driver, and is called once.
+// Each loads its driver. It is called once, unless it throws for a setting that makes no sense.
 Listing list_cuda_devices();
 Listing list_vulkan_devices();
 Listing list_cpu_devices();

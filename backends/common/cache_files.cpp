@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "common/settings.hpp"
+#include "common/text.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -31,6 +32,15 @@ fs::path prepared(const fs::path& name) {
     return path;
 }
 
+// Where a symbolic link leads, even if nothing is there yet.
+fs::path followed(fs::path path) {
+    constexpr int most_links = 40;
+    std::error_code error;
+    for (int links = 0; links < most_links && fs::is_symlink(path, error); ++links)
+        path = path.parent_path() / fs::read_symlink(path, error);
+    return path;
+}
+
 }  // namespace
 
 u64 cache_file_bytes(const fs::path& name) {
@@ -49,13 +59,16 @@ std::string read_cache_file(const fs::path& name, u64 most) {
 }
 
 void write_cache_file(const fs::path& name, std::string_view contents) {
-    const fs::path path = prepared(name);
-    if (path.empty()) return;
+    const fs::path path = followed(prepared(name));
+    std::error_code ignored;
+    const fs::file_status old = fs::status(path, ignored);
+    const bool is_writable_file = fs::is_regular_file(old) && access(path.c_str(), W_OK) == 0;
+    if (path.empty() || (old.type() != fs::file_type::not_found && !is_writable_file)) return;
     const fs::path draft = text({path.native(), ".", getpid(), ".", std::random_device()()});
     std::ofstream file(draft, std::ios::binary);
     file << contents;
     file.close();
-    std::error_code ignored;
+    if (is_writable_file) fs::permissions(draft, old.permissions(), ignored);
     if (file) fs::rename(draft, path, ignored);
     fs::remove(draft, ignored);
 }

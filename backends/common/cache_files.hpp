@@ -14,7 +14,8 @@ u64 cache_file_bytes(const std::filesystem::path& name);
 // Empty if it is larger than `most`.
 std::string read_cache_file(const std::filesystem::path& name, u64 most);
 
-// A reader sees the old contents or the new, and never a part.
+// A reader sees the old contents or the new, and never a part. A symbolic link and the
+// file's permissions stay, and a read-only file is left alone.
 void write_cache_file(const std::filesystem::path& name, std::string_view contents);
 
 // Removes the oldest files of a subfolder, until they take no more than `most` bytes.

@@ -20,17 +20,29 @@ namespace {
 void check_overlap(const Call& call, const Variant& variant) {
     for (std::size_t out = 0; out < call.arguments.size(); ++out) {
         if (variant.parameters[out].kind != Parameter::Kind::out) continue;
+        if (const Argument& output = call.arguments[out];
+            !variant.parameters[out].may_repeat && overlaps_itself(output)) {
+            refuse(call,
+                   ErrorCode::invalid_argument,
+                   {"the output ",
+                    variant.parameters[out].name,
+                    " has the shape ",
+                    show_list(std::span(output.shape, output.rank)),
+                    " and the strides ",
+                    show_list(std::span(output.strides, output.rank)),
+                    ", so its elements overlap, and the kernel does not only update it atomically"});
+        }
         for (std::size_t other = 0; other < call.arguments.size(); ++other) {
             if (other == out || !overlap(call.arguments[out], call.arguments[other])) continue;
             const bool in_place = variant.parameters[other].kind == Parameter::Kind::in_place;
-            if (in_place && same_memory(call.arguments[out], call.arguments[other])) continue;
+            if (in_place && same_elements(call.arguments[out], call.arguments[other])) continue;
             refuse(call,
                    ErrorCode::invalid_argument,
                    {"the output ",
                     variant.parameters[out].name,
                     " overlaps ",
                     variant.parameters[other].name,
-                    in_place ? ", which may share its memory only if it shares all of it" : ""});
+                    in_place ? ", which may share its memory only as the very same elements, in the same order" : ""});
         }
     }
 }
@@ -75,17 +87,26 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
     check_overlap(call, variant);
 
     Plan plan{call.stream, call.launcher.name, call.arguments.data(), call.adapter().properties.cores};
+    plan.stage = call.stage == Stage::whole ? Stage::check : call.stage;
     if (const char* condition = variant.plan == nullptr ? nullptr : variant.plan(plan)) {
         object({"it is only for calls where ", condition});
         return Outcome::unfit_arguments;
     }
-    if (variant.geometry == Geometry::steps) return Outcome::queued;
+    if (variant.geometry == Geometry::steps) {
+        plan.stage = Stage::queue;
+        if (call.stage == Stage::whole && variant.plan != nullptr) variant.plan(plan);
+        return Outcome::queued;
+    }
 
-    const Grid grid = grid_of(call, variant, plan);
+    Grid grid = grid_of(call, variant, plan);
     if (volume(grid.count) == 0) return Outcome::queued;
     if (!fits_grid(variant, grid.extent, grid.count, grid.dim, object)) return Outcome::unfit_arguments;
     try {
-        dispatch(call.state(), call.launcher, variant, *image, call.arguments, grid);
+        const Program& program = prepare(call.state().device, variant, *image, grid);
+        const Scratch locals(plan, room_for_locals(*image, grid), 1);
+        grid.locals = locals.argument();
+        if (call.stage != Stage::check)
+            dispatch(call.state(), call.launcher, variant, *image, program, call.arguments, grid);
     } catch (const Error& error) {
         if (error.code() != ErrorCode::kernel_failed) refuse(call, error.code(), {reason(error)});
         // The simulator runs a kernel at once.

@@ -11,6 +11,7 @@ struct Call {
     std::span<const Argument> arguments;
     Sizes count;
     Sizes dim;
+    Stage stage = Stage::whole;
 
     [[nodiscard]] StreamState& state() const { return Internals::state(stream); }
     [[nodiscard]] const Adapter& adapter() const { return state().device.adapter; }
@@ -21,7 +22,7 @@ enum class Outcome : u8 { queued, unfit_device, unfit_arguments };
 // Throws for what no variant can get round.
 void check_call(const Call& call);
 
-// Has no effect unless the variant fits.
+// Has no effect unless the variant fits, and queues nothing at Stage::check.
 Outcome attempt(const Call& call, const Variant& variant, Objection& object);
 
 // Throws the error for a call that no variant fits.

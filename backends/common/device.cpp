@@ -6,7 +6,7 @@
 namespace cubex {
 
 Device Device::best() {
-    const std::string_view id = detail::setting("CUBEX_DEVICE");
+    const std::string id = detail::word_setting("CUBEX_DEVICE");
     if (id.empty()) return detail::first_device(detail::drivers());
     return detail::named_device(detail::drivers(), id, "CUBEX_DEVICE");
 }
@@ -29,11 +29,12 @@ Device::~Device() {
     if (owns_) state_->release();
 }
 
-const std::string& Device::id() const { return state_->adapter().id; }
-const std::string& Device::name() const { return state_->adapter().name; }
+const std::string& Device::id() const { return state_->description().id; }
+const std::string& Device::name() const { return state_->description().name; }
 Backend Device::backend() const { return state_->adapter().backend; }
-const DeviceProperties& Device::properties() const { return state_->adapter().properties; }
-const Stream& Device::stream() const { return state_->open().stream; }
+const DeviceProperties& Device::properties() const { return state_->description().properties; }
+const Stream& Device::stream() const& { return state_->open_or_shut_down().stream; }
+Stream Device::stream() const&& { return stream(); }
 
 Stream Device::make_stream() const {
     detail::OpenDevice& device = state_->open();
@@ -41,6 +42,7 @@ Stream Device::make_stream() const {
 }
 
 void Device::synchronize() const {
+    if (detail::has_shut_down(state_->adapter())) return;
     detail::OpenDevice& device = state_->open();
     device.streams.finish();
     device.pool.sweep();
@@ -57,7 +59,10 @@ detail::Region Device::acquire_pinned(u64 count, u64 element_bytes) const {
 }
 
 MemoryStatistics Device::memory() const { return state_->open().pool.statistics(); }
-void Device::set_memory_limit(u64 bytes) const { state_->open().pool.set_limit(bytes); }
+void Device::set_memory_limit(u64 bytes) const {
+    state_->memory_limit = bytes;
+    state_->open().pool.set_limit(bytes);
+}
 void Device::trim() const { state_->open().pool.trim(); }
 void Device::set_tuning(bool on) const { state_->tunes = on; }
 

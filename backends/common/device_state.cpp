@@ -1,19 +1,34 @@
 #include "common/device_state.hpp"
 
+#include <list>
 #include "common/settings.hpp"
 
 namespace cubex::detail {
 namespace {
 
-DeviceFeatures public_features(const Adapter& adapter) {
+// A back end sets those that no Feature stands for.
+void publish_features(Adapter& adapter) {
     const u32 set = adapter.capabilities.features;
     const auto has = [&](u32 features) { return (set & features) == features; };
-    return {.f64 = has(feature_f64),
-            .storage_8_bit = has(feature_bytes | feature_shared_bytes),
-            .storage_16_bit = has(feature_shorts | feature_shared_shorts),
-            .shared_memory = has(feature_shared),
-            .planes = has(feature_planes),
-            .atomics_64_bit = has(feature_atomic_64 | feature_shared_atomic_64)};
+    DeviceFeatures& features = adapter.properties.features;
+    features.f64 = has(feature_f64);
+    features.storage_8_bit = has(feature_bytes | feature_shared_bytes);
+    features.storage_16_bit = has(feature_shorts | feature_shared_shorts);
+    features.shared_memory = has(feature_shared);
+    features.planes = has(feature_planes);
+    features.atomics_64_bit = has(feature_atomic_64 | feature_shared_atomic_64);
+    features.fragments_f16 = has(feature_matrix_f16) || has(feature_small_matrix_f16);
+    features.fragments_bf16 = has(feature_matrix_bf16);
+    features.fragments_i8 = has(feature_matrix_i8) || has(feature_small_matrix_i8);
+}
+
+// An equal one that is never destroyed.
+const Description& lasting(const Description& description) {
+    static std::mutex mutex;
+    static auto* const all = new std::list<Description>;
+    const std::scoped_lock lock(mutex);
+    const auto found = std::ranges::find(*all, description);
+    return found != all->end() ? *found : all->emplace_back(description);
 }
 
 }  // namespace
@@ -60,8 +75,8 @@ void OpenDevice::blame(const Error& error) const {
 }
 
 DeviceState::DeviceState(std::unique_ptr<Adapter> adapter)
-    : tunes(switch_setting("CUBEX_TUNE", false)), adapter_(std::move(adapter)) {
-    adapter_->properties.features = public_features(*adapter_);
+    : tunes(switch_setting("CUBEX_TUNE").value_or(false)), adapter_(std::move(adapter)) {
+    publish_features(*adapter_);
 }
 
 DeviceState::~DeviceState() { forget_at_exit(*this); }
@@ -69,19 +84,29 @@ DeviceState::~DeviceState() { forget_at_exit(*this); }
 Device DeviceState::adopt(std::unique_ptr<Adapter> adapter) {
     auto* const state = new DeviceState(std::move(adapter));
     state->adopted_ = true;
+    state->description_ = &lasting(state->adapter());
     return state->handle();
 }
 
 // The lock keeps a first user from meeting a device that its last user is still closing.
 Device DeviceState::handle() {
+    refuse_forked_child();
     const std::scoped_lock lock(mutex_);
     retain();
     return {*this, true};
 }
 
 OpenDevice& DeviceState::open() {
-    refuse_forked_child();
+    require_usable(*adapter_);
     if (OpenDevice* device = open_.load(std::memory_order_acquire)) return *device;
+    // A driver starts threads as soon as it lists its devices, and a child has none of them.
+    if (!adapter_->is_host() && listed_after_forks_ != forks_so_far()) {
+        fail(ErrorCode::no_device,
+             {"cannot use ",
+              adapter_->label(),
+              ": this process was forked after its driver was loaded. Fork first, or start a new program, as Python's "
+              "\"spawn\" does"});
+    }
     const std::scoped_lock lock(mutex_);
     if (open_ == nullptr) {
         auto device = std::make_unique<OpenDevice>(*this, *adapter_);
@@ -93,10 +118,15 @@ OpenDevice& DeviceState::open() {
     return *open_;
 }
 
+OpenDevice& DeviceState::open_or_shut_down() {
+    OpenDevice* const device = open_;
+    return device != nullptr && has_shut_down(*adapter_) ? *device : open();
+}
+
 void DeviceState::release() noexcept {
-    if (users_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+    if (users_.fetch_sub(1, std::memory_order_acq_rel) != 1 || process_is_exiting()) return;
     std::unique_lock lock(mutex_);
-    if (users_ != 0 || process_is_exiting()) return;
+    if (users_ != 0) return;
     delete open_.exchange(nullptr);
     lock.unlock();
     if (adopted_) delete this;

@@ -25,7 +25,7 @@ public:
 
     // Calls `action`, and adds the recent kernels to the message of a fault.
     template <class Action> void watched(const Action& action) const try {
-        refuse_forked_child();
+        require_usable(adapter);
         action();
     } catch (const Error& error) {
         blame(error);
@@ -38,6 +38,7 @@ public:
     // Lets queued work end.
     void wind_down() noexcept;
 
+    const InUse in_use;
     DeviceState& owner;
     const Adapter& adapter;
     const std::unique_ptr<Context> context;
@@ -70,21 +71,28 @@ public:
     static Device adopt(std::unique_ptr<Adapter> adapter);
 
     [[nodiscard]] const Adapter& adapter() const { return *adapter_; }
-    [[nodiscard]] bool is_open() const { return open_ != nullptr; }
+    // It outlives an adopted device.
+    [[nodiscard]] const Description& description() const { return *description_; }
     Device handle();
 
     // For callers who already hold a handle.
     OpenDevice& open();
+    // The same for those who may only want to wait, which a device that has shut down still allows.
+    OpenDevice& open_or_shut_down();
     void retain() noexcept { users_.fetch_add(1, std::memory_order_relaxed); }
     void release() noexcept;
 
     // Lets queued work end, if the device is open.
     void wind_down() noexcept;
 
+    // Settings, which hold while the device is closed too.
     std::atomic<bool> tunes;
+    std::atomic<u64> memory_limit = ~u64{0};
 
 private:
     std::unique_ptr<Adapter> adapter_;
+    const Description* description_ = adapter_.get();
+    const u32 listed_after_forks_ = forks_so_far();
     bool adopted_ = false;
     std::mutex mutex_;
     std::atomic<u64> users_ = 0;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "common/arithmetic.hpp"
+#include "common/launches.hpp"
 #include "common/work.hpp"
 
 namespace cubex::detail {
@@ -18,6 +19,7 @@ struct Sources {
     const Grid& grid;
     const KernelLog::Ticket& log;
     u64 cores;
+    u64 constants;
     Sizes base;
 };
 
@@ -37,6 +39,8 @@ u64 number(const Field& field, const Sources& from) {
         case Source::device_cores: return from.cores;
         case Source::log_address: return from.log.address;
         case Source::log_slot: return from.log.slot;
+        case Source::constants: return from.constants;
+        case Source::locals: return from.grid.locals.allocation->address;
         case Source::zero:
         case Source::tensor_map:
         case Source::value: break;
@@ -74,13 +78,17 @@ Triple narrow(Sizes sizes) {
 
 }  // namespace
 
-void dispatch(StreamState& stream, const Launcher& launcher, const Variant& variant, const Image& image,
-              std::span<const Argument> arguments, const Grid& grid) {
+u64 room_for_locals(const Image& image, const Grid& grid) {
+    constexpr u64 enough = 64 << 20;
+    const u64 of_cube = image.local_bytes * volume(grid.dim);
+    return of_cube == 0 ? 0 : std::clamp<u64>(enough / of_cube, 1, grid.count[0]) * of_cube;
+}
+
+const Program& prepare(OpenDevice& device, const Variant& variant, const Image& image, const Grid& grid) {
     if (image.block_bytes > max_argument_bytes) {
         fail(ErrorCode::invalid_argument,
              {"its arguments take ", image.block_bytes, " bytes, and the most is ", max_argument_bytes});
     }
-    OpenDevice& device = stream.device;
     const Triple dim = narrow(grid.dim);
     const Program& program = device.programs.find(device, variant, image, dim);
     if (volume(dim) > program.max_cube_units) {
@@ -88,14 +96,32 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
              {"a cube of ", volume(dim), " units is too large: this kernel can have ", program.max_cube_units});
     }
 
+    return program;
+}
+
+void dispatch(StreamState& stream, const Launcher& launcher, const Variant& variant, const Image& image,
+              const Program& program, std::span<const Argument> arguments, const Grid& grid) {
+    OpenDevice& device = stream.device;
+    const Triple dim = narrow(grid.dim);
     const Work work(stream);
-    for (const Argument& argument : arguments) work.use(argument.allocation);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const Argument& argument = arguments[i];
+        if (variant.parameters[i].kind == Parameter::Kind::out) {
+            work.write_to({argument.allocation, argument.offset, argument.size * argument.element_bytes});
+        } else {
+            work.use(argument.allocation);
+        }
+    }
+    work.use(grid.locals.allocation);
+    if (stream.kind != StreamState::Kind::trial) note_launch(variant, image, grid);
     device.recent.add(variant.name);
     const KernelLog::Ticket log = variant.messages.empty() ? KernelLog::Ticket{} : stream.log->enrol(launcher, variant);
     work.run("kernel", variant.name, 0, [&](Queue& queue) {
         CubeCount most = device.adapter.properties.max_cube_count;
         most.x -= most.x % variant.cluster;
-        Sources from{arguments.data(), grid, log, device.adapter.properties.cores, {}};
+        if (image.local_bytes != 0)
+            most = CubeCount(std::min(most.x, grid.locals.size / (image.local_bytes * volume(dim))));
+        Sources from{arguments.data(), grid, log, device.adapter.properties.cores, program.constants, {}};
         Sizes& base = from.base;
         alignas(16) std::byte block[max_argument_bytes];
         for (base[2] = 0; base[2] < grid.count[2]; base[2] += most.z) {

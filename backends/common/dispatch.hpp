@@ -8,9 +8,16 @@ struct Grid {
     Sizes extent;
     Sizes count;
     Sizes dim;
+    Argument locals{};  // if the image takes room for its local arrays, that of some cubes
 };
 
+// How much of that room to take.
+u64 room_for_locals(const Image& image, const Grid& grid);
+
+// Loads the image, or throws if it cannot have this grid.
+const Program& prepare(OpenDevice& device, const Variant& variant, const Image& image, const Grid& grid);
+
 void dispatch(StreamState& stream, const Launcher& launcher, const Variant& variant, const Image& image,
-              std::span<const Argument> arguments, const Grid& grid);
+              const Program& program, std::span<const Argument> arguments, const Grid& grid);
 
 }  // namespace cubex::detail

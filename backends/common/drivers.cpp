@@ -3,20 +3,40 @@
 #include <algorithm>
 #include <charconv>
 
+#include "common/linked_sets.hpp"
 #include "common/text.hpp"
 
 namespace cubex::detail {
+namespace {
+
+int rank(const Device& device) {
+    const int kind = device.properties().is_gpu ? 0 : device.backend() == Backend::cpu ? 1 : 2;
+    return program_runs_on(Internals::state(device).adapter()) ? kind : 3 + kind;
+}
+
+// Empty unless the device's driver is too old.
+std::string why_unusable(const DeviceState& device) {
+    Objection object(true);
+    if (program_suits_driver(device.adapter(), object)) return {};
+    return text({device.adapter().label(), " cannot run this program: ", object.words()});
+}
+
+}  // namespace
 
 std::span<const std::unique_ptr<DeviceState>> Driver::devices() {
-    std::call_once(listed_, [this] {
-        Listing listing = list_();
-        problem_ = std::move(listing.problem);
-        for (std::unique_ptr<Adapter>& adapter : listing.adapters) {
-            adapter->index = static_cast<u32>(devices_.size());
-            adapter->id = text({name, ":", adapter->index});
-            devices_.push_back(std::make_unique<DeviceState>(std::move(adapter)));
-        }
-    });
+    refuse_forked_child();
+    const std::scoped_lock lock(mutex_);
+    if (listed_) return devices_;
+    Listing listing = list_();
+    std::vector<std::unique_ptr<DeviceState>> devices;
+    for (std::unique_ptr<Adapter>& adapter : listing.adapters) {
+        adapter->index = static_cast<u32>(devices.size());
+        adapter->id = text({name, ":", adapter->index});
+        devices.push_back(std::make_unique<DeviceState>(std::move(adapter)));
+    }
+    devices_ = std::move(devices);
+    problem_ = std::move(listing.problem);
+    listed_ = true;
     return devices_;
 }
 
@@ -33,13 +53,12 @@ std::vector<Device> ranked_devices(std::span<Driver> candidates, bool stops_at_g
     for (Driver& driver : candidates) {
         if (std::string_view(driver.name) == "sim") continue;
         for (const auto& device : driver.devices()) {
+            if (Objection silent(false); !program_suits_driver(device->adapter(), silent)) continue;
             devices.push_back(device->handle());
-            if (stops_at_gpu && devices.back().properties().is_gpu) return {devices.back()};
+            if (stops_at_gpu && rank(devices.back()) == 0) return {devices.back()};
         }
     }
-    std::ranges::stable_sort(devices, {}, [](const Device& device) {
-        return device.properties().is_gpu ? 0 : device.backend() == Backend::cpu ? 1 : 2;
-    });
+    std::ranges::stable_sort(devices, {}, rank);
     return devices;
 }
 
@@ -47,7 +66,9 @@ Device first_device(std::span<Driver> candidates) {
     const std::vector<Device> devices = ranked_devices(candidates, true);
     if (!devices.empty()) return devices.front();
     std::string problems;
-    for (const Driver& driver : candidates) {
+    for (Driver& driver : candidates) {
+        if (std::string_view(driver.name) == "sim") continue;
+        for (const auto& device : driver.devices()) problems += "\n  " + why_unusable(*device);
         if (!driver.problem().empty()) problems += text({"\n  ", driver.name, ": ", driver.problem()});
     }
     fail(ErrorCode::no_device, {"there is no usable device:", problems});
@@ -68,7 +89,11 @@ Device named_device(std::span<Driver> candidates, std::string_view id, std::stri
 
     for (Driver& driver : candidates) {
         if (name != driver.name) continue;
-        if (index < driver.devices().size()) return driver.devices()[index]->handle();
+        if (index < driver.devices().size()) {
+            DeviceState& device = *driver.devices()[index];
+            if (const std::string why = why_unusable(device); !why.empty()) fail(ErrorCode::no_device, {why});
+            return device.handle();
+        }
         std::string known;
         for (const auto& device : driver.devices()) known += "\n  there is " + device->adapter().label();
         if (!driver.problem().empty()) known += "\n  " + driver.problem();

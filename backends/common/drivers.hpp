@@ -20,7 +20,8 @@ public:
 
 private:
     Listing (*list_)();
-    std::once_flag listed_;
+    std::mutex mutex_;
+    bool listed_ = false;
     std::vector<std::unique_ptr<DeviceState>> devices_;
     std::string problem_;
 };
@@ -28,8 +29,9 @@ private:
 // In the order of Backend. Never destroyed, so that a handle may be a static.
 std::span<Driver> drivers();
 
-// GPUs, then the CPU back end, then what emulates a GPU; never the simulator. Stopping at the first GPU spares loading
-// the other drivers.
+// GPUs, then the CPU back end, then what emulates a GPU, and last those that the program has no code for. Never the
+// simulator, nor a device whose driver is too old. Stopping at the first GPU that will do spares loading the other
+// drivers.
 std::vector<Device> ranked_devices(std::span<Driver> candidates, bool stops_at_gpu);
 
 // The first of those.

@@ -31,7 +31,7 @@ bool Event::done() const {
 }
 
 void Event::synchronize() const {
-    if (!state_) return;
+    if (!state_ || detail::has_shut_down(state_->stream->device.adapter)) return;
     state_->stream->device.watched([&] { state_->mark->wait(); });
     state_->stream->report();
 }
@@ -43,6 +43,7 @@ double Event::seconds_since(const Event& start) const {
         detail::fail(ErrorCode::invalid_argument,
                      {"events of ", start.state_->device.id(), " and of ", state_->device.id(), " share no clock"});
     }
+    detail::require_usable(state_->stream->device.adapter);
     start.synchronize();
     synchronize();
     return state_->mark->seconds_since(*start.state_->mark);

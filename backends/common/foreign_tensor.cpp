@@ -73,7 +73,7 @@ Share share(Region region) {
     // The taker orders its work after a stream that is its own, but knows nothing of cubex's.
     const StreamState* const home = region.allocation->ledger.home.get();
     if (home != nullptr && home->kind != StreamState::Kind::adopted) settle(*region.allocation);
-    return {Hold::another(*region.allocation).publish().allocation, release};
+    return keep_alive(region);
 }
 
 }  // namespace cubex::detail

@@ -70,6 +70,7 @@ public:
     void include(const GraphState& inner) {
         const std::scoped_lock lock(mutex_);
         graph().turns.insert(inner.turns.begin(), inner.turns.end());
+        graph().keep.add_written(inner.keep);
     }
 
 private:
@@ -119,6 +120,7 @@ Graph Device::record_call(const void* body, void (*call)(const void*, const Stre
         const std::unique_ptr<detail::GraphQueue, void (*)(detail::GraphQueue*)> ending(queue.get(), [](auto* open) {
             open->end();
         });
+        const detail::OpenRecording recording(state.keep);
         call(body, device.streams.open(queue, detail::StreamState::Kind::graph));
     }
     state.last_kernels = detail::last_kernels(state.commands);
@@ -157,7 +159,8 @@ void Stream::replay(const Graph& graph) const {
             turn->last_stream = state_->shared_from_this();
         }
         const auto log_lock = device.shared_log->hold();
-        recording != nullptr ? queue.replay(*recording) : state.issue(queue);
+        if (recording == nullptr) return state.issue(queue);
+        queue.replay(*recording, [&](detail::Commands& to) { state.issue(to); });
     });
 }
 

@@ -17,6 +17,11 @@ Region Hold::publish() && {
     return whole;
 }
 
+Share keep_alive(Region region) {
+    if (region.allocation == nullptr) return nullptr;
+    return {Hold::another(*region.allocation).publish().allocation, release};
+}
+
 void release(const Allocation* allocation) noexcept {
     if (allocation == nullptr || process_is_exiting()) return;
     DeviceState& device = allocation->device->owner;

@@ -22,14 +22,9 @@ constexpr const char* feature_names[] = {"f64",
                                          "cooperative matrices of f16",
                                          "cooperative matrices of i8"};
 
-bool is_for_architecture(const Adapter& device, const Image& image) {
-    if (image.format == ImageFormat::spirv) return device.backend == Backend::vulkan;
-    const u32 own = device.capabilities.architecture;
-    if (image.format == ImageFormat::ir) return device.backend == Backend::sim && (own & image.architecture) == 0;
-    if (image.format == ImageFormat::native) return device.backend == Backend::cpu && own >= image.architecture;
-    if (device.backend != Backend::cuda) return false;
-    if (image.exact) return own == image.architecture;
-    return own >= image.architecture && (image.format == ImageFormat::ptx || own / 10 == image.architecture / 10U);
+bool is_tegra(u32 architecture) {
+    constexpr u32 tegras[] = {53, 62, 72, 87, 88, 101, 110};
+    return std::ranges::find(tegras, architecture) != std::end(tegras);
 }
 
 bool explain_no_code(const Adapter& device, const Variant& variant, Objection& object) {
@@ -41,11 +36,8 @@ bool explain_no_code(const Adapter& device, const Variant& variant, Objection& o
                            : "it was not generated for the simulator, or not for CUBEX_SIM_TARGET"});
     std::string built;
     for (const Image& image : variant.images) {
-        if (image.format != ImageFormat::cubin && image.format != ImageFormat::ptx) continue;
-        built += text({built.empty() ? "" : ", ",
-                       image.format == ImageFormat::ptx ? "compute_" : "sm_",
-                       image.architecture,
-                       image.exact ? "a" : ""});
+        if (backend_of(platform_of(image)) == Backend::cuda)
+            built += text({built.empty() ? "" : ", ", target_name(platform_of(image))});
     }
     const std::string& own = device.properties.architecture;
     if (built.empty()) return object({"it was not compiled for CUDA; this GPU is ", own});
@@ -58,6 +50,7 @@ bool explain_no_code(const Adapter& device, const Variant& variant, Objection& o
 }
 
 bool fits_image(const Adapter& device, const Image& image, Objection& object) {
+    if (!suits_driver(device, platform_of(image), object)) return false;
     if (const u32 missing = image.features & ~device.capabilities.features) {
         const auto bit = static_cast<std::size_t>(std::countr_zero(missing));
         return object({"it needs ",
@@ -75,10 +68,50 @@ bool fits_image(const Adapter& device, const Image& image, Objection& object) {
 
 }  // namespace
 
+Backend backend_of(Platform platform) {
+    switch (platform.format) {
+        case ImageFormat::cubin:
+        case ImageFormat::ptx: return Backend::cuda;
+        case ImageFormat::spirv: return Backend::vulkan;
+        case ImageFormat::native: return Backend::cpu;
+        case ImageFormat::ir: break;
+    }
+    return Backend::sim;
+}
+
+std::string target_name(Platform platform) {
+    if (platform.format == ImageFormat::spirv) return "vulkan";
+    if (platform.format == ImageFormat::ir) return "sim";
+    if (platform.format == ImageFormat::native) return cpu_target_names[platform.architecture];
+    return text(
+        {platform.format == ImageFormat::ptx ? "compute_" : "sm_", platform.architecture, platform.exact ? "a" : ""});
+}
+
+bool is_for_architecture(const Adapter& device, Platform platform) {
+    if (backend_of(platform) != device.backend) return false;
+    const u32 own = device.capabilities.architecture;
+    if (platform.format == ImageFormat::ir) return (own & platform.architecture) == 0;
+    if (platform.format == ImageFormat::spirv || own == platform.architecture) return true;
+    if (platform.exact || own < platform.architecture) return false;
+    // NVIDIA promises that a cubin runs on the later GPUs of its generation, but neither to nor from a Tegra.
+    return platform.format != ImageFormat::cubin ||
+           (own / 10 == platform.architecture / 10U && !is_tegra(own) && !is_tegra(platform.architecture));
+}
+
+bool suits_driver(const Adapter& device, Platform platform, Objection& object) {
+    const u32 needed = platform.format == ImageFormat::ptx ? platform.toolkit : platform.toolkit / 1000 * 1000;
+    const u32 own = device.capabilities.driver_version;
+    return own >= needed || object({"it was compiled by CUDA ",
+                                    show_version(platform.toolkit),
+                                    ", and the NVIDIA driver is for CUDA ",
+                                    show_version(own),
+                                    ": update the driver, or build with that toolkit"});
+}
+
 const Image* choose_image(const Adapter& device, const Variant& variant, Objection& object) {
     bool compiled = false;
     for (const Image& image : variant.images) {
-        if (!is_for_architecture(device, image)) continue;
+        if (!is_for_architecture(device, platform_of(image))) continue;
         compiled = true;
         if (fits_image(device, image, object)) return &image;
     }

@@ -18,12 +18,8 @@ void load(OpenDevice& device, const Launcher& launcher) {
     }
 }
 
-}  // namespace
-
-void launch(const Stream& stream, const Launcher& launcher, std::initializer_list<Argument> arguments, CubeCount count,
-            CubeDim dim) {
-    const Call call{stream, launcher, arguments, {count.x, count.y, count.z}, {dim.x, dim.y, dim.z}};
-    refuse_forked_child();
+void choose_variant(const Call& call) {
+    const Launcher& launcher = call.launcher;
     check_call(call);
     Objection object(false);
     if (launcher.variants.size() > 1 && (!launcher.tuned.empty() || call.state().device.owner.tunes)) {
@@ -35,6 +31,18 @@ void launch(const Stream& stream, const Launcher& launcher, std::initializer_lis
         if (attempt(call, variant, object) == Outcome::queued) return;
     }
     explain(call);
+}
+
+}  // namespace
+
+void launch(const Stream& stream, const Launcher& launcher, std::initializer_list<Argument> arguments, CubeCount count,
+            CubeDim dim) {
+    require_usable(Internals::state(stream).device.adapter);
+    choose_variant({stream, launcher, arguments, {count.x, count.y, count.z}, {dim.x, dim.y, dim.z}});
+}
+
+void launch(const Plan& plan, const Launcher& launcher, std::initializer_list<Argument> arguments) {
+    choose_variant({plan.stream, launcher, arguments, {1, 1, 1}, {1, 1, 1}, plan.stage});
 }
 
 void warm_up(const Device& device, std::initializer_list<const Launcher*> launchers, std::string_view name) {

@@ -26,9 +26,9 @@ bool all_passed(const std::vector<SharedMark>& marks) {
 
 MemoryPool::MemoryPool(OpenDevice& device)
     : device_(device),
-      reuses_(!device.adapter.capabilities.checks_memory && switch_setting("CUBEX_POOL", true)),
+      reuses_(!device.adapter.capabilities.checks_memory && switch_setting("CUBEX_POOL").value_or(true)),
       slack_(std::max(least_slack, device.adapter.properties.memory_bytes / 16)),
-      statistics_{.limit_bytes = device.adapter.properties.memory_bytes} {}
+      statistics_{.limit_bytes = std::min<u64>(device.owner.memory_limit, device.adapter.properties.memory_bytes)} {}
 
 void MemoryPool::refuse(u64 count, u64 element_bytes, const std::string& reason) const {
     const std::string device = device_.adapter.label();

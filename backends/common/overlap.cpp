@@ -60,6 +60,32 @@ private:
     std::size_t count_ = 0;
 };
 
+// The order of an argument's bytes, with the fastest axis first, and each joined to the one before that it continues.
+class Walk {
+public:
+    explicit Walk(const Argument& argument) {
+        const u64 element = argument.element_bytes;
+        axes_[0] = {1, (argument.rank == 0 ? argument.size * element : element) - 1};
+        for (u32 axis = argument.rank; axis-- > 0;) add(argument.strides[axis] * element, argument.shape[axis]);
+    }
+
+    friend bool operator==(const Walk&, const Walk&) = default;
+
+private:
+    void add(u64 step, u64 extent) {
+        if (extent == 1) return;
+        Axis& inner = axes_[last_];
+        if (step == inner.reach() + inner.step) {
+            inner.last = (inner.last + 1) * extent - 1;
+        } else {
+            axes_[++last_] = {step, extent - 1};
+        }
+    }
+
+    std::array<Axis, max_tensor_rank + 1> axes_{};
+    std::size_t last_ = 0;
+};
+
 // Tries each possible multiple of the axis that has the fewest. Reorders `axes`.
 bool is_sum(std::span<Axis> axes, u64 target, u64& steps) {
     if (target == 0 || steps == 0) return true;
@@ -112,13 +138,30 @@ bool overlap(const Argument& a, const Argument& b) {
     return is_sum(both.simplified(), end(b) - 1 - start(a), steps);
 }
 
-bool same_memory(const Argument& a, const Argument& b) {
-    if (start(a) != start(b)) return false;
-    Footprint of_a;
-    Footprint of_b;
-    of_a.add(a);
-    of_b.add(b);
-    return std::ranges::equal(of_a.simplified(), of_b.simplified());
+// Two elements meet where the steps from one to the other, each up or down, sum to nothing. The coarsest axis that
+// moves may be taken to move up, by one step and then more; and each finer one to start from as far down as it goes.
+bool overlaps_itself(const Argument& argument) {
+    if (argument.size == 0) return false;
+    std::array<Axis, max_tensor_rank> axes;
+    std::size_t count = 0;
+    for (u32 axis = 0; axis < argument.rank; ++axis) {
+        if (argument.shape[axis] == 1) continue;
+        if (argument.strides[axis] == 0) return true;
+        axes[count++] = {argument.strides[axis], argument.shape[axis] - 1};
+    }
+    std::ranges::sort(std::span(axes).first(count), {}, &Axis::step);
+    u64 finer_reach = 0;
+    u64 steps = search_steps;
+    for (std::size_t moving = 0; moving < count; finer_reach += axes[moving++].reach()) {
+        if (axes[moving].step > finer_reach) continue;
+        std::array<Axis, max_tensor_rank> moves = axes;
+        for (Axis& finer : std::span(moves).first(moving)) finer.last *= 2;
+        --moves[moving].last;
+        if (is_sum(std::span(moves).first(moving + 1), finer_reach - axes[moving].step, steps)) return true;
+    }
+    return false;
 }
+
+bool same_elements(const Argument& a, const Argument& b) { return start(a) == start(b) && Walk(a) == Walk(b); }
 
 }  // namespace cubex::detail

@@ -8,7 +8,11 @@ namespace cubex::detail {
 // search, which takes several huge axes with unrelated strides.
 bool overlap(const Argument& a, const Argument& b);
 
-// Whether they cover the very same bytes. Neither is empty.
-bool same_memory(const Argument& a, const Argument& b);
+// Whether two of its elements are one. It is as exact as `overlap`.
+bool overlaps_itself(const Argument& argument);
+
+// Whether they have the very same bytes in the same order, counting elements with the last axis fastest. Neither is
+// empty.
+bool same_elements(const Argument& a, const Argument& b);
 
 }  // namespace cubex::detail

@@ -21,7 +21,11 @@ struct Watched {
 };
 
 std::atomic<bool> exiting = false;
+std::atomic<bool> drivers_are_next = false;  // to have their exit handlers run
+std::atomic<u32> devices_in_use = 0;
+u32 forks = 0;
 bool is_forked = false;
+thread_local bool is_winding_down = false;
 
 // Never destroyed, since it is read during the exit.
 Watched& watched() {
@@ -34,11 +38,19 @@ void begin_exit() {
     std::unique_lock lock(watched().mutex);
     const std::vector<DeviceState*> devices = watched().devices;
     lock.unlock();
+    is_winding_down = true;
     for (DeviceState* device : devices) device->wind_down();
+    is_winding_down = false;
+}
+
+void precede_drivers() {
+    begin_exit();
+    drivers_are_next = true;
 }
 
 void enter_child() {
-    if (std::ranges::any_of(watched().devices, &DeviceState::is_open)) exiting = is_forked = true;
+    ++forks;
+    if (devices_in_use != 0) exiting = is_forked = true;
 }
 
 // Drivers and the validation layer make statics on first use, which are destroyed before any earlier atexit handler
@@ -60,9 +72,8 @@ void finish_at_exit(DeviceState& device) {
     const std::scoped_lock lock(watched().mutex);
     if (std::ranges::find(watched().devices, &device) != watched().devices.end()) return;
     watched().devices.push_back(&device);
-    if (watched().handled.empty()) pthread_atfork(nullptr, nullptr, enter_child);
     // The next best time, for an exit that another thread calls. It must follow the loading of each driver.
-    if (watched().handled.insert(device.adapter().backend).second) std::atexit(begin_exit);
+    if (watched().handled.insert(device.adapter().backend).second) std::atexit(precede_drivers);
 }
 
 void forget_at_exit(DeviceState& device) noexcept {
@@ -71,6 +82,29 @@ void forget_at_exit(DeviceState& device) noexcept {
 }
 
 bool process_is_exiting() { return exiting; }
+
+bool has_shut_down(const Adapter& device) {
+    if (!exiting || is_forked || is_winding_down) return false;
+    return !device.capabilities.works_at_exit || (drivers_are_next && device.properties.is_gpu);
+}
+
+void require_usable(const Adapter& device) {
+    if (!exiting) return;
+    refuse_forked_child();
+    if (!has_shut_down(device)) return;
+    fail(ErrorCode::no_device,
+         {"cannot use ",
+          device.label(),
+          ": the process is exiting, and its driver may have shut down. Make this call before main returns"});
+}
+
+u32 forks_so_far() {
+    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, enter_child);
+    return forks;
+}
+
+InUse::InUse() { ++devices_in_use; }
+InUse::~InUse() { --devices_in_use; }
 
 void refuse_forked_child() {
     if (!is_forked) return;

@@ -63,11 +63,14 @@ void Rankings::store(const Launcher& launcher, const std::string& shape, const R
 
     // Another process may have added to it since it was read.
     const CacheLock lock(file_name);
-    if (cache_file_bytes(file_name) > TuningFile::max_bytes - (1 << 20)) return;
-    file_ = load();
+    const std::string old = read_cache_file(file_name, TuningFile::max_bytes - (1 << 20));
+    // What cannot be read is not replaced.
+    if (old.size() != cache_file_bytes(file_name) || TuningFile::is_utf16(old)) return;
+    file_.emplace(old);
     if (!file_->other_version.empty()) return;
-    file_->rankings[key_of(launcher, shape)] = names;
-    write_cache_file(file_name, file_->print());
+    const TuningKey key = key_of(launcher, shape);
+    file_->rankings[key] = names;
+    write_cache_file(file_name, TuningFile::with_result(old, key, names));
 }
 
 }  // namespace cubex::detail

@@ -1,24 +1,22 @@
-// The environment's say.
+// The environment's say. A value that makes no sense is an error that names its variable.
 #pragma once
-#include <cstdlib>
+#include <cubex/ir/elements.hpp>
+#include <initializer_list>
+#include <optional>
+#include <string>
 #include <string_view>
-
-#include "common/text.hpp"
 
 namespace cubex::detail {
 
-// Empty if it is not set.
-inline std::string_view setting(const char* name) {
-    const char* const value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
+// As it stands, for a path. Empty if it is not set.
+std::string_view setting(const char* name);
 
-inline bool switch_setting(const char* name, bool unless_set) {
-    const std::string_view value = setting(name);
-    if (value.empty()) return unless_set;
-    if (value != "0" && value != "1")
-        fail(ErrorCode::invalid_argument, {name, " is \"", value, "\", and must be 0 or 1"});
-    return value == "1";
-}
+// In lower case, and without the spaces around it. The next three read it so, and give nothing if it is empty.
+std::string word_setting(const char* name);
+
+// Its place among the words.
+std::optional<std::size_t> choice_setting(const char* name, std::initializer_list<std::string_view> words);
+std::optional<u64> number_setting(const char* name, u64 least, u64 most);
+std::optional<bool> switch_setting(const char* name);
 
 }  // namespace cubex::detail

@@ -45,6 +45,7 @@ Stream& Stream::operator=(const Stream& other) noexcept {
 }
 
 void Stream::synchronize() const {
+    if (detail::has_shut_down(state_->device.adapter)) return;
     detail::Work(*state_).must_run("wait for a stream");
     state_->finish(true);
     state_->device.pool.sweep();
@@ -52,7 +53,8 @@ void Stream::synchronize() const {
 }
 
 void Stream::flush() const {
-    if (!state_->only_records()) state_->device.watched([&] { state_->queue->flush(); });
+    if (state_->only_records() || detail::has_shut_down(state_->device.adapter)) return;
+    state_->device.watched([&] { state_->queue->flush(); });
 }
 
 detail::Region Stream::acquire(u64 count, u64 element_bytes, const void* contents) const {

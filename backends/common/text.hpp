@@ -36,6 +36,9 @@ std::string_view reason(const Error& error);
 // A value whose type is one of the letters of Message::types.
 std::string show_value(char type, u64 bits);
 
+// Of CUDA: 12.8 for 12080.
+inline std::string show_version(u32 version) { return text({version / 1000, ".", version % 1000 / 10}); }
+
 // As [2, 3, 4].
 template <class Numbers> std::string show_list(const Numbers& numbers) {
     std::string out = "[";

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "common/settings.hpp"
+#include "common/text.hpp"
 
 namespace cubex::detail {
 namespace {

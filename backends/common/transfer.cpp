@@ -54,7 +54,7 @@ void copy(const Work& work, Region source, Region destination) {
     if (source.bytes == 0) return;
     if (source.allocation->device != destination.allocation->device) return copy_across(work, source, destination);
     work.use(source.allocation);
-    work.use(destination.allocation);
+    work.write_to(destination);
     work.run("transfer", "copy", source.bytes, [&](Queue& queue) { queue.copy(source, destination); });
 }
 
@@ -80,7 +80,7 @@ void fill(const Work& work, Region destination, std::span<const std::byte> eleme
     if (words.bytes == 0) return;
     std::byte bytes[4];
     for (u64 i = 0; i < 4; ++i) bytes[i] = element[(head + i) % element.size()];
-    work.use(destination.allocation);
+    work.write_to(destination);
     work.run("transfer", "fill", words.bytes, [&](Queue& queue) { queue.fill(words, std::bit_cast<u32>(bytes)); });
 }
 
@@ -97,7 +97,7 @@ SharedMark write(const Work& work, Region destination, const void* source) {
         return nullptr;
     }
     SharedMark end;
-    work.use(destination.allocation);
+    work.write_to(destination);
     work.run("transfer", "write", destination.bytes, [&](Queue& queue) {
         end = work.stream.device.staging.write(queue, destination, static_cast<const std::byte*>(source));
     });
@@ -106,6 +106,7 @@ SharedMark write(const Work& work, Region destination, const void* source) {
 
 void read(const Work& work, Region source, void* destination) {
     work.must_run("read to the host");
+    OpenRecording::refuse_read(source);
     if (source.bytes == 0) return work.stream.finish(true);
     work.use(source.allocation);
     work.run("transfer", "read", source.bytes, [&](Queue& queue) {
@@ -114,7 +115,6 @@ void read(const Work& work, Region source, void* destination) {
 }
 
 Region acquire(StreamState& stream, u64 count, u64 element_bytes, const void* contents) {
-    refuse_forked_child();
     const Work work(stream);
     Hold memory = work.allocate(count, element_bytes);
     if (contents != nullptr) {
@@ -130,6 +130,8 @@ void download(Region source, void* destination) {
     if (source.allocation == nullptr) return;
     const Allocation& allocation = *source.allocation;
     OpenDevice& device = *allocation.device;
+    require_usable(device.adapter);
+    OpenRecording::refuse_read(source);
     const StreamState* const home = allocation.ledger.home.get();
     StreamState& usual = Internals::state(device.stream);
     if ((home == nullptr || home == &usual) && (allocation.ledger.visitors & ~usual.bit) == 0 &&

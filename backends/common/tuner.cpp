@@ -33,7 +33,8 @@ public:
             const Output& output =
                 outputs_.emplace_back(Output{original, work_.allocate(offset + original.bytes, 1), offset});
             for (std::size_t i = 0; i < arguments_.size(); ++i) {
-                if (i != out && !(overlap(given, call.arguments[i]) && same_memory(given, call.arguments[i]))) continue;
+                if (i != out && !(overlap(given, call.arguments[i]) && same_elements(given, call.arguments[i])))
+                    continue;
                 arguments_[i].allocation = output.copy.get();
                 arguments_[i].offset = offset;
             }
@@ -139,7 +140,7 @@ const Ranking& ranking_for(const Call& call) {
     std::optional<Ranking> ranking = rankings.stored(launcher, shape);
     if (!ranking) ranking = rankings.embedded(launcher, shape, true);
     if (!ranking) {
-        if (Work(stream).keep != nullptr) return embedded();
+        if (call.stage == Stage::check || Work(stream).keep != nullptr) return embedded();
         Measured measured = measure(call);
         if (!measured.lacked_memory && !measured.ranking.empty()) rankings.store(launcher, shape, measured.ranking);
         ranking = std::move(measured.ranking);

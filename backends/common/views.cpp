@@ -56,6 +56,19 @@ void check_slice(std::span<const std::size_t> shape, std::size_t axis, std::size
     }
 }
 
+void check_contiguous(std::span<const std::size_t> shape, std::span<const std::size_t> strides) {
+    if (volume(shape) == 0) return;
+    for (std::size_t axis = shape.size(), stride = 1; axis-- > 0; stride *= shape[axis]) {
+        if (shape[axis] == 1 || strides[axis] == stride) continue;
+        fail(ErrorCode::invalid_argument,
+             {"a tensor of shape ",
+              show_list(shape),
+              " and strides ",
+              show_list(strides),
+              " is not contiguous, so it cannot stand for a buffer: take it as a tensor, or use cubex::ops::copy"});
+    }
+}
+
 void check_permutation(std::span<const std::size_t> axes) {
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
         if (std::ranges::find(axes, axis) == axes.end())

@@ -6,11 +6,17 @@ namespace cubex::detail {
 
 class Work {
 public:
-    explicit Work(StreamState& state) : stream(state), keep(state.queue->keep()) {}
+    explicit Work(StreamState& state) : stream(state), keep(usable_queue(state).keep()) {}
 
     // Makes the allocation last until this work has ended. It may be null.
     void use(const Allocation* allocation) const {
         if (allocation != nullptr && (keep != nullptr || allocation->ledger.home.get() != &stream)) visit(*allocation);
+    }
+
+    // The same for memory that it writes.
+    void write_to(Region region) const {
+        use(region.allocation);
+        if (stream.kind == StreamState::Kind::graph) keep->add_written(region);
     }
 
     // Calls `issue` with the stream's queue. `name` is a literal.
@@ -22,6 +28,8 @@ public:
             issue(queue);
             if (trace != nullptr)
                 trace->add({category, name, bytes, stream.number, std::move(start), queue.mark(true)});
+            // Dropping a handle or a buffer no longer waits.
+            if (keep == nullptr && process_is_exiting()) queue.finish();
         });
     }
 
@@ -37,6 +45,11 @@ public:
     Keep* const keep;
 
 private:
+    static Queue& usable_queue(StreamState& state) {
+        require_usable(state.device.adapter);
+        return *state.queue;
+    }
+
     void visit(const Allocation& allocation) const;
 };
 

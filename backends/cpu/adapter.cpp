@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cubex/ir/geometry.hpp>
 
 #include "common/settings.hpp"
+#include "common/text.hpp"
 #include "cpu/context.hpp"
 
 namespace cubex::detail {
@@ -18,6 +18,7 @@ constexpr u32 max_threads = 1024;
 
 CpuLevel best_level() {
 #ifdef __x86_64__
+    __builtin_cpu_init();
     if (__builtin_cpu_supports("x86-64-v4")) return CpuLevel::avx512;
     if (__builtin_cpu_supports("x86-64-v3")) return CpuLevel::avx2;
 #endif
@@ -25,27 +26,15 @@ CpuLevel best_level() {
 }
 
 u32 chosen_level() {
-    const std::string_view most = setting("CUBEX_CPU_LEVEL");
-    const auto found = static_cast<u32>(std::ranges::find(level_names, most) - level_names.begin());
-    if (!most.empty() && found == level_names.size()) {
-        fail(ErrorCode::no_device, {"CUBEX_CPU_LEVEL is \"", most, "\", and must be baseline, avx2 or avx512"});
-    }
-    return std::min(found, static_cast<u32>(best_level()));
+    const auto best = static_cast<std::size_t>(best_level());
+    const auto most = choice_setting("CUBEX_CPU_LEVEL", {level_names[0], level_names[1], level_names[2]});
+    return static_cast<u32>(std::min(most.value_or(best), best));
 }
 
 u32 chosen_threads() {
-    const std::string_view given = setting("CUBEX_CPU_THREADS");
-    if (given.empty()) {
-        cpu_set_t allowed;
-        return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<u32>(CPU_COUNT(&allowed))
-                                                                   : max_threads;
-    }
-    u32 threads = 0;
-    if (std::from_chars(given.begin(), given.end(), threads).ptr != given.end() || threads == 0 ||
-        threads > max_threads) {
-        fail(ErrorCode::no_device, {"CUBEX_CPU_THREADS is \"", given, "\", and must be from 1 to ", max_threads});
-    }
-    return threads;
+    if (const auto given = number_setting("CUBEX_CPU_THREADS", 1, max_threads)) return static_cast<u32>(*given);
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<u32>(CPU_COUNT(&allowed)) : max_threads;
 }
 
 class Processors final : public Adapter {
@@ -63,6 +52,7 @@ public:
         properties.memory_bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
         properties.max_allocation_bytes = properties.memory_bytes;
         properties.driver = "cubex";
+        properties.features.fragments_tf32 = properties.features.fragments_fp8 = true;
         name = text({"CPU (",
                      properties.architecture,
                      ", ",
@@ -78,11 +68,7 @@ public:
 
 Listing list_cpu_devices() {
     Listing listing;
-    try {
-        listing.adapters.push_back(std::make_unique<cpu::Processors>());
-    } catch (const Error& error) {
-        listing.problem = reason(error);
-    }
+    listing.adapters.push_back(std::make_unique<cpu::Processors>());
     return listing;
 }
 

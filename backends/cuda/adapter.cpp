@@ -21,7 +21,14 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
     capabilities.architecture = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
                                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     // What a cubin may use follows from its architecture alone.
-    capabilities.features = ~0U;
+    const u32 architecture = capabilities.architecture;
+    constexpr u32 fragments = feature_matrix_f16 | feature_matrix_bf16 | feature_matrix_i8 | feature_small_matrix_f16 |
+                              feature_small_matrix_i8;
+    capabilities.features = architecture >= 80 ? ~0U : ~fragments;
+    properties.features.fragments_tf32 = architecture >= 80;
+    properties.features.fragments_fp8 = architecture >= 89;
+    properties.features.clusters = architecture >= 90;
+    properties.features.hopper = architecture == 90;
     capabilities.plane_sizes = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
     has_memory_pools = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;
 
@@ -41,7 +48,8 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
     properties.architecture = text({"sm_", capabilities.architecture});
     int version = 0;
     check(api.cuDriverGetVersion(&version), "reading the driver's version");
-    properties.driver = text({"CUDA ", version / 1000, ".", version % 1000 / 10});
+    capabilities.driver_version = static_cast<u32>(version);
+    properties.driver = "CUDA " + show_version(capabilities.driver_version);
 }
 
 u32 Gpu::attribute(CUdevice_attribute which) const {

@@ -19,8 +19,17 @@ Api::Api() : library_(open_driver()) {}
 
 void* Api::require(const char* name) const {
     void* function = dlsym(library_, name);
-    if (function == nullptr) fail(ErrorCode::no_device, {"the NVIDIA driver is too old: it lacks ", name});
-    return function;
+    if (function != nullptr) return function;
+    int version = 0;
+    if (void* ask = dlsym(library_, "cuDriverGetVersion"))
+        reinterpret_cast<decltype(cuDriverGetVersion)>(ask)(&version);
+    fail(ErrorCode::no_device,
+         {"the NVIDIA driver is too old: it is for CUDA ",
+          show_version(static_cast<u32>(version)),
+          " and lacks ",
+          name,
+          ", and this program was built with CUDA ",
+          show_version(CUDA_VERSION)});
 }
 
 std::string Api::describe(CUresult result) const {

@@ -15,9 +15,7 @@ public:
     u64 reserved_bytes() override;
     void trim() override;
     std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple dim) override;
-    std::unique_ptr<Allocation> record(const std::function<void(Commands&)>& issue) override {
-        return record_graph(primary, issue);
-    }
+    std::unique_ptr<Allocation> record(const Issue& issue) override { return record_graph(primary, issue); }
 
     const Primary primary;
 

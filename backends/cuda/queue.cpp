@@ -79,7 +79,7 @@ void StreamQueue::fill(Region destination, u32 word) {
     queued(Current(context)->cuMemsetD32Async(address_of(destination), word, destination.bytes / 4, handle), "a fill");
 }
 
-void StreamQueue::replay(const Allocation& recording) {
+void StreamQueue::replay(const Allocation& recording, const Issue& /*commands*/) {
     queued(Current(context)->cuGraphLaunch(static_cast<const Executable&>(recording).handle, handle), "a replay");
 }
 
@@ -106,7 +106,7 @@ OwnQueue::~OwnQueue() {
     cuda->cuStreamDestroy(handle);
 }
 
-std::unique_ptr<Allocation> record_graph(const Primary& context, const std::function<void(Commands&)>& issue) {
+std::unique_ptr<Allocation> record_graph(const Primary& context, const Issue& issue) {
     const Relaxed cuda(context);
     OwnQueue queue(context);
     context.gpu.check(cuda->cuStreamBeginCapture(queue.handle, CU_STREAM_CAPTURE_MODE_RELAXED), "starting a graph");

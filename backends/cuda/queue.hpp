@@ -40,7 +40,7 @@ public:
     void dispatch(const Dispatch& work) override;
     void copy(Region source, Region destination) override;
     void fill(Region destination, u32 word) override;
-    void replay(const Allocation& recording) override;
+    void replay(const Allocation& recording, const Issue& commands) override;
     SharedMark mark(bool timed) override;
     void wait(Mark& mark) override;
     void finish() override;
@@ -59,6 +59,6 @@ public:
     ~OwnQueue() override;
 };
 
-std::unique_ptr<Allocation> record_graph(const Primary& context, const std::function<void(Commands&)>& issue);
+std::unique_ptr<Allocation> record_graph(const Primary& context, const Issue& issue);
 
 }  // namespace cubex::detail::cuda

@@ -18,6 +18,17 @@ Part to_count(const Request& request, const Operand& from, const Operand& counts
     return elementwise({from}).whole(request);
 }
 
+// The least number of each of these bins. A product comes before the division, so that a whole edge is exact.
+template <class A> std::vector<A> edges_of(long double low, long double high, std::size_t bins) {
+    std::vector<A> edges(bins);
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        const long double edge = low + (high - low) * static_cast<long double>(bin) / static_cast<long double>(bins);
+        const auto nearest = static_cast<A>(edge);
+        edges[bin] = nearest < edge ? std::nextafter(nearest, std::numeric_limits<A>::infinity()) : nearest;
+    }
+    return edges;
+}
+
 }  // namespace
 
 void compact(const Stream& stream, const Input& input, const Input& mask, const Output& output, const Output& count) {
@@ -54,7 +65,7 @@ void histogram(const Stream& stream, const Input& input, double low, double high
     with_type(floats, from.elem, [&]<class T> {
         const auto first = static_cast<Real<T>>(low);
         const auto last = static_cast<Real<T>>(high);
-        const auto scale = static_cast<Real<T>>(static_cast<double>(to.size()) / (static_cast<double>(last) - first));
+        const auto scale = static_cast<Real<T>>(static_cast<double>(to.size()) / (high - low));
         if (!(first < last) || !std::isfinite(last - first) || !std::isfinite(scale))
             request.refuse({"the bins from ", show(low), " to ", show(high), " must have a positive, finite width"});
         cubex_ops_counts::histogram(stream,
@@ -63,7 +74,8 @@ void histogram(const Stream& stream, const Input& input, double low, double high
                                     first,
                                     last,
                                     scale,
-                                    static_cast<u32>(to.size() - 1));
+                                    static_cast<Real<T>>((first - low) * scale),
+                                    stream.upload(edges_of<Real<T>>(low, high, to.size())));
     });
 }
 
@@ -77,10 +89,10 @@ void bincount(const Stream& stream, const Input& input, const Output& counts) {
     const std::size_t reach =
         detail::is_signed(from.elem) ? std::size_t{1} << (detail::bits_of(from.elem) - 1) : to.size();
     const View<u32> bins = to.view<u32>().view(0, std::min(reach, to.size()));
-    stream.fill(to.view<u32>().view(bins.size(), to.size() - bins.size()), 0);
     with_type(sizes, bits_elem(from.elem), [&]<class T> {
         cubex_ops_counts::bincount(stream, part.tensor<const T>(0), bins);
     });
+    stream.fill(to.view<u32>().view(bins.size(), to.size() - bins.size()), 0);
 }
 
 }  // namespace cubex::ops

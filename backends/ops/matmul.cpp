@@ -63,7 +63,7 @@ void multiply(const Stream& stream, Batch<const T> a, Batch<const T> b, Batch<Re
         return multiply(stream, stacked(a), b, stacked(output), precision);
 
     const bool has_tensor_maps =
-        stream.device().properties().architecture == "sm_90" && (sizeof(T) < 4 || precision == Precision::tf32);
+        stream.device().properties().features.hopper && (sizeof(T) < 4 || precision == Precision::tf32);
     if (!has_tensor_maps || std::min({a.shape()[1], a.shape()[2], b.shape()[2]}) < least_repacked_extent)
         return launch(stream, a, b, output, precision);
 

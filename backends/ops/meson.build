@@ -22,7 +22,7 @@ ops_sources = files(
 
 # Meson builds whatever it would install, so that is left to an option.
 cubex_ops_lib = static_library('cubex-ops', ops_sources, ops_kernels, pic: true, build_by_default: false,
-                               install: get_option('install_ops'), dependencies: cubex_dep,
+                               install: get_option('install_ops'), cpp_args: exact_floats, dependencies: cubex_dep,
                                # Of the generator, it takes one header: ops/contract.hpp.
                                include_directories: [backends_include, gen_include])
 cubex_ops_dep = declare_dependency(link_with: cubex_ops_lib, dependencies: cubex_dep)

@@ -19,7 +19,10 @@ struct Operands {
 
 // A tensor under the name of its parameter.
 struct Operand : AnyTensor {
-    Operand(const char* parameter, const Input& given) : AnyTensor(Operands::tensor(given)), name(parameter) {}
+    Operand(const char* parameter, const Input& given) : AnyTensor(Operands::tensor(given)), name(parameter) {
+        // Those of nothing may be anything, and would keep its axes from being joined.
+        if (size() == 0) strides = {};
+    }
 
     [[nodiscard]] std::span<const std::size_t> extents() const { return std::span(shape).first(rank); }
     [[nodiscard]] std::size_t size() const { return volume(extents()); }

@@ -45,14 +45,7 @@ Operand Request::take(const char* name, const Input& given) const {
 
 Operand Request::take_output(const char* name, const Output& given) const {
     const Operand operand = take(name, given);
-    bool repeats = operand.size() > operand.region.bytes / operand.element_bytes();
-    for (std::size_t axis = 0; axis < operand.rank && operand.size() != 0; ++axis) {
-        if (operand.shape[axis] == 1) continue;
-        repeats = repeats || operand.strides[axis] == 0;
-        for (std::size_t other = 0; other < axis; ++other)
-            repeats = repeats || (operand.shape[other] > 1 && operand.strides[other] == operand.strides[axis]);
-    }
-    if (repeats)
+    if (overlaps_itself(as_argument(operand)))
         refuse({operand.describe(),
                 " has the strides ",
                 show_list(std::span(operand.strides).first(operand.rank)),

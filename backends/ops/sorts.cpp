@@ -1,5 +1,7 @@
 // Sorts.
 
+#include <cubex/ir/float_bits.hpp>
+#include <limits>
 #include "cubex_ops_sorts.cubex.hpp"
 #include "ops/layout.hpp"
 
@@ -15,12 +17,18 @@ template <class K> struct Masks {
     Masks(detail::Elem elem, SortOrder order) {
         constexpr K top = K{1} << (8 * sizeof(K) - 1);
         if (detail::is_float(elem) || detail::is_signed(elem)) always = top;
-        if (detail::is_float(elem)) if_negative = top - 1;
+        if (detail::is_float(elem)) {
+            if_negative = top - 1;
+            nans = static_cast<K>(if_negative - detail::encode_float(std::numeric_limits<double>::infinity(), elem));
+            last = static_cast<K>(0 - 2 * nans);
+        }
         if (order == SortOrder::descending) always = static_cast<K>(~always);
     }
 
     K always = 0;
     K if_negative = 0;
+    K nans = 0;
+    K last = std::numeric_limits<K>::max();
 };
 
 void check_sorted(const Request& request, const Operand& from, const Operand& to) {
@@ -45,7 +53,13 @@ void sort(const Stream& stream, const Input& keys, const Output& sorted_keys, So
     check_keys(request, from, to);
     with_type(key_bits, bits_elem(from.elem), [&]<class K> {
         const Masks<K> masks(from.elem, order);
-        cubex_ops_sorts::sort(stream, from.vector<const K>(), to.vector<K>(), masks.always, masks.if_negative);
+        cubex_ops_sorts::sort(stream,
+                              from.vector<const K>(),
+                              to.vector<K>(),
+                              masks.always,
+                              masks.if_negative,
+                              masks.nans,
+                              masks.last);
     });
 }
 
@@ -71,7 +85,9 @@ void sort_pairs(const Stream& stream, const Input& keys, const Input& values, co
                                         to.vector<K>(),
                                         delivered.vector<V>(),
                                         masks.always,
-                                        masks.if_negative);
+                                        masks.if_negative,
+                                        masks.nans,
+                                        masks.last);
         });
     });
 }

@@ -19,10 +19,16 @@ void accumulate(const Request& request, Kind kind, const Input& input, std::opti
     request.require_type(from, ordered);
     request.require_same_type(from, to);
     const Reduction reduction(request, from, axis, to);
+    if (kind == Kind::mean) {
+        return with_type(floats, from.elem, [&]<class T> {
+            reduction.run<T, T>(
+                [&](auto elements, auto results) { cubex_ops_sums::mean(request.stream, elements, results); });
+        });
+    }
     with_type(summable, without_sign(from.elem), [&]<class T> {
         reduction.run<T, T>([&](auto elements, auto results) {
             if (kind == Kind::prod) return cubex_ops_sums::prod(request.stream, elements, results);
-            cubex_ops_sums::sum(request.stream, elements, results, kind == Kind::mean);
+            cubex_ops_sums::sum(request.stream, elements, results);
         });
     });
 }

@@ -73,12 +73,12 @@ void Machine::run_plane(u64 quantum) {
                 const Op op = code_.instructions[frame.opener].op;
                 if (op == Op::loop || op == Op::for_) at = frame.opener;
             }
-            stop(code_.instructions[at],
-                 {"cube ",
-                  cube_->position,
-                  " has passed the step limit of ",
-                  launch_.settings.steps,
-                  " operations; if it does end, raise CUBEX_SIM_STEPS"});
+            stop_endless(code_.instructions[at],
+                         {"cube ",
+                          cube_->position,
+                          " has passed the step limit of ",
+                          launch_.settings.steps,
+                          " operations; if it does end, raise CUBEX_SIM_STEPS"});
         }
         if (--quantum == 0) return;
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cfenv>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -51,6 +52,21 @@ struct Loaded final : Program {
     bool fixed_dim;
 };
 
+// The caller's thread may round another way, or flush subnormals, as one that is linked with -ffast-math does.
+class DefaultRounding {
+public:
+    DefaultRounding() {
+        std::fegetenv(&callers_);
+        std::fesetenv(FE_DFL_ENV);
+    }
+    DefaultRounding(const DefaultRounding&) = delete;
+    DefaultRounding& operator=(const DefaultRounding&) = delete;
+    ~DefaultRounding() { std::fesetenv(&callers_); }
+
+private:
+    std::fenv_t callers_{};
+};
+
 class Simulator final : public Context, Queue {
 public:
     explicit Simulator(u32 plane) : plane_(plane) {}
@@ -78,7 +94,8 @@ private:
 
     std::unique_ptr<Allocation> allocate(u64 bytes, Placement /*placement*/) override {
         void* start = nullptr;
-        if (posix_memalign(&start, 16, bytes) != 0) return nullptr;
+        // As on a GPU, so that the same variants fit in every run.
+        if (posix_memalign(&start, 256, bytes) != 0) return nullptr;
         std::memset(start, fresh_byte, std::min(bytes, max_filled_bytes));
         return std::make_unique<Memory>(*this, start, bytes, false);
     }
@@ -96,6 +113,7 @@ private:
         Settings settings = Settings::from_environment();
         settings.plane = program.plane != 0 ? program.plane : plane_;
         const std::scoped_lock lock(mutex_);
+        const DefaultRounding exact;
         try {
             operations += simulate({program.code,
                                     settings,
@@ -148,6 +166,9 @@ public:
         capabilities.architecture = settings.target;
         capabilities.features = ~0U;
         capabilities.checks_memory = true;
+        DeviceFeatures& features = properties.features;
+        features.fragments_tf32 = features.fragments_fp8 = settings.target != export_not_for_vulkan;
+        features.clusters = features.hopper = (settings.target & ~u32{export_not_for_cuda}) == 0;
     }
 
     std::unique_ptr<Context> open() override { return std::make_unique<Simulator>(properties.plane_size); }
@@ -161,11 +182,7 @@ u64 operations_so_far() { return operations; }
 
 Listing list_sim_devices() {
     Listing listing;
-    try {
-        listing.adapters.push_back(std::make_unique<sim::SimAdapter>(sim::Settings::from_environment()));
-    } catch (const Error& error) {
-        listing.problem = reason(error);
-    }
+    listing.adapters.push_back(std::make_unique<sim::SimAdapter>(sim::Settings::from_environment()));
     return listing;
 }
 

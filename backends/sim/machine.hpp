@@ -89,6 +89,7 @@ struct Cube {
     // A read of shared memory that nothing has written is reported at the next barrier, unless a write comes first and
     // shows it to be a race.
     std::string unwritten;
+    std::string first_stray;  // its first checked access that was out of bounds, which may be why it never ends
     const Instruction* visit = nullptr;  // an access to another cube's shared memory, since the last sync_cluster
     std::array<Barrier, named_barriers> named;
 };
@@ -183,6 +184,8 @@ private:
     [[nodiscard]] std::string element(const Instruction& inst, u32 lane) const;
     [[nodiscard]] std::string statement(const Instruction& inst) const;
     [[noreturn]] void stop(const Instruction& inst, std::initializer_list<Piece> why) const;
+    // The same, for a cube that does not end.
+    [[noreturn]] void stop_endless(const Instruction& inst, std::initializer_list<Piece> why) const;
     [[noreturn]] void report_race(const Instruction& inst, u32 lane, const Stamp& rival) const;
     [[noreturn]] void report_barrier(const Instruction& barrier, u32 present, u32 absent, const char* why) const;
     void report_unwritten() const;

@@ -56,12 +56,16 @@ void Machine::cooperate(const Instruction& inst) {
                 for_units(active, [&](u32 lane) { row(inst.result + word)[lane] = static_cast<u32>(votes); });
             return;
         }
+        case Op::plane_match:
         case Op::warp_agree: {
             const u64* const value = row(inst.args[0]);
-            Mask votes = 0;
-            for_units(active, [&](u32 lane) { votes |= Mask{(value[lane] & inst.number) != 0} << lane; });
+            const u64 compared = inst.number != 0 ? inst.number : ~u64{0};
             return for_units(active, [&](u32 lane) {
-                row(inst.result)[lane] = static_cast<u32>((value[lane] & inst.number) != 0 ? votes : ~votes);
+                Mask peers = 0;
+                for_units(active,
+                          [&](u32 other) { peers |= Mask{((value[lane] ^ value[other]) & compared) == 0} << other; });
+                for (u32 word = 0; word < inst.lanes; ++word, peers >>= 32)
+                    row(inst.result + word)[lane] = static_cast<u32>(peers);
             });
         }
         case Op::native_shuffle:

@@ -37,6 +37,11 @@ void Machine::stop(const Instruction& inst, std::initializer_list<Piece> why) co
     fail(ErrorCode::kernel_failed, {text(why), statement(inst)});
 }
 
+void Machine::stop_endless(const Instruction& inst, std::initializer_list<Piece> why) const {
+    report_unwritten();
+    fail(ErrorCode::kernel_failed, {text(why), statement(inst), cube_->first_stray});
+}
+
 void Machine::report_race(const Instruction& inst, u32 lane, const Stamp& rival) const {
     const Instruction& other = code_.instructions[rival.instruction()];
     fail(ErrorCode::kernel_failed,

@@ -189,10 +189,10 @@ void Machine::report_deadlock(Cluster& cluster) {
     if (!waits.empty()) fail(ErrorCode::kernel_failed, {waits});
     cube_ = &*std::ranges::find_if(cluster.cubes, is_moving);
     plane_ = &*std::ranges::find(cube_->planes, State::spinning, &Plane::state);
-    stop(code_.instructions[plane_->frames.back().opener],
-         {"deadlock: ",
-          who(lowest(plane_->active)),
-          " repeats a loop in which nothing changes, and no unit that could end it is able to run"});
+    stop_endless(code_.instructions[plane_->frames.back().opener],
+                 {"deadlock: ",
+                  who(lowest(plane_->active)),
+                  " repeats a loop in which nothing changes, and no unit that could end it is able to run"});
 }
 
 u64 Machine::run() {

@@ -120,16 +120,17 @@ void Machine::check_bounds(const Instruction& inst) {
     for_units(plane_->active, [&](u32 lane) {
         const u64 index = extended(indices[lane], inst.operand);
         within[lane] = index < lengths[lane] ? 1 : 0;
-        if (within[lane] != 0 || inst.number != access_unchecked) return;
-        stop(inst,
-             {"index ",
-              is_signed(inst.operand) ? Piece(static_cast<i64>(index)) : Piece(index),
-              " is out of bounds for ",
-              code_.text(inst.text),
-              ", whose length is ",
-              lengths[lane],
-              ", in an unchecked access by ",
-              who(lane)});
+        const bool is_checked = inst.number != access_unchecked;
+        if (within[lane] != 0 || (is_checked && !cube_->first_stray.empty())) return;
+        const std::string words = text({"index ",
+                                        is_signed(inst.operand) ? Piece(static_cast<i64>(index)) : Piece(index),
+                                        " is out of bounds for ",
+                                        code_.text(inst.text),
+                                        ", whose length is ",
+                                        lengths[lane]});
+        if (!is_checked) stop(inst, {words, ", in an unchecked access by ", who(lane)});
+        cube_->first_stray = text(
+            {"\n  Before that, ", words, ", so that ", who(lane), " read zero or wrote nothing, in", statement(inst)});
     });
 }
 

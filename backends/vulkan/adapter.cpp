@@ -74,6 +74,8 @@ Gpu::Gpu(const Instance& functions, VkPhysicalDevice physical, const std::option
     backend = Backend::vulkan;
     capabilities.features = features.optional();
     capabilities.program_per_cube = true;
+    // Where CUDA's driver answers with an error, lavapipe hangs and the validation layer crashes.
+    capabilities.works_at_exit = false;
     choose_queues();
     read_properties();
     read_matrices();

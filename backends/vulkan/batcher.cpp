@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "common/arithmetic.hpp"
+#include "vulkan/recording.hpp"
 
 namespace cubex::detail::vulkan {
 namespace {
 
-constexpr u32 commands_per_batch = 1024;
-constexpr std::size_t max_batches = 64;
+constexpr std::size_t max_batches = 512;
 // In units, or in words moved.
 constexpr u64 heavy = 1 << 24;
 constexpr std::chrono::microseconds old(200);
@@ -79,23 +79,44 @@ Batcher::Batch& Batcher::open() {
     if (open_ != nullptr) return *open_;
     device_.check(fault_, "queued work");
     Batch& batch = spare();
+    learn();
     pool_.begin(batch.tape.commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     batch.tape.rewind();
     batch.timelines.clear();
     batch.semaphores.clear();
     batch.serials.clear();
     batch.stages.clear();
+    batch.budget = {};
+    batch.expected = 0;
+    batch.alone.reset();
     open_ = &batch;
-    command_count_ = 0;
     weight_ = 0;
     opened_ = Clock::now();
     return batch;
 }
 
+Batcher::Batch& Batcher::open_for(double seconds) {
+    if (open_ != nullptr && !open_->budget.has_room_for(seconds)) submit();
+    open().budget.spend(seconds);
+    return *open_;
+}
+
+// From the batches that have been seen to end.
+void Batcher::learn() {
+    for (Batch& batch : batches_) {
+        if (batch.end.pool == VK_NULL_HANDLE || batch.serial > timeline_->ended()) continue;
+        const double taken = stamps_.seconds_between(batch.start, batch.end);
+        stamps_.give_back(std::exchange(batch.start, {}));
+        stamps_.give_back(std::exchange(batch.end, {}));
+        batch.alone ? durations_.note(*batch.alone, taken) : durations_.check(batch.expected, taken);
+    }
+}
+
 void Batcher::recorded(u64 weight) {
     weight_ = saturating_sum(weight_, weight);
-    if (++command_count_ == commands_per_batch) return submit();
-    const bool looks_at_clock = command_count_ < commands_per_look || command_count_ % commands_per_look == 0;
+    if (!open_->budget.has_room_for(0)) return submit();
+    const u32 commands = open_->budget.commands;
+    const bool looks_at_clock = commands < commands_per_look || commands % commands_per_look == 0;
     const bool urgent = was_waited_for_.load(std::memory_order_relaxed) || weight_ >= heavy ||
                         (looks_at_clock && Clock::now() - opened_ > old);
     if (!urgent) return;
@@ -128,6 +149,7 @@ void Batcher::submit(VkCommandBuffer then) {
     info.signalSemaphoreCount = 1;
     info.pSignalSemaphores = &timeline;
 
+    if (batch.start.pool != VK_NULL_HANDLE) batch.end = stamps_.write(batch.tape.commands);
     if (then == VK_NULL_HANDLE) batch.tape.publish();
     VkResult result = device_.vkEndCommandBuffer(batch.tape.commands);
     if (result == VK_SUCCESS) {
@@ -142,13 +164,30 @@ void Batcher::submit(VkCommandBuffer then) {
 
 void Batcher::dispatch(const Dispatch& work) {
     const std::scoped_lock lock(mutex_);
-    open().tape.dispatch(work);
+    const Durations::Kind kind = Durations::kind_of(work);
+    std::optional<double> known = durations_.seconds(kind);
+    if (!known) {
+        timeline_->has_ended(submitted_);
+        learn();
+        known = durations_.seconds(kind);
+    }
+    const bool is_alone = !known || *known > Budget::most_seconds / 2;
+    Batch& batch = open_for(is_alone ? 2 * Budget::most_seconds : *known);
+    // A launch that is waited for at once is spared the stamps.
+    if (batch.start.pool == VK_NULL_HANDLE && (is_alone || batch.budget.commands > 1))
+        batch.start = stamps_.write(batch.tape.commands);
+    if (is_alone) {
+        batch.alone = kind;
+    } else if (batch.start.pool != VK_NULL_HANDLE) {
+        batch.expected += *known;
+    }
+    batch.tape.dispatch(work);
     recorded(saturating_product(volume(work.count), volume(work.dim)));
 }
 
 void Batcher::copy(Region source, Region destination) {
     const std::scoped_lock lock(mutex_);
-    open().tape.copy(source, destination);
+    open_for(transfer_seconds(source.bytes)).tape.copy(source, destination);
     // The bus is some fifty times slower than the device's own memory.
     const bool crosses = source.allocation->host != nullptr || destination.allocation->host != nullptr;
     recorded(crosses ? saturating_product(source.bytes, 16) : source.bytes / 4);
@@ -156,14 +195,23 @@ void Batcher::copy(Region source, Region destination) {
 
 void Batcher::fill(Region destination, u32 word) {
     const std::scoped_lock lock(mutex_);
-    open().tape.fill(destination, word);
+    open_for(transfer_seconds(destination.bytes)).tape.fill(destination, word);
     recorded(destination.bytes / 4);
 }
 
-void Batcher::replay(const Allocation& recording) {
-    const std::scoped_lock lock(mutex_);
-    open();
-    submit(static_cast<const Recording&>(recording).tape.commands);
+void Batcher::replay(const Allocation& recording, const Issue& commands) {
+    std::unique_lock lock(mutex_);
+    timeline_->has_ended(submitted_);
+    learn();
+    const std::deque<Tape>& parts = static_cast<const Recording&>(recording).parts(commands, durations_);
+    for (const Tape& part : parts) {
+        open();
+        submit(part.commands);
+    }
+    if (!parts.empty()) return;
+    lock.unlock();
+    commands(*this);
+    flush();
 }
 
 SharedMark Batcher::mark(bool timed) {
@@ -179,7 +227,7 @@ void Batcher::wait(Mark& mark) {
     other.batcher->start(other.serial);
 
     const std::scoped_lock lock(mutex_);
-    if (open_ != nullptr && command_count_ != 0) submit();
+    if (open_ != nullptr && open_->budget.commands != 0) submit();
     Batch& batch = open();
     batch.timelines.push_back(other.batcher->timeline_);
     batch.semaphores.push_back(other.batcher->timeline_->semaphore());

@@ -2,13 +2,14 @@
 #pragma once
 #include "vulkan/batcher.hpp"
 #include "vulkan/pipelines.hpp"
+#include "vulkan/recording.hpp"
 
 namespace cubex::detail::vulkan {
 
 class VulkanContext final : public Context {
 public:
     explicit VulkanContext(const Gpu& gpu)
-        : device(gpu), mapped(device), description(gpu), local_(device), pipelines_(device) {}
+        : device(gpu), mapped(device), description(gpu), local_(device), pipelines_(device, mapped) {}
 
     std::shared_ptr<Queue> make_queue() override { return std::make_shared<Batcher>(device, mapped); }
     std::unique_ptr<Allocation> allocate(u64 bytes, Placement placement) override {
@@ -20,8 +21,8 @@ public:
     std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple dim) override {
         return pipelines_.make(variant, image, dim);
     }
-    std::unique_ptr<Allocation> record(const std::function<void(Commands&)>& issue) override {
-        return std::make_unique<Recording>(device, mapped, issue);
+    std::unique_ptr<Allocation> record(const Issue& /*issue*/) override {
+        return std::make_unique<Recording>(device, mapped);
     }
 
     LogicalDevice device;

@@ -35,7 +35,7 @@ private:
 
 }  // namespace
 
-Pipelines::Pipelines(const LogicalDevice& device) : device_(device), layout_(device) {
+Pipelines::Pipelines(const LogicalDevice& device, Heap& mapped) : device_(device), mapped_(mapped), layout_(device) {
     const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, push_constant_bytes};
     auto layout = tagged<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
     layout.pushConstantRangeCount = 1;
@@ -76,6 +76,13 @@ void Pipelines::name(VkObjectType type, const void* handle, const char* text) co
 std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& image, Triple dim) const {
     const Gpu& gpu = device_.gpu;
     auto pipeline = std::make_unique<Pipeline>(device_, layout_);
+    pipeline->fields = image.fields;
+    if (!image.constants.empty()) {
+        pipeline->tables = mapped_.allocate(image.constants.size(), Heap::Use::arguments);
+        if (!pipeline->tables) device_.check(VK_ERROR_OUT_OF_DEVICE_MEMORY, "allocating room for tables");
+        std::memcpy(pipeline->tables->host, image.constants.data(), image.constants.size());
+        pipeline->constants = pipeline->tables->address;
+    }
     auto info = tagged<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
     info.layout = layout_;
     info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;

@@ -1,6 +1,7 @@
 // Turning SPIR-V into pipelines, which all share one layout: push constants, and no descriptors.
 #pragma once
 #include "vulkan/device.hpp"
+#include "vulkan/heap.hpp"
 
 namespace cubex::detail::vulkan {
 
@@ -10,11 +11,14 @@ public:
 
     Owned<VkPipeline, &DeviceApi::vkDestroyPipeline> handle;
     VkPipelineLayout layout;
+    std::span<const Field> fields;
+    std::unique_ptr<Block> tables;
 };
 
 class Pipelines {
 public:
-    explicit Pipelines(const LogicalDevice& device);
+    // `mapped` gives room for tables.
+    Pipelines(const LogicalDevice& device, Heap& mapped);
 
     [[nodiscard]] std::unique_ptr<Pipeline> make(const Variant& variant, const Image& image, Triple dim) const;
 
@@ -25,6 +29,7 @@ private:
     void name(VkObjectType type, const void* handle, const char* text) const;
 
     const LogicalDevice& device_;
+    Heap& mapped_;
     Owned<VkPipelineLayout, &DeviceApi::vkDestroyPipelineLayout> layout_;
 };
 

@@ -132,13 +132,4 @@ void CommandPool::begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usag
     device_.check(device_.vkBeginCommandBuffer(commands, &info), "starting a command buffer");
 }
 
-Recording::Recording(const LogicalDevice& logical, Heap& mapped, const std::function<void(Commands&)>& issue)
-    : pool(logical), tape(logical, mapped) {
-    tape.commands = pool.allocate();
-    pool.begin(tape.commands, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
-    issue(tape);
-    tape.publish();
-    logical.check(logical.vkEndCommandBuffer(tape.commands), "ending a graph");
-}
-
 }  // namespace cubex::detail::vulkan

@@ -49,12 +49,4 @@ private:
     Owned<VkCommandPool, &DeviceApi::vkDestroyCommandPool> pool_;
 };
 
-// A graph.
-struct Recording final : Allocation {
-    Recording(const LogicalDevice& logical, Heap& mapped, const std::function<void(Commands&)>& issue);
-
-    CommandPool pool;
-    Tape tape;
-};
-
 }  // namespace cubex::detail::vulkan

@@ -55,10 +55,14 @@ void compare(benchmark::State& state, const Device& device, const Maker& make, c
     race(state, 1e-9 * static_cast<double>(job.bytes), "GB/s", on(device, job.run), {*other}, effort);
 }
 
+// The peers are CUDA's, so beside Vulkan one works on the same job made there.
 void headline(const std::string& name, const Maker& make, const Peer& peer) {
-    const Peer on_cuda{"cubex on CUDA", [=](const Device&, const Job&) {
+    const Peer on_cuda{peer.name, [=](const Device&, const Job&) {
                            const Device cuda = Device::open("cuda");
-                           return on(cuda, make(cuda).run);
+                           const Job job = make(cuda);
+                           std::optional<Contender> other = peer.make(cuda, job);
+                           if (other) other->queue = [kept = job.run, queue = other->queue] { queue(); };
+                           return other;
                        }};
     const Registered added("ops/" + name, is_first_cuda_card, [=](benchmark::State& state, const Device& device) {
         compare(state, device, make, is_first_cuda_gpu(device) ? peer : on_cuda, {});
@@ -106,6 +110,11 @@ template <class T> void sweep_matrices(const std::string& type) {
         sweep("add_row" + suffix, add_row<T>(shape));
         sweep("transpose" + suffix, transpose<T>(shape));
     }
+    const Shape shape = in_rows(1024);
+    const std::string suffix = '/' + type + '/' + shape.name();
+    sweep("mean_rows" + suffix, mean<T>(shape));
+    sweep("gelu" + suffix, gelu<T>(shape.size()));
+    sweep("scatter_add" + suffix, scatter_rows<T>(shape));
 }
 
 void sweep_lengths() {

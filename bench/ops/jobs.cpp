@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
+#include <random>
 
 namespace bench {
 namespace {
@@ -46,6 +48,71 @@ template <class T> Maker sum(Shape shape, int axis) {
             [=](State& state) {
                 return agree(state, y.part(y.flat().size() - 1, 1), {total(x.last_line(device, axis))}, tolerance<T>);
             });
+    };
+}
+
+template <class T> Maker mean(Shape shape) {
+    return [=](const Device& device) {
+        const Matrix<T> x(device, shape, 0, 1);
+        const Matrix<T> y(device, {1, shape.rows});
+        return job(
+            x,
+            y,
+            [=] { ops::mean(device.stream(), x.whole(), 1, y.flat()); },
+            [=](State& state) {
+                return agree(state,
+                             y.part(shape.rows - 1, 1),
+                             {total(x.last_line(device)) / static_cast<double>(shape.columns)},
+                             tolerance<T>);
+            });
+    };
+}
+
+template <class T> Maker gelu(std::size_t count) {
+    return [=](const Device& device) {
+        const Matrix<T> x(device, {count / 1024, 1024}, -4, 4);
+        const Matrix<T> y(device, {count / 1024, 1024});
+        return job(
+            x,
+            y,
+            [=] { ops::gelu(device.stream(), x.flat(), y.flat()); },
+            [=](State& state) {
+                Numbers row = x.last_line(device);
+                for (double& value : row) value *= std::erfc(-value / std::numbers::sqrt2) / 2;
+                return agree(state, y.last_line(device), row, tolerance<T>);
+            });
+    };
+}
+
+// Four rows go to each of the output's, which is both read and written.
+template <class T> Maker scatter_rows(Shape shape) {
+    return [=](const Device& device) {
+        const std::size_t targets = shape.rows / 4;
+        const Matrix<T> x(device, shape, 0, 1);
+        const Matrix<T> y(device, {targets, shape.columns});
+        device.stream().fill(y.bytes(), 0);
+        const Matrix<i32> picks(device, {1, shape.rows});
+        std::vector<i32> rows(shape.rows);
+        for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = static_cast<i32>(i % targets);
+        std::ranges::shuffle(rows, std::mt19937(1));
+        device.stream().write(picks.flat(), rows);
+        Job made = job(
+            x,
+            y,
+            [=] { ops::scatter_add(device.stream(), x.whole(), 0, picks.flat(), y.whole()); },
+            [=](State& state) {
+                Numbers sums(shape.columns);
+                for (std::size_t i = 0; i < rows.size(); ++i) {
+                    if (static_cast<std::size_t>(rows[i]) == targets - 1)
+                        std::ranges::transform(sums,
+                                               x.part(i * shape.columns, shape.columns),
+                                               sums.begin(),
+                                               std::plus());
+                }
+                return agree(state, y.last_line(device), sums, tolerance<T>);
+            });
+        made.bytes += y.bytes().size();
+        return made;
     };
 }
 
@@ -276,6 +343,9 @@ Maker sort(std::size_t count, bool pairs) {
 
 #define CUBEX_INSTANTIATE(T)                  \
     template Maker sum<T>(Shape, int);        \
+    template Maker mean<T>(Shape);            \
+    template Maker gelu<T>(std::size_t);      \
+    template Maker scatter_rows<T>(Shape);    \
     template Maker scan<T>(Shape, int);       \
     template Maker norm<T>(Norm, Shape);      \
     template Maker softmax_columns<T>(Shape); \

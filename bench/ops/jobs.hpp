@@ -19,6 +19,9 @@ enum class Norm : cubex::u8 { softmax, layernorm, rmsnorm };
 
 // `T` is f32 or bf16.
 template <class T> Maker sum(Shape shape, int axis);
+template <class T> Maker mean(Shape shape);
+template <class T> Maker gelu(std::size_t count);
+template <class T> Maker scatter_rows(Shape shape);
 template <class T> Maker scan(Shape shape, int axis);
 template <class T> Maker norm(Norm kind, Shape shape);
 template <class T> Maker softmax_columns(Shape shape);

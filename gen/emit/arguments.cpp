@@ -29,6 +29,8 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
         case Source::device_cores: return "device_cores";
         case Source::log_address: return "log_words";
         case Source::log_slot: return "log_slot";
+        case Source::constants: return "tables";
+        case Source::locals: return "locals";
         default: return "zero";
     }
 }

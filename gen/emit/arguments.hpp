@@ -12,7 +12,8 @@ struct ArgumentBlock {
         u32 offset = 0;
 
         [[nodiscard]] bool is_address() const {
-            return slot.source == Source::address || slot.source == Source::log_address;
+            return slot.source == Source::address || slot.source == Source::log_address ||
+                   slot.source == Source::constants || slot.source == Source::locals;
         }
         [[nodiscard]] bool is_map() const { return slot.source == Source::tensor_map; }
         [[nodiscard]] u32 bytes() const { return is_map() ? tensor_map_bytes : is_address() ? 8 : type.bytes(); }

@@ -35,6 +35,7 @@ protected:
     // Gives `inst` a new name, and returns it.
     std::string fresh(const Inst& inst, const char* stem = "v");
     std::string operand(Value value, bool bare = true);
+    [[nodiscard]] std::string pattern_of(const Inst& inst) const;
 
 private:
     struct Spelled {
@@ -47,7 +48,6 @@ private:
     void print_block(const Block& block);
     void print_branch(const Inst& branch);
     void print_table(const Inst& table);
-    [[nodiscard]] std::string pattern_of(const Inst& inst) const;
 
     const Function& function_;
     std::vector<u32> uses_;

@@ -186,7 +186,8 @@ private:
             case Op::combine_planes: return print_combination(inst);
             case Op::min:
             case Op::max: return define(inst, concat(info(inst.op).name, "<$T>(@0, @1)"));
-            case Op::fma: return define(inst, "fused(@0, @1, @2)");
+            // Where the processor has no such instruction, a precise one is a call to the C library.
+            case Op::fma: return inst.precise ? CppPrinter::print(inst) : define(inst, "fused(@0, @1, @2)");
             case Op::fence: return line("__atomic_thread_fence(__ATOMIC_SEQ_CST);");
             case Op::fence_cube: return;
             default: return CppPrinter::print(inst);

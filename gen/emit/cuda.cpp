@@ -1,6 +1,7 @@
 #include "emit/cuda.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "emit/cpp_printer.hpp"
 
@@ -47,6 +48,26 @@ std::string pairwise_instruction(const Inst& inst) {
     return concat(info(op).name, rounds ? ".rn." : ".", spell(elem), "x2 %0, ", operands[inst.args.size() - 1]);
 }
 
+// CUDA's own functions may end in a product, which the compiler would fuse with the sum that takes their result.
+bool stays_apart(const Inst& inst) {
+    const auto is_precise_function = [](Value term) {
+        while (term->op == Op::neg) term = term->args[0];
+        return term->precise && info(term->op).rule == Rule::floating;
+    };
+    return inst.precise || (inst.op != Op::mul && std::ranges::any_of(inst.args, is_precise_function));
+}
+
+// Inlined, they would take NVRTC time that grows faster than their number. Those with a slow path are the largest.
+bool has_many_long_functions(const Function& function) {
+    int weight = 0;
+    walk(function.body, [&](const Inst& inst) {
+        const bool is_largest =
+            inst.op == Op::sin || inst.op == Op::cos || inst.op == Op::tan || inst.op == Op::pow || inst.op == Op::rem;
+        if (is_long_function(inst.op, inst.type.elem)) weight += is_largest ? 4 : 1;
+    });
+    return weight > 512 && !contains(function.body, Op::assembly);
+}
+
 class CudaPrinter : public CppPrinter {
 public:
     CudaPrinter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, const Target& target)
@@ -55,20 +76,23 @@ public:
           function_(function),
           block_(block),
           target_(target),
-          names_(block.names(kernel)) {}
+          names_(block.names(kernel)),
+          calls_routines_(has_many_long_functions(function)) {}
 
     std::string module() {
         std::string text = prelude;
         if (contains(function_.body, Op::shared)) text += "extern __shared__ __align__(1024) u8 arena[];\n\n";
         if (!block_.fields.empty() && block_.fields[0].is_map())
             text += "struct alignas(64) TensorMap {\n    u64 words[16];\n};\n\n";
+        const std::string statements = body();
+        text += join(routines_, "");
         text += "extern \"C\" __global__ void ";
         // ptxas ignores set_registers unless it knows how many a unit starts with.
         const u32 resident = std::max(kernel_.resident, contains(kernel_.device.body, Op::set_registers) ? 1U : 0U);
         if (kernel_.units() != 0)
             text += concat("__launch_bounds__(", kernel_.units(), resident != 0 ? concat(", ", resident) : "", ") ");
         if (kernel_.cluster > 1) text += concat("__cluster_dims__(", kernel_.cluster, ", 1, 1) ");
-        return concat(text, kernel_.name, '(', parameters(), ") {\n", body(), "}\n");
+        return concat(text, kernel_.name, '(', parameters(), ") {\n", statements, "}\n");
     }
 
 private:
@@ -183,6 +207,20 @@ private:
         define(inst, concat(call, two ? "(&$0, @1, @2)" : "(&$0, @1)"));
     }
 
+    void print_call(const Inst& inst) {
+        const std::string pattern = pattern_of(inst);
+        const std::string name = pattern.substr(0, pattern.find('('));
+        const bool two = inst.args.size() == 2;
+        routines_.insert(fill(inst,
+                              concat("__device__ __noinline__ $T call_",
+                                     name,
+                                     two ? "($T x, $T y)" : "($T x)",
+                                     " { return ",
+                                     name,
+                                     two ? "(x, y); }\n\n" : "(x); }\n\n")));
+        define(inst, "call_" + pattern);
+    }
+
     // Empty where there is no such intrinsic.
     static std::string intrinsic(const Inst& inst) {
         const auto mode = static_cast<Op>(inst.number);
@@ -191,7 +229,8 @@ private:
             case Op::add:
             case Op::sub:
             case Op::mul:
-                return inst.precise ? concat(elem == Elem::f32 ? "__f" : "__d", info(inst.op).name, "_rn(@0, @1)") : "";
+                return stays_apart(inst) ? concat(elem == Elem::f32 ? "__f" : "__d", info(inst.op).name, "_rn(@0, @1)")
+                                         : "";
             case Op::min:
             case Op::max:
                 return concat(is_int(elem) ? "" : "f", info(inst.op).name, elem == Elem::f32 ? "f" : "", "(@0, @1)");
@@ -229,6 +268,7 @@ private:
 
     void print(const Inst& inst) override {
         if (is_atomic(inst.op)) return print_atomic(inst);
+        if (calls_routines_ && is_long_function(inst.op, inst.type.elem)) return print_call(inst);
         if (inst.type == Elem::f32 && print_fast(inst)) return;
         if (const std::string pattern = intrinsic(inst); !pattern.empty()) return define(inst, pattern);
         switch (inst.op) {
@@ -250,6 +290,7 @@ private:
                         : "{.reg .b16 a, b; cvt.rn.f16.f32 a, %1; cvt.rn.f16.f32 b, %2; mov.b32 %0, {a, b};}");
             case Op::unpack_f16: return assembly(inst, "{.reg .b16 a, b; mov.b32 {a, b}, %1; cvt.f32.f16 %0, a;}");
             case Op::warp_agree:
+                if (inst.number == 0) return define(inst, "__match_any_sync(@1, @0)");
                 return assembly(inst,
                                 concat("{.reg .pred p; .reg .b32 t; and.b32 t, %1, ",
                                        inst.number,
@@ -271,6 +312,8 @@ private:
     const ArgumentBlock& block_;
     const Target& target_;
     std::vector<std::string> names_;  // of the fields
+    bool calls_routines_;
+    std::set<std::string> routines_;
 };
 
 }  // namespace

@@ -18,7 +18,9 @@ struct Image {
     std::string code;     // for the CPU, an object file
     std::string entry{};  // the symbol that such a file defines
     u64 frame_bytes = 0;
-    std::string notes{};  // what ptxas said of a cubin
+    std::string notes{};      // what ptxas said of a cubin
+    std::string constants{};  // what the code finds at Source::constants
+    u32 local_bytes = 0;
 };
 
 struct Launcher;
@@ -40,6 +42,8 @@ struct Launcher {
     std::string name;
     std::vector<Variant> variants;
     std::map<TuningKey, std::string> tuned{};
+    std::vector<TargetName> runs_on{};
+    std::vector<TargetName> lacks{};  // targets that it was meant for
 
     // Of the user's kernels, of which the generator may have made several variants each.
     [[nodiscard]] u64 digest() const {
@@ -63,6 +67,8 @@ struct KernelSet {
     std::string name;
     std::vector<NamedType> named_types;
     std::vector<Launcher> launchers;
+    std::vector<TargetName> platforms{};  // the real targets that it has code for, and none of its launchers lacks
+    u32 cuda_version = 0;
 };
 
 }  // namespace cubex::detail::gen

@@ -11,9 +11,46 @@ namespace {
 constexpr std::size_t code_alignment = 16;
 constexpr const char* hidden = R"(extern "C" [[gnu::visibility("hidden")]] )";
 
+// The project's flags compile the plans, whose conditions may ask about NaN and infinities.
+constexpr const char* begin_exact_floats = R"(#if defined(__clang__)
+#pragma float_control(precise, on, push)
+#elif __GCC_IEC_559 == 0
+#pragma GCC push_options
+#pragma GCC optimize("no-fast-math")
+#define CUBEX_POPS_OPTIONS
+#endif
+
+)";
+constexpr const char* end_exact_floats = R"(#if defined(__clang__)
+#pragma float_control(pop)
+#elif defined(CUBEX_POPS_OPTIONS)
+#pragma GCC pop_options
+#undef CUBEX_POPS_OPTIONS
+#endif
+
+)";
+
 const char* truth(bool value) { return value ? "true" : "false"; }
 
-std::string parameter_row(const Parameter& parameter) {
+// Whether anything but an atomic may write there. Steps leave that to their launches.
+bool stores_to(const Kernel& kernel, const Parameter& parameter) {
+    const auto is_parameter = [&](Value place) {
+        const Value root = root_of(place);
+        return root->op == Op::buffer && Slot::of(*root).source == Source::address &&
+               &kernel.parameters[Slot::of(*root).parameter] == &parameter;
+    };
+    return contains(kernel.device.body, [&](const Inst& inst) {
+        return (inst.op == Op::store || inst.op == Op::store_tile_async) &&
+               std::ranges::any_of(inst.args, is_parameter);
+    });
+}
+
+const char* tensor_cores_of(const Kernel& kernel) {
+    if (contains(kernel.device.body, Op::multiply_add_async)) return "wgmma";
+    return contains(kernel.device.body, Op::multiply_add) ? "fragments" : "none";
+}
+
+std::string parameter_row(const Kernel& kernel, const Parameter& parameter) {
     const Sort sort = parameter.element().sort;
     const Access access = parameter.type->access;
     const char* kind = parameter.is_memory()      ? (access == Access::read    ? "in"
@@ -30,6 +67,8 @@ std::string parameter_row(const Parameter& parameter) {
                   std::max(sort.lanes, 1),
                   ", ",
                   parameter.alignment,
+                  ", ",
+                  truth(parameter.is_tensor() && access == Access::write && !stores_to(kernel, parameter)),
                   '}');
 }
 
@@ -47,6 +86,8 @@ std::string field_row(const ArgumentBlock::Field& field) {
                                        "log_address",
                                        "log_slot",
                                        "address_low",
+                                       "constants",
+                                       "locals",
                                        "zero",
                                        "tensor_map"};
     const Slot slot = field.slot;
@@ -68,14 +109,17 @@ std::string tuned_row(const std::pair<const TuningKey, std::string>& result) {
     return concat('{', join(fields, ", ", quote), '}');
 }
 
-std::string format_of(const Image& image) {
+std::string format_of(const TargetName& target) {
     constexpr const char* formats[] = {"cubin", "ptx", "spirv", "native", "ir"};
-    const TargetName& target = image.target;
     return concat(formats[static_cast<int>(target.format)],
                   ", ",
                   target.architecture,
                   ", ",
                   truth(target.is_cuda() && target.text.ends_with('a')));
+}
+
+std::string toolkit_of(const TargetName& target, u32 cuda_version) {
+    return concat(target.is_cuda() ? cuda_version : 0);
 }
 
 // Steps take large arguments if each launch has a kernel that does.
@@ -88,7 +132,7 @@ int index_bits(const Variant& variant) {
 
 class Tables {
 public:
-    Tables(Bodies& bodies, const std::string& set_name) : bodies_(bodies), prefix_(set_name + '_') {}
+    Tables(Bodies& bodies, const KernelSet& set) : bodies_(bodies), set_(set), prefix_(set.name + '_') {}
 
     std::string symbols;
     std::string text;
@@ -104,6 +148,23 @@ public:
         std::string name = fresh("launcher");
         text += concat("constexpr Launcher ", name, '{', join(members, ", "), "};\n\n");
         return name;
+    }
+
+    // The priority puts it ahead of the program's statics, which may ask for a device.
+    void link() {
+        const std::string platforms = table("Platform", set_.platforms, [&](const TargetName& target) {
+            return concat("{ImageFormat::", format_of(target), ", ", toolkit_of(target, set_.cuda_version), '}');
+        });
+        const std::string name = fresh("set");
+        text += concat("constinit LinkedSet ",
+                       name,
+                       '{',
+                       platforms,
+                       "};\n[[gnu::constructor(101)]] void ",
+                       fresh("link"),
+                       "() { link_set(",
+                       name,
+                       "); }\n\n");
     }
 
 private:
@@ -126,15 +187,26 @@ private:
             symbols += concat(hidden, "cubex::detail::CubeFunction ", image.entry, ";\n");
             return concat("nullptr, 0, ", image.entry, ", ", image.frame_bytes);
         }
+        return concat(embed(image.code),
+                      ", nullptr, 0, ",
+                      toolkit_of(image.target, set_.cuda_version),
+                      ", {",
+                      image.constants.empty() ? "" : embed(image.constants),
+                      "}, ",
+                      image.local_bytes);
+    }
+
+    // Returns their address and their size.
+    std::string embed(const std::string& bytes) {
         std::string& code = bodies_.code;
         const std::size_t first = code.size();
-        code += image.code;
+        code += bytes;
         code.resize((code.size() + code_alignment - 1) / code_alignment * code_alignment);
-        return concat(bodies_.symbol, " + ", first, ", ", image.code.size());
+        return concat(bodies_.symbol, " + ", first, ", ", bytes.size());
     }
 
     std::string image_row(const Image& image) {
-        const std::string members[] = {format_of(image),
+        const std::string members[] = {format_of(image.target),
                                        concat(image.features),
                                        concat(image.shared_bytes),
                                        concat(image.block.bytes),
@@ -160,7 +232,7 @@ private:
         }
         // In this order, since each may write a table.
         const std::string parts[] = {
-            table("Parameter", kernel.parameters, parameter_row),
+            table("Parameter", kernel.parameters, [&](const Parameter& one) { return parameter_row(kernel, one); }),
             table("Image", variant.images, [&](const Image& image) { return image_row(image); }),
             table("Message",
                   variant.messages,
@@ -184,10 +256,13 @@ private:
                       join(parts, ", "),
                       ", ",
                       kernel.cluster,
+                      ", TensorCores::",
+                      tensor_cores_of(kernel),
                       '}');
     }
 
     Bodies& bodies_;
+    const KernelSet& set_;
     std::string prefix_;
     std::map<std::string, std::string> written_;
     u32 count_ = 0;
@@ -222,13 +297,14 @@ std::string definition(const KernelSet& set, const Launcher& launcher, const std
 
 Bodies emit_bodies(const KernelSet& set, const std::string& header_name) {
     Bodies bodies{{}, concat("cubex_", set.name, "_code"), {}};
-    Tables tables(bodies, set.name);
+    Tables tables(bodies, set);
     std::string functions;
     std::vector<std::string> described;
     for (const Launcher& launcher : set.launchers) {
         described.push_back(tables.describe(launcher));
         functions += definition(set, launcher, described.back());
     }
+    tables.link();
     functions += concat("void warm_up(const cubex::Device& device, std::string_view launcher) {\n",
                         "    cubex::detail::warm_up(device, {",
                         join(described, ", ", [](const std::string& name) { return "&cubex::detail::" + name; }),
@@ -246,7 +322,9 @@ Bodies emit_bodies(const KernelSet& set, const std::string& header_name) {
                            bodies.code.size(),
                            "];\n\n",
                            "namespace cubex::detail {\nnamespace {\n\nusing std::bit_cast;\n\n",
+                           begin_exact_floats,
                            tables.text,
+                           end_exact_floats,
                            "}  // namespace\n}  // namespace cubex::detail\n\nnamespace ",
                            set.name,
                            " {\n\n",

@@ -68,7 +68,7 @@ private:
             }
             arguments += concat(arguments.empty() ? "" : ", ", argument);
         }
-        line(concat("launch(plan.stream, ", steps_[kernel_.launches[inst.number].step], ", {", arguments, "});"));
+        line(concat("launch(plan, ", steps_[kernel_.launches[inst.number].step], ", {", arguments, "});"));
     }
 
     // The user's flags compile a plan, and may allow fusing.

@@ -23,7 +23,7 @@ Value Builder::apply(Op op, const Values& args) {
     Type type = args[rule == Rule::choice ? 1 : 0]->type;
     if (rule >= Rule::equality && rule <= Rule::integer_test) type.elem = Elem::boolean;
     if (rule == Rule::bit_count) type.elem = Elem::u32;
-    if (rule == Rule::ballot) type = {Elem::u32, 4};
+    if (rule == Rule::ballot || rule == Rule::match) type = {Elem::u32, 4};
     return emit(op, type, args);
 }
 

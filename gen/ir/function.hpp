@@ -137,8 +137,16 @@ struct Assembly {
     }
 };
 
-// Past this, unrolling is refused.
-inline constexpr std::size_t max_instructions = 1'000'000;
+// Whether a target works it out by a routine of many instructions.
+constexpr bool is_long_function(Op op, Elem elem) {
+    const bool is_short = op == Op::sqrt || op == Op::rsqrt || op == Op::recip || op == Op::powi;
+    return is_float(elem) && (op == Op::rem || op == Op::mod_floor || (op >= Op::exp && op <= Op::rhypot && !is_short));
+}
+
+// The most that a kernel may have once it is unrolled and folded, with a long function counting as
+// `long_function_size`.
+inline constexpr std::size_t max_instructions = 100'000;
+inline constexpr std::size_t long_function_size = 50;
 
 struct Function {
     std::deque<Inst> pool;

@@ -5,9 +5,8 @@ namespace cubex::detail::gen {
 std::optional<TargetName> TargetName::parse(const std::string& text) {
     if (text == "vulkan") return TargetName{ImageFormat::spirv, 0, text};
     if (text == "sim") return TargetName{ImageFormat::ir, 0, text};
-    constexpr const char* levels[] = {"cpu", "avx2", "avx512"};
     for (int level = 0; level <= static_cast<int>(CpuLevel::avx512); ++level) {
-        if (text == levels[level]) return TargetName{ImageFormat::native, level, text};
+        if (text == cpu_target_names[level]) return TargetName{ImageFormat::native, level, text};
     }
     if (!text.starts_with("sm_") && !text.starts_with("compute_")) return {};
     std::string number = text.substr(text.find('_') + 1);

@@ -3,7 +3,7 @@ ops_sets = ['casts', 'copies', 'counts', 'extremes', 'gathers', 'layernorm', 'lo
             'rmsnorm', 'scans', 'softmax', 'sorts', 'sums']
 ops_products = ['attention', 'conv', 'matmul_bf16', 'matmul_bytes', 'matmul_f16', 'matmul_floats']
 # Another project's compiler or GPU may cost a few registers, and that must not stop its build.
-strict = meson.is_subproject() ? [] : ['--no-spills']
+strict = get_option('werror') and not meson.is_subproject() ? ['--no-spills'] : []
 
 ops_kernels = []
 foreach name : ops_products + ops_sets

@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
     return cubex::generate(
         argc,
         argv,
-        launcher("sum", variants(each_of(summable), []<class T> { return sum_or_mean<T, rank>(); })),
+        launcher("sum", variants(each_of(summable), []<class T> { return reduce<T, rank>(0_c, plus); })),
+        launcher("mean", variants(each_of(floats), []<class T> { return mean<T, rank>(); })),
         launcher("prod", variants(each_of(summable), []<class T> { return reduce<T, rank>(1_c, times); })));
 }

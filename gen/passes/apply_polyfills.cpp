@@ -15,12 +15,14 @@ public:
 private:
     Value rewrite(const Inst& old) override {
         if (old.op == Op::input) return inputs_[old.number];
+        precise = precise || is_within_precise_;
         const Function* polyfill = find_(old);
         if (polyfill == nullptr) return copy(old);
         if (nesting_ == max_nesting)
             throw InternalError(concat("the polyfill of ", info(old.op).name, " leads back to itself"));
 
         const Override deeper(nesting_, nesting_ + 1);
+        const Override exactly(is_within_precise_, precise);
         const Override given(inputs_, args_of(old));
         const Override own(values_, Values(polyfill->pool.size()));
         rewrite_block(polyfill->body);
@@ -30,6 +32,7 @@ private:
     const std::function<const Function*(const Inst&)>& find_;
     Values inputs_;
     int nesting_ = 0;
+    bool is_within_precise_ = false;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 // Under a branch on `a < b`, NVIDIA's Vulkan driver 580 takes `u32(a) < u32(b)` to hold too, and so may drop a bounds
-// check. It does that only where it can see that the operands are the same.
+// check. It does that only where it can see that the operands are the same. It also sees through a comparison that
+// moves the sign bit, such as `(x ^ 0x80000000) < c`, and takes it for one of the other signedness on x.
 #include <set>
 
+#include <algorithm>
 #include "ir/builder.hpp"
 #include "passes/passes.hpp"
 
@@ -18,6 +20,18 @@ Value uncast(Value value) {
     return value;
 }
 
+bool is_huge(Value value) {
+    const u64 quarter = mask_of(value->type.elem) / 4;
+    return value->is_constant() && value->number > quarter && value->number <= 3 * quarter + 3;
+}
+
+bool moves_sign(Value side, Value other) {
+    side = uncast(side);
+    if (side->op != Op::bit_xor && side->op != Op::add && side->op != Op::sub) return false;
+    return std::ranges::any_of(side->args,
+                               [&](Value arg) { return is_huge(arg) || (arg->is_constant() && is_huge(other)); });
+}
+
 class ComparisonParter : public Rewriter {
 public:
     explicit ComparisonParter(const Function& old) {
@@ -30,11 +44,17 @@ public:
     }
 
 private:
-    Value rewrite(const Inst& old) override {
-        if (!orders_integers(old) || !is_signed(old.args[0]->type.elem)) return copy(old);
-        if (!unsigned_.contains(uncast(old.args[0])) && !unsigned_.contains(uncast(old.args[1]))) return copy(old);
+    [[nodiscard]] bool has_unsigned_twin(const Inst& comparison) const {
+        const Values& sides = comparison.args;
         // No unsigned comparison asks what a sign test does.
-        if (old.op == Op::le && old.args[0]->is(0)) return copy(old);
+        return is_signed(sides[0]->type.elem) && !(comparison.op == Op::le && sides[0]->is(0)) &&
+               (unsigned_.contains(uncast(sides[0])) || unsigned_.contains(uncast(sides[1])));
+    }
+
+    Value rewrite(const Inst& old) override {
+        if (!orders_integers(old)) return copy(old);
+        if (!has_unsigned_twin(old) && !moves_sign(old.args[0], old.args[1]) && !moves_sign(old.args[1], old.args[0]))
+            return copy(old);
         Values args = args_of(old);
         Value& bound = args[args[0]->is_constant() ? 0 : 1];
         bound = apply(Op::add, {cast(argument(Elem::u32, {Source::zero, 4}), bound->type.elem), bound});

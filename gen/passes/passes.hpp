@@ -48,6 +48,9 @@ Function fix_positions(const Function& function, const Kernel& kernel, const Tar
 // what takes a whole plane.
 void check_barriers(const Function& function, const Kernel& kernel, const Target& target);
 
+// Needs no calls. Throws Unsupported for a loop in which a unit may spin until another of its cube goes on.
+void check_waits(const Function& function, const Kernel& kernel);
+
 // Gives each shared array its offset, and adds a barrier where one takes over another's storage.
 Function place_shared(const Function& function, const Kernel& kernel, const Target& target, u32& bytes);
 
@@ -65,7 +68,8 @@ Function widen_atomics(const Function& function);
 // scalars.
 Function lower_accesses(const Function& function, u32 widest_access);
 
-// Leaves shuffles on u32 alone, and sums and products on unsigned integers of at least 32 bits or on floats.
+// Leaves shuffles on u32 alone, matches on unsigned integers, and sums and products on unsigned integers of at least 32
+// bits or on floats.
 Function widen_plane_operands(const Function& function);
 
 // Computes two lanes at once in those expressions over f16 and bf16 lines that have no need of f32.
@@ -77,7 +81,8 @@ Function split_lines(const Function& function);
 // Needs scalars and folding. Leaves no float narrower than f32: they are stored as bits and computed in f32.
 Function widen_floats(const Function& function);
 
-// Needs scalars. Inlines the function that `find` gives for an instruction, if any, and so on within that.
+// Needs scalars. Inlines the function that `find` gives for an instruction, if any, and so on within that. All that
+// stands in for a precise instruction is precise.
 Function apply_polyfills(const Function& function, const std::function<const Function*(const Inst&)>& find);
 
 // Needs polyfills applied. Leaves no value narrower than 32 bits.
@@ -86,10 +91,18 @@ Function widen_integers(const Function& function);
 // Needs scalars. Joins a product that has one use, and is not precise, to the sum that uses it.
 Function fuse_products(const Function& function);
 
-// Needs tracked units. Makes one warp_agree of a vote on a bit that is inverted where the bit is clear.
-Function fuse_votes(const Function& function);
+// Needs scalars. Has each precise fma ask whether the device's own is rounded once, and else take exact_fma.
+Function test_fma(const Function& function);
 
-// Where a value is compared both as signed and as unsigned, adds an opaque zero to one side of the signed comparisons.
+// Needs widened integers. Moves the large tables into `constants`, which is the buffer at Source::constants.
+Function move_tables(const Function& function, std::string& constants);
+
+// Needs widened integers. Moves the long local arrays into the buffer at Source::locals, of which a unit has
+// `unit_bytes`.
+Function move_locals(const Function& function, u32& unit_bytes);
+bool has_long_locals(const Function& function);
+
+// Adds an opaque zero to one side of each comparison that a driver could confuse with one of the other signedness.
 Function part_comparisons(const Function& function);
 
 // Needs lowered atomics, and no clusters. Marks orders_only_shared each barrier that does not stand between two

@@ -55,7 +55,8 @@ private:
         if (count == 1 || old.op == Op::address) return copy(old);
 
         Values& lanes = lanes_[old.id];
-        if (old.op == Op::plane_ballot || (!old.args.empty() && old.args[0]->op == Op::address)) {
+        if (old.op == Op::plane_ballot || old.op == Op::plane_match ||
+            (!old.args.empty() && old.args[0]->op == Op::address)) {
             const Value whole = copy(old);
             for (int lane = 0; lane < old.type.lanes; ++lane) lanes.push_back(extract(whole, lane));
         } else {

@@ -6,6 +6,8 @@ namespace {
 
 class PlaneWidener : public Rewriter {
     Value rewrite(const Inst& old) override {
+        if (old.op == Op::plane_match)
+            return apply(old.op, {cast(get(old.args[0]), unsigned_of(old.args[0]->type.bits()))});
         const bool reduces = old.op >= Op::plane_sum && old.op <= Op::plane_exclusive_prod && is_int(old.type.elem);
         if (!reduces && !is_shuffle(old.op)) return copy(old);
         Values args = args_of(old);

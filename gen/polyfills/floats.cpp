@@ -1,6 +1,7 @@
 // The float operations that need no approximation.
 #include <numbers>
 
+#include <limits>
 #include "polyfills/define.hpp"
 
 namespace cubex::detail::gen::polyfills {
@@ -24,6 +25,15 @@ template <class F, class Bits> void define_for(Definitions& all) {
                                    auto rest = limits<Bits>::max >> 1_c;
                                    return bit_cast<F>((bit_cast<Bits>(size) & rest) | (bit_cast<Bits>(sign) & ~rest));
                                }));
+    // Vulkan bounds a division only where the divisor and its reciprocal are normal, and AMD's does take the
+    // reciprocal.
+    define<Op::div, F, F>(all, on_vulkan, fn([](auto x, auto y) {
+                              constexpr F least = std::numeric_limits<F>::min();
+                              auto scale = select(abs(y) > lit<1 / least>,
+                                                  0.25_c,
+                                                  select(abs(y) < lit<least>, 0x1p60_c, cast<F>(1_c)));
+                              return fast::div(x * scale, y * scale);
+                          }));
     define<Op::fast_recip, F>(all, on_vulkan, fn([](auto x) { return fast::div(1_c, x); }));
     // C's fmin and fmax give NaN for a NaN that signals.
     define<Op::min, F, F>(all, on_host, fn([](auto a, auto b) { return select((a < b) | is_nan(b), a, b); }));

@@ -24,6 +24,7 @@ void define_math(Definitions& all) {
     math::define_circular(all);
     math::define_inverse_circular(all);
     math::define_algebraic(all);
+    math::define_exact_fma(all);
 
     // Vulkan has no transcendentals in f64, quick or not, and the CPU has none at all.
     define_fast_as_usual<f64>(all, on_vulkan | on_cpu);

@@ -132,6 +132,46 @@ template <class T> void define_for(Definitions& all) {
 
 template <class... Ts> void define_each(Definitions& all) { (define_for<Ts>(all), ...); }
 
+// Units find their equals a bit at a time. Spelled as a vote and a select, NVRTC tests each bit twice.
+template <std::size_t... bit> constexpr auto agree_in_bits(auto x, std::index_sequence<bit...>) {
+    return let(cast<u32>(x),
+               [](auto word) { return (native<Op::warp_agree, u32, u64{1} << bit>(word, limits<u32>::max) & ...); });
+}
+
+template <class T> void define_match(Definitions& all) {
+    define<Op::plane_match, T>(all, on_cuda, fn([](auto x) {
+                                   return let(active(), [=](auto mask) {
+                                       auto matched = [=] { return native<Op::warp_agree, u32>(x, mask); };
+                                       // Votes are quicker than CUDA's own instruction, which takes a turn for each
+                                       // different value. With a mask that is not constant, ptxas 13.0 runs out of
+                                       // predicates for them.
+                                       if constexpr (sizeof(T) <= 2) {
+                                           constexpr std::make_index_sequence<8 * sizeof(T)> bits;
+                                           return line(if_(mask == limits<u32>::max, agree_in_bits(x, bits), matched()),
+                                                       0_c,
+                                                       0_c,
+                                                       0_c);
+                                       } else {
+                                           return line(matched(), 0_c, 0_c, 0_c);
+                                       }
+                                   });
+                               }));
+    define<Op::plane_match, T>(all, on_vulkan | on_cpu, fn([](auto x) {
+                                   return let(var(plane_ballot(lit<true>)), [=](auto peers) {
+                                       auto narrow = [=](auto bit) {
+                                           auto is_set = (x >> bit & 1_c) != 0_c;
+                                           return let(plane_ballot(is_set),
+                                                      [=](auto vote) { return peers &= select(is_set, vote, ~vote); });
+                                       };
+                                       if constexpr (sizeof(T) == 1) {
+                                           return block(unroll(range(8_c), narrow), peers);
+                                       } else {
+                                           return block(for_(range(limits<T>::bits), narrow), peers);
+                                       }
+                                   });
+                               }));
+}
+
 void define_for_cpu(Definitions& all) {
     const auto word = fn([](auto condition, auto index) {
         return if_(32_c * index < plane_dim,
@@ -151,6 +191,10 @@ void define_for_cpu(Definitions& all) {
 
 void define_planes(Definitions& all) {
     define_for_cpu(all);
+    define_match<u8>(all);
+    define_match<u16>(all);
+    define_match<u32>(all);
+    define_match<u64>(all);
     define_each<i32, u32, i64, u64, f32, f64>(all);
     define_shuffle<Op::plane_broadcast>(all);
     define_shuffle<Op::plane_shuffle>(all);

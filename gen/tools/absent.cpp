@@ -6,11 +6,12 @@
 namespace cubex::detail::gen {
 
 #if !CUBEX_WITH_CUDA
-std::string cuda_compiler_identity(const std::string& architecture) {
+std::string cuda_compiler_identity(const std::string&, const std::string& architecture) {
     throw UserError("the target " + architecture + " needs a cubex built with -Dcuda=enabled");
 }
+u32 cuda_version() { return 0; }
 std::string compile_cuda(const std::string&, const std::string& architecture, std::string&) {
-    return cuda_compiler_identity(architecture);
+    return cuda_compiler_identity("", architecture);
 }
 #endif
 

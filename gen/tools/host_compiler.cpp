@@ -5,12 +5,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "config.hpp"
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
 
 namespace cubex::detail::gen {
 namespace {
+
+// Of a kernel's source. They keep the compiler's time in proportion to it.
+constexpr int most_threaded_lines = 1000;
+constexpr int most_vectorised_lines = 12'000;
 
 // Returns what the command printed.
 std::string run(std::vector<std::string> command, std::initializer_list<std::string> more, const Staging& staging) {
@@ -85,14 +91,21 @@ std::vector<std::string> HostCompiler::command_for(const Image& image) const {
                     "-w",
                     "-DCUBEX_ENTRY=" + image.entry,
                     CUBEX_CPU_FLAGS});
-    // A cube's size seldom leaves much of a remainder.
-    if (version_.find("clang") == std::string::npos)
-        command.insert(command.end(), {"-fvect-cost-model=dynamic", "--param=vect-epilogues-nomask=0"});
+    const auto lines = std::ranges::count(image.source, '\n');
     const auto level = static_cast<CpuLevel>(image.target.architecture);
+    bool vectorises = lines <= most_vectorised_lines;
 #ifdef __x86_64__
     // Few processors lack AVX2, so their code is not worth the time that it takes to vectorise.
-    if (level == CpuLevel::baseline) command.insert(command.end(), {"-Og", "-fno-tree-vectorize"});
+    vectorises = vectorises && level != CpuLevel::baseline;
 #endif
+    if (version_.find("clang") == std::string::npos) {
+        // A cube's size seldom leaves much of a remainder.
+        command.insert(command.end(), {"-fvect-cost-model=dynamic", "--param=vect-epilogues-nomask=0"});
+        // These two take quadratic time or worse over many bounds checks, and over many loops.
+        if (vectorises && lines > most_threaded_lines)
+            command.insert(command.end(), {"-fno-tree-reassoc", "-fno-thread-jumps"});
+    }
+    if (!vectorises) command.insert(command.end(), {"-Og", "-fno-tree-vectorize"});
     if (level == CpuLevel::avx2) command.emplace_back("-march=x86-64-v3");
     if (level == CpuLevel::avx512) command.insert(command.end(), {"-march=x86-64-v4", "-mprefer-vector-width=512"});
     return command;

@@ -16,10 +16,15 @@ std::pair<int, int> version() {
     return found;
 }
 
-std::vector<std::string> flags_for(const std::string& architecture) {
+// Past this, the time to optimise a source grows much faster than its length.
+constexpr int most_optimised_lines = 16'000;
+
+std::vector<std::string> flags_for(const std::string& source, const std::string& architecture) {
     std::vector<std::string> flags{"--std=c++17", "--gpu-architecture=" + architecture, "--ptxas-options=-v"};
+    if (version() < std::pair(12, 9)) return flags;
     // What comes from the driver's cache has no notes.
-    if (version() >= std::pair(12, 9)) flags.emplace_back("--no-cache");
+    flags.emplace_back("--no-cache");
+    if (std::ranges::count(source, '\n') > most_optimised_lines) flags.emplace_back("--Ofast-compile=max");
     return flags;
 }
 
@@ -33,9 +38,14 @@ template <class Size, class Get> std::string fetch(nvrtcProgram program, Size si
 
 }  // namespace
 
-std::string cuda_compiler_identity(const std::string& architecture) {
+u32 cuda_version() {
     const auto [major, minor] = version();
-    return concat("NVRTC ", major, '.', minor, ' ', join(flags_for(architecture), " "));
+    return static_cast<u32>(1000 * major + 10 * minor);
+}
+
+std::string cuda_compiler_identity(const std::string& source, const std::string& architecture) {
+    const auto [major, minor] = version();
+    return concat("NVRTC ", major, '.', minor, ' ', join(flags_for(source, architecture), " "));
 }
 
 std::string compile_cuda(const std::string& source, const std::string& architecture, std::string& notes) {
@@ -43,7 +53,7 @@ std::string compile_cuda(const std::string& source, const std::string& architect
     nvrtcResult result = nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr);
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
 
-    const std::vector<std::string> flags = flags_for(architecture);
+    const std::vector<std::string> flags = flags_for(source, architecture);
     std::vector<const char*> pointers(flags.size());
     std::ranges::transform(flags, pointers.begin(), &std::string::c_str);
     if (result == NVRTC_SUCCESS) result = nvrtcCompileProgram(program, static_cast<int>(flags.size()), pointers.data());

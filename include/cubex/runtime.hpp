@@ -8,6 +8,7 @@
 #include <cubex/runtime/geometry.hpp>
 #include <cubex/runtime/graph.hpp>
 #include <cubex/runtime/indirect.hpp>
+#include <cubex/runtime/launches.hpp>
 #include <cubex/runtime/stream.hpp>
 #include <cubex/runtime/tensor.hpp>
 #include <cubex/runtime/view.hpp>

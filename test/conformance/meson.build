@@ -1,9 +1,10 @@
 # A topic is a kernel file and the test file that launches it. The topics of a folder make one suite.
 conformance_topics = {
   'control': ['statements', 'ranges', 'geometry', 'choices'],
-  'memory': ['accesses', 'arrays', 'arguments', 'proofs'],
-  'planes': ['lanes', 'divergence', 'cubes', 'clusters', 'atomics', 'halves'],
+  'memory': ['accesses', 'arrays', 'arguments', 'proofs', 'sizes'],
+  'planes': ['lanes', 'divergence', 'cubes', 'clusters', 'atomics', 'halves', 'matches', 'locks'],
   'matrices': ['fragments'],
+  'floats': ['exact'],
   'launchers': ['calls', 'messages', 'steps'],
 }
 

@@ -1,3 +1,4 @@
+#include <bit>
 #include <iostream>
 #include <vector>
 
@@ -25,4 +26,7 @@ int main() {
 
     kernels::shift(device.stream(), cubex::CubeCount{2}, cubex::CubeDim{3}, -1.0F, eased);
     show(eased);  // prints -0.84375 -0.5 -0.15625 0
+
+    kernels::classify(device.stream(), std::bit_cast<float>(0x7FC0'0000), eased);
+    show(eased);  // prints 1 1 -inf 7
 }

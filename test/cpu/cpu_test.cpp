@@ -1,22 +1,19 @@
 // The CPU back end's settings and its pool. The device suites test what it computes.
 #include <atomic>
 #include <catch2/catch_test_macros.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
-#include <cstdlib>
 
 #include "common/backend.hpp"
 #include "cpu/pool.hpp"
+#include "runtime/refusal.hpp"
+#include "support/setting.hpp"
 
 using namespace cubex;
-using Catch::Matchers::ContainsSubstring;
 
 namespace {
 
 detail::Listing list_with(const char* name, const char* value) {
-    setenv(name, value, 1);
-    detail::Listing listing = detail::list_cpu_devices();
-    unsetenv(name);
-    return listing;
+    const test::Setting setting(name, value);
+    return detail::list_cpu_devices();
 }
 
 }  // namespace
@@ -27,13 +24,17 @@ TEST_CASE("the environment lowers the CPU's level and sets its threads") {
     CHECK(list_with("CUBEX_CPU_THREADS", "").adapters.at(0)->properties.cores >= 1);
 }
 
-TEST_CASE("a wrong setting is named, and leaves no device") {
-    CHECK_THAT(list_with("CUBEX_CPU_LEVEL", "neon").problem, ContainsSubstring("CUBEX_CPU_LEVEL is \"neon\""));
-    for (const char* threads : {"0", "-1", "2x", "1025", "99999999999"}) {
-        const detail::Listing listing = list_with("CUBEX_CPU_THREADS", threads);
-        CHECK(listing.adapters.empty());
-        CHECK_THAT(listing.problem, ContainsSubstring("must be from 1 to 1024"));
-    }
+TEST_CASE("a setting may have any letter case, and spaces around it") {
+    CHECK(list_with("CUBEX_CPU_LEVEL", " BaseLine\r\n").adapters.at(0)->properties.architecture == "baseline");
+    CHECK(list_with("CUBEX_CPU_THREADS", " 3\t").adapters.at(0)->properties.cores == 3);
+}
+
+TEST_CASE("a wrong setting is an error that names it") {
+    CHECK_REFUSED(list_with("CUBEX_CPU_LEVEL", "neon"),
+                  invalid_argument,
+                  "CUBEX_CPU_LEVEL is \"neon\", and must be baseline, avx2 or avx512");
+    for (const char* threads : {"0", "-1", "2x", "2 2", "1025", "99999999999"})
+        CHECK_REFUSED(list_with("CUBEX_CPU_THREADS", threads), invalid_argument, "a whole number from 1 to 1024");
 }
 
 TEST_CASE("a job does each part once, and starts only when the one before has ended") {

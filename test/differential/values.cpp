@@ -205,7 +205,9 @@ Value Maker::plane_operation() {
     using enum Op;
     const Type type = any_type();
     switch (random_.below(8)) {
-        case 0: return random_.one_in(2) ? emit(plane_elect, Elem::boolean) : apply(plane_ballot, {condition()});
+        case 0:
+            if (random_.one_in(3)) return apply(plane_match, {value_of(any_integer())});
+            return random_.one_in(2) ? emit(plane_elect, Elem::boolean) : apply(plane_ballot, {condition()});
         case 1: {
             const Op op = random_.among({plane_all, plane_any});
             return apply(op, {condition()});

@@ -41,7 +41,7 @@ constexpr auto k = kernel([](Y y) {
 #ifdef CPP_VARIABLE
 // says: cubex: C++ cannot have a kernel's value as a number
 constexpr auto k = kernel([](X x, Y y) {
-    const float first = x[0_c];  // here
+    [[maybe_unused]] const float first = x[0_c];  // here
     return y[0_c] = 0_c;
 });
 #endif

@@ -200,10 +200,3 @@ constexpr auto k = kernel([](Y y) {
 // says: cubex: a buffer or an array cannot be the result
 constexpr auto k = kernel([](Y y) { return y[0_c] = let(local<f32, 4>, [](auto a) { return a; })[0_c]; });
 #endif
-
-#ifdef TENSOR_AS_FLAT_MEMORY
-// says: cubex: this takes a buffer or a view
-// errors: 3
-#include <cubex/runtime.hpp>
-void wipe(const cubex::Stream& stream, cubex::Tensor<f32, 2> x) { stream.fill(x, 0); }  // here
-#endif

@@ -4,4 +4,5 @@ endforeach
 
 host_suites += executable('generator-errors', 'generator/exports_test.cpp', 'generator/kernels_test.cpp',
                           'generator/matrices_test.cpp', 'generator/outcome.cpp', 'generator/steps_test.cpp',
+                          'generator/waits_test.cpp',
                           dependencies: [test_dep, cubex_gen_dep])

@@ -145,3 +145,11 @@ constexpr auto k = kernel([](Y y) {
     return y[0_c] = square(y[0_c]);
 });
 #endif
+
+#ifdef NAMED_ATOMIC_NEVER_USED
+// says: unused variable|set but not used
+constexpr auto k = kernel([](N n) {
+    auto old = atomic_add(n[0_c], 1_c);  // here
+    return n[1_c] = 0_c;
+});
+#endif

@@ -137,6 +137,18 @@ def test_ptx_is_embedded_only_on_request(folder):
     assert b".visible .entry first_0" in (folder / "set.cubex.o").read_bytes()
 
 
+def test_a_gpu_that_one_launcher_lacks_is_a_warning_and_is_not_offered(folder):
+    succeed(folder)
+    if not list(folder.rglob("*.cu")):
+        raise Skip("this build has no CUDA")
+    done = generate(folder, "--targets=sm_75,sm_80", kernels="roomy")
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.startswith("cubex: warning: the launcher roomy has nothing that runs on sm_75"), done.stderr
+    bodies = (folder / "set.cubex.cpp").read_text()
+    assert "cubin, 80" in bodies and "cubin, 75" not in bodies
+    assert generate(folder, "--targets=sm_75", kernels="roomy").returncode == 1
+
+
 def test_the_ir_is_printed_after_each_pass(folder):
     assert "after fold_constants\n" in succeed(folder, "--print-ir")
 

@@ -17,11 +17,17 @@ constexpr auto awkward_text = kernel([](Scalar<"stream", u32> stream, Scalar<"cu
     return print_<"\"); */ \\ ?\?/ %s\n\xC3\xA9 {}">(stream + count);
 });
 
+constexpr auto roomy = kernel(cube<32>, [](Out<"values", u32> values) {
+    return let(shared<u32, 20'000>,
+               [=](auto all) { return block(all[values[0_c]] = 1_c, sync_cube, values[1_c] = all[0_c]); });
+});
+
 int main(int argc, char** argv) {
     const char* const wanted = std::getenv("KERNELS");
     const std::string_view set = wanted != nullptr ? wanted : "";
     if (set == "edited") return cubex::generate(argc, argv, launcher("first", add<1>), launcher("second", add<3>));
     if (set == "fewer") return cubex::generate(argc, argv, launcher("first", add<1>));
+    if (set == "roomy") return cubex::generate(argc, argv, launcher("roomy", only_for<target::cuda>(roomy)));
     if (set == "none") return cubex::generate(argc, argv);
     if (set == "wrong") return cubex::generate(argc, argv, launcher("first", add<3>), launcher("second", divergent));
     if (set == "awkward") return cubex::generate(argc, argv, launcher("say", awkward_text));

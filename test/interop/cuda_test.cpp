@@ -47,7 +47,8 @@ struct CudaApplication : OnDevice {
 TEST_CASE_METHOD(OnDevice, "CUDA's handles are refused on other devices") {
     if (device.backend() == Backend::cuda) SKIP("this is a CUDA device");
     CHECK_REFUSED(adopt_cuda_stream(device, nullptr), invalid_argument, "needs a CUDA device");
-    CHECK_REFUSED(cuda_pointer(stream, device.allocate<int>(1)), invalid_argument, "needs a CUDA device");
+    const Buffer<int> one = device.allocate<int>(1);
+    CHECK_REFUSED(cuda_pointer(stream, one), invalid_argument, "needs a CUDA device");
 }
 
 TEST_CASE_METHOD(CudaApplication, "kernels run on the application's stream and memory") {

@@ -19,6 +19,8 @@ template <class Visit> void with_type(Elem elem, const Visit& visit) {
     }.template operator()<bool, i8, u8, i16, u16, i32, u32, i64, u64, e4m3, e5m2, f16, bf16, f32, f64>();
 }
 
+}  // namespace
+
 std::size_t bytes_of(Elem elem) { return static_cast<std::size_t>(detail::bits_of(elem) / 8); }
 
 void put(Elem elem, u8* place, double value) {
@@ -42,8 +44,6 @@ double get(Elem elem, const u8* place) {
     });
     return value;
 }
-
-}  // namespace
 
 std::size_t size_of(const Shape& shape) {
     return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
@@ -97,6 +97,31 @@ std::string name_of(Elem elem) {
     return names[static_cast<int>(elem)];
 }
 
+Shape places_of(const Shape& shape, const Shape& strides) {
+    Shape places{0};
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        const std::size_t extent = shape[axis];
+        places = tabulate<std::size_t>(places.size() * extent,
+                                       [&](std::size_t i) { return places[i / extent] + i % extent * strides[axis]; });
+    }
+    return places;
+}
+
+ops::Output tensor_in(const View<u8>& bytes, Elem elem, const Shape& shape, const Shape& strides) {
+    std::optional<ops::Output> made;
+    with_type(elem, [&]<class T> {
+        const auto at_rank = [&]<std::size_t rank> {
+            using Extents = std::span<const std::size_t, rank>;
+            if (rank == shape.size())
+                made = Tensor<T, rank>(Internals::view<T>(Internals::region(bytes)), Extents(shape), Extents(strides));
+        };
+        [&]<std::size_t... rank>(std::index_sequence<rank...>) {
+            (at_rank.template operator()<rank>(), ...);
+        }(std::index_sequence<1, 2, 3, 4, 8>{});
+    });
+    return made.value();
+}
+
 Array::Array(Elem elem, Shape shape, Layout layout, const Numbers& values)
     : elem_(elem),
       shape_(std::move(shape)),
@@ -112,40 +137,24 @@ Array::Array(Elem elem, Shape shape, Layout layout, const Numbers& values)
                                                                                            : 0);
         if (layout == Layout::aligned) span = (span + 15) / 16 * 16;
     }
-    places_ = {first_};
-    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-        const std::size_t extent = shape_[axis];
-        places_ = tabulate<std::size_t>(places_.size() * extent, [&](std::size_t i) {
-            return places_[i / extent] + i % extent * strides_[axis];
-        });
-    }
+    places_ = places_of(shape_, strides_);
     std::vector<u8> bytes((first_ + span + 2) * bytes_of(elem), poison);
-    for (std::size_t i = 0; i < values.size(); ++i) put(elem, &bytes[places_.at(i) * bytes_of(elem)], values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i)
+        put(elem, &bytes[(first_ + places_.at(i)) * bytes_of(elem)], values[i]);
     bytes_ = upload(bytes);
 }
 
 Array::operator ops::Output() const {
-    std::optional<ops::Output> made;
-    with_type(elem_, [&]<class T> {
-        const View<T> all = Internals::view<T>(Internals::region(bytes_.view()));
-        const auto at_rank = [&]<std::size_t rank> {
-            using Extents = std::span<const std::size_t, rank>;
-            if (rank == shape_.size())
-                made = Tensor<T, rank>(all.view(first_, all.size() - first_), Extents(shape_), Extents(strides_));
-        };
-        [&]<std::size_t... rank>(std::index_sequence<rank...>) {
-            (at_rank.template operator()<rank>(), ...);
-        }(std::index_sequence<1, 2, 3, 4, 8>{});
-    });
-    return made.value();
+    const std::size_t skipped = first_ * bytes_of(elem_);
+    return tensor_in(bytes_.view(skipped, bytes_.size() - skipped), elem_, shape_, strides_);
 }
 
 Numbers Array::values() const {
     std::vector<u8> bytes = bytes_.download();
     Numbers numbers;
     for (const std::size_t place : places_) {
-        numbers.push_back(get(elem_, &bytes[place * bytes_of(elem_)]));
-        std::memset(&bytes[place * bytes_of(elem_)], poison, bytes_of(elem_));
+        numbers.push_back(get(elem_, &bytes[(first_ + place) * bytes_of(elem_)]));
+        std::memset(&bytes[(first_ + place) * bytes_of(elem_)], poison, bytes_of(elem_));
     }
     const bool gaps_are_untouched = std::ranges::count(bytes, poison) == std::ssize(bytes);
     CHECK(gaps_are_untouched);

@@ -41,6 +41,17 @@ double rounded(Elem elem, double value);
 double precision(Elem elem);
 std::string name_of(Elem elem);
 
+// An element's bytes, from a number and to one.
+std::size_t bytes_of(Elem elem);
+void put(Elem elem, cubex::u8* place, double value);
+double get(Elem elem, const cubex::u8* place);
+
+// Of each element, counted in elements from the first.
+Shape places_of(const Shape& shape, const Shape& strides);
+
+// A tensor that begins at the first of these bytes.
+cubex::ops::Output tensor_in(const cubex::View<cubex::u8>& bytes, Elem elem, const Shape& shape, const Shape& strides);
+
 class Array {
 public:
     // With no values it is poisoned, as its gaps always are.
@@ -61,7 +72,7 @@ private:
     Shape shape_;
     Shape strides_;
     std::size_t first_ = 0;
-    Shape places_;  // of each element
+    Shape places_;  // of each element, from the first
     mutable cubex::Buffer<cubex::u8> bytes_;
 };
 

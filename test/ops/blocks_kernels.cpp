@@ -52,6 +52,7 @@ int main(int argc, char** argv) {
         launcher("last_nonzero", last_nonzero),
         launcher("shares", shares),
         launcher("choose", map_tensors<3, bool, i16, u32>(choose)),
+        launcher("add", map_tensors<2, f32, f32>(plus)),
         launcher("transpose_doubled", transpose<u8, 2>(doubled)),
         launcher("gather_doubled", gather<u8, i16, 1>(doubled)),
         launcher("scatter_doubled", scatter_add<u8, i16, 1>(doubled)),

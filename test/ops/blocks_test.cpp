@@ -148,3 +148,29 @@ TEST_CASE("random numbers of a user's distribution") {
     // From the published words for a key and a counter of 0.
     CHECK_ELEMENTS(dice, {3, 6, 5, 4});
 }
+
+TEST_CASE("a block works in place only on the very same elements, and no output overlaps itself") {
+    const std::vector<f32> before = test::counting<f32>(16);
+    auto buffer = upload(before);
+    auto other = filled<f32>(16);
+    const auto a = tensor(buffer, {4, 4});
+    CHECK_REFUSED(blocks::add(stream(), a, a.permuted({1, 0}), a), invalid_argument, "in the same order");
+    CHECK_REFUSED(blocks::add(stream(), a, a.slice(0, 0, 1), a), invalid_argument, "overlaps input1");
+    CHECK_REFUSED(blocks::shares(stream(), a.permuted({1, 0}), a, other.view(0, 4)),
+                  invalid_argument,
+                  "in the same order");
+    CHECK_REFUSED(blocks::add(stream(), a, a, tensor(other, {4, 4}, {2, 1})), invalid_argument, "its elements overlap");
+    CHECK_REFUSED(blocks::sort_floats(stream(), tensor(other, {16}), tensor(buffer, {16}, {0})),
+                  invalid_argument,
+                  "its elements overlap");
+    CHECK_ELEMENTS(buffer, before);
+    blocks::add(stream(), a.permuted({1, 0}), a.permuted({1, 0}), a.permuted({1, 0}));
+    CHECK_ELEMENTS(buffer, tabulate<f32>(16, [](std::size_t i) { return 2 * i; }));
+}
+
+TEST_CASE("the sort block puts every NaN last") {
+    const f32 nan = std::numeric_limits<f32>::quiet_NaN();
+    auto x = upload<f32>({-nan, 3, nan, -1});
+    blocks::sort_floats(stream(), tensor(x, {4}), tensor(x, {4}));
+    CHECK_ELEMENTS(x.view(0, 2).download(), {-1, 3});
+}

@@ -1,11 +1,12 @@
 ops_test_dep = declare_dependency(dependencies: [test_dep, cubex_ops_dep],
-                                  link_with: static_library('ops-arrays', 'arrays.cpp', dependencies: test_dep))
+                                  link_with: static_library('ops-arrays', 'arrays.cpp', 'catalogue.cpp', dependencies: test_dep))
 ops_topics = {
   'elementwise': ['maps', 'layout', 'random', 'quantize', 'refusals'],
   'reductions': ['reductions'],
   'scans': ['scans', 'sort'],
   'matmul': ['matmul'],
   'layers': ['attention', 'conv'],
+  'edges': ['aliases', 'empties', 'extremes', 'variants'],
   'norms': ['norms', 'memory', 'repeats'],
 }
 

@@ -61,13 +61,27 @@ TEST_CASE("sort_pairs keeps equal keys in their order, either way, and in place"
     }
 }
 
-TEST_CASE("sort puts -0 before 0, and a NaN past the infinity of its sign") {
-    const Array x(Elem::f32, {6}, Layout::dense, {not_a_number, 0, infinity, -0.0, -not_a_number, -infinity});
-    ops::sort(stream(), x, x);
-    const Numbers sorted = x.values();
-    CHECK_NEAR(sorted, {not_a_number, -infinity, 0, 0, infinity, not_a_number}, 0.0);
-    CHECK(tabulate<bool>(6, [&](std::size_t i) { return std::signbit(sorted[i]); }) ==
-          std::vector{true, true, true, false, false, false});
+TEST_CASE("sort puts -0 before 0, and every NaN last and in its order, either way") {
+    for (const Elem elem : floats) {
+        CAPTURE(name_of(elem));
+        const Array x(elem,
+                      {7},
+                      Layout::dense,
+                      {not_a_number, 0, infinity, -not_a_number, -0.0, not_a_number, -infinity});
+        const Array places(Elem::u32, {7}, Layout::dense, counting<double>(7));
+        const Array y(elem, {7});
+        const Array order(Elem::u32, {7});
+        ops::sort_pairs(stream(), x, places, y, order);
+        CHECK_EXACT(order, {6, 4, 1, 2, 0, 3, 5});
+        CHECK(std::signbit(y.values()[5]));
+        ops::sort_pairs(stream(), x, places, y, order, ops::SortOrder::descending);
+        CHECK_EXACT(order, {2, 1, 4, 6, 0, 3, 5});
+
+        const Array made(elem, {3}, Layout::dense, {6, 0, 2});
+        ops::divide(stream(), made, Array(elem, {3}, Layout::dense, {2, 0, 2}), made);
+        ops::sort(stream(), made, made);
+        CHECK_EXACT(made, {1, 3, not_a_number});
+    }
 }
 
 TEST_CASE("sort with several tiles in a group") {

@@ -29,6 +29,19 @@ struct Layout {
                 strides.data()};
     }
 
+    // Its bytes in the order of their coordinates.
+    [[nodiscard]] std::vector<u64> walk() const {
+        std::vector<u64> all{offset};
+        const auto spread = [&](std::size_t extent, u64 step) {
+            std::vector<u64> next;
+            for (std::size_t i = 0; i < all.size() * extent; ++i) next.push_back(all[i / extent] + i % extent * step);
+            all = next;
+        };
+        for (std::size_t axis = 0; axis < shape.size(); ++axis) spread(shape[axis], strides[axis] * element_bytes);
+        spread(element_bytes, 1);
+        return all;
+    }
+
     [[nodiscard]] Bytes bytes() const {
         Bytes all;
         for (u32 byte = 0; byte < element_bytes; ++byte) all.set(offset + byte);
@@ -62,9 +75,11 @@ TEST_CASE("overlap agrees with marking every byte") {
         const Layout b = random_layout(random);
         const bool expected = (a.bytes() & b.bytes()).any();
         if (overlap(a.erased(), b.erased()) != expected) FAIL("overlap is wrong in round " << round);
+        if (overlaps_itself(a.erased()) != (a.bytes().count() != a.walk().size()))
+            FAIL("overlaps_itself is wrong in round " << round);
         if (a.bytes().none() || b.bytes().none()) continue;
-        if (same_memory(a.erased(), b.erased()) && a.bytes() != b.bytes())
-            FAIL("same_memory is wrong in round " << round);
+        if (same_elements(a.erased(), b.erased()) != (a.walk() == b.walk()))
+            FAIL("same_elements is wrong in round " << round);
         interleaved += expected ? 0 : 1;
     }
     CHECK(interleaved > 5000);
@@ -96,7 +111,11 @@ TEST_CASE_METHOD(Fake, "an output may overlap only an in-place input over the sa
 
     CHECK_REFUSED(run(0, all, all), invalid_argument, "cannot launch k on fake:0 (Fake): the output y overlaps x");
     CHECK_REFUSED(run(0, all.view(0, 9), all.view(8, 8)), invalid_argument, "overlaps");
-    CHECK_REFUSED(run(1, all.view(0, 8), all), invalid_argument, "only if it shares all of it");
+    CHECK_REFUSED(run(1, all.view(0, 8), all), invalid_argument, "only as the very same elements");
+    CHECK_REFUSED(run(1, tensor(all, {4, 4}).permuted({1, 0}), tensor(all, {4, 4})),
+                  invalid_argument,
+                  "in the same order");
+    CHECK_REFUSED(run(1, tensor(all, {2, 16}, {0, 1}), all), invalid_argument, "in the same order");
     CHECK_REFUSED(run(2, all, all), invalid_argument, "the output x overlaps y");
     CHECK(gpu().dispatches.empty());
 

@@ -89,3 +89,24 @@ TEST_CASE("a context is made on demand, and lasts while a handle, a stream or a 
     CHECK(gpu.contexts == 0);
     CHECK(state.handle().upload({3}).download() == std::vector{3});
 }
+
+TEST_CASE("a memory limit holds when the device is opened again") {
+    DeviceState state(std::make_unique<FakeAdapter>());
+    state.handle().set_memory_limit(1 << 20);
+    REQUIRE(static_cast<const FakeAdapter&>(state.adapter()).contexts == 0);
+    CHECK(state.handle().memory().limit_bytes == 1 << 20);
+    CHECK_REFUSED(state.handle().allocate<u8>(2 << 20), out_of_memory, "memory limit");
+}
+
+TEST_CASE("what a temporary handle gives stays valid") {
+    DeviceState state(std::make_unique<FakeAdapter>());
+    const Stream& stream = state.handle().stream();
+    CHECK(stream.upload({1, 2}).download() == std::vector{1, 2});
+    const Device& device = state.handle().make_stream().device();
+    CHECK(device.upload({3}).download() == std::vector{3});
+
+    const std::string* const name = &DeviceState::adopt(std::make_unique<FakeAdapter>()).name();
+    const DeviceProperties* const properties = &DeviceState::adopt(std::make_unique<FakeAdapter>()).properties();
+    CHECK(*name == "Fake");
+    CHECK(properties->architecture == "sm_86");
+}

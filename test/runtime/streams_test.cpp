@@ -128,7 +128,8 @@ TEST_CASE_METHOD(OnDevice, "pinned memory is copied in order, and kernels reach 
     work::add(stream, down, 1);
     stream.event().synchronize();
     CHECK(Words(down.begin(), down.end()) == counting(1000, 2));
-    CHECK(device.allocate_pinned<u32>(0).data() == nullptr);
+    const PinnedBuffer<u32> none = device.allocate_pinned<u32>(0);
+    CHECK(none.data() == nullptr);
 }
 
 TEST_CASE_METHOD(OnDevice, "copies and events cross between devices") {

@@ -90,9 +90,36 @@ TEST_CASE_METHOD(EmptyCache, "a damaged result is measured again") {
         for (const std::string& damaged : {text.substr(0, at), flipped}) {
             write_file(tuning, damaged);
             CHECK(Run().choice() == "fast*");
-            CHECK(read_file(tuning) == text);
+            const TuningFile mended(read_file(tuning));
+            CHECK(mended.first_damaged_line == 0);
+            CHECK(mended.rankings == TuningFile(text).rankings);
         }
     }
+}
+
+TEST_CASE_METHOD(EmptyCache, "storing a result keeps all else in the user's file, a link to it, and its permissions") {
+    namespace fs = std::filesystem;
+    const std::string own = "\xEF\xBB\xBF# Measured in May\r\ncubex tuning 1\r\n\r\n  # on the large machine\r\n";
+    const fs::path kept = folder / "in the sources.txt";
+    write_file(kept, own + "a note with no mark");
+    fs::permissions(kept, fs::perms::owner_read | fs::perms::owner_write);
+    fs::create_symlink(kept.filename(), tuning);
+    CHECK(Run().choice() == "fast*");
+    CHECK(fs::is_symlink(tuning));
+    CHECK(fs::status(kept).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+    CHECK(read_file(kept).starts_with(own + "# damaged: a note with no mark\r\nk|"));
+    CHECK(Run().choice() == "fast");
+
+    fs::remove(kept);
+    CHECK(Run().choice() == "fast*");
+    CHECK(read_file(kept) == version_1);
+}
+
+TEST_CASE_METHOD(EmptyCache, "a file that was saved as UTF-16 is not overwritten") {
+    const std::string wide("\xFF\xFE#\0\n\0", 6);
+    write_file(tuning, wide);
+    CHECK(Run().choice() == "fast*");
+    CHECK(read_file(tuning) == wide);
 }
 
 TEST_CASE_METHOD(EmptyCache, "a later version's file is neither used nor overwritten") {

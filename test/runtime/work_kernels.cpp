@@ -46,6 +46,27 @@ constexpr auto sum_rows = kernel([](InTensor<"x", f32, 2> x, Out<"y", f32> y) {
     });
 });
 
+constexpr auto mark_each = kernel([](OutTensor<"y", u32, 2> y) {
+    return over(y.shape(1_c), y.shape(0_c), [=](auto column, auto row) { return y(row, column) += 1_c; });
+});
+
+constexpr auto count_each = kernel([](OutTensor<"y", u32, 2> y) {
+    return over(y.shape(1_c), y.shape(0_c), [=](auto column, auto row) { return atomic_add(y(row, column), 1_c); });
+});
+
+constexpr auto add_if_small = kernel([](Out<"y", u32> y, Scalar<"amount", u32> amount) {
+    return expects(amount < 10_c, over(y.len(), [=](auto i) { return y[i] += amount; }));
+});
+
+// It adds, and then does what may be refused: an expects within other steps, or taking scratch memory.
+constexpr auto add_in_turn = steps([](Out<"y", u32> y, Scalar<"amount", u32> amount, Scalar<"room", usize> room) {
+    constexpr auto inner =
+        steps([](Out<"y", u32> all, Scalar<"amount", u32> more) { return launch(add_if_small, all, more); });
+    return block(launch(add, y, 100_c), launch(inner, y, amount), let(scratch<u32>(room), [](auto spare) {
+                     return launch(add, spare.slice(0_c, 0_c), 1_c);
+                 }));
+});
+
 constexpr auto stray = kernel([](Out<"y", u32> y, Scalar<"index", u64> index) {
     return over(1_c, [=](auto) { return y.unchecked(index) = 1_c; });
 });
@@ -62,5 +83,8 @@ int main(int argc, char** argv) {
                            launcher("trace_grid", indirect(trace_grid)),
                            launcher("require_small", require_small),
                            launcher("sum_rows", sum_rows),
+                           launcher("mark_each", mark_each),
+                           launcher("count_each", count_each),
+                           launcher("add_in_turn", add_in_turn),
                            launcher("stray", only_for<target::cuda>(wide_indices(stray))));
 }

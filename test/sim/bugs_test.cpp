@@ -178,6 +178,11 @@ TEST_CASE("steps: a loop passes over its end") {
     FAULT(skips_end, "step limit of 100000", "CUBEX_SIM_STEPS", "while_(v0 != 9");
 }
 
+TEST_CASE("steps: a stack overflows, and the first access out of bounds is named") {
+    const test::Setting limit("CUBEX_SIM_STEPS", "100000");
+    FAULT(overflows_stack, "step limit of 100000", "index 2 is out of bounds for a local array, whose length is 2");
+}
+
 TEST_CASE("each turn of an unroll has a shared array of its own") {
     CHECK(report(faults::unrolled_arrays, 0) == no_report);
 }

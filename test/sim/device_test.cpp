@@ -76,7 +76,9 @@ TEST_CASE("with a target, the simulator takes only that target's variants") {
         CHECK_ELEMENTS(y, {expected});
     }
     const test::Setting chosen("CUBEX_SIM_TARGET", "metal");
-    CHECK(detail::list_sim_devices().problem == R"(CUBEX_SIM_TARGET is "metal", and must be cuda, vulkan or cpu)");
+    CHECK_REFUSED(detail::list_sim_devices(),
+                  invalid_argument,
+                  R"(CUBEX_SIM_TARGET is "metal", and must be cuda, vulkan or cpu)");
 }
 
 TEST_CASE("a plane may have from 1 to 64 units") {
@@ -98,12 +100,11 @@ TEST_CASE("a plane may have from 1 to 64 units") {
 TEST_CASE("a bad setting is refused by name") {
     const Device device = Device::open("sim");
     auto y = device.upload(std::vector<u32>(65));
-    for (const char* value : {"0", "65", "-1", "8x", " 8", "wide", "4294967304"}) {
+    for (const char* value : {"0", "65", "-1", "8x", "8 8", "wide", "4294967304"}) {
         const test::Setting size("CUBEX_SIM_PLANE", value);
-        const detail::Listing listing = detail::list_sim_devices();
-        CHECK(listing.adapters.empty());
-        CHECK(listing.problem ==
-              "CUBEX_SIM_PLANE is \"" + std::string(value) + "\", and must be a whole number from 1 to 64");
+        CHECK_REFUSED(detail::list_sim_devices(),
+                      invalid_argument,
+                      "CUBEX_SIM_PLANE is \"" + std::string(value) + "\", and must be a whole number from 1 to 64");
     }
     for (const auto& [name, value] :
          {std::pair{"CUBEX_SIM_SEED", "1.5"}, {"CUBEX_SIM_SEED", "18446744073709551616"}, {"CUBEX_SIM_STEPS", "0"}}) {

@@ -120,6 +120,20 @@ constexpr auto raised_after_barrier = kernel(cube<128>, [](Out<"y", u32> y) {
                  if_(raises, atomic_store(y[cube_pos], 1_c)));
 });
 
+// A walk whose stack is too small reads a zero for what it pushed, and so starts again from the root.
+template <bool mended>
+constexpr auto overflows_stack = kernel(cube<1>, [](Out<"y", u32> y) {
+    return let(local < u32, mended ? 8 : 2 >, var(1_c), var(0_c), [=](auto stack, auto depth, auto visits) {
+        auto visit = [=](auto node) {
+            return if_(node < 7_c,
+                       block(stack[depth] = 2_c * node + 1_c, stack[depth + 1_c] = 2_c * node + 2_c, depth += 2_c));
+        };
+        return block(stack[0_c] = 0_c,
+                     while_(depth > 0_c, block(depth -= 1_c, visits += 1_c, let(stack[depth], visit))),
+                     y[cube_pos] = visits);
+    });
+});
+
 template <bool mended>
 constexpr auto skips_end = kernel(cube<1>, [](Out<"y", u32> y) {
     return let(var(0_c), [=](auto n) { return block(while_(n != lit<(mended ? 10 : 9)>, n += 2_c), y[cube_pos] = n); });
@@ -162,6 +176,7 @@ int main(int argc, char** argv) {
                            TWINS(other_turn),
                            TWINS(never_raised),
                            TWINS(lock_in_plane),
+                           TWINS(overflows_stack),
                            TWINS(raised_after_barrier),
                            TWINS(skips_end),
                            launcher("unrolled_arrays", unrolled_arrays),

@@ -46,5 +46,6 @@ cubex::Device test::device() {
 cubex::Device test::fresh_device() {
     opened.reset();
     device().set_tuning(false);
+    device().set_memory_limit(~cubex::u64{0});
     return device();
 }

@@ -8,7 +8,7 @@ namespace test {
 /// a driver that is there and does not work is a failure.
 cubex::Device device();
 
-/// The same, with a new context and tuning off, if the test holds nothing of the last.
+/// The same, with a new context, tuning off and no memory limit, if the test holds nothing of the last.
 cubex::Device fresh_device();
 
 }  // namespace test

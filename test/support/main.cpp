@@ -6,6 +6,7 @@
 #include <catch2/interfaces/catch_interfaces_testcase.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
+#include <cstdlib>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -62,6 +63,11 @@ CATCH_REGISTER_LISTENER(Verdicts)
 test::Excuse::Excuse(std::string (*reason)()) { excuses().push_back(reason); }
 
 int main(int argc, char** argv) {
+    // The build may leave a suite out on a device. That comes first, since another excuse may load a driver.
+    excuses().insert(excuses().begin(), []() -> std::string {
+        const char* const reason = std::getenv("CUBEX_TEST_SKIP");
+        return reason != nullptr ? reason : "";
+    });
     for (const auto excuse : excuses()) {
         const std::string reason = excuse();
         if (reason.empty()) continue;

@@ -22,7 +22,6 @@ constexpr Row core_instructions[] = {
     {Op::sub, spv::OpFSub, spv::OpISub},
     {Op::mul, spv::OpFMul, spv::OpIMul},
     {Op::neg, spv::OpFNegate, spv::OpSNegate},
-    {Op::div, spv::OpFDiv},
     {Op::fast_div, spv::OpFDiv},
     {Op::native_div, 0, spv::OpUDiv, spv::OpSDiv},
     {Op::native_rem, 0, spv::OpUMod, 0},
@@ -131,7 +130,7 @@ Id Emitter::emit_operation(const Inst& inst) {
             arguments[i] = emit(spv::OpIAdd, type, {arguments[i], emit(spv::OpSConvert, type, {varying_zero()})});
     }
     // Lavapipe (Mesa 26.2) gets a quotient wrong where it works out that either operand is +0, so those are hidden too.
-    for (std::size_t i = 0; inst.op == Op::div && is_float(inst.type.elem) && i < arguments.size(); ++i) {
+    for (std::size_t i = 0; inst.op == Op::fast_div && i < arguments.size(); ++i) {
         if (inst.args[i]->is_constant() && !inst.args[i]->is(0)) continue;
         const Type word = unsigned_of(inst.type.bits());
         const Id zero = word == Elem::u32 ? varying_zero() : emit(spv::OpUConvert, word, {varying_zero()});
@@ -163,7 +162,7 @@ Id Emitter::emit_operation(const Inst& inst) {
     const Id result =
         core != 0 ? emit(static_cast<spv::Op>(core), inst.type, arguments) : extended(glsl, inst.type, arguments);
     // What may be fused has been, by fuse_products.
-    const bool as_written = inst.op <= Op::mul || inst.op == Op::fma || (inst.op == Op::div && inst.precise);
+    const bool as_written = inst.op <= Op::mul || inst.op == Op::fma || (inst.op == Op::fast_div && inst.precise);
     if (as_written && is_float(inst.type.elem)) decorate(result, spv::DecorationNoContraction);
     return result;
 }

@@ -131,14 +131,21 @@ Operand Reader::read_table(const Tree& tree) {
     const Type type = contents.element->sort.elem;
     if (contents.count == 0 || contents.count > 16384)
         throw UserError("a table must have from 1 to 16384 elements; upload a larger one", source);
-    Values entries;
-    for (std::size_t i = 0; i < contents.count; ++i) {
-        u64 bits = 0;
-        std::memcpy(&bits, static_cast<const char*>(contents.data) + i * type.bytes(), type.bytes());
-        entries.push_back(constant(type, bits));
+    // It stands once, at the top, or unrolling would copy it.
+    Value& table = tables_[&contents];
+    if (table == nullptr) {
+        Values entries;
+        for (std::size_t i = 0; i < contents.count; ++i) {
+            u64 bits = 0;
+            std::memcpy(&bits, static_cast<const char*>(contents.data) + i * type.bytes(), type.bytes());
+            entries.push_back(constant(type, bits));
+        }
+        Block first;
+        inside(first, [&] { table = emit(Op::table, type, entries); });
+        function.body.insert(function.body.begin(), first.front());
     }
     Operand result{Operand::Kind::memory, Form::of(*contents.element)};
-    result.cells = {{emit(Op::table, type, entries), type, {type.bytes()}}};
+    result.cells = {{table, type, {type.bytes()}}};
     result.name = "a table";
     result.length = size_constant(contents.count);
     result.extents = {result.length};

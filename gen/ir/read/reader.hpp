@@ -198,6 +198,7 @@ private:
     Elem usize_;
     std::vector<Operand> parameters_;
     std::vector<Operand> names_;  // by level
+    std::map<const TypeInfo*, Value> tables_;
     std::vector<Exit>* returns_ = nullptr;
     int loops_ = 0;                         // around this place, within its fn
     const Inst* barriers_ready_ = nullptr;  // the sync that ends the latest declaration of phase_barriers

@@ -19,7 +19,8 @@ bool is_comparison(const Tree& tree) { return tree.op >= Op::eq && tree.op <= Op
 bool device_agrees(const Tree& tree) {
     if (!std::ranges::all_of(tree.args, device_agrees)) return false;
     const auto has_size = [](const Tree& part) { return is_size(part.type->sort.elem); };
-    const auto has_float = [](const Tree& part) { return is_float(part.type->sort.elem); };
+    // A device may take a subnormal for zero.
+    if (is_float(tree.type->sort.elem)) return false;
     const Op op = tree.op;
     if (is_comparison(tree) || (op >= Op::len && op <= Op::stride)) return true;
     switch (op) {
@@ -42,14 +43,14 @@ bool device_agrees(const Tree& tree) {
         case Op::is_multiple_of: return true;
         case Op::div:
         case Op::rem:
-        case Op::div_ceil: return !has_float(tree) && tree.type->sort.elem != Elem::isize;
+        case Op::div_ceil: return tree.type->sort.elem != Elem::isize;
         case Op::cast: {
             const Elem from = tree.args[0].type->sort.elem;
-            return !has_size(tree) || from == Elem::u8 || from == Elem::u16 || from == Elem::u32;
+            const bool is_kept = from == Elem::u8 || from == Elem::u16 ||
+                                 from == (tree.type->sort.elem == Elem::usize ? Elem::u32 : Elem::i32);
+            return !has_size(tree) || is_kept;
         }
-        default:
-            return info(op).effect == Effect::pure && !has_size(tree) && !has_float(tree) &&
-                   std::ranges::none_of(tree.args, has_size);
+        default: return info(op).effect == Effect::pure && !has_size(tree) && std::ranges::none_of(tree.args, has_size);
     }
 }
 

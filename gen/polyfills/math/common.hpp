@@ -25,6 +25,7 @@ void define_error_functions(Definitions& all);
 void define_circular(Definitions& all);
 void define_inverse_circular(Definitions& all);
 void define_algebraic(Definitions& all);
+void define_exact_fma(Definitions& all);
 
 template <class T> struct Format {
     static constexpr bool single = std::is_same_v<T, f32>;

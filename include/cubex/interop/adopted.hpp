@@ -8,11 +8,11 @@ namespace cubex {
 /// Whatever keeps adopted memory alive. cubex drops it once no handle, graph or queued work uses the memory.
 using Owner = std::shared_ptr<const void>;
 
-/// A `View` or a `Tensor` of adopted memory, which stands where a `Buffer` would: the views made from it must not
-/// outlive it, and it may be dropped while work on it is queued. It is a shared handle.
+/// A `View` or a `Tensor` of adopted memory, which stands where a `Buffer` would, and may be dropped while work on it
+/// is queued. It is a shared handle, and the views made from it keep the memory's `Owner` too.
 template <class Lens> class Adopted : public Lens {
 public:
-    Adopted(Lens lens, detail::Share share) : Lens(lens), share_(std::move(share)) {}
+    Adopted(Lens lens, detail::Share share) : Lens(std::move(lens)), share_(std::move(share)) {}
 
 private:
     detail::Share share_;
@@ -22,14 +22,15 @@ namespace detail {
 
 // Takes over a region that was just adopted.
 template <class T> Adopted<View<T>> adopted(Region region) {
-    return {Internals::view<T>(region), {region.allocation, release}};
+    Share share(region.allocation, release);
+    return {Internals::view<T>(region, keep_alive(region)), std::move(share)};
 }
 
 template <class T, std::size_t rank>
 Adopted<Tensor<T, rank>> adopted(Region region, std::span<const std::size_t, rank> shape,
                                  std::span<const std::size_t, rank> strides) {
     Share share(region.allocation, release);
-    return {{Internals::view<T>(region), shape, strides}, std::move(share)};
+    return {{Internals::view<T>(region, keep_alive(region)), shape, strides}, std::move(share)};
 }
 
 struct Elements {
@@ -45,6 +46,16 @@ struct Elements {
 
 // Memory of CUDA or of the host, as `backend` says. Throws unless the device is of that kind and can reach it all.
 Region adopt_pointer(const Device& device, Backend backend, const void* pointer, Elements elements, Owner owner);
+
+template <class T> std::true_type is_buffer(const Buffer<T>*);
+std::false_type is_buffer(const void*);
+
+// The region of a buffer or a view, for a function that gives its raw address or handle.
+template <class Memory> Region lent_region(Memory&& memory) {
+    static_assert(std::is_lvalue_reference_v<Memory> || !decltype(is_buffer(&memory))::value,
+                  "cubex: a temporary buffer would be gone before its address is used: give it a name");
+    return Internals::region(memory.view());
+}
 
 // The address of a region on a device of that kind, or else an error.
 void* native_pointer(Region region, Backend backend);

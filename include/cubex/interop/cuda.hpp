@@ -26,6 +26,11 @@ template <class T>
 [[nodiscard]] CUstream_st* cuda_stream(const Stream& stream);
 [[nodiscard]] CUevent_st* cuda_event(const Event& event);
 
+// The handle of a temporary would dangle: give the device, the stream or the event a name.
+void cuda_context(const Device&&) = delete;
+void cuda_stream(const Stream&&) = delete;
+void cuda_event(const Event&&) = delete;
+
 namespace detail {
 // Has cubex treat `region` as used by all the work that is queued on `stream`, now or later.
 void lend(const Stream& stream, Region region);
@@ -35,7 +40,7 @@ void lend(const Stream& stream, Region region);
 /// once that work is queued, if the stream is cubex's own.
 template <class Memory> [[nodiscard]] auto* cuda_pointer(const Stream& stream, Memory&& memory) {
     using T = detail::Lent<Memory>;
-    const detail::Region region = detail::Internals::region(memory.view());
+    const detail::Region region = detail::lent_region(std::forward<Memory>(memory));
     void* const pointer = detail::native_pointer(region, Backend::cuda);
     detail::lend(stream, region);
     return static_cast<T*>(pointer);

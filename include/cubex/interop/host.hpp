@@ -1,6 +1,7 @@
 // Running kernels on the host's own arrays, on the CPU device or the simulator.
 #pragma once
 #include <cubex/interop/adopted.hpp>
+#include <ranges>
 
 namespace cubex {
 namespace detail {
@@ -21,7 +22,7 @@ std::size_t checked_stride(i64 stride, std::size_t extent);
 /// A contiguous range, with no copy. Without an owner, dropping the last handle waits for the work on it.
 template <detail::HostRange Range>
 [[nodiscard]] auto adopt_host_memory(const Device& device, Range&& values, Owner owner = {}) {
-    static_assert(std::is_lvalue_reference_v<Range> || std::is_trivially_destructible_v<Range>,
+    static_assert(std::ranges::enable_borrowed_range<std::remove_cvref_t<Range>> || std::is_lvalue_reference_v<Range>,
                   "cubex: a temporary container would be gone before its memory is used: name it, or use upload");
     using T = std::remove_pointer_t<decltype(std::data(values))>;
     const auto elements = detail::Elements::of<T>(std::size(values));
@@ -51,7 +52,7 @@ template <detail::Mdspan Span>
 /// Where a buffer or a view of the CPU device, of the simulator or of pinned memory lies. Wait for its work first.
 template <class Memory> [[nodiscard]] auto* host_pointer(Memory&& memory) {
     using T = detail::Lent<Memory>;
-    return static_cast<T*>(detail::host_address(detail::Internals::region(memory.view())));
+    return static_cast<T*>(detail::host_address(detail::lent_region(std::forward<Memory>(memory))));
 }
 
 }  // namespace cubex

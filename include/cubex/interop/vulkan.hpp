@@ -39,6 +39,8 @@ void vulkan_commands_done(const Stream& stream);
 
 /// The handles last as long as the device.
 [[nodiscard]] VulkanDevice vulkan_device(const Device& device);
+// Those of a temporary would dangle: give the device a name.
+void vulkan_device(const Device&&) = delete;
 
 namespace detail {
 Region adopt_buffer(const Device& device, VulkanBuffer run, Elements element, Owner owner);
@@ -54,8 +56,8 @@ template <class T>
 }
 
 /// Where a buffer or a view lies, once the work that cubex queued on it has ended. Keep it until the caller's has too.
-template <class Memory> [[nodiscard]] VulkanBuffer vulkan_buffer(const Memory& memory) {
-    return detail::native_buffer(detail::Internals::region(detail::ViewOf<Memory>(memory.view())));
+template <class Memory> [[nodiscard]] VulkanBuffer vulkan_buffer(Memory&& memory) {
+    return detail::native_buffer(detail::lent_region(std::forward<Memory>(memory)));
 }
 
 }  // namespace cubex

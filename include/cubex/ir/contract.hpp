@@ -52,6 +52,8 @@ enum class Source : u8 {
     log_address,   // of the stream's log
     log_slot,      // the number under which the stream knows this variant's messages
     address_low,   // the low 32 bits of `address`
+    constants,     // the address of the image's tables, where they lie in a buffer
+    locals,        // the address of room for each unit of this part of the grid, where local arrays lie in a buffer
     zero,          // which no compiler can know to be
     tensor_map,    // CUDA's description of a tensor, for the Box that is `index`. These fields come first
 };
@@ -79,6 +81,7 @@ enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z,
 
 // The instructions that code for the CPU may use.
 enum class CpuLevel : u8 { baseline, avx2, avx512 };
+inline constexpr const char* cpu_target_names[] = {"cpu", "avx2", "avx512"};
 
 // Runs one cube on the CPU. `frame` is its working memory, aligned to `frame_alignment`.
 using CubeFunction = void(const void* block, const u32* cube_pos, const u32* cube_dim, void* frame);

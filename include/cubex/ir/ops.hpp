@@ -100,6 +100,7 @@ namespace cubex::detail {
     /* Planes. */ \
     X(plane_elect, 0, special, together, other) \
     X(plane_ballot, 1, ballot, together, function) \
+    X(plane_match, 1, match, together, function) \
     X(plane_all, 1, logical, together, function) \
     X(plane_any, 1, logical, together, function) \
     X(plane_sum, 1, numeric, together, function) \
@@ -223,12 +224,13 @@ namespace cubex::detail {
     X(unpack_e4m3, 1, special, pure, other) \
     X(round_to_odd, 1, special, pure, other)   /* to an f32 that can be narrowed again with no double rounding */ \
     X(narrow_erf, 1, floating, pure, other)    /* in f32, but only as accurate as an f16 needs */ \
+    X(exact_fma, 3, floating, pure, other)     /* rounded once, by a device whose own fma may not be */ \
     X(pairwise, -1, special, pure, other)      /* on both halves of u32s; the number is an Op and an Elem */ \
     X(whole_plane, 0, special, together, other) /* known, when generated, to hold: all units are active */ \
     X(native_shuffle, 2, special, together, other)  /* the number is the Op of a shuffle */ \
     X(warp_mask, 0, special, together, other)  /* the active units; the rest take it as their last operand */ \
     X(warp_ballot, 2, special, together, other) \
-    X(warp_agree, 2, special, together, other)  /* the units that have the same in the one bit that is the number */ \
+    X(warp_agree, 2, special, together, other)  /* the units that agree in the one bit that is the number, or for 0 in all */ \
     X(warp_shuffle, 3, special, together, other) \
     X(warp_reduce, 2, special, together, other)     /* the number is the Op of a reduction */ \
     X(warp_sync, 1, special, writes, other) \
@@ -277,6 +279,7 @@ enum class Rule : u8 {
     shuffle,       // anything, and one u32
     choice,        // a bool, and two of anything
     ballot,        // one bool, giving Line<u32, 4>
+    match,         // one integer, giving Line<u32, 4>
     atomic,        // scalars of at least 16 bits
     atomic_bits,   // the integers among them
     special,       // it has a rule of its own

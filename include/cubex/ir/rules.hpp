@@ -183,6 +183,8 @@ constexpr Fault domain_fault(Rule rule, Sort sort) {
         case Rule::bitwise: return unless(is_int(elem) || elem == Elem::boolean, Fault::needs_integer);
         case Rule::logical: return unless(elem == Elem::boolean, Fault::needs_bool);
         case Rule::ballot: return condition_fault(sort);
+        case Rule::match:
+            return first_of({unless(is_int(elem), Fault::needs_integer), unless(sort.lanes == 0, Fault::needs_scalar)});
         case Rule::atomic: return unless(bits_of(elem) >= 16 && sort.lanes == 0, Fault::bad_atomic);
         case Rule::atomic_bits:
             return unless(is_int(elem) && bits_of(elem) >= 16 && sort.lanes == 0, Fault::bad_atomic);
@@ -239,7 +241,7 @@ constexpr Verdict judge(Op op, const Sort* first, const Sort* last) {
     verdict.result = common;
     if (rule >= Rule::equality && rule <= Rule::integer_test) verdict.result.elem = Elem::boolean;
     if (rule == Rule::bit_count) verdict.result.elem = Elem::u32;
-    if (rule == Rule::ballot) verdict.result = number_sort(Elem::u32, 4);
+    if (rule == Rule::ballot || rule == Rule::match) verdict.result = number_sort(Elem::u32, 4);
     return verdict;
 }
 

@@ -26,7 +26,7 @@ struct TuningFile {
 
     // Takes every sound line, whatever an editor has done to line endings.
     explicit TuningFile(std::string_view text) {
-        if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+        if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
         for (std::size_t number = 1; !text.empty() && other_version.empty(); ++number) {
             const std::string_view line = trimmed(take_line(text));
             if (line.empty() || line.starts_with('#')) continue;
@@ -35,15 +35,27 @@ struct TuningFile {
         }
     }
 
-    [[nodiscard]] std::string print() const {
-        std::string text = std::string(heading).append(version) + '\n';
-        for (const auto& [key, ranking] : rankings) {
-            const std::string fields = key.launcher + '|' + key.kernels + '|' + key.device + '|' + key.shape + '|' +
-                                       key.driver + '|' + ranking + '|';
-            text += fields + checksum(fields) + '\n';
+    // The text with this result in place of any for its key. A damaged line becomes a comment, and the rest stay as
+    // they are, since the file may be the user's own.
+    static std::string with_result(std::string_view text, const TuningKey& key, const std::string& ranking) {
+        const std::string ending = text.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
+        std::string result(text.starts_with(byte_order_mark) ? byte_order_mark : "");
+        const std::size_t first = result.size();
+        bool has_heading = false;
+        for (text.remove_prefix(first); !text.empty();) {
+            const std::string_view line = take_line(text);
+            const TuningFile alone(line);
+            has_heading = has_heading || (trimmed(line).starts_with(heading) && alone.first_damaged_line == 0);
+            if (!alone.rankings.contains(key))
+                result.append(alone.first_damaged_line != 0 ? "# damaged: " : "").append(line) += ending;
         }
-        return text;
+        if (!has_heading) result.insert(first, std::string(heading).append(version) + ending);
+        const std::string fields = key.launcher + '|' + key.kernels + '|' + key.device + '|' + key.shape + '|' +
+                                   key.driver + '|' + ranking + '|';
+        return result + fields + checksum(fields) + ending;
     }
+
+    static bool is_utf16(std::string_view text) { return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"); }
 
     // What a driver calls itself or its device, made fit to be a field.
     static std::string field(std::string text) {
@@ -56,6 +68,8 @@ struct TuningFile {
     std::size_t first_damaged_line = 0;
 
 private:
+    static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
     static std::string checksum(std::string_view fields) { return hexadecimal(Digest().add(fields).value()); }
 
     static std::string_view take_line(std::string_view& text) {

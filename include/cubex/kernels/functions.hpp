@@ -24,14 +24,13 @@ inline constexpr auto times = fn([](auto a, auto b) { return a * b; });
 inline constexpr auto maximum = fn([](auto a, auto b) { return select(a > b || a != a, a, b); });
 inline constexpr auto minimum = fn([](auto a, auto b) { return select(a < b || a != a, a, b); });
 
-/// An unsigned integer that is ordered as the number `x` is. -0 comes before 0, and a NaN lies past the infinity of its
-/// sign.
+/// An unsigned integer that is ordered as the number `x` is. -0 comes before 0, and every NaN is the greatest.
 inline constexpr auto ordered_bits = fn([](auto x) {
     using T = element_t<decltype(x)>;
     auto top = lit<Bits<T>{1} << (8 * sizeof(T) - 1)>;
     auto bits = bit_cast<Bits<T>>(x);
     if constexpr (Float<T>) {
-        return select(bits >= top, ~bits, bits | top);
+        return select(is_nan(x), limits<Bits<T>>::max, select(bits >= top, ~bits, bits | top));
     } else if constexpr (std::is_signed_v<T>) {
         return bits ^ top;
     } else {

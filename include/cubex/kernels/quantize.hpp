@@ -7,6 +7,12 @@
 namespace cubex::detail::blocks {
 
 // A team takes a block, and each unit eight elements at a time.
+// It is normal, or a device might take it for zero, and leaves room for the largest code to come back finite.
+inline constexpr auto scale_for = fn([](auto peak, auto largest) {
+    auto scale = max(min(peak, limits<f32>::max * lit<1 - 0x1p-20>) / largest, limits<f32>::min_positive);
+    return select(peak > 0_c && peak <= limits<f32>::max, scale, peak);
+});
+
 template <class T, class Code, int rank> struct Quantization {
     static constexpr int units = 256;
     static constexpr int width = 8;
@@ -142,13 +148,14 @@ template <class T, class Code, int rank> struct Quantization {
                         };
                         // As integers, sizes are in the same order, and a NaN is the largest.
                         auto measure = let(var(0_c), [=](auto peak) {
-                            return block(each_piece([=](auto piece) {
-                                             return peak = max(peak,
-                                                               lane_max(bit_cast<Line<u32, width>>(values(piece)) &
-                                                                        0x7FFF'FFFF_c));
-                                         }),
-                                         bit_cast<f32>(team_reduce<units>(peak, maximum, cast<u32>(0_c), bits)) /
-                                             lit<largest_code<Code>>);
+                            return block(
+                                each_piece([=](auto piece) {
+                                    return peak =
+                                               max(peak,
+                                                   lane_max(bit_cast<Line<u32, width>>(values(piece)) & 0x7FFF'FFFF_c));
+                                }),
+                                scale_for(bit_cast<f32>(team_reduce<units>(peak, maximum, cast<u32>(0_c), bits)),
+                                          cast<f32>(lit<largest_code<Code>>)));
                         });
                         return let(if_(given == 0_c, scales.storage()[0_c], std::move(measure)), [=](auto scale) {
                             return block(
@@ -204,7 +211,7 @@ template <class T, int rank> constexpr auto find_scale() {
         0_c,
         maximum,
         fn([](auto x) { return abs(x); }),
-        fn([](auto peak, auto, auto largest) { return peak / largest; }));
+        fn([](auto peak, auto, auto largest) { return scale_for(peak, largest); }));
 }
 
 }  // namespace cubex::detail::blocks

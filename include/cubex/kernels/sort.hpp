@@ -137,16 +137,7 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
             };
             auto peers_of = fn([=](auto digit) {
                 if constexpr (votes) {
-                    return let(var(limits<u32>::max), [=](auto peers) {
-                        return block(unroll(range(8_c),
-                                            [=](auto bit) {
-                                                auto is_set = (digit & 1_c << bit) != 0_c;
-                                                return let(plane_ballot(is_set)[0_c], [=](auto vote) {
-                                                    return peers &= select(is_set, vote, ~vote);
-                                                });
-                                            }),
-                                     peers);
-                    });
+                    return plane_match(cast<u8>(digit))[0_c];
                 } else {
                     return let(shared<u32, crews, digits>, [=](auto masks) {
                         return block(atomic_store(masks(crew, digit), 0_c),

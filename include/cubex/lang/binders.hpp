@@ -261,7 +261,13 @@ template <class First, class... Rest> constexpr detail::front::Let<First, Rest..
 template <class T = void, class V> constexpr detail::front::ApplyAs<detail::Op::var, T, 0, V> var(V) { return {}; }
 
 /// Passes a place to a fn, or names one in a let, so that it may be assigned.
-template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::Op::ref, 0, P> ref(P) { return {}; }
+/// The two have std::ref's signatures and a constraint, so that they come first under `using namespace std`.
+template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::Op::ref, 0, P> ref(const P&&) {
+    return {};
+}
+template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::Op::ref, 0, P> ref(P& named) {
+    return lang::ref(P(named));
+}
 
 /// A function. Each argument is evaluated once and is read-only.
 template <class Lambda> constexpr detail::front::Fn<Lambda> fn(const Lambda&) { return {}; }

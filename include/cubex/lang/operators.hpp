@@ -213,6 +213,18 @@ namespace cubex::lang {
 
 CUBEX_DETAIL_OPS(CUBEX_ROW)
 
+// Under `using namespace std`, operands of one type would take std's function. These have its signature and a
+// constraint, and so come first. A named operand is used as a copy would use it.
+#define CUBEX_BEFORE_STD(name, ...) \
+    template <detail::front::Kernelish A> constexpr detail::front::Apply<detail::Op::name, 0, __VA_ARGS__> name
+CUBEX_BEFORE_STD(min, A, A)(A&&, A&&) { return {}; }
+CUBEX_BEFORE_STD(max, A, A)(A&&, A&&) { return {}; }
+CUBEX_BEFORE_STD(clamp, A, A, A)(A&&, A&&, A&&) { return {}; }
+CUBEX_BEFORE_STD(min, A, A)(const A& a, const A& b) { return min(A(a), A(b)); }
+CUBEX_BEFORE_STD(max, A, A)(const A& a, const A& b) { return max(A(a), A(b)); }
+CUBEX_BEFORE_STD(clamp, A, A, A)(const A& x, const A& low, const A& high) { return clamp(A(x), A(low), A(high)); }
+#undef CUBEX_BEFORE_STD
+
 /// The device's own forms, which are quicker, looser and not the same everywhere.
 namespace fast {
 CUBEX_FUNCTION_2(div, fast_div)

@@ -34,7 +34,7 @@ template <class T, std::size_t rank> AnyTensor erased(const Tensor<T, rank>& ten
     return any;
 }
 
-template <class T> AnyTensor erased(View<T> view) {
+template <class T> AnyTensor erased(const View<T>& view) {
     return {Internals::region(view), elem_of<std::remove_const_t<T>>, 1, {view.size()}, {1}};
 }
 
@@ -48,14 +48,18 @@ namespace cubex::ops {
 class Input {
 public:
     template <detail::ops::Element T, std::size_t rank>
-    Input(const Tensor<T, rank>& tensor) : tensor_(detail::ops::erased(tensor)) {}
-    template <detail::ops::Element T> Input(View<T> view) : tensor_(detail::ops::erased(view)) {}
+    Input(const Tensor<T, rank>& tensor)
+        : tensor_(detail::ops::erased(tensor)), share_(detail::Internals::share(tensor.storage())) {}
+    template <detail::ops::Element T>
+    Input(const View<T>& view) : tensor_(detail::ops::erased(view)), share_(detail::Internals::share(view)) {}
     template <detail::ops::Element T> Input(const Buffer<T>& buffer) : Input(buffer.view()) {}
+    template <detail::ops::Element T> Input(const Buffer<T>&& temporary) : Input(std::move(temporary).view()) {}
 
 private:
     friend struct detail::ops::Operands;
 
     detail::ops::AnyTensor tensor_;
+    detail::Share share_;
 };
 
 /// The same for one to write, so its elements must not be const.
@@ -66,7 +70,7 @@ public:
     Output(const Tensor<T, rank>& tensor) : Input(tensor) {}
     template <detail::ops::Element T>
         requires(!std::is_const_v<T>)
-    Output(View<T> view) : Input(view) {}
+    Output(const View<T>& view) : Input(view) {}
     template <detail::ops::Element T> Output(Buffer<T>& buffer) : Input(buffer) {}
 };
 

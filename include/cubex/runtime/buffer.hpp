@@ -34,11 +34,19 @@ public:
     [[nodiscard]] std::size_t size() const { return view().size(); }
     [[nodiscard]] bool empty() const { return view().empty(); }
 
-    [[nodiscard]] View<T> view() { return *this; }
-    [[nodiscard]] View<const T> view() const { return *this; }
+    [[nodiscard]] View<T> view() & { return *this; }
+    [[nodiscard]] View<const T> view() const& { return *this; }
+    [[nodiscard]] View<T> view() && { return kept(); }
+    [[nodiscard]] View<const T> view() const&& { return kept(); }
     /// `count` elements from `offset`. Throws if they pass the end.
-    [[nodiscard]] View<T> view(std::size_t offset, std::size_t count) { return view().view(offset, count); }
-    [[nodiscard]] View<const T> view(std::size_t offset, std::size_t count) const { return view().view(offset, count); }
+    [[nodiscard]] View<T> view(std::size_t offset, std::size_t count) & { return view().view(offset, count); }
+    [[nodiscard]] View<const T> view(std::size_t offset, std::size_t count) const& {
+        return view().view(offset, count);
+    }
+    [[nodiscard]] View<T> view(std::size_t offset, std::size_t count) && { return kept().view(offset, count); }
+    [[nodiscard]] View<const T> view(std::size_t offset, std::size_t count) const&& {
+        return kept().view(offset, count);
+    }
 
     /// Waits for all work that writes the buffer, and copies it to the host.
     [[nodiscard]] std::vector<T> download() const { return view().download(); }
@@ -49,6 +57,8 @@ private:
     template <class> friend class detail::Allocates;
 
     explicit Buffer(detail::Region region) : region_(region) {}
+
+    [[nodiscard]] View<T> kept() const { return {region_, detail::keep_alive(region_)}; }
 
     detail::Region take() noexcept {
         const detail::Region taken = region_;
@@ -65,14 +75,20 @@ template <class T> class PinnedBuffer : public Buffer<T> {
 public:
     PinnedBuffer() = default;
 
-    [[nodiscard]] T* data() { return static_cast<T*>(detail::host_address(this->region_)); }
-    [[nodiscard]] const T* data() const { return static_cast<const T*>(detail::host_address(this->region_)); }
-    [[nodiscard]] T* begin() { return data(); }
-    [[nodiscard]] const T* begin() const { return data(); }
-    [[nodiscard]] T* end() { return data() + this->size(); }
-    [[nodiscard]] const T* end() const { return data() + this->size(); }
-    T& operator[](std::size_t index) { return data()[index]; }
-    const T& operator[](std::size_t index) const { return data()[index]; }
+    [[nodiscard]] T* data() & { return static_cast<T*>(detail::host_address(this->region_)); }
+    [[nodiscard]] const T* data() const& { return static_cast<const T*>(detail::host_address(this->region_)); }
+    [[nodiscard]] T* begin() & { return data(); }
+    [[nodiscard]] const T* begin() const& { return data(); }
+    [[nodiscard]] T* end() & { return data() + this->size(); }
+    [[nodiscard]] const T* end() const& { return data() + this->size(); }
+    T& operator[](std::size_t index) & { return data()[index]; }
+    const T& operator[](std::size_t index) const& { return data()[index]; }
+    T operator[](std::size_t index) const&& { return data()[index]; }
+
+    // A pointer into a temporary buffer would dangle: give the buffer a name.
+    void data() const&& = delete;
+    void begin() const&& = delete;
+    void end() const&& = delete;
 
 private:
     friend class Device;

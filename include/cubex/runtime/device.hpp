@@ -45,7 +45,7 @@ class Stream;
 /// needed, and lasts while any handle, stream, event, graph or buffer of the device does.
 class Device : public detail::Allocates<Device> {
 public:
-    /// What `CUBEX_DEVICE` names; or else the first of CUDA, a Vulkan GPU, and the CPU.
+    /// What `CUBEX_DEVICE` names; or else the first of CUDA, a Vulkan GPU and the CPU that the program has code for.
     [[nodiscard]] static Device best();
     /// Every usable device but the simulator, the best first. A GPU appears once for each back end that reaches it.
     [[nodiscard]] static std::vector<Device> all();
@@ -57,7 +57,7 @@ public:
     Device& operator=(const Device& other) noexcept;
     ~Device();
 
-    /// What `open` takes, such as "vulkan:0".
+    /// What `open` takes, such as "vulkan:0". It lasts as long as the process, as do the name and the properties.
     [[nodiscard]] const std::string& id() const;
     /// The driver's name for it, such as "NVIDIA H100 80GB HBM3".
     [[nodiscard]] const std::string& name() const;
@@ -65,7 +65,9 @@ public:
     [[nodiscard]] const DeviceProperties& properties() const;
 
     /// The default stream, on which `allocate` and `upload` work.
-    [[nodiscard]] const Stream& stream() const;
+    [[nodiscard]] const Stream& stream() const&;
+    /// That of a temporary device is a handle of its own, which keeps the device open.
+    [[nodiscard]] Stream stream() const&&;
     /// Another stream, whose work may overlap that of the rest.
     [[nodiscard]] Stream make_stream() const;
     /// Synchronises every stream.
@@ -85,7 +87,7 @@ public:
     }
 
     [[nodiscard]] MemoryStatistics memory() const;
-    /// From now on an allocation throws rather than have the pool hold more than this.
+    /// From now on an allocation throws rather than have the pool hold more than this, also if the device is reopened.
     void set_memory_limit(u64 bytes) const;
     /// Waits for the work on buffers that were dropped, and gives the driver all that the pool can spare.
     void trim() const;

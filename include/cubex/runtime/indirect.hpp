@@ -9,7 +9,7 @@ namespace cubex {
 /// first three of `counts`, cut down to `most`. An axis that `counts` does not reach has `most`.
 class IndirectCount {
 public:
-    IndirectCount(View<const u32> counts, CubeCount most) : counts_(counts), most_(most) {}
+    IndirectCount(View<const u32> counts, CubeCount most) : counts_(std::move(counts)), most_(most) {}
 
     [[nodiscard]] View<const u32> counts() const { return counts_; }
     [[nodiscard]] CubeCount most() const { return most_; }

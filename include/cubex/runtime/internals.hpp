@@ -6,8 +6,9 @@
 namespace cubex::detail {
 
 struct Internals {
-    template <class T> static Region region(View<T> view) { return view.region_; }
-    template <class T> static View<T> view(Region region) { return View<T>(region); }
+    template <class T> static Region region(const View<T>& view) { return view.region_; }
+    template <class T> static const Share& share(const View<T>& view) { return view.share_; }
+    template <class T> static View<T> view(Region region, Share share = nullptr) { return {region, std::move(share)}; }
 
     static DeviceState& state(const Device& device) { return *device.state_; }
     static StreamState& state(const Stream& stream) { return *stream.state_; }

@@ -35,8 +35,9 @@ struct Parameter {
     };
     const char* name;
     Kind kind;
-    u8 width;      // lanes in a line: must divide the length, or a tensor's last extent and other strides
-    u8 alignment;  // in bytes, of the first element
+    u8 width;                 // lanes in a line: must divide the length, or a tensor's last extent and other strides
+    u8 alignment;             // in bytes, of the first element
+    bool may_repeat = false;  // whether an output's elements may overlap each other, since no plain store reaches it
 };
 
 // One field of the argument block, which is otherwise zero. Numbers are cut to `bytes`.
@@ -62,7 +63,27 @@ struct Image {
     // Native code has these in place of `code`.
     CubeFunction* run_cube = nullptr;
     u64 frame_bytes = 0;
+    u32 toolkit = 0;                                // as in Platform
+    std::span<const unsigned char> constants = {};  // what the code finds at Source::constants
+    u32 local_bytes = 0;                            // that each unit takes at Source::locals
 };
+
+// A kind of device that code was made for, with fields as Image has them.
+struct Platform {
+    ImageFormat format;
+    u16 architecture;
+    bool exact;
+    u32 toolkit;  // the version of CUDA that compiled it, such as 13000 for 13.0
+};
+
+// A kernel set of this program, and the platforms other than the simulator on which none of its launchers lacks code.
+struct LinkedSet {
+    std::span<const Platform> platforms;
+    const LinkedSet* next = nullptr;
+};
+
+// Each set calls this before the program's own statics are made.
+void link_set(LinkedSet& set) noexcept;
 
 // What a record of the log means.
 struct Message {
@@ -72,12 +93,20 @@ struct Message {
 
 struct Variant;
 
+// Steps run twice, so that a launch that is refused comes before any is queued.
+enum class Stage : u8 {
+    whole,  // both of the others
+    check,  // everything but the queueing
+    queue,
+};
+
 // The state of a variant's host program.
 struct Plan {
     const Stream& stream;
     const char* launcher;
     const Argument* arguments;
     u64 device_cores;
+    Stage stage = Stage::whole;
     u64 extent[3] = {1, 1, 1};
 };
 
@@ -99,6 +128,7 @@ struct Variant {
     // For steps: every launcher that `plan` may call. The variant fits a device only if each of them has code for it.
     std::span<const Launcher* const> steps;
     u32 cluster = 1;  // cubes
+    TensorCores tensor_cores = TensorCores::none;
 };
 
 // A tuning result that the generator embedded, with fields as TuningKey has them.
@@ -120,6 +150,9 @@ struct Launcher {
 // Queues the first variant that fits, or the fastest if that is known, or throws without queueing anything.
 void launch(const Stream& stream, const Launcher& launcher, std::initializer_list<Argument> arguments,
             CubeCount count = {}, CubeDim dim = {});
+
+// The same for one of a plan's steps.
+void launch(const Plan& plan, const Launcher& launcher, std::initializer_list<Argument> arguments);
 
 // Loads what the device can run of the launchers that have this name, or of all if it is empty.
 void warm_up(const Device& device, std::initializer_list<const Launcher*> launchers, std::string_view name);
@@ -162,16 +195,24 @@ template <class T> void write_part(u8* scalar, u32 offset, u32 bytes, T part) {
     std::memcpy(scalar + offset, &part, bytes);
 }
 
-template <class T> Argument argument(View<T> view) {
+template <class T> Argument argument(const View<T>& view) {
     const Region region = Internals::region(view);
     return {.allocation = region.allocation, .offset = region.offset, .size = view.size(), .element_bytes = sizeof(T)};
 }
+
+// What stands for the strides of a tensor with no elements, which may be anything.
+template <std::size_t rank>
+inline constexpr auto strides_of_nothing = [] {
+    std::array<std::size_t, rank> strides{};
+    strides.back() = 1;
+    return strides;
+}();
 
 template <class T, std::size_t rank> Argument argument(const Tensor<T, rank>& tensor) {
     Argument erased = argument(tensor.storage());
     erased.rank = rank;
     erased.shape = tensor.shape().data();
-    erased.strides = tensor.strides().data();
+    erased.strides = (erased.size != 0 ? tensor.strides() : strides_of_nothing<rank>).data();
     return erased;
 }
 

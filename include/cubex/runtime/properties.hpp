@@ -7,7 +7,7 @@ namespace cubex {
 
 enum class Backend : u8 { cuda, vulkan, cpu, sim };
 
-/// What a kernel may need and a Vulkan device may lack. A launch passes over a variant that needs what is missing.
+/// What a kernel may need and a device may lack. A launch passes over a variant that needs what is missing.
 struct DeviceFeatures {
     bool f64 = false;
     bool storage_8_bit = false;  ///< in buffers and in shared memory, as the next
@@ -15,6 +15,15 @@ struct DeviceFeatures {
     bool shared_memory = false;
     bool planes = false;
     bool atomics_64_bit = false;
+    bool fragments_f16 = false;  ///< products of fragments of this type, as the next four
+    bool fragments_bf16 = false;
+    bool fragments_i8 = false;
+    bool fragments_tf32 = false;
+    bool fragments_fp8 = false;
+    bool clusters = false;
+    bool hopper = false;  ///< Hopper's own instructions: TMA and wgmma
+
+    friend bool operator==(const DeviceFeatures&, const DeviceFeatures&) = default;
 };
 
 struct DeviceProperties {
@@ -30,6 +39,8 @@ struct DeviceProperties {
     bool is_gpu = false;
     std::string driver{};  ///< its name and version
     DeviceFeatures features{};
+
+    friend bool operator==(const DeviceProperties&, const DeviceProperties&) = default;
 };
 
 /// Of a device's pool. Pinned and adopted memory is not counted.

@@ -31,6 +31,9 @@ void release(const Allocation* allocation) noexcept;
 // Ownership that ends in `release`.
 using Share = std::shared_ptr<const Allocation>;
 
+// Makes the result one more owner of the region's allocation.
+Share keep_alive(Region region);
+
 // Throws unless the host can reach the region.
 void* host_address(Region region);
 

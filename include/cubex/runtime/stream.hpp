@@ -14,7 +14,8 @@ public:
     Stream& operator=(const Stream& other) noexcept;
     ~Stream() = default;
 
-    [[nodiscard]] const Device& device() const { return device_; }
+    [[nodiscard]] const Device& device() const& { return device_; }
+    [[nodiscard]] Device device() const&& { return device_; }
 
     /// Waits for the work queued so far, shows what its kernels printed, and throws if one of them failed.
     void synchronize() const;
@@ -58,7 +59,7 @@ public:
         write<Destination&, decltype(values)>(destination, values);
     }
     template <std::same_as<bool> T, class Allocator>
-    void write(std::type_identity_t<View<T>> destination, const std::vector<T, Allocator>& values) const {
+    void write(const std::type_identity_t<View<T>>& destination, const std::vector<T, Allocator>& values) const {
         const std::vector<u8> bytes(values.begin(), values.end());
         write_bytes(destination.region_, bytes.data(), bytes.size(), 1);
     }

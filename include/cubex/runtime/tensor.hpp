@@ -19,10 +19,11 @@ std::size_t tensor_span(std::span<const std::size_t> shape, std::span<const std:
 // Each throws if its arguments do not suit the shape.
 void check_slice(std::span<const std::size_t> shape, std::size_t axis, std::size_t begin, std::size_t end);
 void check_permutation(std::span<const std::size_t> axes);
+void check_contiguous(std::span<const std::size_t> shape, std::span<const std::size_t> strides);
 
 }  // namespace detail
 
-/// Borrows a buffer, which must outlive it. Shape and strides count scalars; strides may be zero or in any order.
+/// Borrows a buffer, as a `View` does. Shape and strides count scalars; strides may be zero or in any order.
 template <class T, std::size_t rank> class Tensor {
     static_assert(rank >= 1 && rank <= detail::max_tensor_rank, "cubex: a Tensor has from 1 to 16 axes");
 
@@ -31,12 +32,13 @@ public:
     using Extents = std::array<std::size_t, rank>;
 
     /// Row-major. Throws if `memory` is too short.
-    Tensor(View<T> memory, std::span<const std::size_t, rank> shape) {
+    Tensor(const View<T>& memory, std::span<const std::size_t, rank> shape) {
         detail::contiguous_strides(shape, strides_);
         place(memory, shape, strides_);
     }
     /// Throws if an element would lie outside `memory`.
-    Tensor(View<T> memory, std::span<const std::size_t, rank> shape, std::span<const std::size_t, rank> strides) {
+    Tensor(const View<T>& memory, std::span<const std::size_t, rank> shape,
+           std::span<const std::size_t, rank> strides) {
         place(memory, shape, strides);
     }
     template <class Writable>
@@ -49,6 +51,11 @@ public:
     [[nodiscard]] Extents strides() const&& { return strides_; }
     /// The memory from the first element to the last, with any gaps between.
     [[nodiscard]] View<T> storage() const { return memory_; }
+    /// The elements in order, for what takes a buffer. Throws unless they are contiguous and row-major.
+    [[nodiscard]] View<T> view() const {
+        detail::check_contiguous(shape_, strides_);
+        return memory_;
+    }
 
     /// The positions from `begin` up to `end` along one axis. Throws if they pass its extent.
     [[nodiscard]] Tensor slice(std::size_t axis, std::size_t begin, std::size_t end) const {
@@ -72,7 +79,7 @@ public:
     }
 
 private:
-    void place(View<T> memory, std::span<const std::size_t> shape, std::span<const std::size_t> strides) {
+    void place(const View<T>& memory, std::span<const std::size_t> shape, std::span<const std::size_t> strides) {
         memory_ = memory.view(0, detail::tensor_span(shape, strides, memory.size()));
         for (std::size_t axis = 0; axis < rank; ++axis) {
             shape_[axis] = shape[axis];
@@ -88,26 +95,26 @@ private:
 /// A row-major tensor over a `Buffer` or a `View`: `tensor(buffer, {rows, columns})`.
 template <class Memory, std::size_t rank>
 [[nodiscard]] Tensor<detail::Lent<Memory>, rank> tensor(Memory&& memory, const std::size_t (&shape)[rank]) {
-    return {memory.view(), shape};
+    return {std::forward<Memory>(memory).view(), shape};
 }
 
 /// A strided tensor: `tensor(buffer, {columns, rows}, {1, columns})` is the transpose of the one above.
 template <class Memory, std::size_t rank>
 [[nodiscard]] Tensor<detail::Lent<Memory>, rank> tensor(Memory&& memory, const std::size_t (&shape)[rank],
                                                         const std::size_t (&strides)[rank]) {
-    return {memory.view(), shape, strides};
+    return {std::forward<Memory>(memory).view(), shape, strides};
 }
 
 /// The same with another tensor's shape, or any array.
 template <class Memory, std::size_t rank>
 [[nodiscard]] Tensor<detail::Lent<Memory>, rank> tensor(Memory&& memory, const std::array<std::size_t, rank>& shape) {
-    return {memory.view(), shape};
+    return {std::forward<Memory>(memory).view(), shape};
 }
 
 template <class Memory, std::size_t rank>
 [[nodiscard]] Tensor<detail::Lent<Memory>, rank> tensor(Memory&& memory, const std::array<std::size_t, rank>& shape,
                                                         const std::array<std::size_t, rank>& strides) {
-    return {memory.view(), shape, strides};
+    return {std::forward<Memory>(memory).view(), shape, strides};
 }
 
 }  // namespace cubex

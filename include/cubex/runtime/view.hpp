@@ -8,7 +8,8 @@ namespace cubex {
 class Stream;
 template <class T> class Buffer;
 
-/// Part or all of a `Buffer`, which must outlive it. Kernels only read a `View<const T>`.
+/// Part or all of a `Buffer`, which must outlive it. A view of a temporary buffer keeps the memory, as do all that are
+/// made from it. Kernels only read a `View<const T>`.
 template <class T> class View {
 public:
     using value_type = std::remove_const_t<T>;
@@ -18,9 +19,12 @@ public:
     View(const Buffer<value_type>& buffer)
         requires std::is_const_v<T>
         : region_(buffer.region_) {}
+    View(const Buffer<value_type>&& temporary)
+        requires std::is_const_v<T>
+        : View(temporary.region_, detail::keep_alive(temporary.region_)) {}
     template <class Writable>
         requires(std::is_const_v<T> && std::is_same_v<Writable, value_type>)
-    View(View<Writable> writable) : region_(writable.region_) {}
+    View(View<Writable> writable) : View(writable.region_, std::move(writable.share_)) {}
 
     [[nodiscard]] std::size_t size() const { return region_.bytes / sizeof(T); }
     [[nodiscard]] bool empty() const { return region_.bytes == 0; }
@@ -28,7 +32,7 @@ public:
     [[nodiscard]] View view() const { return *this; }
     /// `count` elements from `offset`. Throws if they pass the end.
     [[nodiscard]] View view(std::size_t offset, std::size_t count) const {
-        return View(detail::subregion(region_, sizeof(T), offset, count));
+        return View(detail::subregion(region_, sizeof(T), offset, count), share_);
     }
 
     /// Waits for all work that writes these elements, and copies them to the host.
@@ -46,10 +50,11 @@ public:
 
 private:
     template <class> friend class View;
+    template <class> friend class Buffer;
     friend class Stream;
     friend struct detail::Internals;
 
-    explicit View(detail::Region region) : region_(region) {}
+    View(detail::Region region, detail::Share share) : region_(region), share_(std::move(share)) {}
 
     [[nodiscard]] std::vector<value_type> host_elements() const {
         if constexpr (std::is_default_constructible_v<value_type>) {
@@ -61,22 +66,15 @@ private:
     }
 
     detail::Region region_;
+    detail::Share share_;  // null if it only borrows
 };
 
 namespace detail {
 
-template <class Memory> struct Lender {
-    static_assert(
-        !requires(Memory& tensor) { tensor.strides(); },
-        "cubex: this takes a buffer or a view, and would ignore a tensor's strides. Pass its storage(), or "
-        "use cubex::ops::copy or fill");
+template <class T> std::type_identity<T> element_of_view(const View<T>&);
 
-    template <class T> static std::type_identity<T> of(View<T>);
-    using Element = typename decltype(of(std::declval<Memory&>().view()))::type;
-};
-
-// What a `Buffer` or a `View` lends: a const buffer lends const elements.
-template <class Memory> using Lent = typename Lender<Memory>::Element;
+// What a `Buffer`, a `View` or a `Tensor` lends: a const buffer lends const elements.
+template <class Memory> using Lent = typename decltype(detail::element_of_view(std::declval<Memory&>().view()))::type;
 template <class Memory> using ViewOf = View<Lent<Memory>>;
 
 }  // namespace detail

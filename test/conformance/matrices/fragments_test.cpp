@@ -25,21 +25,35 @@ template <class Sum> std::vector<Sum> product_of(const auto& a, const auto& b, s
     });
 }
 
-// Only the simulator and the CPU are sure to have every fragment.
-void run_or_skip(const auto& launch) {
+bool takes_vulkan_variants() {
+    const char* const simulated = std::getenv("CUBEX_SIM_TARGET");
+    return test::device().backend() == Backend::vulkan ||
+           (simulated != nullptr && simulated == std::string_view("vulkan"));
+}
+
+// Whether the device must run the kernels for this type. `by_element` is for those that know who holds what.
+template <class T> bool must_have(bool by_element = false) {
+    const DeviceProperties has = test::device().properties();
+    const bool in_eights = std::is_same_v<T, f16> || std::is_same_v<T, i8>;
+    if (takes_vulkan_variants() && (by_element || (has.plane_size != 32 && !(has.plane_size == 8 && in_eights))))
+        return false;
+    if (std::is_same_v<T, f16>) return has.features.fragments_f16;
+    if (std::is_same_v<T, bf16>) return has.features.fragments_bf16;
+    if (std::is_same_v<T, i8>) return has.features.fragments_i8;
+    if (std::is_same_v<T, f32>) return has.features.fragments_tf32;
+    return has.features.fragments_fp8 && (!has.is_gpu || has.features.hopper);
+}
+
+void run_or_skip(bool must_run, const auto& launch) {
     try {
         launch();
     } catch (const Error& error) {
-        if (error.code() != ErrorCode::no_code && error.code() != ErrorCode::no_variant) throw;
-        const Device device = test::device();
-        if (device.backend() == Backend::cpu ||
-            (device.backend() == Backend::sim && std::getenv("CUBEX_SIM_TARGET") == nullptr))
-            throw;
+        if (must_run || error.code() != ErrorCode::no_code) throw;
         SKIP("this device lacks such fragments, or planes of this size");
     }
 }
 
-template <class T> void check_product(const auto& launch) {
+template <class T> void check_product(bool must_run, const auto& launch) {
     using Sum = std::conditional_t<std::is_same_v<T, i8>, i32, f32>;
     const auto other = [](std::size_t i) { return small(i + count); };
     const auto a = upload(tabulate<T>(count, [](std::size_t i) { return static_cast<f32>(small(i)); }));
@@ -47,24 +61,43 @@ template <class T> void check_product(const auto& launch) {
     for (const bool turned : {false, true}) {
         CAPTURE(turned);
         auto y = filled<Sum>(count);
-        run_or_skip([&] { launch(a, b, y, turned); });
+        std::vector<LaunchRecord> launches;
+        run_or_skip(must_run, [&] { launches = launches_of([&] { launch(a, b, y, turned); }); });
+        CHECK(launches.at(0).tensor_cores == TensorCores::fragments);
         CHECK_ELEMENTS(y, product_of<Sum>(small, other, side, 3));
     }
 }
 
 }  // namespace
 
+TEST_CASE("a device that is known to have fragments says so") {
+    const Device device = test::device();
+    const DeviceProperties& has = device.properties();
+    const bool is_lavapipe = device.name().starts_with("llvmpipe");
+    if (is_lavapipe && has.plane_size != 8) SKIP("lavapipe has them only in planes of 8");
+    const bool is_hopper = device.name().starts_with("NVIDIA H");
+    if (has.is_gpu && !is_hopper) SKIP("what this GPU has is not known here");
+    CHECK(has.features.fragments_f16);
+    CHECK(has.features.fragments_i8);
+    CHECK(has.features.fragments_bf16 == !is_lavapipe);
+    CHECK(has.features.fragments_tf32 == !takes_vulkan_variants());
+    CHECK(has.features.fragments_fp8 == !takes_vulkan_variants());
+    if (is_hopper) CHECK(has.features.hopper == (device.backend() == Backend::cuda));
+}
+
 TEMPLATE_TEST_CASE("fragments multiply, from tiles by rows and by columns", "", f16, bf16, f32, i8, e4m3, e5m2) {
-    check_product<TestType>([](auto&... all) { fragments::product(stream(), CubeCount(1), all...); });
+    check_product<TestType>(must_have<TestType>(),
+                            [](auto&... all) { fragments::product(stream(), CubeCount(1), all...); });
 }
 
 TEMPLATE_TEST_CASE("fragments load from swizzled tiles", "", f16, f32, i8) {
-    check_product<TestType>([](auto&... all) { fragments::swizzled_product(stream(), CubeCount(1), all...); });
+    check_product<TestType>(must_have<TestType>(true),
+                            [](auto&... all) { fragments::swizzled_product(stream(), CubeCount(1), all...); });
 }
 
 TEST_CASE("tf32 drops the low 13 bits of each factor") {
     auto y = filled<f32>(count);
-    run_or_skip([&] {
+    run_or_skip(must_have<f32>(), [&] {
         fragments::product(stream(), CubeCount(1), filled(count, 1 + 0x1.FFFp-10F), filled(count, 1.0F), y, false);
     });
     CHECK_ELEMENTS(y, std::vector<f32>(count, 35 + 0x1p-5F));
@@ -72,7 +105,8 @@ TEST_CASE("tf32 drops the low 13 bits of each factor") {
 
 TEST_CASE("an accumulator is loaded, mapped, cast to an operand and stored in parts") {
     auto y = filled<f32>(count);
-    run_or_skip([&] { fragments::chained(stream(), CubeCount(1), upload(tabulate<f32>(count, small)), y); });
+    run_or_skip(must_have<f16>(),
+                [&] { fragments::chained(stream(), CubeCount(1), upload(tabulate<f32>(count, small)), y); });
     const auto expected = product_of<f32>([](std::size_t i) { return 2 * small(i) + 1; }, small, reach(), 0);
     CHECK_ELEMENTS(y, tabulate<f32>(count, [&](std::size_t i) { return expected[i % side * side + i / side]; }));
 }
@@ -81,7 +115,7 @@ TEST_CASE("each element of an accumulator knows its row and column") {
     for (const auto launch : {fragments::places, fragments::places_in_8}) {
         if (launch == fragments::places_in_8 && test::device().backend() != Backend::cpu) continue;
         auto y = filled<i32>(count);
-        run_or_skip([&] { launch(stream(), CubeCount(1), y); });
+        run_or_skip(must_have<f16>(true), [&] { launch(stream(), CubeCount(1), y); });
         CHECK_ELEMENTS(y, tabulate<i32>(count, [](std::size_t i) { return i / side * 100 + i % side; }));
     }
 }

@@ -121,7 +121,9 @@ TEST_CASE("an in_place input sees what the output wrote") {
     auto x = test::upload<u32>({1, 2, 3});
     arguments::aliased(test::stream(), x, x);
     CHECK_ELEMENTS(x, {4, 6, 8});
-    CHECK_REFUSED(arguments::aliased(test::stream(), x.view(0, 2), x.view(1, 2)), invalid_argument, "shares all of it");
+    CHECK_REFUSED(arguments::aliased(test::stream(), x.view(0, 2), x.view(1, 2)),
+                  invalid_argument,
+                  "the very same elements");
     CHECK_ELEMENTS(x, {4, 6, 8});
 }
 

@@ -76,7 +76,8 @@ def build_consumer(route, source, build, scratch, with_ops):
         kept = build / "test/consumer/check/the consumer"
         built = kept.with_name(built.name)
         mirror(project, kept)
-        run("meson", "setup", "--force-fallback-for=cubex", "-Doptimization=0", built, kept)
+        careless = ["-Dcpp_args=-ffast-math", "-Dcpp_link_args=-ffast-math"]
+        run("meson", "setup", "--force-fallback-for=cubex", "-Doptimization=0", *careless, built, kept)
     else:
         staged = scratch / "installed here"
         run("meson", "install", "-C", build, "--no-rebuild", "--destdir", staged)

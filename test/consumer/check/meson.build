@@ -7,7 +7,8 @@ foreach route : ['subproject', 'pkg-config', 'cmake']
   script_tests += {
     'name': 'consumer-' + route,
     'program': python,
-    'args': [files('check.py'), route, meson.project_source_root(), meson.global_build_root(), with_ops ? 'ops' : [], real_backends],
+    'args': [files('check.py'), route, meson.project_source_root(), meson.global_build_root(), with_ops ? 'ops' : [], real_backends,
+             sim_found ? ['sim'] : []],
     'depends': [cubex_lib, cubex_gen_lib, with_ops ? cubex_ops_lib : []],
     'timeout': 1800,
   }

@@ -20,6 +20,7 @@ TEST_CASE("sync_cube under a condition that differs between units") {
     constexpr auto k = kernel([](Y) { return if_(unit_pos < 16_c, sync_cube); });
     check_refused(launcher("branch", k), divergent, "if_(unit_pos < 16, sync_cube)");
     check_refused(run({launcher("branch", k)}), {"assume_uniform"});
+    check_refused(run({launcher("branch", k)}, {"--targets=sim"}), {divergent});
 }
 
 TEST_CASE("sync_cube after some units have left") {
@@ -100,6 +101,12 @@ TEST_CASE("unroll of a range that is not constant") {
 TEST_CASE("unroll of a billion turns") {
     constexpr auto k = kernel([](Y y) { return unroll(range(1000000000_c), [=](auto i) { return y[i] = 0_c; }); });
     check_refused(launcher("fill", k), "instructions: use for_", "unroll(range(1000000000), ...)");
+    constexpr auto loads =
+        kernel([](X x, Y y) { return unroll(range(64000_c), [=](auto i) { return y[0_c] += x[unit_pos + i]; }); });
+    check_refused(run({launcher("loads", loads)}), {"more than 100000 instructions", "use for_"});
+    constexpr auto sines =
+        kernel([](Y y) { return unroll(range(4000_c), [=](auto) { return y[0_c] = sin(y[0_c]); }); });
+    check_refused(run({launcher("sines", sines)}), {"more than 100000 instructions", "sin counts as 50"});
 }
 
 TEST_CASE("a range with a step of 0") {

@@ -80,16 +80,28 @@ struct HopperAttention {
     });
 
     // Turns scores into weights. Gives the factor by which the earlier ones have shrunk.
+    //
+    // One fma scales a score and takes away the scaled peak. The rounding of that would show in the weights where it is
+    // large, so there the peak is taken away first.
     static constexpr auto weigh = fn([](auto scores, auto peak, auto total) {
         constexpr auto higher = fn([](auto a, auto b) { return max(a, b); });
         return let(
-            max(peak, join_rows(join_own(scores, higher), higher) * P::exponent_scale()),
-            [=](auto top) { return fast::exp2(peak - top); },
-            [=](auto top, auto shrink) {
-                return block(each_element(scores,
+            max(peak, join_rows(join_own(scores, higher), higher)),
+            [=](auto top) { return fast::exp2((peak - top) * P::exponent_scale()); },
+            [=](auto top, auto) { return !(abs(top * P::exponent_scale()) < 1024_c); },
+            [=](auto top, auto, auto is_large) {
+                return lit<P::gain(14)> - select(is_large, 0_c, top) * P::exponent_scale();
+            },
+            [=](auto top, auto shrink, auto is_large, auto offset) {
+                return block(if_(any(is_large),
+                                 each_element(scores,
+                                              [=](auto i, auto slot, auto) {
+                                                  return scores[i] -= select(is_large[slot], top[slot], 0_c);
+                                              })),
+                             each_element(scores,
                                           [=](auto i, auto slot, auto) {
                                               return scores[i] =
-                                                         fast::exp2(fma(scores[i], P::exponent_scale(), -top[slot]));
+                                                         fast::exp2(fma(scores[i], P::exponent_scale(), offset[slot]));
                                           }),
                              peak = top,
                              total = total * shrink + join_own(scores, plus),

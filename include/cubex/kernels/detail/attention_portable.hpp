@@ -57,7 +57,7 @@ template <class P, class Scores, class Sums> struct TiledAttention {
                     top = max(top, lane_max(scaled[i])));
             };
             auto write = [=](auto i) {
-                return let(cast<T>(fast::exp2(scaled[i] - peak)), [=](auto weight) {
+                return let(cast<T>(fast::exp2(scaled[i] - peak) * lit<1 << P::gain(7)>), [=](auto weight) {
                     return block(total += lane_sum(cast<f32>(weight)), own(weights, 0_c)(i) = weight);
                 });
             };

@@ -33,6 +33,10 @@ template <class Element, int head_size> struct Attention {
     // Scores are scaled by this, and are then powers of two.
     static constexpr auto exponent_scale() { return Scale{} * lit<std::numbers::log2e>; }
 
+    // The power of two by which all weights are raised, of the `most` that would not overflow, so that in f16 the small
+    // ones keep their digits.
+    static constexpr int gain(int most) { return std::is_same_v<T, f16> ? most : 0; }
+
     // How many keys a query sees. The last query sees all.
     static constexpr auto visible(auto position) {
         return select(Causal{}, keys() - min(keys(), saturating_sub(queries(), position + 1_c)), keys());

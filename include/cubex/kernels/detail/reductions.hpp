@@ -1,4 +1,4 @@
-// The reductions of cubex-ops. Each serves two operations, and chooses by a scalar.
+// The reductions of cubex-ops. An extreme serves two operations, and chooses by a scalar.
 #pragma once
 #include <boost/hana/define_struct.hpp>
 #include <cubex/kernels/reduce.hpp>
@@ -20,12 +20,20 @@ template <class Merit> struct Candidate {
     BOOST_HANA_DEFINE_STRUCT(Candidate, (u64, index), (Merit, merit));
 };
 
-// Sums, or with `mean` divides those by the count.
-template <class T, int rank> constexpr auto sum_or_mean() {
-    return reduce<T, rank, Scalar<"mean", bool>>(0_c, plus, same, fn([](auto total, auto count, auto mean) {
-                                                     return cast<T>(
-                                                         select(mean, total / cast<Widened<T>>(count), total));
-                                                 }));
+// Beside the sum goes one of the elements scaled down, which serves where the first overflows.
+template <class T, int rank> constexpr auto mean() {
+    using A = Widened<T>;
+    auto divided = fn([](auto totals, auto count) {
+        return let(
+            abs(totals[0_c]) <= limits<A>::max,
+            [=](auto is_finite) { return select(is_finite, totals[0_c], totals[1_c]) / cast<A>(count); },
+            [](auto is_finite, auto share) {
+                // Rounding may have carried it past the largest number.
+                auto restored = clamp(share * 0x1p64_c, limits<A>::min, limits<A>::max);
+                return cast<T>(select(is_finite | is_inf(share), share, restored));
+            });
+    });
+    return reduce<T, rank>(empty<Line<A, 2>>(), plus, fn([](auto x) { return line(x, x * 0x1p-64_c); }), divided);
 }
 
 // The greatest elements, or with `least` the least. A NaN wins.

@@ -1,0 +1,60 @@
+// Which kernels the products take. One that fell back to a slower variant would still be right.
+#include <algorithm>
+
+#include "ops/arrays.hpp"
+
+using namespace test;
+using cubex::TensorCores;
+namespace ops = cubex::ops;
+
+namespace {
+
+// The library has fragments only for GPUs, in planes of 32.
+TensorCores best_for(Elem elem) {
+    const cubex::DeviceProperties has = device().properties();
+    if (has.features.hopper && has.plane_size <= 32) return TensorCores::wgmma;
+    const bool has_type = elem == Elem::f16    ? has.features.fragments_f16
+                          : elem == Elem::bf16 ? has.features.fragments_bf16
+                          : elem == Elem::i8   ? has.features.fragments_i8
+                          : elem == Elem::f32  ? has.features.fragments_tf32
+                                               : has.features.fragments_fp8;
+    // The simulator runs those of every type, whichever target it stands for.
+    const cubex::Backend backend = device().backend();
+    return (has_type || backend == cubex::Backend::sim) && has.plane_size == 32 && backend != cubex::Backend::cpu
+               ? TensorCores::fragments
+               : TensorCores::none;
+}
+
+Array ones(Elem elem, const Shape& shape, Layout layout = Layout::dense) {
+    return {elem, shape, layout, Numbers(size_of(shape), 1)};
+}
+
+}  // namespace
+
+TEST_CASE("matmul takes the device's best tensor cores, and on Hopper repacks what is not aligned") {
+    for (const Elem elem : {Elem::bf16, Elem::f16, Elem::f32, Elem::i8, Elem::e4m3}) {
+        for (const std::size_t depth : {64U, 67U}) {
+            CAPTURE(name_of(elem), depth);
+            const Array a = ones(elem, {80, depth});
+            const Array b = ones(elem, {depth, 64}, Layout::reversed);
+            const Array y(elem == Elem::i8 ? Elem::i32 : elem == Elem::e4m3 ? Elem::bf16 : elem, {80, 64});
+            const auto launches = cubex::launches_of([&] {
+                ops::matmul(stream(), a, b, y, elem == Elem::f32 ? ops::Precision::tf32 : ops::Precision::full);
+            });
+            CHECK(launches.back().tensor_cores == best_for(elem));
+            CHECK(launches.size() == (depth == 67 && device().properties().features.hopper ? 3U : 1U));
+            CHECK_EXACT(y, Numbers(80UL * 64, static_cast<double>(depth)));
+        }
+    }
+}
+
+TEST_CASE("so do attention and conv2d") {
+    for (const Elem elem : {Elem::bf16, Elem::f16}) {
+        CAPTURE(name_of(elem));
+        const Array x = ones(elem, {1, 2, 32, 64});
+        const Array y(elem, {1, 2, 32, 64});
+        CHECK(cubex::launches_of([&] { ops::attention(stream(), x, x, x, y); }).back().tensor_cores == best_for(elem));
+        const Array filter = ones(elem, {1, 1, 64, 64});
+        CHECK(cubex::launches_of([&] { ops::conv2d(stream(), x, filter, y); }).back().tensor_cores == best_for(elem));
+    }
+}
