@@ -35,7 +35,7 @@ public:
         const Operand operand("", *given_);
         if (operand.strides[0] == 1) return operand.view<const T>();
         dense_ = stream_.allocate<u8>(operand.size() * sizeof(T));
-        const View<T> copied = detail::Internals::view<T>(detail::Internals::region(dense_.view()));
+        View<T> copied = detail::Internals::view<T>(detail::Internals::region(dense_.view()));
         copy(stream_, *given_, copied);
         return copied;
     }

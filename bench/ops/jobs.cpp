@@ -94,7 +94,7 @@ template <class T> Maker scatter_rows(Shape shape) {
         const Matrix<i32> picks(device, {1, shape.rows});
         std::vector<i32> rows(shape.rows);
         for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = static_cast<i32>(i % targets);
-        std::ranges::shuffle(rows, std::mt19937(1));
+        std::ranges::shuffle(rows, std::mt19937(1));  // NOLINT(bugprone-random-generator-seed): runs must agree
         device.stream().write(picks.flat(), rows);
         Job made = job(
             x,
