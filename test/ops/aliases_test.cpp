@@ -66,6 +66,7 @@ public:
         }
         REQUIRE_NOTHROW(operation.run(tensors));
         std::vector<Array> apart;
+        apart.reserve(operands_.size());
         for (std::size_t i = 0; i < operands_.size(); ++i)
             apart.emplace_back(operands_[i].elem, operands_[i].shape, Layout::dense, values(bytes_, i));
         operation.run(Tensors(apart.begin(), apart.end()));
