@@ -34,6 +34,7 @@ struct Layout {
         std::vector<u64> all{offset};
         const auto spread = [&](std::size_t extent, u64 step) {
             std::vector<u64> next;
+            next.reserve(all.size() * extent);
             for (std::size_t i = 0; i < all.size() * extent; ++i) next.push_back(all[i / extent] + i % extent * step);
             all = next;
         };
