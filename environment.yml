@@ -18,6 +18,7 @@ dependencies:
   - vulkan-memory-allocator
   - mesa-lavapipe 26.*
   - dlpack
+  - zstd
   - clang-tools 22.*
   - clang-22  # holds the built-in headers of clang-tidy
   - cuda-version 13.0.*

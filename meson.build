@@ -22,6 +22,16 @@ not_found = dependency('', required: false)
 has_hana = cpp.has_header('boost/hana.hpp')
 boost_dep = has_hana ? declare_dependency() : dependency('boost', include_type: 'system')
 
+zstd_dep = dependency('libzstd', method: 'pkg-config', include_type: 'system', required: get_option('zstd'))
+zstd_args = ['-DCUBEX_WITH_ZSTD=@0@'.format(zstd_dep.found().to_int())]
+
+# Reading headers takes most of the time of a small file, so many are compiled together.
+in_units = ['unity=on', 'unity_size=16']
+in_one_unit = ['unity=on', 'unity_size=100']
+
+# Each has a folder in gen/targets and one in backends.
+backend_names = ['cuda', 'vulkan', 'cpu', 'sim']
+
 sim_found = get_option('sim').allowed()
 
 # CUDA. dependency('cuda') prefers the system's toolkit and links cudart, so the toolkit is taken from where nvcc lies.
@@ -109,11 +119,12 @@ endif
 
 cpu_found = get_option('cpu').allowed()
 # The levels share their source, so a sanitizer learns all that it can from one.
-x86_levels = host_machine.cpu_family() == 'x86_64' and get_option('b_sanitize') == 'none' ? ['avx2', 'avx512'] : []
+x86_levels = host_machine.cpu_family() == 'x86_64' and get_option('b_sanitize') == 'none' ? get_option('x86_levels') : []
 cpu_levels = cpu_found ? ['cpu'] + x86_levels : []
 
 # Only the sources of the generator and the runtime include these.
-private_headers = ['ir/digest.hpp', 'ir/float_bits.hpp', 'ir/tuning.hpp']
+private_headers = ['ir/digest.hpp', 'ir/encoding.hpp', 'ir/float_bits.hpp', 'ir/integers.hpp', 'ir/packing.hpp',
+                   'ir/text.hpp', 'ir/tuning.hpp']
 install_subdir('include/cubex', install_dir: get_option('includedir'), exclude_files: private_headers)
 
 subdir('backends')
@@ -131,8 +142,7 @@ meson.override_dependency('cubex-gen', cubex_gen_dep)
 pkgconfig.generate(cubex_gen_lib, name: 'cubex-gen', description: 'The kernel language of cubex, and its compiler',
                    extra_cflags: kernel_args, libraries: boost_dep)
 
-subdir('gen/ops')
-subdir('backends/ops')
+subdir('ops')
 subdir('gen/cmake')
 
 # Lets a program run on a machine without this toolchain. Not for one that links a shared C++ library, such as Catch2.
@@ -156,5 +166,5 @@ if benchmark_dep.found()
 endif
 
 summary({'CUDA': cuda_found ? ' '.join(cuda_architectures) : false, 'Vulkan': vulkan_found, 'CPU': cpu_found,
-         'simulator': sim_found, 'tests': catch2_dep.found(),
+         'simulator': sim_found, 'compression': zstd_dep.found(), 'tests': catch2_dep.found(),
          'examples': with_examples, 'benchmarks': benchmark_dep.found()}, bool_yn: true)

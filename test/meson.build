@@ -1,7 +1,8 @@
 # Each subdirectory appends to these lists, and the end of this file registers them.
 host_suites = []    # Catch2 executables, run once
 device_suites = []  # Catch2 executables, run once for each enrolled device
-script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends' and 'timeout'
+script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends', 'timeout' and 'repeats'
+repeated_suites = []  # host suites that another compiler has built
 skipped_tests = {}  # the name of what cannot be built or run here, and why
 
 # A back end joins every device suite with one line, which may end with the only suites that it runs.
@@ -19,6 +20,15 @@ enrolled = [
   ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, ['ops_edges', 'ops_layers', 'ops_matmul']],
   ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2', 'CUBEX_SIM_TARGET': 'cpu'}],
 ]
+
+# What only repeats another test, for another size of plane or another compiler, waits for `./dev test --all`.
+repeating_devices = ['cpu-avx2', 'vulkan-plane4', 'vulkan-plane16', 'sim-plane64', 'sim-plane7']
+add_test_setup('usual', exclude_suites: 'repeats', is_default: true)
+add_test_setup('all', exclude_suites: 'left-out')
+
+# Few tests gain more from being optimised than it costs.
+quick_build = in_one_unit + ['optimization=0']
+fair_build = in_one_unit + ['optimization=1']
 
 # The library's suites are long, so they leave some plane sizes to each other.
 other_lavapipes = ['vulkan-plane4', 'vulkan-plane16']
@@ -77,23 +87,39 @@ foreach suite : host_suites
   test(suite.name(), suite, suite: 'host', env: validated, timeout: test_timeout)
 endforeach
 
+skipping = ['-c', 'import sys; print(sys.argv[1]); sys.exit(77)']
+is_repeat = 'it repeats another, and runs with --all'
+
+foreach suite : repeated_suites
+  test(suite.name(), suite, suite: ['host', 'repeats'], env: validated, timeout: test_timeout)
+  test(suite.name(), python, args: [skipping, is_repeat], suite: 'left-out')
+endforeach
+
 foreach device : enrolled
   foreach suite : device[1] ? device_suites : []
-    if device[0] not in left_out.get(suite.name(), []) and suite.name() in device.get(3, [suite.name()])
-      test(suite.name(), suite, suite: device[0], env: validated + device[2], timeout: test_timeout)
-    else
+    if device[0] in left_out.get(suite.name(), []) or suite.name() not in device.get(3, [suite.name()])
       # Its cases are counted as skipped.
       reason = device.length() > 3 ? 'this device is enrolled only for ' + ' and '.join(device[3]) : 'it is long, and runs at other plane sizes'
       test(suite.name(), suite, suite: device[0], env: {'CUBEX_TEST_SKIP': reason})
+    elif device[0] in repeating_devices
+      test(suite.name(), suite, suite: [device[0], 'repeats'], env: validated + device[2], timeout: test_timeout)
+      test(suite.name() + '-' + device[0], suite, suite: 'left-out', env: {'CUBEX_TEST_SKIP': is_repeat})
+    else
+      # The simulator's are the longest, and should not be left to the end.
+      test(suite.name(), suite, suite: device[0], env: validated + device[2], timeout: test_timeout, priority: device[0].startswith('sim') ? 1 : 0)
     endif
   endforeach
 endforeach
 
 foreach script : script_tests
+  repeats = script.get('repeats', false)
   test(script['name'], script['program'], args: script.get('args', []), depends: script.get('depends', []),
-       suite: 'script', env: validated, timeout: script.get('timeout', test_timeout))
+       suite: ['script', repeats ? 'repeats' : []], env: validated, timeout: script.get('timeout', test_timeout), priority: 2)
+  if repeats
+    test(script['name'], python, args: [skipping, is_repeat], suite: 'left-out')
+  endif
 endforeach
 
 foreach name, reason : skipped_tests
-  test(name, python, args: ['-c', 'import sys; print(sys.argv[1]); sys.exit(77)', reason], suite: 'script')
+  test(name, python, args: [skipping, reason], suite: 'script')
 endforeach

@@ -8,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "common/ledger.hpp"
+#include "common/memory/ledger.hpp"
+#include "common/objection.hpp"
 
 namespace cubex::detail {
 
@@ -133,14 +134,15 @@ public:
     virtual u64 reserved_bytes() { return 0; }
     virtual void trim() {}
 
-    virtual std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple dim) = 0;
+    // `code` is the image's, unpacked. It lasts only for the call.
+    virtual std::unique_ptr<Program> load(const Variant& variant, const Image& image, const Code& code, Triple dim) = 0;
     // The commands that `issue` gives, ready to replay. Null if giving them again would be as fast.
     virtual std::unique_ptr<Allocation> record(const Issue& /*issue*/) { return nullptr; }
 };
 
 // What decides whether a variant fits, beyond the public properties.
 struct Capabilities {
-    u32 architecture = 0;           // as in Image
+    u32 architecture = 0;           // as in Platform
     u32 features = 0;               // a set of Feature
     u32 plane_sizes = 0;            // the powers of two that a variant may ask for, as a set
     bool program_per_cube = false;  // whether a program serves only the CubeDim that it was loaded for
@@ -168,17 +170,22 @@ public:
 
     virtual std::unique_ptr<Context> open() = 0;
 
-    // For messages: vulkan:0 (llvmpipe).
+    // These three are asked only about code for its own back end.
+    [[nodiscard]] virtual bool runs(const Platform& platform) const = 0;
+    virtual bool suits_driver(const Platform& /*platform*/, Objection& /*object*/) const { return true; }
+    // Says why it runs none of a variant's images.
+    [[nodiscard]] virtual std::string lack_of_code(const Variant& variant) const = 0;
+
+    // For messages: its id, and its name in brackets.
     [[nodiscard]] std::string label() const { return id + " (" + name + ")"; }
     // For a message that `user` cannot take this device's memory.
     [[nodiscard]] std::string as_other_than(const Adapter& user) const {
         return "another device, " + label() +
                (id == user.id ? ", perhaps of another copy of cubex in this process" : "");
     }
-    // Whether its memory is the host's, and its queues can copy any of that.
-    [[nodiscard]] bool is_host() const { return backend == Backend::cpu || backend == Backend::sim; }
+    [[nodiscard]] bool is_host() const;
 
-    Backend backend = Backend::cuda;
+    Backend backend{};
     u32 index = 0;  // set by the common code
     Capabilities capabilities;
 };
@@ -188,10 +195,39 @@ struct Listing {
     std::string problem;                             // why there are none, or why some were passed over
 };
 
-// Each loads its driver. It is called once, unless it throws for a setting that makes no sense.
-Listing list_cuda_devices();
-Listing list_vulkan_devices();
-Listing list_cpu_devices();
-Listing list_sim_devices();
+// What each folder of a back end defines, as `about`, even where the build leaves it out.
+struct AboutBackend {
+    const char* name;
+    const char* any_device;  // for messages, as in "this call needs a CUDA device"
+
+    // Loads its driver. It is called once, unless it throws for a setting that makes no sense.
+    Listing (*list)();
+
+    bool is_host;       // whether its memory is the host's, and its queues can copy any of that
+    bool only_by_name;  // whether Device::best() and Device::all() pass over it
+
+    // DLPack's device types: for its own memory and its pinned memory, or 0, and a bit for each other that it can
+    // reach.
+    struct {
+        u8 own;
+        u8 pinned;
+        u32 others;
+    } dlpack;
+};
+
+#define CUBEX_DECLARE(name)          \
+    namespace name {                 \
+    extern const AboutBackend about; \
+    }
+CUBEX_DETAIL_BACKENDS(CUBEX_DECLARE)
+#undef CUBEX_DECLARE
+
+#define CUBEX_ADDRESS(name) &name::about,
+inline constexpr const AboutBackend* all_backends[] = {CUBEX_DETAIL_BACKENDS(CUBEX_ADDRESS)};
+#undef CUBEX_ADDRESS
+
+inline const AboutBackend& about(Backend backend) { return *all_backends[static_cast<std::size_t>(backend)]; }
+
+inline bool Adapter::is_host() const { return about(backend).is_host; }
 
 }  // namespace cubex::detail

@@ -1,16 +1,12 @@
 #include "common/cache_files.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <fstream>
 #include <random>
 #include <vector>
 
+#include "common/errors.hpp"
 #include "common/settings.hpp"
-#include "common/text.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -20,9 +16,8 @@ namespace fs = std::filesystem;
 // Empty, which names no file, if there is no folder.
 fs::path place(const fs::path& name) {
     if (const fs::path given = setting("CUBEX_CACHE"); !given.empty()) return given / name;
-    if (const fs::path caches = setting("XDG_CACHE_HOME"); !caches.empty()) return caches / "cubex" / name;
-    if (const fs::path home = setting("HOME"); !home.empty()) return home / ".cache/cubex" / name;
-    return {};
+    const fs::path caches = platform::user_cache_folder();
+    return caches.empty() ? caches : caches / "cubex" / name;
 }
 
 fs::path prepared(const fs::path& name) {
@@ -62,9 +57,9 @@ void write_cache_file(const fs::path& name, std::string_view contents) {
     const fs::path path = followed(prepared(name));
     std::error_code ignored;
     const fs::file_status old = fs::status(path, ignored);
-    const bool is_writable_file = fs::is_regular_file(old) && access(path.c_str(), W_OK) == 0;
+    const bool is_writable_file = fs::is_regular_file(old) && platform::may_write(path);
     if (path.empty() || (old.type() != fs::file_type::not_found && !is_writable_file)) return;
-    const fs::path draft = text({path.native(), ".", getpid(), ".", std::random_device()()});
+    const fs::path draft = concat(path.native(), ".", platform::process_id(), ".", std::random_device()());
     std::ofstream file(draft, std::ios::binary);
     file << contents;
     file.close();
@@ -91,13 +86,8 @@ void prune_cache_folder(const fs::path& name, u64 most) {
     }
 }
 
-CacheLock::CacheLock(const fs::path& name)
-    : descriptor_(open(prepared(name.native() + ".lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666)) {
-    if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
-}
-
-CacheLock::~CacheLock() {
-    if (descriptor_ >= 0) close(descriptor_);
+platform::FileLock lock_cache_file(const fs::path& name) {
+    return platform::FileLock(prepared(name.native() + ".lock"));
 }
 
 }  // namespace cubex::detail

@@ -4,6 +4,7 @@
 #include <cubex/ir/elements.hpp>
 #include <filesystem>
 #include <string>
+#include "common/platform/process.hpp"
 
 namespace cubex::detail {
 
@@ -22,15 +23,6 @@ void write_cache_file(const std::filesystem::path& name, std::string_view conten
 void prune_cache_folder(const std::filesystem::path& name, u64 most);
 
 // Keeps other processes and threads from changing the file at the same time.
-class CacheLock {
-public:
-    explicit CacheLock(const std::filesystem::path& name);
-    CacheLock(const CacheLock&) = delete;
-    CacheLock& operator=(const CacheLock&) = delete;
-    ~CacheLock();
-
-private:
-    int descriptor_ = -1;
-};
+platform::FileLock lock_cache_file(const std::filesystem::path& name);
 
 }  // namespace cubex::detail

@@ -71,7 +71,7 @@ void OpenDevice::blame(const Error& error) const {
     const std::string names = recent.list();
     const std::string_view cause = reason(error);
     const bool adds = error.code() == ErrorCode::device_fault && !names.empty() && cause.find(lead) == cause.npos;
-    fail(error.code(), {cause, adds ? text({lead, names}) : ""});
+    fail(error.code(), {cause, adds ? concat(lead, names) : ""});
 }
 
 DeviceState::DeviceState(std::unique_ptr<Adapter> adapter)

@@ -4,14 +4,14 @@
 #include <mutex>
 
 #include "common/backend.hpp"
-#include "common/memory_pool.hpp"
+#include "common/launch/program_cache.hpp"
+#include "common/memory/memory_pool.hpp"
+#include "common/memory/staging.hpp"
 #include "common/process_exit.hpp"
-#include "common/program_cache.hpp"
-#include "common/rankings.hpp"
-#include "common/recent_kernels.hpp"
-#include "common/staging.hpp"
-#include "common/stream_set.hpp"
-#include "common/trace.hpp"
+#include "common/streams/recent_kernels.hpp"
+#include "common/streams/stream_set.hpp"
+#include "common/streams/trace.hpp"
+#include "common/tuning/rankings.hpp"
 
 namespace cubex::detail {
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <charconv>
 
-#include "common/linked_sets.hpp"
-#include "common/text.hpp"
+#include "common/errors.hpp"
+#include "common/launch/linked_sets.hpp"
 
 namespace cubex::detail {
 namespace {
 
 int rank(const Device& device) {
-    const int kind = device.properties().is_gpu ? 0 : device.backend() == Backend::cpu ? 1 : 2;
+    const int kind = device.properties().is_gpu ? 0 : about(device.backend()).is_host ? 1 : 2;
     return program_runs_on(Internals::state(device).adapter()) ? kind : 3 + kind;
 }
 
@@ -18,7 +18,7 @@ int rank(const Device& device) {
 std::string why_unusable(const DeviceState& device) {
     Objection object(true);
     if (program_suits_driver(device.adapter(), object)) return {};
-    return text({device.adapter().label(), " cannot run this program: ", object.words()});
+    return concat(device.adapter().label(), " cannot run this program: ", object.words());
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ std::span<const std::unique_ptr<DeviceState>> Driver::devices() {
     std::vector<std::unique_ptr<DeviceState>> devices;
     for (std::unique_ptr<Adapter>& adapter : listing.adapters) {
         adapter->index = static_cast<u32>(devices.size());
-        adapter->id = text({name, ":", adapter->index});
+        adapter->id = concat(name, ":", adapter->index);
         devices.push_back(std::make_unique<DeviceState>(std::move(adapter)));
     }
     devices_ = std::move(devices);
@@ -41,17 +41,16 @@ std::span<const std::unique_ptr<DeviceState>> Driver::devices() {
 }
 
 std::span<Driver> drivers() {
-    static auto* const all = new std::array{Driver("cuda", list_cuda_devices),
-                                            Driver("vulkan", list_vulkan_devices),
-                                            Driver("cpu", list_cpu_devices),
-                                            Driver("sim", list_sim_devices)};
+#define CUBEX_DRIVER(backend) Driver(backend::about.name, backend::about.list, backend::about.only_by_name),
+    static auto* const all = new std::array{CUBEX_DETAIL_BACKENDS(CUBEX_DRIVER)};
+#undef CUBEX_DRIVER
     return *all;
 }
 
 std::vector<Device> ranked_devices(std::span<Driver> candidates, bool stops_at_gpu) {
     std::vector<Device> devices;
     for (Driver& driver : candidates) {
-        if (std::string_view(driver.name) == "sim") continue;
+        if (driver.only_by_name) continue;
         for (const auto& device : driver.devices()) {
             if (Objection silent(false); !program_suits_driver(device->adapter(), silent)) continue;
             devices.push_back(device->handle());
@@ -67,15 +66,15 @@ Device first_device(std::span<Driver> candidates) {
     if (!devices.empty()) return devices.front();
     std::string problems;
     for (Driver& driver : candidates) {
-        if (std::string_view(driver.name) == "sim") continue;
+        if (driver.only_by_name) continue;
         for (const auto& device : driver.devices()) problems += "\n  " + why_unusable(*device);
-        if (!driver.problem().empty()) problems += text({"\n  ", driver.name, ": ", driver.problem()});
+        if (!driver.problem().empty()) problems += concat("\n  ", driver.name, ": ", driver.problem());
     }
     fail(ErrorCode::no_device, {"there is no usable device:", problems});
 }
 
 Device named_device(std::span<Driver> candidates, std::string_view id, std::string_view origin) {
-    const std::string subject = text({origin, " \"", id, "\""});
+    const std::string subject = concat(origin, " \"", id, "\"");
     const std::string_view name = id.substr(0, id.find(':'));
 
     std::size_t index = 0;
@@ -83,7 +82,7 @@ Device named_device(std::span<Driver> candidates, std::string_view id, std::stri
         const char* const end = id.data() + id.size();
         const auto parsed = std::from_chars(id.data() + name.size() + 1, end, index);
         if (parsed.ec != std::errc() || parsed.ptr != end) {
-            fail(ErrorCode::no_device, {subject, " needs a device's index after the colon, as in vulkan:0"});
+            fail(ErrorCode::no_device, {subject, " needs a device's index after the colon, as in ", name, ":0"});
         }
     }
 
@@ -99,7 +98,9 @@ Device named_device(std::span<Driver> candidates, std::string_view id, std::stri
         if (!driver.problem().empty()) known += "\n  " + driver.problem();
         fail(ErrorCode::no_device, {subject, " names no usable device:", known});
     }
-    fail(ErrorCode::no_device, {subject, " names no back end; use cuda, vulkan, cpu or sim, with an optional :index"});
+    std::vector<const char*> names;
+    for (const AboutBackend* backend : all_backends) names.push_back(backend->name);
+    fail(ErrorCode::no_device, {subject, " names no back end; use ", join_choices(names), ", with an optional :index"});
 }
 
 }  // namespace cubex::detail

@@ -10,13 +10,15 @@ namespace cubex::detail {
 // One back end, whose driver is loaded when its devices are first wanted.
 class Driver {
 public:
-    Driver(const char* backend_name, Listing (*list)()) : name(backend_name), list_(list) {}
+    Driver(const char* backend_name, Listing (*list)(), bool by_name = false)
+        : name(backend_name), only_by_name(by_name), list_(list) {}
 
     std::span<const std::unique_ptr<DeviceState>> devices();
     // Why `devices` lacks some or all, or else empty.
     [[nodiscard]] const std::string& problem() const { return problem_; }
 
     const char* const name;
+    const bool only_by_name;
 
 private:
     Listing (*list_)();
@@ -29,9 +31,9 @@ private:
 // In the order of Backend. Never destroyed, so that a handle may be a static.
 std::span<Driver> drivers();
 
-// GPUs, then the CPU back end, then what emulates a GPU, and last those that the program has no code for. Never the
-// simulator, nor a device whose driver is too old. Stopping at the first GPU that will do spares loading the other
-// drivers.
+// GPUs, then the host's processors, then what emulates a GPU, and last those that the program has no code for. Never
+// one that must be named, nor one whose driver is too old. Stopping at the first GPU that will do spares loading the
+// other drivers.
 std::vector<Device> ranked_devices(std::span<Driver> candidates, bool stops_at_gpu);
 
 // The first of those.

@@ -1,6 +1,6 @@
 // Where a check says what was wrong.
 #pragma once
-#include "common/text.hpp"
+#include "common/errors.hpp"
 
 namespace cubex::detail {
 
@@ -11,7 +11,7 @@ public:
 
     // Returns false, for the check to return.
     bool operator()(std::initializer_list<Piece> pieces) {
-        if (listening_) words_ = text(pieces);
+        if (listening_) words_ = concat(pieces);
         return false;
     }
     [[nodiscard]] bool listening() const { return listening_; }

@@ -1,14 +1,12 @@
 #include "common/process_exit.hpp"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <set>
 
 #include "common/device_state.hpp"
-#include "common/text.hpp"
+#include "common/errors.hpp"
+#include "common/platform/process.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -57,7 +55,7 @@ void enter_child() {
 // runs. Only the thread-local objects of the exiting thread are destroyed ahead of them all.
 struct MainThreadWatch {
     ~MainThreadWatch() {
-        if (gettid() == getpid()) begin_exit();
+        if (platform::is_main_thread()) begin_exit();
     }
 };
 
@@ -99,7 +97,7 @@ void require_usable(const Adapter& device) {
 }
 
 u32 forks_so_far() {
-    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, enter_child);
+    [[maybe_unused]] static const bool registered = (platform::call_in_forked_children(enter_child), true);
     return forks;
 }
 

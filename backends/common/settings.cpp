@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "common/text.hpp"
+#include "common/errors.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -34,10 +34,7 @@ std::optional<std::size_t> choice_setting(const char* name, std::initializer_lis
     const std::string given = word_setting(name);
     if (given.empty()) return std::nullopt;
     if (const auto* found = std::ranges::find(words, given); found != words.end()) return found - words.begin();
-    std::string wanted;
-    for (const std::string_view& word : words)
-        wanted += text({wanted.empty() ? "" : &word + 1 == words.end() ? " or " : ", ", word});
-    refuse(name, wanted);
+    refuse(name, join_choices(words));
 }
 
 std::optional<u64> number_setting(const char* name, u64 least, u64 most) {
@@ -47,7 +44,7 @@ std::optional<u64> number_setting(const char* name, u64 least, u64 most) {
     const char* const end = given.data() + given.size();
     const auto parsed = std::from_chars(given.data(), end, value);
     if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most)
-        refuse(name, text({"a whole number from ", least, " to ", most}));
+        refuse(name, concat("a whole number from ", least, " to ", most));
     return value;
 }
 

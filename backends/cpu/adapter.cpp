@@ -1,16 +1,13 @@
 // The host's processors as one device.
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cubex/ir/geometry.hpp>
 
+#include "common/errors.hpp"
+#include "common/platform/host.hpp"
 #include "common/settings.hpp"
-#include "common/text.hpp"
 #include "cpu/context.hpp"
 
-namespace cubex::detail {
-namespace cpu {
+namespace cubex::detail::cpu {
 namespace {
 
 constexpr std::array<std::string_view, 3> level_names{"baseline", "avx2", "avx512"};
@@ -33,8 +30,7 @@ u32 chosen_level() {
 
 u32 chosen_threads() {
     if (const auto given = number_setting("CUBEX_CPU_THREADS", 1, max_threads)) return static_cast<u32>(*given);
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<u32>(CPU_COUNT(&allowed)) : max_threads;
+    return std::min(platform::usable_processors(), max_threads);
 }
 
 class Processors final : public Adapter {
@@ -49,27 +45,31 @@ public:
         properties.max_cube_dim = {max_cube_units, max_cube_units, max_cube_units};
         properties.max_cube_count = {0x7FFF'FFFF, 0xFFFF, 0xFFFF};
         properties.shared_bytes = cpu_shared_bytes;
-        properties.memory_bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+        properties.memory_bytes = platform::memory_bytes();
         properties.max_allocation_bytes = properties.memory_bytes;
         properties.driver = "cubex";
         properties.features.fragments_tf32 = properties.features.fragments_fp8 = true;
-        name = text({"CPU (",
-                     properties.architecture,
-                     ", ",
-                     properties.cores,
-                     properties.cores == 1 ? " thread)" : " threads)"});
+        name = concat("CPU (",
+                      properties.architecture,
+                      ", ",
+                      properties.cores,
+                      properties.cores == 1 ? " thread)" : " threads)");
     }
 
     std::unique_ptr<Context> open() override { return open_context(properties.cores); }
+    [[nodiscard]] bool runs(const Platform& platform) const override {
+        return platform.architecture <= capabilities.architecture;
+    }
+    [[nodiscard]] std::string lack_of_code(const Variant& /*variant*/) const override {
+        return "it was not compiled for this CPU";
+    }
 };
 
 }  // namespace
-}  // namespace cpu
-
-Listing list_cpu_devices() {
+Listing list_devices() {
     Listing listing;
-    listing.adapters.push_back(std::make_unique<cpu::Processors>());
+    listing.adapters.push_back(std::make_unique<Processors>());
     return listing;
 }
 
-}  // namespace cubex::detail
+}  // namespace cubex::detail::cpu

@@ -1,14 +1,13 @@
 // Memory is the host's own, and every queue is the one pool of threads, which each run whole cubes.
 #include "cpu/context.hpp"
 
-#include <sys/mman.h>
-
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
 
 #include "common/arithmetic.hpp"
-#include "common/text.hpp"
+#include "common/errors.hpp"
+#include "common/platform/host.hpp"
 #include "cpu/pool.hpp"
 
 namespace cubex::detail::cpu {
@@ -22,7 +21,8 @@ using Bytes = std::shared_ptr<std::byte>;
 using Clock = std::chrono::steady_clock;
 
 Bytes allocate_aligned(u64 bytes, u64 alignment) {
-    return {static_cast<std::byte*>(std::aligned_alloc(alignment, round_up(bytes, alignment))), std::free};
+    return {static_cast<std::byte*>(platform::allocate_aligned(round_up(bytes, alignment), alignment)),
+            platform::free_aligned};
 }
 
 struct Memory final : Allocation {
@@ -110,7 +110,7 @@ public:
     std::unique_ptr<Allocation> allocate(u64 bytes, Placement /*placement*/) override {
         const bool large = bytes >= 4 * huge_page;
         const Bytes contents = allocate_aligned(bytes, large ? huge_page : cache_line);
-        if (contents && large) madvise(contents.get(), bytes, MADV_HUGEPAGE);
+        if (contents && large) platform::prefer_huge_pages(contents.get(), bytes);
         return contents ? std::make_unique<Memory>(contents.get(), contents) : nullptr;
     }
 
@@ -119,7 +119,8 @@ public:
     }
 
     // One job runs at a time, so programs share their frames. Loads come one at a time too.
-    std::unique_ptr<Program> load(const Variant& /*variant*/, const Image& image, Triple /*dim*/) override {
+    std::unique_ptr<Program> load(const Variant& /*variant*/, const Image& image, const detail::Code& linked,
+                                  Triple /*dim*/) override {
         if (image.frame_bytes > frame_bytes_) {
             const u64 bytes = round_up(std::max(image.frame_bytes, 2 * frame_bytes_), frame_alignment);
             Bytes larger = allocate_aligned(bytes * threads_, frame_alignment);
@@ -129,7 +130,7 @@ public:
             frame_bytes_ = bytes;
         }
         auto code = std::make_unique<Code>();
-        code->run_cube = image.run_cube;
+        code->run_cube = linked.run_cube;
         code->frame_bytes = frame_bytes_;
         code->frames = frames_;
         return code;

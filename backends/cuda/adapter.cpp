@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <cubex/ir/geometry.hpp>
 
-#include "common/text.hpp"
+#include "common/errors.hpp"
 
-namespace cubex::detail {
-namespace cuda {
+namespace cubex::detail::cuda {
 
 Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
-    backend = Backend::cuda;
-    id = text({"cuda:", ordinal});
+    id = concat("cuda:", ordinal);
     check(api.cuDeviceGet(&device, ordinal), "finding the device");
     char model[256] = {};
     check(api.cuDeviceGetName(model, sizeof model - 1, device), "reading the name");
@@ -45,7 +43,7 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
     properties.shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     properties.memory_bytes = memory;
     properties.max_allocation_bytes = memory;
-    properties.architecture = text({"sm_", capabilities.architecture});
+    properties.architecture = concat("sm_", capabilities.architecture);
     int version = 0;
     check(api.cuDriverGetVersion(&version), "reading the driver's version");
     capabilities.driver_version = static_cast<u32>(version);
@@ -64,12 +62,10 @@ void Gpu::check(CUresult result, const char* action) const {
          {action, " failed on ", label(), ": ", api.describe(result)});
 }
 
-}  // namespace cuda
-
-Listing list_cuda_devices() {
+Listing list_devices() {
     Listing listing;
     try {
-        const cuda::Api api;
+        const Api api;
         int count = 0;
         CUresult result = api.cuInit(0);
         if (result == CUDA_SUCCESS) result = api.cuDeviceGetCount(&count);
@@ -77,11 +73,11 @@ Listing list_cuda_devices() {
         if (count == 0) return {{}, "the NVIDIA driver lists no GPU"};
         // The driver's order is kept, so that an index means what it does to other CUDA programs.
         for (int ordinal = 0; ordinal < count; ++ordinal)
-            listing.adapters.push_back(std::make_unique<cuda::Gpu>(api, ordinal));
+            listing.adapters.push_back(std::make_unique<Gpu>(api, ordinal));
     } catch (const Error& error) {
         listing.problem = reason(error);
     }
     return listing;
 }
 
-}  // namespace cubex::detail
+}  // namespace cubex::detail::cuda

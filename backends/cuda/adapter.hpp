@@ -1,11 +1,11 @@
 // One GPU of the CUDA driver.
 #pragma once
-#include "common/backend.hpp"
 #include "cuda/api.hpp"
+#include "cuda/architecture.hpp"
 
 namespace cubex::detail::cuda {
 
-class Gpu final : public Adapter {
+class Gpu final : public NvidiaAdapter {
 public:
     Gpu(const Api& functions, int ordinal);
 

@@ -1,15 +1,16 @@
 #include "cuda/api.hpp"
 
-#include <dlfcn.h>
-
-#include "common/text.hpp"
+#include "common/errors.hpp"
+#include "common/platform/libraries.hpp"
+#include "cuda/architecture.hpp"
 
 namespace cubex::detail::cuda {
 namespace {
 
 void* open_driver() {
-    void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) fail(ErrorCode::no_device, {"no NVIDIA driver was found (", dlerror(), ")"});
+    void* library = platform::open_library("cuda");
+    if (library == nullptr)
+        fail(ErrorCode::no_device, {"no NVIDIA driver was found (", platform::library_error(), ")"});
     return library;
 }
 
@@ -18,10 +19,10 @@ void* open_driver() {
 Api::Api() : library_(open_driver()) {}
 
 void* Api::require(const char* name) const {
-    void* function = dlsym(library_, name);
+    void* function = platform::find_symbol(library_, name);
     if (function != nullptr) return function;
     int version = 0;
-    if (void* ask = dlsym(library_, "cuDriverGetVersion"))
+    if (void* ask = platform::find_symbol(library_, "cuDriverGetVersion"))
         reinterpret_cast<decltype(cuDriverGetVersion)>(ask)(&version);
     fail(ErrorCode::no_device,
          {"the NVIDIA driver is too old: it is for CUDA ",
@@ -36,9 +37,9 @@ std::string Api::describe(CUresult result) const {
     const char* name = nullptr;
     const char* meaning = nullptr;
     if (cuGetErrorName(result, &name) != CUDA_SUCCESS || cuGetErrorString(result, &meaning) != CUDA_SUCCESS) {
-        return text({"CUDA error ", static_cast<int>(result)});
+        return concat("CUDA error ", static_cast<int>(result));
     }
-    return text({name, " (", meaning, ")"});
+    return concat(name, " (", meaning, ")");
 }
 
 }  // namespace cubex::detail::cuda

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/text.hpp"
+#include "common/errors.hpp"
 
 namespace cubex::detail::cuda {
 namespace {
@@ -107,7 +107,7 @@ std::unique_ptr<Allocation> CudaContext::adopt(const void* first, u64 bytes) {
     if (!ask(given) || address == 0) refuse("the pointer is not to device, managed or mapped memory");
     if (!has_end) refuse("they pass the end of the memory");
     if (type == CU_MEMORYTYPE_DEVICE && managed == 0 && !std::cmp_equal(ordinal, gpu_.index))
-        refuse(text({"they lie on cuda:", ordinal}));
+        refuse(concat("they lie on cuda:", ordinal));
 
     auto memory = std::make_unique<Allocation>();
     memory->address = address;
@@ -127,13 +127,14 @@ void CudaContext::trim() {
     gpu_.check(Relaxed(primary)->cuMemPoolTrimTo(pool_, 0), "trimming the pool");
 }
 
-std::unique_ptr<Program> CudaContext::load(const Variant& variant, const Image& image, Triple /*dim*/) {
+std::unique_ptr<Program> CudaContext::load(const Variant& /*variant*/, const Image& image, const Code& code,
+                                           Triple /*dim*/) {
     auto module = std::make_unique<Module>(primary);
     const Relaxed cuda(primary);
     CUmodule handle = nullptr;
-    gpu_.check(cuda->cuModuleLoadData(&handle, image.code), "loading a module");
+    gpu_.check(cuda->cuModuleLoadData(&handle, code.bytes.data()), "loading a module");
     module->handle = handle;
-    gpu_.check(cuda->cuModuleGetFunction(&module->function, handle, variant.name), "finding the entry point");
+    gpu_.check(cuda->cuModuleGetFunction(&module->function, handle, code.entry), "finding the entry point");
 
     for (const Field& field : image.fields) {
         if (image.fields[0].source == Source::tensor_map) module->field_offsets.push_back(field.offset);

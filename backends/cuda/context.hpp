@@ -14,7 +14,7 @@ public:
     std::unique_ptr<Allocation> adopt(const void* first, u64 bytes) override;
     u64 reserved_bytes() override;
     void trim() override;
-    std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple dim) override;
+    std::unique_ptr<Program> load(const Variant& variant, const Image& image, const Code& code, Triple dim) override;
     std::unique_ptr<Allocation> record(const Issue& issue) override { return record_graph(primary, issue); }
 
     const Primary primary;

@@ -1,8 +1,8 @@
 // The caller's own stream, and handles for the caller.
 #include <cubex/interop/cuda.hpp>
 
-#include "common/adopt.hpp"
-#include "common/event.hpp"
+#include "common/memory/adopt.hpp"
+#include "common/streams/event.hpp"
 #include "cuda/context.hpp"
 
 namespace cubex {

@@ -2,8 +2,8 @@
 #include <bit>
 #include <cstring>
 
-#include "common/text.hpp"
-#include "sim/order.hpp"
+#include "common/errors.hpp"
+#include "sim/checks/order.hpp"
 #include "sim/simulate.hpp"
 
 namespace cubex::detail::sim {

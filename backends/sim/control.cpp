@@ -16,7 +16,7 @@ void Machine::run_plane(u64 quantum) {
         } else {
             const Instruction& inst = code_.instructions[plane.next++];
             cube_->steps += static_cast<u64>(std::popcount(plane.active));
-            if (inst.op >= Op::multiply_add && inst.op <= Op::arrive_units && plane.active != plane.units)
+            if (is_among(inst.op, Op::multiply_add, OpGroup::warpgroup) && plane.active != plane.units)
                 stop(inst,
                      {"only a part of the plane of ", who(lowest(plane.active)), " reaches what takes all of it"});
             switch (inst.op) {

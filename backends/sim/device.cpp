@@ -1,6 +1,4 @@
 // The simulator as a back end. Its memory is the host's, and all work is done before the call that queues it returns.
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -12,12 +10,12 @@
 #include <mutex>
 
 #include "common/backend.hpp"
-#include "common/text.hpp"
+#include "common/errors.hpp"
+#include "common/platform/host.hpp"
 #include "sim/operations.hpp"
 #include "sim/simulate.hpp"
 
-namespace cubex::detail {
-namespace sim {
+namespace cubex::detail::sim {
 namespace {
 
 // A kernel that reads a buffer before anything writes it gets numbers that stand out: NaN, -1 or the greatest.
@@ -40,11 +38,8 @@ private:
 };
 
 struct Loaded final : Program {
-    Loaded(const Variant& variant, const Image& image)
-        : code({image.code, image.code_bytes}),
-          plane(variant.plane),
-          cluster(variant.cluster),
-          fixed_dim(variant.cube[0] != 0) {}
+    Loaded(const Variant& variant, std::span<const unsigned char> image)
+        : code(image), plane(variant.plane), cluster(variant.cluster), fixed_dim(variant.cube[0] != 0) {}
 
     Code code;
     u32 plane;
@@ -82,7 +77,7 @@ private:
         ~Memory() override {
             const std::scoped_lock lock(owner.mutex_);
             (is_callers ? owner.memory_.adopted : owner.memory_.own).erase(entry);
-            if (!is_callers) std::free(host);
+            if (!is_callers) platform::free_aligned(host);
         }
 
         Simulator& owner;
@@ -93,9 +88,9 @@ private:
     std::shared_ptr<Queue> make_queue() override { return {std::shared_ptr<void>(), static_cast<Queue*>(this)}; }
 
     std::unique_ptr<Allocation> allocate(u64 bytes, Placement /*placement*/) override {
-        void* start = nullptr;
         // As on a GPU, so that the same variants fit in every run.
-        if (posix_memalign(&start, 256, bytes) != 0) return nullptr;
+        void* const start = platform::allocate_aligned(bytes, 256);
+        if (start == nullptr) return nullptr;
         std::memset(start, fresh_byte, std::min(bytes, max_filled_bytes));
         return std::make_unique<Memory>(*this, start, bytes, false);
     }
@@ -104,8 +99,9 @@ private:
         return std::make_unique<Memory>(*this, const_cast<void*>(first), bytes, true);
     }
 
-    std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple) override {
-        return std::make_unique<Loaded>(variant, image);
+    std::unique_ptr<Program> load(const Variant& variant, const Image& /*image*/, const detail::Code& code,
+                                  Triple /*dim*/) override {
+        return std::make_unique<Loaded>(variant, code.bytes);
     }
 
     void dispatch(const Dispatch& work) override {
@@ -157,7 +153,7 @@ public:
         // A grid that was split would hide the races between its parts.
         properties.max_cube_count = {~0U, ~0U, ~0U};
         properties.shared_bytes = 227 << 10;
-        properties.memory_bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
+        properties.memory_bytes = platform::memory_bytes();
         properties.max_allocation_bytes = properties.memory_bytes;
         properties.architecture = "ir";
         properties.driver = "cubex";
@@ -172,18 +168,25 @@ public:
     }
 
     std::unique_ptr<Context> open() override { return std::make_unique<Simulator>(properties.plane_size); }
+
+    [[nodiscard]] bool runs(const Platform& platform) const override {
+        return (capabilities.architecture & platform.architecture) == 0;
+    }
+
+    [[nodiscard]] std::string lack_of_code(const Variant& /*variant*/) const override {
+        return concat("it was not generated for the simulator",
+                      capabilities.architecture == 0 ? "" : ", or not for CUBEX_SIM_TARGET");
+    }
 };
 
 }  // namespace
 
 u64 operations_so_far() { return operations; }
 
-}  // namespace sim
-
-Listing list_sim_devices() {
+Listing list_devices() {
     Listing listing;
-    listing.adapters.push_back(std::make_unique<sim::SimAdapter>(sim::Settings::from_environment()));
+    listing.adapters.push_back(std::make_unique<SimAdapter>(Settings::from_environment()));
     return listing;
 }
 
-}  // namespace cubex::detail
+}  // namespace cubex::detail::sim

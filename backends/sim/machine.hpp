@@ -4,8 +4,8 @@
 #include <cubex/ir/fragments.hpp>
 #include <utility>
 
-#include "common/text.hpp"
-#include "sim/shadow.hpp"
+#include "common/errors.hpp"
+#include "sim/checks/shadow.hpp"
 #include "sim/simulate.hpp"
 
 namespace cubex::detail::sim {

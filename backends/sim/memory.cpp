@@ -32,10 +32,9 @@ bool write_scalar(std::byte* place, Elem elem, u64 bits) {
 }
 
 u64 updated(const Instruction& inst, u64 old, u64 operand, u64 desired) {
-    constexpr Op joins[] = {Op::add, Op::sub, Op::min, Op::max, Op::bit_and, Op::bit_or, Op::bit_xor};
     if (inst.op == Op::atomic_compare_exchange) return desired;
-    if (inst.op < Op::atomic_add) return operand;
-    return result_of(joins[static_cast<int>(inst.op) - static_cast<int>(Op::atomic_add)], inst.elem, old, operand);
+    if (is_among(inst.op, OpGroup::atomic_move)) return operand;
+    return result_of(join_of(inst.op), inst.elem, old, operand);
 }
 
 u64 bytes_from(const HostMemory& memory, u64 address) {
@@ -126,7 +125,7 @@ void Machine::watch(const Instruction& inst, u32 lane, Touch kind, u64 offset, u
         if (found.rival.cube != 0) report_race(inst, lane, found.rival);
         if (needs_value && found.written < window.since && cube_->unwritten.empty())
             cube_->unwritten =
-                text({who(lane), " reads ", element(inst, lane), ", which is uninitialised", statement(inst)});
+                concat(who(lane), " reads ", element(inst, lane), ", which is uninitialised", statement(inst));
     }
 }
 

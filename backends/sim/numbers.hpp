@@ -1,21 +1,14 @@
 // What each operation gives for one lane, from docs/semantics.md. A number is its bits, with zeros above them.
 #pragma once
-#include <cubex/ir/ops.hpp>
-#include <cubex/ir/sorts.hpp>
+#include <cubex/ir/integers.hpp>
 
 #include "sim/mask.hpp"
 
 namespace cubex::detail::sim {
 
-constexpr u64 cut(u64 bits, Elem elem) { return bits & ~u64{0} >> (64 - bits_of(elem)); }
-// With the sign of a signed type carried up.
-constexpr u64 extended(u64 bits, Elem elem) {
-    const int spare = is_signed(elem) ? 64 - bits_of(elem) : 0;
-    return static_cast<u64>(static_cast<i64>(bits << spare) >> spare);
-}
-
-// What a native operation gives where a target leaves it undefined, so that relying on it shows.
-inline constexpr u64 undefined_bits = 0x5BAD'5BAD'5BAD'5BAD;
+using integers::cut;
+using integers::extended;
+using integers::undefined_bits;
 
 // `elem` is that of the first operand.
 u64 integer_result(Op op, Elem elem, u64 a, u64 b, u64 c);

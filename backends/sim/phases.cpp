@@ -94,19 +94,19 @@ std::string Machine::describe_wait() {
     if (inst.op != Op::wait_phases && inst.op != Op::sync_units) return {};
     const Barrier& barrier = inst.op == Op::sync_units ? cube_->named[row(inst.args[0])[lane]]
                                                        : cluster_->barriers[reach(inst, lane, Touch::atomic_read)];
-    const std::string bytes = barrier.bytes > 0   ? text({", and lacks ", barrier.bytes, " bytes"})
-                              : barrier.bytes < 0 ? text({", and ", -barrier.bytes, " bytes more than it expects"})
+    const std::string bytes = barrier.bytes > 0   ? concat(", and lacks ", barrier.bytes, " bytes")
+                              : barrier.bytes < 0 ? concat(", and ", -barrier.bytes, " bytes more than it expects")
                                                   : "";
-    return text({who(lane),
-                 " waits at a barrier whose phase ",
-                 barrier.ended,
-                 " has had ",
-                 barrier.arrived,
-                 " of its ",
-                 barrier.arrivals,
-                 " arrivals",
-                 bytes,
-                 statement(inst)});
+    return concat(who(lane),
+                  " waits at a barrier whose phase ",
+                  barrier.ended,
+                  " has had ",
+                  barrier.arrived,
+                  " of its ",
+                  barrier.arrivals,
+                  " arrivals",
+                  bytes,
+                  statement(inst));
 }
 
 }  // namespace cubex::detail::sim

@@ -35,7 +35,7 @@ u64 source_of(Op op, u64 lane, u64 operand) {
 
 void Machine::cooperate(const Instruction& inst) {
     const Mask active = plane_->active;
-    if (inst.op >= Op::warp_ballot && inst.op <= Op::warp_sync) {
+    if (is_among(inst.op, OpGroup::masked)) {
         const u64* const masks = row(inst.args[info(inst.op).arity - 1]);
         for_units(active, [&](u32 lane) {
             if (masks[lane] != active)
@@ -71,9 +71,7 @@ void Machine::cooperate(const Instruction& inst) {
         case Op::native_shuffle:
         case Op::warp_shuffle: return shuffle(inst);
         case Op::warp_reduce: return reduce(inst, static_cast<Op>(inst.number));
-        default:
-            return inst.op >= Op::plane_broadcast_first && inst.op <= Op::plane_shuffle_down ? shuffle(inst)
-                                                                                             : reduce(inst, inst.op);
+        default: return is_among(inst.op, OpGroup::shuffle) ? shuffle(inst) : reduce(inst, inst.op);
     }
 }
 
@@ -108,8 +106,9 @@ void Machine::shuffle(const Instruction& inst) {
             op == Op::plane_broadcast_first ? lowest(active) : source_of(op, lane, row(inst.args[1])[lane]);
         const bool is_there = source < width_ && (active >> source & 1) != 0;
         // CUDA's own shuffles up and down give a unit its own value from past the edge.
-        const bool is_defined =
-            is_there || !native || (inst.op == Op::warp_shuffle && op >= Op::plane_shuffle_up && source >= width_);
+        const bool is_defined = is_there || !native ||
+                                (inst.op == Op::warp_shuffle &&
+                                 is_among(op, Op::plane_shuffle_up, Op::plane_shuffle_down) && source >= width_);
         for (u32 part = 0; part < inst.lanes; ++part) {
             const u64 value = row(inst.args[0] + part)[is_there ? source : lane];
             row(inst.result + part)[lane] = is_defined ? value : cut(undefined_bits, inst.elem);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/encoding.hpp"
+#include <cubex/ir/encoding.hpp>
 #include "sim/settings.hpp"
 
 namespace cubex::detail::sim {

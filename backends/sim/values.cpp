@@ -42,7 +42,8 @@ void Machine::compute(const Instruction& inst) {
     };
     const Op op = inst.op;
     const Elem elem = inst.operand;
-    if ((op >= Op::unit_pos && op <= Op::unit_pos_plane) || op == Op::native_cube_pos || op == Op::max_planes) {
+    if ((is_among(op, OpGroup::position) && op != Op::device_cores) || op == Op::native_cube_pos ||
+        op == Op::max_planes) {
         u64* const out = row(inst.result);
         for_units(active, [&](u32 lane) { out[lane] = cut(position(inst, lane), inst.elem); });
         return;
@@ -122,15 +123,19 @@ void Machine::check_bounds(const Instruction& inst) {
         within[lane] = index < lengths[lane] ? 1 : 0;
         const bool is_checked = inst.number != access_unchecked;
         if (within[lane] != 0 || (is_checked && !cube_->first_stray.empty())) return;
-        const std::string words = text({"index ",
-                                        is_signed(inst.operand) ? Piece(static_cast<i64>(index)) : Piece(index),
-                                        " is out of bounds for ",
-                                        code_.text(inst.text),
-                                        ", whose length is ",
-                                        lengths[lane]});
+        const std::string words = concat("index ",
+                                         is_signed(inst.operand) ? Piece(static_cast<i64>(index)) : Piece(index),
+                                         " is out of bounds for ",
+                                         code_.text(inst.text),
+                                         ", whose length is ",
+                                         lengths[lane]);
         if (!is_checked) stop(inst, {words, ", in an unchecked access by ", who(lane)});
-        cube_->first_stray = text(
-            {"\n  Before that, ", words, ", so that ", who(lane), " read zero or wrote nothing, in", statement(inst)});
+        cube_->first_stray = concat("\n  Before that, ",
+                                    words,
+                                    ", so that ",
+                                    who(lane),
+                                    " read zero or wrote nothing, in",
+                                    statement(inst));
     });
 }
 

@@ -4,10 +4,9 @@
 #include <cubex/ir/geometry.hpp>
 #include <thread>
 
-#include "common/text.hpp"
+#include "common/errors.hpp"
 
-namespace cubex::detail {
-namespace vulkan {
+namespace cubex::detail::vulkan {
 namespace {
 
 // For a GPU whose driver does not say. Kernels use the number only to size a grid.
@@ -52,10 +51,10 @@ Listing list(const Instance& instance) {
         try {
             listing.adapters.push_back(std::make_unique<Gpu>(instance, device, std::nullopt));
         } catch (const Error& error) {
-            listing.problem += text({listing.problem.empty() ? "" : "; ",
-                                     properties.deviceName,
-                                     " is passed over because ",
-                                     reason(error)});
+            listing.problem += concat(listing.problem.empty() ? "" : "; ",
+                                      properties.deviceName,
+                                      " is passed over because ",
+                                      reason(error));
         }
     }
     std::ranges::stable_sort(listing.adapters, {}, preference);
@@ -95,7 +94,7 @@ void Gpu::read_properties() {
     type = all.properties.deviceType;
     properties.is_gpu = type != VK_PHYSICAL_DEVICE_TYPE_CPU;
     clock_period = limits.timestampPeriod;
-    properties.driver = text({v12.driverName, " ", v12.driverInfo});
+    properties.driver = concat(v12.driverName, " ", v12.driverInfo);
     driver_digest.add(name).add(properties.driver).add(all.properties.driverVersion);
     for (const u8 byte : all.properties.pipelineCacheUUID) driver_digest.add(byte);
 
@@ -212,14 +211,12 @@ void Gpu::check(VkResult result, const char* action) const {
          {action, " failed on ", label(), ": ", describe(result)});
 }
 
-}  // namespace vulkan
-
-Listing list_vulkan_devices() {
+Listing list_devices() {
     try {
-        return vulkan::list(vulkan::Instance());
+        return list(Instance());
     } catch (const Error& error) {
         return {{}, std::string(reason(error))};
     }
 }
 
-}  // namespace cubex::detail
+}  // namespace cubex::detail::vulkan

@@ -19,6 +19,10 @@ public:
     Gpu(const Instance& functions, VkPhysicalDevice physical, const std::optional<VulkanDevice>& callers);
 
     std::unique_ptr<Context> open() override;
+    [[nodiscard]] bool runs(const Platform& /*platform*/) const override { return true; }
+    [[nodiscard]] std::string lack_of_code(const Variant& /*variant*/) const override {
+        return "it was not compiled for Vulkan";
+    }
 
     // Throws unless `result` is success.
     void check(VkResult result, const char* action) const;

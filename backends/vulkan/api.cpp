@@ -1,16 +1,15 @@
 #include "vulkan/api.hpp"
 
-#include <dlfcn.h>
-
-#include "common/text.hpp"
+#include "common/errors.hpp"
+#include "common/platform/libraries.hpp"
 
 namespace cubex::detail::vulkan {
 namespace {
 
 PFN_vkGetInstanceProcAddr open_loader() {
-    void* library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
-    void* entry = library == nullptr ? nullptr : dlsym(library, "vkGetInstanceProcAddr");
-    if (entry == nullptr) fail(ErrorCode::no_device, {"no Vulkan loader was found (", dlerror(), ")"});
+    void* library = platform::open_library("vulkan");
+    void* entry = library == nullptr ? nullptr : platform::find_symbol(library, "vkGetInstanceProcAddr");
+    if (entry == nullptr) fail(ErrorCode::no_device, {"no Vulkan loader was found (", platform::library_error(), ")"});
     return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
 }
 
@@ -49,7 +48,7 @@ std::string describe(VkResult result) {
         case VK_ERROR_FEATURE_NOT_PRESENT: return "VK_ERROR_FEATURE_NOT_PRESENT";
         case VK_ERROR_TOO_MANY_OBJECTS: return "VK_ERROR_TOO_MANY_OBJECTS";
         case VK_ERROR_UNKNOWN: return "VK_ERROR_UNKNOWN";
-        default: return text({"VkResult ", static_cast<int>(result)});
+        default: return concat("VkResult ", static_cast<int>(result));
     }
 }
 

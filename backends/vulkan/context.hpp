@@ -1,8 +1,8 @@
 // A Vulkan device in use: its parts, put behind the back-end interface.
 #pragma once
-#include "vulkan/batcher.hpp"
+#include "vulkan/commands/batcher.hpp"
+#include "vulkan/commands/recording.hpp"
 #include "vulkan/pipelines.hpp"
-#include "vulkan/recording.hpp"
 
 namespace cubex::detail::vulkan {
 
@@ -18,8 +18,8 @@ public:
     }
     u64 reserved_bytes() override { return local_.reserved_bytes(); }
     void trim() override { local_.trim(); }
-    std::unique_ptr<Program> load(const Variant& variant, const Image& image, Triple dim) override {
-        return pipelines_.make(variant, image, dim);
+    std::unique_ptr<Program> load(const Variant& variant, const Image& image, const Code& code, Triple dim) override {
+        return pipelines_.make(variant, image, code, dim);
     }
     std::unique_ptr<Allocation> record(const Issue& /*issue*/) override {
         return std::make_unique<Recording>(device, mapped);

@@ -1,9 +1,9 @@
 // The caller's own device, buffers and command buffers, and handles for the caller.
-#include "common/adopt.hpp"
+#include "common/memory/adopt.hpp"
 
 #include <utility>
-#include "common/recording_queue.hpp"
-#include "common/work.hpp"
+#include "common/streams/recording_queue.hpp"
+#include "common/streams/work.hpp"
 #include "vulkan/context.hpp"
 
 namespace cubex {
@@ -144,7 +144,7 @@ Region detail::adopt_buffer(const Device& device, VulkanBuffer run, Elements ele
               " bytes from offset ",
               run.offset,
               " of a Vulkan buffer: ",
-              run.bytes % element.bytes != 0 ? text({"they are not whole elements of ", element.bytes})
+              run.bytes % element.bytes != 0 ? concat("they are not whole elements of ", element.bytes)
                                              : "they pass its end"});
     }
     auto block = std::make_unique<Block>();

@@ -73,7 +73,8 @@ void Pipelines::name(VkObjectType type, const void* handle, const char* text) co
     if (const auto set = device_.gpu.instance.vkSetDebugUtilsObjectNameEXT) set(device_.handle, &info);
 }
 
-std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& image, Triple dim) const {
+std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& image, const Code& code,
+                                          Triple dim) const {
     const Gpu& gpu = device_.gpu;
     auto pipeline = std::make_unique<Pipeline>(device_, layout_);
     pipeline->fields = image.fields;
@@ -87,7 +88,7 @@ std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& i
     info.layout = layout_;
     info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
     info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
-    info.stage.pName = variant.name;
+    info.stage.pName = code.entry;
 
     const u64 units = volume(dim);
     const u32 plane = variant.plane != 0 ? variant.plane : gpu.properties.plane_size;
@@ -111,15 +112,15 @@ std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& i
     info.stage.pSpecializationInfo = &specialization;
 
     auto source = tagged<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    source.codeSize = image.code_bytes;
-    source.pCode = reinterpret_cast<const u32*>(image.code);
+    source.codeSize = code.bytes.size();
+    source.pCode = reinterpret_cast<const u32*>(code.bytes.data());
     Owned<VkShaderModule, &DeviceApi::vkDestroyShaderModule> module(device_);
     device_.check(module.create(device_.vkCreateShaderModule, source), "loading a module");
     name(VK_OBJECT_TYPE_SHADER_MODULE, module, variant.name);
     info.stage.module = module;
 
     Digest key = gpu.driver_digest;
-    key.add({reinterpret_cast<const char*>(image.code), image.code_bytes});
+    key.add({reinterpret_cast<const char*>(code.bytes.data()), code.bytes.size()});
     key.add({static_cast<const char*>(specialization.pData), specialization.dataSize});
     create(*pipeline, info, key.value());
     name(VK_OBJECT_TYPE_PIPELINE, pipeline->handle, variant.name);

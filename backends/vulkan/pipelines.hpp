@@ -20,7 +20,8 @@ public:
     // `mapped` gives room for tables.
     Pipelines(const LogicalDevice& device, Heap& mapped);
 
-    [[nodiscard]] std::unique_ptr<Pipeline> make(const Variant& variant, const Image& image, Triple dim) const;
+    [[nodiscard]] std::unique_ptr<Pipeline> make(const Variant& variant, const Image& image, const Code& code,
+                                                 Triple dim) const;
 
 private:
     // Through the file for `key`.

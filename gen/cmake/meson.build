@@ -1,9 +1,11 @@
+zstd_libraries = zstd_dep.found() ? [zstd_dep.get_variable('libdir') / 'libzstd.so'] : []
 cmake_lists = {
   'RUNTIME_LINK_ARGS': runtime_link_args,
   'KERNEL_ARGS': kernel_args,
-  'GEN_LIBRARIES': (cuda_found ? ['nvrtc'] : []) + (vulkan_found ? [spirv_tools.name()] : []) + (has_hana ? [] : ['Boost::headers']),
-  'GEN_DIRECTORIES': (cuda_found ? cuda_libraries : []) + (vulkan_found ? [spirv_tools.get_variable('libdir')] : []),
-  'GEN_LINK_ARGS': cuda_found ? cuda_link_args : [],
+  'RUNTIME_LIBRARIES': zstd_libraries,
+  'GEN_LIBRARIES': gen_linking['libraries'] + zstd_libraries + (has_hana ? [] : ['Boost::headers']),
+  'GEN_DIRECTORIES': gen_linking['directories'],
+  'GEN_LINK_ARGS': gen_linking['arguments'],
 }
 cmake_values = {
   'VERSION': meson.project_version(),

@@ -21,7 +21,7 @@ Inst* Builder::emit(Op op, Type type, Values args, u64 number, const char* text)
 Value Builder::apply(Op op, const Values& args) {
     const Rule rule = info(op).rule;
     Type type = args[rule == Rule::choice ? 1 : 0]->type;
-    if (rule >= Rule::equality && rule <= Rule::integer_test) type.elem = Elem::boolean;
+    if (gives_bool(rule)) type.elem = Elem::boolean;
     if (rule == Rule::bit_count) type.elem = Elem::u32;
     if (rule == Rule::ballot || rule == Rule::match) type = {Elem::u32, 4};
     return emit(op, type, args);

@@ -49,14 +49,9 @@ struct Type {
 constexpr bool is_narrow_float(Elem elem) { return elem >= Elem::f16 && bits_of(elem) < 32; }
 constexpr u64 mask_of(Elem elem) { return elem == Elem::boolean ? 1 : ~0ULL >> (64 - bits_of(elem)); }
 constexpr bool is_loop(Op op) { return op == Op::for_ || op == Op::unroll || op == Op::loop; }
-constexpr bool is_position(Op op) { return op >= Op::unit_pos && op <= Op::device_cores; }
-constexpr bool is_shuffle(Op op) { return op >= Op::plane_broadcast_first && op <= Op::plane_shuffle_down; }
-
-// How a reduction or a scan over a plane joins two values.
-constexpr Op step_of_plane(Op op) {
-    if (op == Op::plane_min || op == Op::plane_max) return op == Op::plane_min ? Op::min : Op::max;
-    return op == Op::plane_sum || op == Op::plane_inclusive_sum || op == Op::plane_exclusive_sum ? Op::add : Op::mul;
-}
+constexpr bool is_position(Op op) { return is_among(op, OpGroup::position); }
+constexpr bool is_shuffle(Op op) { return is_among(op, OpGroup::shuffle); }
+constexpr bool is_of_matrices(Op op) { return is_among(op, OpGroup::tile, OpGroup::fragment) || is_asynchronous(op); }
 
 // Wide enough for the value of any integer.
 __extension__ using Wide = __int128;
@@ -139,8 +134,7 @@ struct Assembly {
 
 // Whether a target works it out by a routine of many instructions.
 constexpr bool is_long_function(Op op, Elem elem) {
-    const bool is_short = op == Op::sqrt || op == Op::rsqrt || op == Op::recip || op == Op::powi;
-    return is_float(elem) && (op == Op::rem || op == Op::mod_floor || (op >= Op::exp && op <= Op::rhypot && !is_short));
+    return is_float(elem) && is_among(op, OpGroup::routine, Op::rem, Op::mod_floor);
 }
 
 // The most that a kernel may have once it is unrolled and folded, with a long function counting as

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
+#include <optional>
 #include "ir/function.hpp"
 #include "ir/message.hpp"
 #include "ir/tree.hpp"
@@ -38,17 +40,18 @@ struct Exported {
 struct Passing {
     enum class Kind : u8 {
         parameter,  // as it was given
-        slice,      // of a parameter or of scratch: the memory, the first element and the count
-        scalar,     // one value for each part
+        slice,   // of a parameter or of scratch: the memory, the first element, the count, and any extents and strides
+        scalar,  // one value for each part
     };
     Kind kind;
     u32 number = 0;                          // the parameter's, or a scalar's bytes
     std::vector<std::pair<u32, u32>> parts;  // offset and bytes
     bool as_tensor = false;                  // whether it is a buffer, and the kernel takes a tensor
+    u32 rank = 0;                            // of a slice that has been given axes
 };
 
 struct Launch {
-    std::size_t step = 0;  // its place in Kernel::steps
+    std::optional<std::size_t> step;  // its place in Kernel::steps; none for the later variants
     std::vector<Passing> arguments;
 };
 
@@ -70,6 +73,10 @@ struct Kernel {
 
     [[nodiscard]] Elem index() const { return (flags & export_wide_indices) != 0 ? Elem::u64 : Elem::u32; }
     [[nodiscard]] bool is_indirect() const { return (flags & export_indirect) != 0; }
+    [[nodiscard]] bool passes_on() const {
+        return std::ranges::any_of(launches, [](const Launch& one) { return !one.step; });
+    }
+
     // Those that the user wrote.
     [[nodiscard]] std::span<const Parameter> declared() const {
         return std::span(parameters).first(parameters.size() - (is_indirect() ? 1 : 0));

@@ -1,32 +1,19 @@
-// What a kernel is being compiled for.
+// What the passes know of the machine that a kernel is being compiled for.
 #pragma once
 #include <cubex/ir/contract.hpp>
 
 namespace cubex::detail::gen {
 
-// What a target is, as a set, so that a polyfill can say whom it serves.
-enum Trait : u32 {
-    on_cuda = 1U << 0,
-    on_vulkan = 1U << 1,
-    on_host = 1U << 2,  // a launcher's own arithmetic
-    on_cpu = 1U << 3,
-    on_all = on_cuda | on_vulkan | on_host | on_cpu,
-    before_sm_80 = 1U << 4,
-    from_sm_80 = 1U << 5,
-    without_atomic_add_f32 = 1U << 6,
-    from_sm_90 = 1U << 7,
-    from_sm_89 = 1U << 8,
-    on_sm_90a = 1U << 9,
-    with_small_matrices = 1U << 10,
-    without_matrices = 1U << 11,
-};
-
+// No member has a default, so a target that leaves one out does not compile.
 struct Target {
-    u32 traits;
     u32 plane_dim;  // 0 if only the device knows
     u32 max_shared_bytes;
-
-    [[nodiscard]] bool is(u32 any) const { return (traits & any) != 0; }
+    u32 widest_access;  // in bytes
+    bool has_clusters;
+    bool has_asynchronous_units;  // tensor maps, phase barriers and products by warpgroups
+    bool has_unit_axes;           // or else a cube is one row, whose planes may be any of its units
+    bool has_own_progress;        // whether the units of a cube go on while one of them spins
+    bool serialises_units;        // whether one thread runs a whole cube, in loops over its units
 };
 
 }  // namespace cubex::detail::gen

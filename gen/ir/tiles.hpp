@@ -9,7 +9,7 @@
 //   multiply_add_async(sums, a, b)                     `a` is a fragment or a tile, and `b` a tile
 //   sync_units(name), arrive_units(name)               `number` counts the units
 //   init_barrier(place, arrivals), arrive(place, bytes), wait_phases(place, count)
-//   deliver(place, bytes)                              ends a load of a tile on the simulator
+//   deliver(place, bytes)                              ends a load of a tile, where loops do it
 //   load_tile_async(tile, buffer, coordinates..., barrier), store_tile_async(tile, buffer, coordinates...)
 #pragma once
 #include <cubex/ir/fragments.hpp>
@@ -48,7 +48,7 @@ private:
 // extents.
 //
 // A swizzled matrix is stored in panels of at most 128 bytes a row, one after another. Within a row, pieces of 16 bytes
-// change places by the row's number. That is what NVIDIA's tensor maps write and its asynchronous products read.
+// change places by the row's number. That is what tensor maps write and asynchronous products read.
 struct Tile {
     Value array;
     Value first;  // the matrix's first scalar

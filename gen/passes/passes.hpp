@@ -1,4 +1,4 @@
-// Each pass takes a verified function and gives one that means the same. gen/pipeline.cpp has their order.
+// Each pass takes a verified function and gives one that means the same. pipeline.cpp has their order.
 #pragma once
 #include <functional>
 
@@ -10,14 +10,14 @@ namespace cubex::detail::gen {
 // Makes a kernel that has just been read a variant for calls in which these strides are 1.
 void fix_strides(Kernel& kernel, const std::vector<Slot>& strides);
 
+// Makes a kernel that has just been read a variant for calls whose tensors suit the tiles that it loads and stores.
+void require_mappable_tensors(Kernel& kernel);
+
 // Makes a kernel that has just been read take its cube counts from a buffer, which becomes its last parameter.
 void count_indirectly(Kernel& kernel);
 
 // Turns each in_bounds into a comparison, into true where it is unchecked, or into a comparison that reports.
 Function resolve_bounds(const Function& function, u64 export_flags);
-
-// The simulator's form of that: it keeps each in_bounds, and gives each message the log and its slot as first operands.
-Function prepare_simulation(const Function& function, u64 export_flags);
 
 // Leaves no call and no return_.
 Function inline_calls(const Function& function);
@@ -31,6 +31,10 @@ Function fold_constants(const Function& function);
 
 // Replaces a read of a variable with the value that it must hold there.
 Function forward_stores(const Function& function);
+
+// Needs lowered accesses. Replaces each local array whose indices are all constants with variables, which with `clears`
+// start as zero.
+Function split_arrays(const Function& function, bool clears);
 
 // Replaces a pure instruction with an equal one that is in scope.
 Function share_values(const Function& function);
@@ -54,6 +58,9 @@ void check_waits(const Function& function, const Kernel& kernel);
 // Gives each shared array its offset, and adds a barrier where one takes over another's storage.
 Function place_shared(const Function& function, const Kernel& kernel, const Target& target, u32& bytes);
 
+// Needs flat control flow. Makes each copy_async a store: at once, or with `delays` as late as that may come.
+Function lower_copies(const Function& function, bool delays);
+
 // Turns print_ and fail into writes to the log, adding their messages to `messages`.
 Function lower_messages(const Function& function, std::vector<Message>& messages);
 
@@ -72,9 +79,6 @@ Function lower_accesses(const Function& function, u32 widest_access);
 // bits or on floats.
 Function widen_plane_operands(const Function& function);
 
-// Computes two lanes at once in those expressions over f16 and bf16 lines that have no need of f32.
-Function pack_halves(const Function& function);
-
 // Needs lowered accesses. Leaves lines only as what is loaded, stored or balloted, with `line` and `extract`.
 Function split_lines(const Function& function);
 
@@ -91,30 +95,8 @@ Function widen_integers(const Function& function);
 // Needs scalars. Joins a product that has one use, and is not precise, to the sum that uses it.
 Function fuse_products(const Function& function);
 
-// Needs scalars. Has each precise fma ask whether the device's own is rounded once, and else take exact_fma.
-Function test_fma(const Function& function);
-
-// Needs widened integers. Moves the large tables into `constants`, which is the buffer at Source::constants.
-Function move_tables(const Function& function, std::string& constants);
-
-// Needs widened integers. Moves the long local arrays into the buffer at Source::locals, of which a unit has
-// `unit_bytes`.
-Function move_locals(const Function& function, u32& unit_bytes);
-bool has_long_locals(const Function& function);
-
-// Adds an opaque zero to one side of each comparison that a driver could confuse with one of the other signedness.
-Function part_comparisons(const Function& function);
-
-// Needs lowered atomics, and no clusters. Marks orders_only_shared each barrier that does not stand between two
-// accesses to buffers that may change.
-Function narrow_barriers(const Function& function, const Kernel& kernel);
-
 // Needs polyfills applied. Replaces warp_mask and whole_plane with what structured control flow says of them.
 Function track_active_units(const Function& function, const Kernel& kernel, const Target& target);
-
-// Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around,
-// and makes an offset of the constant in one of a shared array.
-Function widen_indices(const Function& function);
 
 // Needs fixed positions. Leaves only those that the target has natively, and on a GPU no assume_uniform.
 Function lower_positions(const Function& function, const Kernel& kernel, const Target& target);

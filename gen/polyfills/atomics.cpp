@@ -4,10 +4,10 @@
 namespace cubex::detail::gen::polyfills {
 namespace {
 
-template <Op op, Op join, class F, class Bits> void define_by_exchange(Definitions& all, u32 traits) {
+template <Op op, Op join, class F, class Bits> void define_by_exchange(Definitions& all, u32 needs) {
     define<op, Place<F>, F>(
         all,
-        traits,
+        needs,
         fn([](auto place, auto value) {
             return let(var(atomic_load(place)), [=](auto old) {
                 auto attempt =
@@ -22,7 +22,7 @@ template <Op op, Op join, class F, class Bits> void define_by_exchange(Definitio
 }
 
 template <class... Ts> void define_sub(Definitions& all) {
-    (define<Op::atomic_sub, Place<Ts>, Ts>(all, on_all, fn([](auto place, auto value) {
+    (define<Op::atomic_sub, Place<Ts>, Ts>(all, always, fn([](auto place, auto value) {
                                                return atomic_add(place, -value);
                                            })),
      ...);
@@ -32,12 +32,12 @@ template <class... Ts> void define_sub(Definitions& all) {
 
 void define_atomics(Definitions& all) {
     define_sub<i32, u32, i64, u64, f32, f64>(all);
-    define_by_exchange<Op::atomic_min, Op::min, f32, u32>(all, on_all);
-    define_by_exchange<Op::atomic_max, Op::max, f32, u32>(all, on_all);
-    define_by_exchange<Op::atomic_min, Op::min, f64, u64>(all, on_all);
-    define_by_exchange<Op::atomic_max, Op::max, f64, u64>(all, on_all);
-    define_by_exchange<Op::atomic_add, Op::add, f32, u32>(all, without_atomic_add_f32 | on_cpu);
-    define_by_exchange<Op::atomic_add, Op::add, f64, u64>(all, on_vulkan | on_cpu);
+    define_by_exchange<Op::atomic_min, Op::min, f32, u32>(all, always);
+    define_by_exchange<Op::atomic_max, Op::max, f32, u32>(all, always);
+    define_by_exchange<Op::atomic_min, Op::min, f64, u64>(all, always);
+    define_by_exchange<Op::atomic_max, Op::max, f64, u64>(all, always);
+    define_by_exchange<Op::atomic_add, Op::add, f32, u32>(all, needs_atomic_add_f32);
+    define_by_exchange<Op::atomic_add, Op::add, f64, u64>(all, needs_atomic_add_f64);
 }
 
 }  // namespace cubex::detail::gen::polyfills

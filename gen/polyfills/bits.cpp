@@ -4,48 +4,47 @@
 namespace cubex::detail::gen::polyfills {
 namespace {
 
-template <class T> void define_for(Definitions& all) {
+template <class T> void define_bits_of(Definitions& all) {
     constexpr int width = bits_of(sort_of<T>.elem);
     using Unsigned = std::make_unsigned_t<T>;
     const auto low = [](auto x) { return cast<u32>(cast<Unsigned>(x)); };
 
-    define<Op::find_first_set, T>(all, on_all, fn([](auto x) {
+    define<Op::find_first_set, T>(all, always, fn([](auto x) {
                                       return select(x == 0_c, 0_c, trailing_zeros(x) + 1_c);
                                   }));
     if constexpr (width == 64) {
         const auto high = [](auto x) { return cast<u32>(x >> 32_c); };
-        define<Op::count_ones, T>(all, on_all, fn([=](auto x) { return count_ones(low(x)) + count_ones(high(x)); }));
-        define<Op::reverse_bits, T>(all, on_all, fn([=](auto x) {
+        define<Op::count_ones, T>(all, always, fn([=](auto x) { return count_ones(low(x)) + count_ones(high(x)); }));
+        define<Op::reverse_bits, T>(all, always, fn([=](auto x) {
                                         return cast<T>(reverse_bits(low(x))) << 32_c | cast<T>(reverse_bits(high(x)));
                                     }));
-        define<Op::leading_zeros, T>(all, on_all, fn([=](auto x) {
+        define<Op::leading_zeros, T>(all, always, fn([=](auto x) {
                                          return leading_zeros(high(x)) +
                                                 select(high(x) == 0_c, leading_zeros(low(x)), 0_c);
                                      }));
-        define<Op::trailing_zeros, T>(all, on_all, fn([=](auto x) {
+        define<Op::trailing_zeros, T>(all, always, fn([=](auto x) {
                                           return trailing_zeros(low(x)) +
                                                  select(low(x) == 0_c, trailing_zeros(high(x)), 0_c);
                                       }));
     } else if constexpr (!std::is_same_v<T, u32>) {
-        define<Op::count_ones, T>(all, on_all, fn([=](auto x) { return count_ones(low(x)); }));
-        define<Op::reverse_bits, T>(all, on_all, fn([=](auto x) {
+        define<Op::count_ones, T>(all, always, fn([=](auto x) { return count_ones(low(x)); }));
+        define<Op::reverse_bits, T>(all, always, fn([=](auto x) {
                                         return cast<T>(reverse_bits(low(x)) >> lit<32 - width>);
                                     }));
-        define<Op::leading_zeros, T>(all, on_all, fn([=](auto x) { return leading_zeros(low(x)) - lit<32 - width>; }));
-        define<Op::trailing_zeros, T>(all, on_all, fn([=](auto x) { return min(trailing_zeros(low(x)), lit<width>); }));
+        define<Op::leading_zeros, T>(all, always, fn([=](auto x) { return leading_zeros(low(x)) - lit<32 - width>; }));
+        define<Op::trailing_zeros, T>(all, always, fn([=](auto x) { return min(trailing_zeros(low(x)), lit<width>); }));
     }
 }
 
-template <class... Ts> void define_each(Definitions& all) { (define_for<Ts>(all), ...); }
+template <class... Ts> void define_bits_of_each(Definitions& all) { (define_bits_of<Ts>(all), ...); }
 
 }  // namespace
 
 void define_bits(Definitions& all) {
-    define_each<i8, i16, i32, i64, u8, u16, u32, u64>(all);
-    define<Op::leading_zeros, u32>(all, on_vulkan, fn([](auto x) { return 31_c - native<Op::highest_bit, u32>(x); }));
-    define<Op::trailing_zeros, u32>(all, on_all, fn([](auto x) { return leading_zeros(reverse_bits(x)); }));
+    define_bits_of_each<i8, i16, i32, i64, u8, u16, u32, u64>(all);
+    define<Op::trailing_zeros, u32>(all, always, fn([](auto x) { return leading_zeros(reverse_bits(x)); }));
     const auto swapped = fn([](auto x, auto count, auto mask) { return (x >> count & mask) | (x & mask) << count; });
-    define<Op::reverse_bits, u32>(all, on_host | on_cpu, fn([=](auto x) {
+    define<Op::reverse_bits, u32>(all, needs_reverse_bits, fn([=](auto x) {
                                       auto nibbles = swapped(swapped(swapped(x, 16_c, 0xFFFF_c), 8_c, 0xFF'00FF_c),
                                                              4_c,
                                                              0x0F0F'0F0F_c);

@@ -10,10 +10,7 @@ constexpr double power_of_two(int exponent) {
 
 template <class F, class I> void define_saturating(Definitions& all) {
     constexpr Elem elem = sort_of<I>.elem;
-    constexpr bool same_on_cuda = std::is_same_v<F, f32> && bits_of(elem) == 32;
-    if constexpr (same_on_cuda)
-        define<Op::cast, F>(all, on_cuda, fn([](auto x) { return native<Op::native_cast, I>(x); }));
-    define<Op::cast, F>(all, on_all, fn([](auto x) {
+    define<Op::cast, F>(all, always, fn([](auto x) {
                             if constexpr (bits_of(elem) < 32) {
                                 return cast<I>(
                                     clamp(cast<i32>(x), cast<i32>(limits<I>::min), cast<i32>(limits<I>::max)));
@@ -31,7 +28,7 @@ template <class F, class... Is> void define_casts(Definitions& all) { (define_sa
 
 // Where the nearest f32 is inexact, this takes whichever neighbour has an odd last bit.
 template <class T> void define_round_to_odd(Definitions& all) {
-    define<Op::round_to_odd, T>(all, on_all, fn([](auto x) {
+    define<Op::round_to_odd, T>(all, always, fn([](auto x) {
                                     auto bits = bit_cast<u32>(cast<f32>(x));
                                     auto back = cast<T>(cast<f32>(x));
                                     auto beyond = select(x > 0_c, back > x, back < x);
@@ -76,15 +73,6 @@ constexpr auto rounded_to_bf16 = fn([](auto x) {
     return select(is_nan(x), 0x7FFF'0000_c, bits + 0x7FFF_c + (bits >> 16_c & 1_c));
 });
 
-// Vulkan leaves the rounding of its own packing open. Adding and taking away a number whose last place is that of the
-// f16 rounds it beforehand.
-constexpr auto rounded_to_f16 = fn([](auto x) {
-    auto size = abs(x);
-    auto spacer = clamp(bit_cast<f32>(bit_cast<u32>(x) & 0x7F80'0000_c), 0x1p-14_c, 0x1p16_c) * 0x1p13_c;
-    auto kept = precise((size + spacer) - spacer);
-    return copysign(select(kept > 65504_c, limits<f32>::infinity, kept), x);
-});
-
 }  // namespace
 
 void define_conversions(Definitions& all) {
@@ -96,28 +84,24 @@ void define_conversions(Definitions& all) {
     define_round_to_odd<u64>(all);
     // In 14 digits, which are enough for an f16 and fit even a subnormal f32. A device might flush that on the way
     // back.
-    define<Op::round_to_odd, f64>(all, on_all, fn([](auto x) {
+    define<Op::round_to_odd, f64>(all, always, fn([](auto x) {
                                       auto dropped = lit<(1ULL << 39) - 1>;
                                       auto bits = bit_cast<u64>(x);
                                       return cast<f32>(
                                           bit_cast<f64>((bits | ((bits & dropped) + dropped)) >> 39_c << 39_c));
                                   }));
 
-    define<Op::pack_bf16, f32, f32>(all, on_vulkan | on_host | on_cpu | before_sm_80, fn([](auto low, auto high) {
+    define<Op::pack_bf16, f32, f32>(all, needs_bf16_packing, fn([](auto low, auto high) {
                                         return rounded_to_bf16(low) >> 16_c | (rounded_to_bf16(high) & 0xFFFF'0000_c);
                                     }));
-    define<Op::pack_f16, f32, f32>(all, on_vulkan, fn([](auto low, auto high) {
-                                       return native<Op::pack_exact_f16, u32>(rounded_to_f16(low),
-                                                                              rounded_to_f16(high));
-                                   }));
-    define<Op::pack_f16, f32, f32>(all, on_host | on_cpu, fn([](auto low, auto high) {
+    define<Op::pack_f16, f32, f32>(all, needs_f16_packing, fn([](auto low, auto high) {
                                        return encoded<float_format<f16>>(low) | encoded<float_format<f16>>(high)
                                                                                     << 16_c;
                                    }));
-    define<Op::unpack_f16, u32>(all, on_host | on_cpu, decoded<float_format<f16>>);
-    define<Op::pack_e4m3, f32>(all, on_all, encoded<float_format<e4m3>>);
-    define<Op::pack_e5m2, f32>(all, on_all, encoded<float_format<e5m2>>);
-    define<Op::unpack_e4m3, u32>(all, on_all, decoded<float_format<e4m3>>);
+    define<Op::unpack_f16, u32>(all, needs_f16_packing, decoded<float_format<f16>>);
+    define<Op::pack_e4m3, f32>(all, always, encoded<float_format<e4m3>>);
+    define<Op::pack_e5m2, f32>(all, always, encoded<float_format<e5m2>>);
+    define<Op::unpack_e4m3, u32>(all, always, decoded<float_format<e4m3>>);
 }
 
 }  // namespace cubex::detail::gen::polyfills

@@ -25,18 +25,18 @@ template <class T, u64 level> struct Argument<Place<T>, level> {
 };
 
 template <Op op, class F, class... Ts, std::size_t... level>
-Definition definition(u32 traits, std::index_sequence<level...>) {
+Definition definition(u32 needs, std::index_sequence<level...>) {
     using Call = decltype(F{}(typename Argument<Ts, level>::type{}...));
     using Body = typename front::Close<front::TreeOf<Call>, sizeof...(Ts), 0>::tree;
     using Tree = Node<Op::kernel, void, 0, front::TreeOf<typename Argument<Ts, level>::type>..., Body>;
     const Elem operands[] = {sort_of<typename Decay<Ts>::type>.elem..., Elem::none};
-    return {op, operands[0], sort_of<front::Type<Call>>.elem, traits, tokens_of<Tree>.tokens};
+    return {op, operands[0], sort_of<front::Type<Call>>.elem, needs, tokens_of<Tree>.tokens};
 }
 
-// Defines `op`, on operands of the types `Ts`, for the targets that have one of `traits`. The fn may use any operation
+// Defines `op`, on operands of the types `Ts`, for the targets that have one of `needs`. The fn may use any operation
 // that does not lead back to this one. The first operand of an atomic is a `Place<T>`.
-template <Op op, class... Ts, class F> void define(Definitions& all, u32 traits, F) {
-    all.push_back(definition<op, F, Ts...>(traits, std::index_sequence_for<Ts...>{}));
+template <Op op, class... Ts, class F> void define(Definitions& all, u32 needs, F) {
+    all.push_back(definition<op, F, Ts...>(needs, std::index_sequence_for<Ts...>{}));
 }
 
 }  // namespace cubex::detail::gen::polyfills

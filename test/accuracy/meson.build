@@ -1,6 +1,7 @@
-accuracy_generator = executable('accuracy-gen', 'kernels.cpp', dependencies: cubex_gen_dep)
+accuracy_generator = executable('accuracy-gen', 'kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
 accuracy_kernels = custom_target(
   output: ['accuracy_kernels.cubex.hpp', 'accuracy_kernels.cubex.cpp', 'accuracy_kernels.cubex.o'],
   command: [accuracy_generator, '@OUTPUT@'])
 device_suites += executable('accuracy', 'accuracy_test.cpp', 'bounds.cpp', 'measure.cpp', 'samples.cpp',
-                            'special_cases_test.cpp', accuracy_kernels, rounds_floats, dependencies: test_dep)
+                            'special_cases_test.cpp', accuracy_kernels, rounds_floats, dependencies: test_dep,
+                            override_options: fair_build)

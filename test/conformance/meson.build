@@ -10,7 +10,7 @@ conformance_topics = {
 
 foreach suite, topics : conformance_topics
   # The fake back end stands in for a second device.
-  sources = suite == 'launchers' ? files('../runtime/fake.cpp') : []
+  sources = suite == 'launchers' ? files('../runtime/mocked/fake.cpp') : []
   foreach topic : topics
     generate = executable(topic + '-gen', suite / topic + '_kernels.cpp', dependencies: cubex_gen_dep,
                           override_options: ['optimization=0'])
@@ -19,5 +19,5 @@ foreach suite, topics : conformance_topics
     sources += suite / topic + '_test.cpp'
   endforeach
   device_suites += executable('conformance_' + suite, sources, include_directories: backends_include,
-                              dependencies: test_dep, override_options: ['optimization=0'])
+                              dependencies: test_dep, override_options: quick_build)
 endforeach

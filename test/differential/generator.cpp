@@ -1,10 +1,10 @@
 // A generator whose kernels are the first CUBEX_RANDOM_PROGRAMS random programs, behind the launcher `run`.
 #include <cstdio>
 
-#include "compile.hpp"
+#include "driver/compile.hpp"
+#include "driver/outputs.hpp"
+#include "driver/variants.hpp"
 #include "maker.hpp"
-#include "outputs.hpp"
-#include "variants.hpp"
 
 using namespace cubex::detail::gen;
 

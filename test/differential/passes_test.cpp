@@ -4,12 +4,14 @@
 #include <cstring>
 #include <set>
 
-#include "emit/sim.hpp"
 #include "maker.hpp"
-#include "passes/passes.hpp"
-#include "pipeline.hpp"
+#include "passes/pipeline.hpp"
 #include "sim/simulate.hpp"
 #include "support/sequences.hpp"
+#include "targets/cuda/lowering.hpp"
+#include "targets/sim/emit.hpp"
+#include "targets/sim/passes.hpp"
+#include "targets/vulkan/lowering.hpp"
 
 using namespace differential;
 using namespace cubex::detail;
@@ -32,8 +34,8 @@ Buffers run(const gen::Kernel& kernel, const gen::Function& function, u32 placed
     const u64 addresses[] = {0, enrol(buffers.input), enrol(buffers.own), enrol(buffers.totals), enrol(buffers.notes)};
 
     std::vector<gen::Message> messages;
-    const gen::Encoded encoded =
-        gen::emit_sim(kernel, gen::prepare_simulation(function, kernel.flags), messages, placed_bytes);
+    const gen::sim::Encoded encoded =
+        gen::sim::emit_sim(kernel, gen::sim::prepare_simulation(function, kernel.flags), messages, placed_bytes);
     std::vector<std::byte> block(encoded.block.bytes);
     for (const gen::ArgumentBlock::Field& field : encoded.block.fields) {
         const gen::Slot slot = field.slot;
@@ -49,13 +51,13 @@ Buffers run(const gen::Kernel& kernel, const gen::Function& function, u32 placed
 }
 
 // The second run has its units shuffled too.
-std::string effect_of_passes(u32 seed, const gen::Target& target) try {
+std::string effect_of_passes(u32 seed, const gen::Lowering& lowering) try {
     const gen::Kernel kernel = random_kernel(seed);
-    const u32 plane = target.plane_dim != 0 ? target.plane_dim : shape_of(seed).plane;
+    const u32 plane = lowering.target.plane_dim != 0 ? lowering.target.plane_dim : shape_of(seed).plane;
     const Buffers wanted = run(kernel, kernel.device, 0, seed, {.plane = plane});
     std::vector<gen::Message> messages;
     const gen::Lowered lowered =
-        gen::lower_device(kernel, target, messages, setting("CUBEX_RANDOM_TRACE", 0) != 0 ? stdout : nullptr);
+        gen::lower_device(kernel, lowering, messages, setting("CUBEX_RANDOM_TRACE", 0) != 0 ? stdout : nullptr);
     return difference(run(kernel, lowered.function, lowered.shared_bytes, seed, {.plane = plane, .seed = seed + 1}),
                       wanted);
 } catch (const std::exception& error) {
@@ -63,40 +65,60 @@ std::string effect_of_passes(u32 seed, const gen::Target& target) try {
 }
 
 // Every fourth program goes to the second target.
-void check_programs(u32 usual, u32 rare, u32 plane) {
+void check_programs(const gen::Lowering& usual, const gen::Lowering& rare) {
     const u32 first = setting("CUBEX_RANDOM_FIRST", 0);
     const u32 count = setting("CUBEX_RANDOM_PROGRAMS", 200);
     for (u32 seed = first; seed < first + count; ++seed) {
         CAPTURE(seed);
-        CHECK(effect_of_passes(seed, {seed % 4 == 3 ? rare : usual, plane, 48 << 10}) == test::no_difference);
+        CHECK(effect_of_passes(seed, seed % 4 == 3 ? rare : usual) == test::no_difference);
     }
 }
 
 }  // namespace
 
 TEST_CASE("the passes for CUDA keep the meaning of random programs") {
-    check_programs(gen::on_cuda | gen::from_sm_80, gen::on_cuda | gen::before_sm_80, 32);
+    check_programs(gen::cuda::Architecture(80, false), gen::cuda::Architecture(75, false));
 }
 
 TEST_CASE("the passes for Vulkan keep the meaning of random programs") {
-    check_programs(gen::on_vulkan, gen::on_vulkan | gen::without_atomic_add_f32, 0);
+    check_programs(gen::vulkan::Profile(), gen::vulkan::Profile(false));
 }
 
 TEST_CASE("random programs hold every exact operation and every kind of control flow") {
     std::set<Op> seen;
     for (u32 seed = 0; seed < 200; ++seed)
         gen::walk(random_kernel(seed).device.body, [&](const gen::Inst& inst) { seen.insert(inst.op); });
-    for (const auto& [first, last] : {std::pair{Op::add, Op::find_first_set},
-                                      {Op::round, Op::is_inf},
-                                      {Op::plane_elect, Op::plane_shuffle_down},
-                                      {Op::atomic_add, Op::atomic_xor},
-                                      {Op::unit_pos, Op::unit_pos_plane},
-                                      {Op::cast, Op::table},
-                                      {Op::if_, Op::terminate_}}) {
-        for (Op op = first; op <= last; op = static_cast<Op>(static_cast<int>(op) + 1)) {
-            CAPTURE(info(op).name);
-            CHECK(seen.contains(op));
-        }
+    for (std::size_t row = 0; row < std::size(op_table); ++row) {
+        const auto op = static_cast<Op>(row);
+        const Rule rule = info(op).rule;
+        const bool is_spelled =
+            !is_among(op, OpGroup::partial, Op::highest_bit, Op::rounded, Op::assume_uniform, Op::device_cores);
+        const bool is_exact = info(op).effect == Effect::pure && rule != Rule::special && rule != Rule::floating &&
+                              rule != Rule::int_power;
+        const bool is_wanted = is_among(op,
+                                        OpGroup::vote,
+                                        OpGroup::reduction,
+                                        OpGroup::scan,
+                                        OpGroup::shuffle,
+                                        OpGroup::atomic_update,
+                                        OpGroup::position) ||
+                               is_among(op,
+                                        Op::copysign,
+                                        Op::round,
+                                        Op::floor,
+                                        Op::ceil,
+                                        Op::trunc,
+                                        Op::cast,
+                                        Op::bit_cast,
+                                        Op::line,
+                                        Op::var,
+                                        Op::local,
+                                        Op::shared,
+                                        Op::table) ||
+                               is_among(op, Op::if_, Op::for_, Op::unroll, Op::loop, Op::call) ||
+                               info(op).effect == Effect::jumps;
+        CAPTURE(info(op).name);
+        if (is_spelled && (is_exact || is_wanted)) CHECK(seen.contains(op));
     }
 }
 

@@ -23,7 +23,7 @@ template <class T, Access access> Parameter memory(const char* name) {
 
 Kernel random_kernel(u32 seed) {
     Kernel kernel;
-    kernel.name = concat("seed_", seed);
+    kernel.name = cubex::detail::concat("seed_", seed);
     kernel.flags = seed % 5 == 0 ? detail::export_wide_indices : 0;
     kernel.parameters = {{"seed", &detail::type_info<u32>},
                          memory<u8, Access::read>("input"),

@@ -1,4 +1,5 @@
 script_tests += {'name': 'pages', 'program': python, 'args': [files('pages.py'), meson.project_source_root()]}
+script_tests += {'name': 'house', 'program': python, 'args': [files('house.py'), meson.project_source_root(), backend_names]}
 
 example_settings = {'examples': []}
 if vulkan_found
@@ -8,6 +9,6 @@ foreach plane : sim_found ? ['32', '5'] : []
   example_settings += {'examples-sim-plane' + plane: ['CUBEX_DEVICE=sim', 'CUBEX_SIM_PLANE=' + plane, 'CUBEX_SIM_SEED=' + plane]}
 endforeach
 foreach name, settings : with_examples ? example_settings : {}
-  script_tests += {'name': name, 'program': find_program('env'),
+  script_tests += {'name': name, 'program': find_program('env'), 'repeats': name == 'examples-sim-plane5',
                    'args': [settings, python.full_path(), files('examples.py'), meson.project_source_root() / 'examples', example_programs]}
 endforeach

@@ -60,6 +60,11 @@ constexpr auto k = kernel(cube<64>, cluster<9>, [](Y y) { return y[0_c] = 0_c; }
 constexpr auto k = kernel(cube<64>, resident<0>, [](Y y) { return y[0_c] = 0_c; });
 #endif
 
+#ifdef NO_TENSOR_TO_JOIN
+// says: cubex: joined_axes takes 1 to 11 tensors
+constexpr auto k = joined_axes<{.tensors = 0}>(clear);
+#endif
+
 #ifdef OPTIONS_OUT_OF_ORDER
 // says: cubex: between its cube and its lambda a kernel takes plane, cluster and resident, in that order
 constexpr auto k = kernel(cube<64>, cluster<2>, plane<32>, [](Y y) { return y[0_c] = 0_c; });

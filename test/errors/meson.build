@@ -1,8 +1,9 @@
 foreach name, command : user_compilers
-  script_tests += {'name': 'compile-errors-' + name, 'program': python, 'args': [files('compile_errors.py'), command]}
+  script_tests += {'name': 'compile-errors-' + name, 'program': python, 'args': [files('compile_errors.py'), command],
+                   'repeats': name != cpp.get_id()}
 endforeach
 
 host_suites += executable('generator-errors', 'generator/exports_test.cpp', 'generator/kernels_test.cpp',
                           'generator/matrices_test.cpp', 'generator/outcome.cpp', 'generator/steps_test.cpp',
                           'generator/waits_test.cpp',
-                          dependencies: [test_dep, cubex_gen_dep])
+                          dependencies: [test_dep, cubex_gen_dep], override_options: quick_build)

@@ -97,9 +97,9 @@ TEST_CASE("lit takes a local constant of a template") { STATIC_REQUIRE(same_type
 
 TEST_CASE("names are numbered by level, and a fn's lie above its caller's") {
     using namespace cubex::detail;
-    const Export exported = launcher("sums", original);
+    const auto exported = launcher("sums", original);
     std::vector<u64> levels;
-    const Token* token = exported.kernels;
+    const Token* token = exported.kernels[0].tokens;
     for (u64 pending = 1; pending != 0; pending += token++->operands, --pending) {
         if (token->op == Op::bound) levels.push_back(token->number);
     }

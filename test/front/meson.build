@@ -1,7 +1,7 @@
 front_sources = files('identity_test.cpp', 'limits_test.cpp', 'literals_test.cpp', 'sizes_test.cpp', 'std_test.cpp',
                       'typing_test.cpp')
 host_suites += executable('front', front_sources, include_directories: gen_include, dependencies: [test_dep, cubex_gen_dep],
-                          override_options: ['optimization=0'])
+                          override_options: quick_build)
 
 # The compilers that the scripts run, each with the flags that the dependency cubex-gen gives a user.
 user_flags = ['-std=c++20', '-I' + meson.project_source_root() / 'include'] + kernel_args
@@ -23,13 +23,13 @@ foreach name, compiler : other_compilers
                                command: [command, strict_flags, '-I@SOURCE_ROOT@/gen', '-I@SOURCE_ROOT@/test', '-fPIC',
                                          '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
     endforeach
-    host_suites += executable('front-' + name, objects, dependencies: [test_dep, cubex_gen_dep])
+    repeated_suites += executable('front-' + name, objects, dependencies: [test_dep, cubex_gen_dep], build_by_default: false)
   endif
 endforeach
 
 script_tests += {'name': 'public-blocks', 'program': python, 'args': [files('public_blocks.py'), user_compilers[cpp.get_id()]]}
 
 foreach name, command : user_compilers
-  script_tests += {'name': 'headers-alone-' + name, 'program': python,
+  script_tests += {'name': 'headers-alone-' + name, 'program': python, 'repeats': name != cpp.get_id(),
                    'args': [files('headers_alone.py'), name == cpp.get_id() ? 'all' : 'public', command, strict_flags]}
 endforeach

@@ -25,9 +25,9 @@ Shape walk(const Token*& next) {
     return shape;
 }
 
-// The body follows the launcher, the kernel, its one parameter and that parameter's name.
+// The body follows the kernel, its one parameter and that parameter's name.
 Shape body_of(const cubex::detail::Export& exported) {
-    const Token* next = exported.kernels + 4;
+    const Token* next = exported.kernels[0].tokens + 3;
     return walk(next);
 }
 

@@ -5,7 +5,10 @@
 
 #include "ir/builder.hpp"
 #include "ir/errors.hpp"
-#include "pipeline.hpp"
+#include "passes/pipeline.hpp"
+#include "targets/cpu/lowering.hpp"
+#include "targets/cuda/lowering.hpp"
+#include "targets/vulkan/lowering.hpp"
 
 using namespace cubex::lang;
 namespace gen = cubex::detail::gen;
@@ -14,8 +17,8 @@ using cubex::detail::Op;
 
 namespace {
 
-constexpr gen::Target cuda{gen::on_cuda | gen::from_sm_80, 32, 163 << 10};
-constexpr gen::Target vulkan{gen::on_vulkan, 0, 48 << 10};
+const gen::cuda::Architecture cuda(80, false);
+const gen::vulkan::Profile vulkan;
 
 struct Code : gen::Lowered {
     template <class Test> [[nodiscard]] int count_if(const Test& test) const {
@@ -28,10 +31,11 @@ struct Code : gen::Lowered {
     }
 };
 
-template <class K> Code lower(K k, const gen::Target& target = cuda) {
-    const gen::Tree tree = gen::parse(launcher("test", k).kernels);
+template <class K> Code lower(K k, const gen::Lowering& target = cuda) {
+    const auto [tokens, flags] = launcher("test", k).kernels[0];
+    const gen::Tree tree = gen::parse(tokens);
     std::vector<gen::Message> messages;
-    return {gen::lower_device(gen::read_kernel(gen::flatten(tree)[0], "test"), target, messages, nullptr)};
+    return {gen::lower_device(gen::read_kernel({&tree, flags}, "test"), target, messages, nullptr)};
 }
 
 constexpr auto copy =
@@ -87,7 +91,7 @@ TEST_CASE("a line of halves moves in one access, and is computed in pairs on CUD
     constexpr auto k = kernel(
         [](Out<"y", Line<f16, 8>> y) { return over(y.len(), [=](auto i) { return y[i] = y[i] * y[i] + 1_c; }); });
     CHECK(lower(k).count(Op::pairwise) == 4);
-    for (const gen::Target& target : {cuda, vulkan}) {
+    for (const gen::Lowering& target : {std::cref<gen::Lowering>(cuda), std::cref<gen::Lowering>(vulkan)}) {
         CHECK(lower(k, target).count_if(
                   [](const gen::Inst& inst) { return inst.op == Op::store && inst.args[1]->type.bytes() == 16; }) == 1);
     }
@@ -137,7 +141,7 @@ TEST_CASE("an index that follows a loop is widened only if it cannot wrap") {
 }
 
 TEST_CASE("on the CPU, a cube that is all in bounds runs one straight loop over its units") {
-    const Code code = lower(copy, {gen::on_cpu, 32, 0});
+    const Code code = lower(copy, gen::cpu::Processor({}));
     const gen::Inst& test = *code.function.body.back();
     REQUIRE(test.op == Op::if_);
     const gen::Inst& units = *test.regions[0].back();

@@ -11,5 +11,5 @@ if vulkan_found
   sources += files('pipeline_cache_test.cpp', 'submissions_test.cpp', 'vulkan_test.cpp')
   needs += vulkan_headers_dep
 endif
-device_suites += executable('interop', sources, dependencies: needs, override_options: ['optimization=0'])
-device_suites += executable('trap', 'trap_test.cpp', dependencies: needs)
+device_suites += executable('interop', sources, dependencies: needs, override_options: quick_build)
+device_suites += executable('trap', 'trap_test.cpp', dependencies: needs, override_options: quick_build)

@@ -1,12 +1,13 @@
 ops_test_dep = declare_dependency(dependencies: [test_dep, cubex_ops_dep],
-                                  link_with: static_library('ops-arrays', 'arrays.cpp', 'catalogue.cpp', dependencies: test_dep))
+                                  link_with: static_library('ops-arrays', 'arrays.cpp', 'catalogue.cpp', dependencies: test_dep,
+                                                            override_options: fair_build))
 ops_topics = {
   'elementwise': ['maps', 'layout', 'random', 'quantize', 'refusals'],
   'reductions': ['reductions'],
   'scans': ['scans', 'sort'],
   'matmul': ['matmul'],
   'layers': ['attention', 'conv'],
-  'edges': ['aliases', 'empties', 'extremes', 'variants'],
+  'edges': ['edges/aliases', 'edges/empties', 'edges/extremes', 'edges/variants'],
   'norms': ['norms', 'memory', 'repeats'],
 }
 
@@ -15,13 +16,23 @@ foreach suite, topics : ops_topics
   foreach topic : topics
     sources += topic + '_test.cpp'
   endforeach
-  device_suites += executable('ops_' + suite, sources, rounds_floats, dependencies: ops_test_dep, override_options: ['optimization=1'])
+  device_suites += executable('ops_' + suite, sources, rounds_floats, dependencies: ops_test_dep,
+                              override_options: fair_build)
 endforeach
 
 blocks = []
 foreach name : ['blocks', 'epilogues']
-  generate = executable(name + '-gen', name + '_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  generate = executable(name + '-gen', 'blocks' / name + '_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
   blocks += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
-  blocks += name + '_test.cpp'
+  blocks += 'blocks' / name + '_test.cpp'
 endforeach
-device_suites += executable('blocks', blocks, rounds_floats, dependencies: test_dep, override_options: ['optimization=1'])
+device_suites += executable('blocks', blocks, rounds_floats, dependencies: test_dep, override_options: fair_build)
+
+# A build for Hopper leaves out the products of older GPUs, which must not spill either.
+if cuda_found and 'sm_80' in known and 'sm_80' not in cuda_architectures
+  foreach name, generator : ops_product_generators
+    stem = meson.current_build_dir() / name + '.cubex'
+    script_tests += {'name': 'sm_80-' + name, 'program': generator, 'repeats': true,
+                     'args': ['--targets=sm_80', '--no-spills', stem + '.hpp', stem + '.cpp', stem + '.o']}
+  endforeach
+endif

@@ -1,18 +1,20 @@
-host_suites += executable('runtime', 'choice_test.cpp', 'dispatch_test.cpp', 'fake.cpp', 'faults_test.cpp', 'log_test.cpp',
-                          'overlap_test.cpp', 'selection_test.cpp', 'tuning_test.cpp',
-                          include_directories: backends_include, dependencies: test_dep)
-host_suites += executable('no_driver', 'no_driver_test.cpp', cpp_args: cpu_found ? ['-DWITH_CPU'] : [], dependencies: test_dep)
-device_suites += executable('buffers', 'buffers_test.cpp', dependencies: test_dep)
+host_suites += executable('runtime', 'mocked/choice_test.cpp', 'mocked/dispatch_test.cpp', 'mocked/fake.cpp', 'mocked/faults_test.cpp', 'mocked/log_test.cpp',
+                          'mocked/overlap_test.cpp', 'mocked/selection_test.cpp', 'mocked/tuning_test.cpp',
+                          include_directories: backends_include, dependencies: test_dep, override_options: quick_build)
+host_suites += executable('no_driver', 'no_driver_test.cpp', cpp_args: cpu_found ? ['-DWITH_CPU'] : [], dependencies: test_dep,
+                          override_options: quick_build)
+device_suites += executable('buffers', 'any_tensor_test.cpp', 'buffers_test.cpp', dependencies: test_dep, override_options: quick_build)
 
 generate = executable('work-gen', 'work_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
 work = custom_target(output: ['work.cubex.hpp', 'work.cubex.cpp', 'work.cubex.o'], command: [generate, '@OUTPUT@'])
 work_dep = declare_dependency(sources: work[0], include_directories: '.',
-                              link_with: static_library('work', work, dependencies: cubex_dep))
-device_suites += executable('exit', 'exit_test.cpp', dependencies: [test_dep, work_dep])
+                              link_with: static_library('work', work, dependencies: cubex_dep,
+                                                        override_options: quick_build))
+device_suites += executable('exit', 'exit_test.cpp', dependencies: [test_dep, work_dep], override_options: quick_build)
 device_suites += executable('streams', 'borrowing_test.cpp', 'graphs_test.cpp', 'pool_test.cpp', 'refusals_test.cpp', 'soak_test.cpp', 'streams_test.cpp',
-                            'tuned_test.cpp', dependencies: [test_dep, work_dep], override_options: ['optimization=0'])
+                            'tuned_test.cpp', dependencies: [test_dep, work_dep], override_options: quick_build)
 
-traced = executable('traced', 'traced.cpp', dependencies: [cubex_dep, work_dep])
+traced = executable('traced', 'traced.cpp', dependencies: [cubex_dep, work_dep], override_options: quick_build)
 traced_devices = (cpu_found ? ['cpu'] : []) + (vulkan_found ? ['vulkan'] : []) + (sim_found ? ['sim'] : [])
 script_tests += {'name': 'trace', 'program': python, 'args': [files('trace.py'), traced, traced_devices]}
 
@@ -24,12 +26,12 @@ foreach name : cuda_found ? usual_architectures : []
   default_gpus += name.strip('a') in known ? [name] : []
 endforeach
 if cpu_found and default_gpus.length() == usual_architectures.length() - 1
-  mock_driver = shared_library('cuda', 'mock_driver.cpp', soversion: '1', dependencies: cuda_headers_dep)
-  generate = executable('gpus-gen', 'gpus_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  mock_driver = shared_library('cuda', 'mocked/mock_driver.cpp', soversion: '1', dependencies: cuda_headers_dep)
+  generate = executable('gpus-gen', 'mocked/gpus_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
   gpus = custom_target(output: ['gpus.cubex.hpp', 'gpus.cubex.cpp', 'gpus.cubex.o'],
                        command: [generate, '--targets', ','.join(default_gpus + ['cpu']), '@OUTPUT@'])
-  host_suites += executable('gpus', 'gpus_test.cpp', gpus, link_with: mock_driver, include_directories: backends_include,
-                            dependencies: [test_dep, cuda_headers_dep], override_options: ['optimization=0'])
+  host_suites += executable('gpus', 'mocked/gpus_test.cpp', gpus, link_with: mock_driver, include_directories: backends_include,
+                            dependencies: [test_dep, cuda_headers_dep], override_options: quick_build)
 else
   skipped_tests += {'gpus': 'it takes the CPU back end, and a CUDA toolkit that knows every default architecture'}
 endif

@@ -6,4 +6,4 @@ foreach name : ['races', 'faults', 'cluster_bugs', 'pipeline_bugs']
 endforeach
 host_suites += executable('simulator', 'bugs_test.cpp', 'device_test.cpp', sim_kernels,
                           include_directories: [backends_include, gen_include], dependencies: test_dep,
-                          override_options: ['optimization=0'])
+                          override_options: quick_build)

@@ -35,7 +35,7 @@ void Reader::read_for(const Tree& tree) {
     Value count = cast(apply(Op::sub, {high, low}), distance);
     Value last = nullptr;  // the number of the last turn
     if (!inclusive && step->is(1) && down->is(0)) {
-        // NVIDIA's Vulkan driver 580 miscompiles the general form for this case in 64 bits.
+        // This case is common and cheap, and NVIDIA's driver 580 miscompiles its general form in 64 bits.
         if (!begin->is(0) || is_signed(elem))
             count = cast(apply(Op::sub, {apply(Op::max, {end, begin}), begin}), distance);
     } else {

@@ -194,6 +194,7 @@ Operand Reader::read_view(const Tree& tree) {
         }
     }
     view.shape = view.strides = {};
+    view.has_own_axes = false;
     view.extents = {scaled(Op::div, view.length, view.lanes())};
     return view;
 }

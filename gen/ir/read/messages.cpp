@@ -36,7 +36,7 @@ void Reader::read_message(const Tree& tree) {
                 const Operand operand = alone(*next++);
                 for (int lane = 0; lane < operand.values[0]->type.lanes; ++lane)
                     values.push_back(printable(extract(operand.values[0], lane), false));
-                const std::string blanks = gen::join(std::vector<const char*>(operand.lanes(), "{}"), ", ");
+                const std::string blanks = detail::join(std::vector<const char*>(operand.lanes(), "{}"), ", ");
                 text += operand.form.sort.lanes == 0 ? blanks : '[' + blanks + ']';
                 ++at;
             } else {

@@ -59,6 +59,7 @@ struct Operand {
     Values shape{};    // of a tensor
     Values strides{};  // of a tensor
     bool writable = false;
+    bool has_own_axes = false;   // whether as_tensor gave it its shape and strides
     std::optional<Tile> tile{};  // where its last two axes lie, unless they are plain rows
 
     [[nodiscard]] u32 lanes() const { return form.sort.lanes == 0 ? 1 : static_cast<u32>(form.sort.lanes); }
@@ -140,8 +141,8 @@ private:
         if (!holds) throw UserError(concat(why...), source);
     }
 
-    // hopper.cpp
-    void read_hopper(const Tree& tree);
+    // asynchronous.cpp
+    void read_asynchronous(const Tree& tree);
     Operand declare_barriers(const Tree& tree);
     Value read_barrier(const Tree& tree, bool may_be_remote);
     void read_transfer(const Tree& tree);
@@ -191,7 +192,10 @@ private:
 
     // steps.cpp
     Operand read_scratch(const Tree& tree);
+    Operand read_as_tensor(const Tree& tree);
+    Operand read_is_aligned(const Tree& tree);
     void read_launch(const Tree& tree);
+    std::size_t step_for(const Tree& group, const std::vector<Operand>& operands, std::vector<Parameter>& taken);
 
     Kernel& kernel_;
     Side side_;

@@ -12,7 +12,7 @@ constexpr std::size_t max_parameters = 256;
 // The cubes of `over` and `over_cubes`, where the kernel names none, by the number of axes.
 constexpr std::array<u32, 3> default_cubes[] = {{256, 1, 1}, {32, 8, 1}, {32, 4, 2}};
 
-bool is_comparison(const Tree& tree) { return tree.op >= Op::eq && tree.op <= Op::ge; }
+bool is_comparison(const Tree& tree) { return is_among(tree.op, OpGroup::comparison); }
 
 // The host works out a condition or an extent with a usize of 64 bits, and with its own floats. The device may assume
 // what the host found only where its own arithmetic gives the same.
@@ -22,7 +22,7 @@ bool device_agrees(const Tree& tree) {
     // A device may take a subnormal for zero.
     if (is_float(tree.type->sort.elem)) return false;
     const Op op = tree.op;
-    if (is_comparison(tree) || (op >= Op::len && op <= Op::stride)) return true;
+    if (is_comparison(tree) || is_among(op, Op::len, Op::lines, Op::shape, Op::stride)) return true;
     switch (op) {
         case Op::literal:
         case Op::data:
@@ -56,7 +56,7 @@ bool device_agrees(const Tree& tree) {
 
 // Sums and products wrap around, so they agree whenever the host's result fits the device's usize.
 bool agrees_if_it_fits(const Tree& tree) {
-    const bool wraps = tree.op >= Op::add && tree.op <= Op::mul && tree.type->sort.elem == Elem::usize;
+    const bool wraps = is_among(tree.op, OpGroup::polynomial) && tree.type->sort.elem == Elem::usize;
     return wraps ? std::ranges::all_of(tree.args, agrees_if_it_fits) : device_agrees(tree);
 }
 
@@ -65,7 +65,8 @@ bool holds_on_device(const Tree& condition) {
     const auto bounded = [&](std::size_t low) {
         return agrees_if_it_fits(condition.args[low]) && device_agrees(condition.args[1 - low]);
     };
-    return (condition.op <= Op::le && bounded(0)) || ((condition.op == Op::eq || condition.op >= Op::gt) && bounded(1));
+    return (is_among(condition.op, Op::eq, Op::lt, Op::le) && bounded(0)) ||
+           (is_among(condition.op, Op::eq, Op::gt, Op::ge) && bounded(1));
 }
 
 // The parts of a condition that the device may assume.
@@ -77,13 +78,35 @@ void gather_facts(const Tree& condition, std::vector<const Tree*>& facts) {
     }
 }
 
+void require_no_later_variants(const Tree& group) {
+    if (group.number == export_later_variants) throw UserError("later_variants stands only by itself, in a launch");
+}
+
+void require_joinable(const Kernel& kernel) {
+    if ((kernel.flags & joining_bits) == 0) return;
+    const Joining how = Joining::of(static_cast<u32>(kernel.flags >> joining_shift));
+    std::vector<std::size_t> ranks;
+    for (const Parameter& one : kernel.parameters) {
+        if (one.is_tensor() && ranks.size() < how.tensors) ranks.push_back(one.type->count);
+    }
+    if (ranks.size() < how.tensors || std::ranges::count(ranks, ranks[0]) != how.tensors || ranks[0] < how.kept)
+        throw UserError(concat("joined_axes needs it to have ",
+                               how.tensors,
+                               " tensors of one rank, which is at least ",
+                               std::max<int>(how.kept, 1)));
+    const auto scalar = std::ranges::find(kernel.parameters, false, &Parameter::is_memory);
+    if (how.has_axis && (scalar == kernel.parameters.end() || scalar->type->sort != number_sort(Elem::u32)))
+        throw UserError("joined_axes with has_axis needs its first Scalar to be a u32");
+}
+
 }  // namespace
 
 std::vector<Exported> flatten(const Tree& group, u64 flags) {
     if (group.op != Op::variants) return {{&group, flags}};
+    require_no_later_variants(group);
     std::vector<Exported> kernels;
     for (const Tree& member : group.args) {
-        for (const Exported& kernel : flatten(member, flags | group.number)) kernels.push_back(kernel);
+        for (const Exported& kernel : flatten(member, flags_within(flags, group.number))) kernels.push_back(kernel);
     }
     return kernels;
 }
@@ -121,8 +144,10 @@ Kernel read_kernel(const Exported& exported, std::string name) {
     Kernel kernel;
     kernel.name = std::move(name);
     kernel.flags = exported.flags;
-    kernel.digest = Digest().add(digest(tree)).add(exported.flags).value();
+    // Tuning results outlast the flags that leave a variant's own speed alone.
+    kernel.digest = Digest().add(digest(tree)).add(exported.flags & ~(joining_bits | export_for_speed)).value();
     kernel.parameters = parameters_of(tree);
+    require_joinable(kernel);
     kernel.cube = {options.cube[0], options.cube[1], options.cube[2]};
     kernel.plane = options.plane;
     kernel.cluster = std::max<u32>(options.cluster, 1);
@@ -227,9 +252,16 @@ void Reader::read_extent(const Tree& tree) {
 
 void Reader::refuse_on_host(const Tree& tree) const {
     const Op op = tree.op;
-    const bool of_units = (op >= Op::plane_elect && op < Op::device_cores) || op == Op::shared || op == Op::print_ ||
-                          op == Op::assert_ || op == Op::cube_pos_cluster || op == Op::cluster_dim ||
-                          op == Op::phase_barriers;
+    const bool of_units = info(op).effect == Effect::together || is_atomic_or_fence(op) || is_of_matrices(op) ||
+                          (is_position(op) && op != Op::device_cores) ||
+                          is_among(op,
+                                   OpGroup::barrier,
+                                   Op::shared,
+                                   Op::print_,
+                                   Op::assert_,
+                                   Op::cube_pos_cluster,
+                                   Op::cluster_dim,
+                                   Op::phase_barriers);
     if (!of_units) return;
     throw UserError(concat("an extent, a condition and the body of steps run on the host and depend only on arguments, "
                            "so they cannot use ",

@@ -53,15 +53,34 @@ Operand Reader::read_scratch(const Tree& tree) {
     return result;
 }
 
-void Reader::read_launch(const Tree& tree) {
-    if (kernel_.geometry != Geometry::steps)
-        throw UserError("launch stands only in steps; to call code from a kernel, make it a fn", source);
-    const std::span<const Tree> given = std::span(tree.args).subspan(1);
-    const std::vector<Operand> operands = read_values(given);
+Operand Reader::read_as_tensor(const Tree& tree) {
+    require(kernel_.geometry == Geometry::steps,
+            "as_tensor stands only in steps, whose launches check that it lies within its buffer");
+    Operand tensor = read(tree.args[0]);
+    for (std::size_t i = 1; i < tree.args.size(); ++i)
+        (i <= tree.type->count ? tensor.shape : tensor.strides).push_back(read_as(tree.args[i], Elem::usize));
+    tensor.extents = tensor.shape;
+    tensor.extents.back() = scaled(Op::div, tensor.extents.back(), tensor.lanes());
+    tensor.has_own_axes = true;
+    return tensor;
+}
 
+Operand Reader::read_is_aligned(const Tree& tree) {
+    const Operand memory = read(tree.args[0]);
+    require(memory.cells[0].root->op == Op::buffer, "is_aligned_to takes a parameter, or a slice of one");
+    Value address = argument(Elem::u32, {Source::address_low, 4, Slot::of(*memory.cells[0].root).parameter});
+    if (memory.first != nullptr) {
+        const Value skipped =
+            apply(Op::mul, {cast(memory.first, Elem::u32), like(address, memory.cells[0].step.stride)});
+        address = apply(Op::add, {address, skipped});
+    }
+    return number(tree.type->sort, apply(Op::is_multiple_of, {address, like(address, tree.number)}));
+}
+
+// Of the kernels in the group that suit these arguments, whose parameters it leaves in `taken`.
+std::size_t Reader::step_for(const Tree& group, const std::vector<Operand>& operands, std::vector<Parameter>& taken) {
     std::vector<Exported> kernels;
-    const std::vector<Exported> candidates = flatten(tree.args[0], kernel_.flags);
-    std::vector<Parameter> taken;
+    const std::vector<Exported> candidates = flatten(group, kernel_.flags & ~joining_bits);
     for (const Exported& candidate : candidates) {
         if (!states_extent(*candidate.tree))
             throw UserError("a kernel in steps must state its extent, with over or over_cubes", source);
@@ -76,17 +95,36 @@ void Reader::read_launch(const Tree& tree) {
     }
     if (kernels.empty()) {
         const std::string wanted =
-            candidates.empty() ? "" : gen::join(parameters_of(*candidates[0].tree), ", ", describe);
+            candidates.empty() ? "" : detail::join(parameters_of(*candidates[0].tree), ", ", describe);
         throw UserError(concat("the arguments of this launch do not suit its kernel, which takes (", wanted, ')'),
                         source);
     }
 
-    Launch launch{static_cast<std::size_t>(std::ranges::find(kernel_.steps, kernels) - kernel_.steps.begin()), {}};
-    if (launch.step == kernel_.steps.size()) kernel_.steps.push_back(kernels);
+    const auto step = static_cast<std::size_t>(std::ranges::find(kernel_.steps, kernels) - kernel_.steps.begin());
+    if (step == kernel_.steps.size()) kernel_.steps.push_back(kernels);
+    return step;
+}
+
+void Reader::read_launch(const Tree& tree) {
+    if (kernel_.geometry != Geometry::steps)
+        throw UserError("launch stands only in steps; to call code from a kernel, make it a fn", source);
+    const std::span<const Tree> given = std::span(tree.args).subspan(1);
+    const std::vector<Operand> operands = read_values(given);
+
+    std::vector<Parameter> taken = kernel_.parameters;
+    Launch launch;
+    if (tree.args[0].op != Op::variants || tree.args[0].number != export_later_variants) {
+        launch.step = step_for(tree.args[0], operands, taken);
+    } else {
+        require(std::ranges::equal(taken, operands, suits),
+                "later_variants take what these steps do, which is (",
+                detail::join(taken, ", ", describe),
+                ')');
+    }
     Values args;
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const Operand& operand = operands[i];
-        if (!operand.shape.empty()) {
+        if (!operand.shape.empty() && !operand.has_own_axes) {
             launch.arguments.push_back({Passing::Kind::parameter, Slot::of(*operand.cells[0].root).parameter, {}});
         } else if (given[i].op == Op::param && (taken[i].is_memory() || given[i].type == taken[i].type)) {
             launch.arguments.push_back({Passing::Kind::parameter, position_of(given[i]), {}});
@@ -97,6 +135,9 @@ void Reader::read_launch(const Tree& tree) {
             launch.arguments.push_back({Passing::Kind::slice, 0, {}});
             args.insert(args.end(),
                         {root, operand.first != nullptr ? operand.first : size_constant(0), operand.length});
+            launch.arguments.back().rank = static_cast<u32>(operand.shape.size());
+            args.insert(args.end(), operand.shape.begin(), operand.shape.end());
+            args.insert(args.end(), operand.strides.begin(), operand.strides.end());
         } else {
             const Form form = Form::of(*taken[i].type);
             const Values values = convert_all(operand, form);

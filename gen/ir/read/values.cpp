@@ -20,11 +20,11 @@ Operand Reader::read(const Tree& tree) {
     if (side_ == Side::host) refuse_on_host(tree);
     if (is_atomic(tree.op)) return read_atomic(tree);
     if (is_position(tree.op)) return read_position(tree);
-    if (is_hopper(tree.op)) {
-        read_hopper(tree);
+    if (is_asynchronous(tree.op)) {
+        read_asynchronous(tree);
         return {};
     }
-    if (tree.op >= Op::fragment && tree.op <= Op::multiply_add) return read_matrices(tree);
+    if (is_among(tree.op, OpGroup::fragment)) return read_matrices(tree);
     switch (tree.op) {
         case Op::literal: return {Operand::Kind::literal, Form::of(*tree.type)};
         case Op::constant: return read_constant(tree);
@@ -83,6 +83,8 @@ Operand Reader::read(const Tree& tree) {
         case Op::return_:
         case Op::terminate_: return read_jump(tree);
         case Op::scratch: return read_scratch(tree);
+        case Op::as_tensor: return read_as_tensor(tree);
+        case Op::is_aligned: return read_is_aligned(tree);
         case Op::for_:
         case Op::unroll: read_for(tree); return {};
         case Op::while_:

@@ -1,7 +1,7 @@
 // What the math polyfills share.
 //
-// Vulkan promises only that + - * are rounded correctly. So nothing here needs `fma` to be fused, `/` and `rsqrt` may
-// be a few ulp out, and only erf uses a transcendental of the device. Products that must be exact have short
+// A target may promise only that + - * are rounded correctly. So nothing here needs `fma` to be fused, `/` and `rsqrt`
+// may be a few ulp out, and only erf uses a transcendental of the device. Products that must be exact have short
 // factors.
 //
 // Each polynomial is a minimax fit, by Remez's exchange on 400 Chebyshev points in 45-digit arithmetic. Coefficients
@@ -25,7 +25,6 @@ void define_error_functions(Definitions& all);
 void define_circular(Definitions& all);
 void define_inverse_circular(Definitions& all);
 void define_algebraic(Definitions& all);
-void define_exact_fma(Definitions& all);
 
 template <class T> struct Format {
     static constexpr bool single = std::is_same_v<T, f32>;
@@ -105,7 +104,7 @@ template <const auto& fit>
 inline constexpr auto odd_series =
     fn([](auto x) { return let(x * x, [=](auto z) { return fma(z * horner<fit>(z), x, x); }); });
 
-// a / b after one step of Newton's, since Vulkan allows f32 division 2.5 ulp. Both must be finite.
+// a / b after one step of Newton's, since an f32 division may be 2.5 ulp out. Both must be finite.
 inline constexpr auto quotient = fn([](auto a, auto b) {
     if constexpr (FormatOf<decltype(a)>::single) {
         return let(1_c / b, [=](auto inverse) { return fma(fma(-(a * inverse), b, a), inverse, a * inverse); });
@@ -126,13 +125,13 @@ inline constexpr auto root = fn([](auto x) {
 template <class F> inline constexpr auto as_written = fn([](auto... x) { return precise(F{}(x...)); });
 
 template <Op op, class F> void define_unary(Definitions& all, F) {
-    define<op, f32>(all, on_vulkan | on_cpu, as_written<F>);
-    define<op, f64>(all, on_vulkan | on_cpu, as_written<F>);
+    define<op, f32>(all, needs_math, as_written<F>);
+    define<op, f64>(all, needs_math, as_written<F>);
 }
 
 template <Op op, class F> void define_binary(Definitions& all, F) {
-    define<op, f32, f32>(all, on_vulkan | on_cpu, as_written<F>);
-    define<op, f64, f64>(all, on_vulkan | on_cpu, as_written<F>);
+    define<op, f32, f32>(all, needs_math, as_written<F>);
+    define<op, f64, f64>(all, needs_math, as_written<F>);
 }
 
 }  // namespace cubex::detail::gen::polyfills::math

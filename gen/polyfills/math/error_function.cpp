@@ -85,7 +85,7 @@ constexpr auto complement = fn([](auto x) {
 
 void define_error_functions(Definitions& all) {
     define_unary<Op::erf>(all, error_function);
-    define<Op::narrow_erf, f32>(all, on_all, narrow_error_function);
+    define<Op::narrow_erf, f32>(all, always, narrow_error_function);
     define_unary<Op::erfc>(all, complement);
 }
 

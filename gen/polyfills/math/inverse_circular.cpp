@@ -86,7 +86,7 @@ constexpr auto arc_tangent = fn([](auto x) {
     return flipped(first_quadrant(select(a > 1_c, 1_c / a, a), a > 1_c), bits(x));
 });
 
-// small / large, taking 0 / 0 as 0 and ∞ / ∞ as 1. Both are moved away from the ends of the range, where Vulkan's
+// small / large, taking 0 / 0 as 0 and ∞ / ∞ as 1. Both are moved away from the ends of the range, where a target's
 // division is undefined.
 constexpr auto slope = fn([](auto small, auto large) {
     using T = element_t<decltype(small)>;

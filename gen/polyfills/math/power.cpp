@@ -117,8 +117,8 @@ constexpr auto integer_power = fn([](auto x, auto n) {
 
 void define_powers(Definitions& all) {
     define_binary<Op::pow>(all, power);
-    define<Op::powi, f32, i32>(all, on_all, integer_power);
-    define<Op::powi, f64, i32>(all, on_all, integer_power);
+    define<Op::powi, f32, i32>(all, always, integer_power);
+    define<Op::powi, f64, i32>(all, always, integer_power);
 }
 
 }  // namespace cubex::detail::gen::polyfills::math

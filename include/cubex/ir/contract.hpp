@@ -4,8 +4,37 @@
 
 namespace cubex::detail {
 
-// Of a variant's code for one kind of device. PTX ends with a zero byte.
-enum class ImageFormat : u8 { cubin, ptx, spirv, native, ir };
+// The back ends, in the order of Backend. Each has a folder in gen/targets and one in backends.
+#define CUBEX_DETAIL_BACKENDS(X) X(cuda) X(vulkan) X(cpu) X(sim)
+
+// What `joined_axes` may do with the axes of a kernel's first tensors.
+struct Joining {
+    static constexpr u8 most_tensors = 11;
+
+    u8 tensors = 0;  ///< how many, from the first
+    u8 kept = 0;     ///< the last axes, which stay as they are
+    u8 lead = 0;     ///< the tensor whose strides give the others' order
+    bool in_order =
+        false;  ///< whether the axes keep their order instead; with a repeated output, only those that it repeats along
+    bool has_axis =
+        false;  ///< whether the first Scalar, a u32, names an axis that stays apart, and in which extents may differ
+    u16 repeated = 0;  ///< a bit for each tensor that may have an extent of 1 where the others have more
+
+    [[nodiscard]] constexpr u32 pack() const {
+        return u32{repeated} << 16 | (has_axis ? 1U << 13 : 0) | (in_order ? 1U << 12 : 0) | u32{lead} << 8 |
+               u32{kept} << 4 | tensors;
+    }
+
+    static constexpr Joining of(u32 bits) {
+        const auto nibble = [&](int i) { return static_cast<u8>(bits >> (4 * i) & 15); };
+        return {nibble(0),
+                nibble(1),
+                nibble(2),
+                (nibble(3) & 1) != 0,
+                (nibble(3) & 2) != 0,
+                static_cast<u16>(bits >> 16)};
+    }
+};
 
 // What decides the grid of a launch.
 enum class Geometry : u8 {
@@ -81,7 +110,6 @@ enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z,
 
 // The instructions that code for the CPU may use.
 enum class CpuLevel : u8 { baseline, avx2, avx512 };
-inline constexpr const char* cpu_target_names[] = {"cpu", "avx2", "avx512"};
 
 // Runs one cube on the CPU. `frame` is its working memory, aligned to `frame_alignment`.
 using CubeFunction = void(const void* block, const u32* cube_pos, const u32* cube_dim, void* frame);

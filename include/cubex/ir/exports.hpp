@@ -5,10 +5,24 @@
 
 namespace cubex::detail {
 
-// A launcher, once its types have become data.
+// A kernel or steps once its type has become data, and the ExportFlags of the groups around it.
+struct Member {
+    const Token* tokens;
+    u64 flags;
+};
+
 struct Export {
-    const char* name = nullptr;
-    const Token* kernels = nullptr;
+    const char* name;
+    const Member* kernels;
+    std::size_t count;
+};
+
+// What `launcher` gives.
+template <std::size_t count> struct Exports {
+    const char* name;
+    Member kernels[count + 1];
+
+    constexpr operator Export() const { return {name, kernels, count}; }
 };
 
 // How the launcher header names a struct or an enum.
@@ -23,6 +37,7 @@ struct Item {
     HostType host_type{};
 
     constexpr Item(Export exported) : launcher(exported) {}
+    template <std::size_t count> constexpr Item(const Exports<count>& exported) : launcher(exported) {}
     constexpr Item(HostType named) : host_type(named) {}
 };
 

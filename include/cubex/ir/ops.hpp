@@ -4,240 +4,240 @@
 
 namespace cubex::detail {
 
-// A row is: name, number of operands (-1 if it varies), type rule, effect, and how the language spells it.
-// A `function` row becomes a function of `cubex::lang` with no further code.
+// A row is: name, number of operands (-1 if it varies), type rule, effect, group, and how the language spells it.
+// A `function` row becomes a function of `cubex::lang` with no further code. The order of the rows means nothing.
 // clang-format off
 #define CUBEX_DETAIL_OPS(X) \
     /* Arithmetic, lane by lane. */ \
-    X(add, 2, numeric, pure, other) \
-    X(sub, 2, numeric, pure, other) \
-    X(mul, 2, numeric, pure, other) \
-    X(div, 2, numeric, pure, other) \
-    X(rem, 2, numeric, pure, other) \
-    X(neg, 1, numeric, pure, other) \
-    X(bit_and, 2, bitwise, pure, other) \
-    X(bit_or, 2, bitwise, pure, other) \
-    X(bit_xor, 2, bitwise, pure, other) \
-    X(bit_not, 1, integer, pure, other) \
-    X(logical_not, 1, logical, pure, other) \
-    X(shl, 2, shift, pure, other) \
-    X(shr, 2, shift, pure, other) \
-    X(eq, 2, equality, pure, other) \
-    X(ne, 2, equality, pure, other) \
-    X(lt, 2, ordering, pure, other) \
-    X(le, 2, ordering, pure, other) \
-    X(gt, 2, ordering, pure, other) \
-    X(ge, 2, ordering, pure, other) \
-    X(select, 3, choice, pure, function) \
-    X(abs, 1, numeric, pure, function) \
-    X(sign, 1, numeric, pure, function) \
-    X(copysign, 2, floating, pure, function) \
-    X(min, 2, numeric, pure, function) \
-    X(max, 2, numeric, pure, function) \
-    X(clamp, 3, numeric, pure, function) \
-    X(fma, 3, numeric, pure, function) \
-    X(mod_floor, 2, numeric, pure, function) \
-    X(div_ceil, 2, integer, pure, function) \
-    X(is_multiple_of, 2, integer_test, pure, function) \
-    X(mul_hi, 2, integer, pure, function) \
-    X(saturating_add, 2, integer, pure, function) \
-    X(saturating_sub, 2, integer, pure, function) \
-    X(count_ones, 1, bit_count, pure, function) \
-    X(reverse_bits, 1, integer, pure, function) \
-    X(leading_zeros, 1, bit_count, pure, function) \
-    X(trailing_zeros, 1, bit_count, pure, function) \
-    X(find_first_set, 1, bit_count, pure, function) \
-    X(exp, 1, floating, pure, function) \
-    X(exp2, 1, floating, pure, function) \
-    X(expm1, 1, floating, pure, function) \
-    X(log, 1, floating, pure, function) \
-    X(log2, 1, floating, pure, function) \
-    X(log10, 1, floating, pure, function) \
-    X(log1p, 1, floating, pure, function) \
-    X(pow, 2, floating, pure, function) \
-    X(powi, 2, int_power, pure, function) \
-    X(sqrt, 1, floating, pure, function) \
-    X(rsqrt, 1, floating, pure, function) \
-    X(recip, 1, floating, pure, function) \
-    X(erf, 1, floating, pure, function) \
-    X(erfc, 1, floating, pure, function) \
-    X(sin, 1, floating, pure, function) \
-    X(cos, 1, floating, pure, function) \
-    X(tan, 1, floating, pure, function) \
-    X(asin, 1, floating, pure, function) \
-    X(acos, 1, floating, pure, function) \
-    X(atan, 1, floating, pure, function) \
-    X(atan2, 2, floating, pure, function) \
-    X(sinh, 1, floating, pure, function) \
-    X(cosh, 1, floating, pure, function) \
-    X(tanh, 1, floating, pure, function) \
-    X(asinh, 1, floating, pure, function) \
-    X(acosh, 1, floating, pure, function) \
-    X(atanh, 1, floating, pure, function) \
-    X(hypot, 2, floating, pure, function) \
-    X(rhypot, 2, floating, pure, function) \
-    X(to_degrees, 1, floating, pure, function) \
-    X(to_radians, 1, floating, pure, function) \
-    X(round, 1, floating, pure, function) \
-    X(floor, 1, floating, pure, function) \
-    X(ceil, 1, floating, pure, function) \
-    X(trunc, 1, floating, pure, function) \
-    X(is_nan, 1, float_test, pure, function) \
-    X(is_inf, 1, float_test, pure, function) \
-    X(fast_div, 2, floating, pure, other) \
-    X(fast_recip, 1, floating, pure, other) \
-    X(fast_sqrt, 1, floating, pure, other) \
-    X(fast_rsqrt, 1, floating, pure, other) \
-    X(fast_exp, 1, floating, pure, other) \
-    X(fast_exp2, 1, floating, pure, other) \
-    X(fast_log, 1, floating, pure, other) \
-    X(fast_log2, 1, floating, pure, other) \
-    X(fast_pow, 2, floating, pure, other) \
-    X(fast_sin, 1, floating, pure, other) \
-    X(fast_cos, 1, floating, pure, other) \
-    X(fast_tanh, 1, floating, pure, other) \
-    X(assume_uniform, 1, any, pure, function) \
+    X(add, 2, numeric, pure, polynomial, other) \
+    X(sub, 2, numeric, pure, polynomial, other) \
+    X(mul, 2, numeric, pure, polynomial, other) \
+    X(div, 2, numeric, pure, none, other) \
+    X(rem, 2, numeric, pure, none, other) \
+    X(neg, 1, numeric, pure, none, other) \
+    X(bit_and, 2, bitwise, pure, none, other) \
+    X(bit_or, 2, bitwise, pure, none, other) \
+    X(bit_xor, 2, bitwise, pure, none, other) \
+    X(bit_not, 1, integer, pure, none, other) \
+    X(logical_not, 1, logical, pure, none, other) \
+    X(shl, 2, shift, pure, none, other) \
+    X(shr, 2, shift, pure, none, other) \
+    X(eq, 2, equality, pure, comparison, other) \
+    X(ne, 2, equality, pure, comparison, other) \
+    X(lt, 2, ordering, pure, comparison, other) \
+    X(le, 2, ordering, pure, comparison, other) \
+    X(gt, 2, ordering, pure, comparison, other) \
+    X(ge, 2, ordering, pure, comparison, other) \
+    X(select, 3, choice, pure, none, function) \
+    X(abs, 1, numeric, pure, none, function) \
+    X(sign, 1, numeric, pure, none, function) \
+    X(copysign, 2, floating, pure, none, function) \
+    X(min, 2, numeric, pure, none, function) \
+    X(max, 2, numeric, pure, none, function) \
+    X(clamp, 3, numeric, pure, none, function) \
+    X(fma, 3, numeric, pure, none, function) \
+    X(mod_floor, 2, numeric, pure, none, function) \
+    X(div_ceil, 2, integer, pure, none, function) \
+    X(is_multiple_of, 2, integer_test, pure, none, function) \
+    X(mul_hi, 2, integer, pure, none, function) \
+    X(saturating_add, 2, integer, pure, none, function) \
+    X(saturating_sub, 2, integer, pure, none, function) \
+    X(count_ones, 1, bit_count, pure, none, function) \
+    X(reverse_bits, 1, integer, pure, none, function) \
+    X(leading_zeros, 1, bit_count, pure, none, function) \
+    X(trailing_zeros, 1, bit_count, pure, none, function) \
+    X(find_first_set, 1, bit_count, pure, none, function) \
+    X(exp, 1, floating, pure, routine, function) \
+    X(exp2, 1, floating, pure, routine, function) \
+    X(expm1, 1, floating, pure, routine, function) \
+    X(log, 1, floating, pure, routine, function) \
+    X(log2, 1, floating, pure, routine, function) \
+    X(log10, 1, floating, pure, routine, function) \
+    X(log1p, 1, floating, pure, routine, function) \
+    X(pow, 2, floating, pure, routine, function) \
+    X(powi, 2, int_power, pure, none, function) \
+    X(sqrt, 1, floating, pure, none, function) \
+    X(rsqrt, 1, floating, pure, none, function) \
+    X(recip, 1, floating, pure, none, function) \
+    X(erf, 1, floating, pure, routine, function) \
+    X(erfc, 1, floating, pure, routine, function) \
+    X(sin, 1, floating, pure, routine, function) \
+    X(cos, 1, floating, pure, routine, function) \
+    X(tan, 1, floating, pure, routine, function) \
+    X(asin, 1, floating, pure, routine, function) \
+    X(acos, 1, floating, pure, routine, function) \
+    X(atan, 1, floating, pure, routine, function) \
+    X(atan2, 2, floating, pure, routine, function) \
+    X(sinh, 1, floating, pure, routine, function) \
+    X(cosh, 1, floating, pure, routine, function) \
+    X(tanh, 1, floating, pure, routine, function) \
+    X(asinh, 1, floating, pure, routine, function) \
+    X(acosh, 1, floating, pure, routine, function) \
+    X(atanh, 1, floating, pure, routine, function) \
+    X(hypot, 2, floating, pure, routine, function) \
+    X(rhypot, 2, floating, pure, routine, function) \
+    X(to_degrees, 1, floating, pure, none, function) \
+    X(to_radians, 1, floating, pure, none, function) \
+    X(round, 1, floating, pure, none, function) \
+    X(floor, 1, floating, pure, none, function) \
+    X(ceil, 1, floating, pure, none, function) \
+    X(trunc, 1, floating, pure, none, function) \
+    X(is_nan, 1, float_test, pure, none, function) \
+    X(is_inf, 1, float_test, pure, none, function) \
+    X(fast_div, 2, floating, pure, fast, other) \
+    X(fast_recip, 1, floating, pure, fast, other) \
+    X(fast_sqrt, 1, floating, pure, fast, other) \
+    X(fast_rsqrt, 1, floating, pure, fast, other) \
+    X(fast_exp, 1, floating, pure, fast, other) \
+    X(fast_exp2, 1, floating, pure, fast, other) \
+    X(fast_log, 1, floating, pure, fast, other) \
+    X(fast_log2, 1, floating, pure, fast, other) \
+    X(fast_pow, 2, floating, pure, fast, other) \
+    X(fast_sin, 1, floating, pure, fast, other) \
+    X(fast_cos, 1, floating, pure, fast, other) \
+    X(fast_tanh, 1, floating, pure, fast, other) \
+    X(assume_uniform, 1, any, pure, none, function) \
     /* Planes. */ \
-    X(plane_elect, 0, special, together, other) \
-    X(plane_ballot, 1, ballot, together, function) \
-    X(plane_match, 1, match, together, function) \
-    X(plane_all, 1, logical, together, function) \
-    X(plane_any, 1, logical, together, function) \
-    X(plane_sum, 1, numeric, together, function) \
-    X(plane_prod, 1, numeric, together, function) \
-    X(plane_min, 1, numeric, together, function) \
-    X(plane_max, 1, numeric, together, function) \
-    X(plane_inclusive_sum, 1, numeric, together, function) \
-    X(plane_exclusive_sum, 1, numeric, together, function) \
-    X(plane_inclusive_prod, 1, numeric, together, function) \
-    X(plane_exclusive_prod, 1, numeric, together, function) \
-    X(plane_broadcast_first, 1, any, together, function) \
-    X(plane_broadcast, 2, shuffle, together, function) \
-    X(plane_shuffle, 2, shuffle, together, function) \
-    X(plane_shuffle_xor, 2, shuffle, together, function) \
-    X(plane_shuffle_up, 2, shuffle, together, function) \
-    X(plane_shuffle_down, 2, shuffle, together, function) \
-    X(sync_plane, 0, special, writes, other) \
-    X(sync_cube, 0, special, writes, other) \
+    X(plane_elect, 0, special, together, vote, other) \
+    X(plane_ballot, 1, ballot, together, vote, function) \
+    X(plane_match, 1, match, together, vote, function) \
+    X(plane_all, 1, logical, together, vote, function) \
+    X(plane_any, 1, logical, together, vote, function) \
+    X(plane_sum, 1, numeric, together, reduction, function) \
+    X(plane_prod, 1, numeric, together, reduction, function) \
+    X(plane_min, 1, numeric, together, reduction, function) \
+    X(plane_max, 1, numeric, together, reduction, function) \
+    X(plane_inclusive_sum, 1, numeric, together, scan, function) \
+    X(plane_exclusive_sum, 1, numeric, together, scan, function) \
+    X(plane_inclusive_prod, 1, numeric, together, scan, function) \
+    X(plane_exclusive_prod, 1, numeric, together, scan, function) \
+    X(plane_broadcast_first, 1, any, together, shuffle, function) \
+    X(plane_broadcast, 2, shuffle, together, shuffle, function) \
+    X(plane_shuffle, 2, shuffle, together, shuffle, function) \
+    X(plane_shuffle_xor, 2, shuffle, together, shuffle, function) \
+    X(plane_shuffle_up, 2, shuffle, together, shuffle, function) \
+    X(plane_shuffle_down, 2, shuffle, together, shuffle, function) \
+    X(sync_plane, 0, special, writes, barrier, other) \
+    X(sync_cube, 0, special, writes, barrier, other) \
     /* Atomics take a place, and their number is an Order. */ \
-    X(atomic_load, 1, atomic, writes, other) \
-    X(atomic_store, 2, atomic, writes, other) \
-    X(atomic_exchange, 2, atomic, writes, other) \
-    X(atomic_compare_exchange, 3, atomic, writes, other) \
-    X(atomic_add, 2, atomic, writes, other) \
-    X(atomic_sub, 2, atomic, writes, other) \
-    X(atomic_min, 2, atomic, writes, other) \
-    X(atomic_max, 2, atomic, writes, other) \
-    X(atomic_and, 2, atomic_bits, writes, other) \
-    X(atomic_or, 2, atomic_bits, writes, other) \
-    X(atomic_xor, 2, atomic_bits, writes, other) \
-    X(fence, 0, special, writes, other) \
-    X(fence_cube, 0, special, writes, other) \
+    X(atomic_load, 1, atomic, writes, atomic_move, other) \
+    X(atomic_store, 2, atomic, writes, atomic_move, other) \
+    X(atomic_exchange, 2, atomic, writes, atomic_move, other) \
+    X(atomic_compare_exchange, 3, atomic, writes, atomic_move, other) \
+    X(atomic_add, 2, atomic, writes, atomic_update, other) \
+    X(atomic_sub, 2, atomic, writes, atomic_update, other) \
+    X(atomic_min, 2, atomic, writes, atomic_update, other) \
+    X(atomic_max, 2, atomic, writes, atomic_update, other) \
+    X(atomic_and, 2, atomic_bits, writes, atomic_update, other) \
+    X(atomic_or, 2, atomic_bits, writes, atomic_update, other) \
+    X(atomic_xor, 2, atomic_bits, writes, atomic_update, other) \
+    X(fence, 0, special, writes, fence, other) \
+    X(fence_cube, 0, special, writes, fence, other) \
     /* Matrices. gen/ir/tiles.hpp gives their operands in the value IR. */ \
-    X(tile, 8, special, pure, other) \
-    X(copy_async, 2, special, writes, other) \
-    X(commit_copies, 0, special, writes, other) \
-    X(wait_copies, 0, special, writes, other) \
-    X(fragment, 0, special, declares, other) \
-    X(fragment_length, 1, special, pure, other) \
-    X(fill_fragment, 2, special, writes, other) \
-    X(load_fragment, 2, special, writes, other) \
-    X(store_fragment, -1, special, writes, other) \
-    X(cast_fragment, 2, special, writes, other) \
-    X(multiply_add, 3, special, writes, other) \
+    X(tile, 8, special, pure, tile, other) \
+    X(copy_async, 2, special, writes, tile, other) \
+    X(commit_copies, 0, special, writes, tile, other) \
+    X(wait_copies, 0, special, writes, tile, other) \
+    X(fragment, 0, special, declares, fragment, other) \
+    X(fragment_length, 1, special, pure, fragment, other) \
+    X(fill_fragment, 2, special, writes, fragment, other) \
+    X(load_fragment, 2, special, writes, fragment, other) \
+    X(store_fragment, -1, special, writes, fragment, other) \
+    X(cast_fragment, 2, special, writes, fragment, other) \
+    X(multiply_add, 3, special, writes, fragment, other) \
     /* Hopper's own. */ \
-    X(multiply_add_async, 3, special, writes, other) \
-    X(wait_products, 0, special, writes, other) \
-    X(set_registers, 0, special, writes, other) \
-    X(sync_units, 1, special, writes, other) \
-    X(arrive_units, 1, special, writes, other) \
-    X(init_barrier, 2, special, writes, other) \
-    X(arrive, 2, special, writes, other) \
-    X(wait_phases, 2, special, writes, other) \
-    X(deliver, 2, special, writes, other) \
-    X(load_tile_async, -1, special, writes, other) \
-    X(store_tile_async, -1, special, writes, other) \
-    X(wait_stores, 0, special, writes, other) \
+    X(multiply_add_async, 3, special, writes, warpgroup, other) \
+    X(wait_products, 0, special, writes, warpgroup, other) \
+    X(set_registers, 0, special, writes, warpgroup, other) \
+    X(sync_units, 1, special, writes, warpgroup, other) \
+    X(arrive_units, 1, special, writes, warpgroup, other) \
+    X(init_barrier, 2, special, writes, phase, other) \
+    X(arrive, 2, special, writes, phase, other) \
+    X(wait_phases, 2, special, writes, phase, other) \
+    X(deliver, 2, special, writes, phase, other) \
+    X(load_tile_async, -1, special, writes, transfer, other) \
+    X(store_tile_async, -1, special, writes, transfer, other) \
+    X(wait_stores, 0, special, writes, transfer, other) \
     /* Positions. The number of the first five is an axis, or `all_axes`. */ \
-    X(unit_pos, 0, special, pure, other) \
-    X(cube_pos, 0, special, pure, other) \
-    X(cube_dim, 0, special, pure, other) \
-    X(cube_count, 0, special, pure, other) \
-    X(absolute_pos, 0, special, pure, other) \
-    X(plane_dim, 0, special, pure, other) \
-    X(plane_pos, 0, special, pure, other) \
-    X(plane_count, 0, special, pure, other) \
-    X(unit_pos_plane, 0, special, pure, other) \
-    X(device_cores, 0, special, pure, other) \
+    X(unit_pos, 0, special, pure, position, other) \
+    X(cube_pos, 0, special, pure, position, other) \
+    X(cube_dim, 0, special, pure, position, other) \
+    X(cube_count, 0, special, pure, position, other) \
+    X(absolute_pos, 0, special, pure, position, other) \
+    X(plane_dim, 0, special, pure, position, other) \
+    X(plane_pos, 0, special, pure, position, other) \
+    X(plane_count, 0, special, pure, position, other) \
+    X(unit_pos_plane, 0, special, pure, position, other) \
+    X(device_cores, 0, special, pure, position, other) \
     /* Structure, in trees and in the value IR. gen/ir/function.hpp gives their operands there. */ \
-    X(constant, 0, special, pure, other) \
-    X(cast, 1, special, pure, other) \
-    X(bit_cast, 1, special, pure, other) \
-    X(line, -1, special, pure, other) \
-    X(var, 0, special, declares, other) \
-    X(local, 1, special, declares, other) \
-    X(shared, 1, special, declares, other) \
-    X(table, -1, special, declares, other) \
-    X(shared_of, 2, special, pure, other) \
-    X(max_planes, 0, special, pure, other) \
-    X(if_, 1, special, writes, other) \
-    X(for_, 1, special, writes, other) \
-    X(unroll, 1, special, writes, other) \
-    X(loop, 0, special, writes, other) \
-    X(call, 0, special, writes, other) \
-    X(break_, 0, special, jumps, other) \
-    X(continue_, 0, special, jumps, other) \
-    X(return_, 0, special, jumps, other) \
-    X(terminate_, 0, special, jumps, other) \
-    X(print_, -1, special, writes, other) \
-    X(when, 1, special, writes, other) \
-    X(expects, -1, special, writes, other) \
-    X(extent, 1, special, writes, other) \
-    X(scratch, 1, special, writes, other) \
-    X(launch, -1, special, writes, other) \
+    X(constant, 0, special, pure, none, other) \
+    X(cast, 1, special, pure, none, other) \
+    X(bit_cast, 1, special, pure, none, other) \
+    X(line, -1, special, pure, none, other) \
+    X(var, 0, special, declares, none, other) \
+    X(local, 1, special, declares, none, other) \
+    X(shared, 1, special, declares, none, other) \
+    X(table, -1, special, declares, none, other) \
+    X(shared_of, 2, special, pure, none, other) \
+    X(max_planes, 0, special, pure, none, other) \
+    X(if_, 1, special, writes, none, other) \
+    X(for_, 1, special, writes, none, other) \
+    X(unroll, 1, special, writes, none, other) \
+    X(loop, 0, special, writes, none, other) \
+    X(call, 0, special, writes, none, other) \
+    X(break_, 0, special, jumps, none, other) \
+    X(continue_, 0, special, jumps, none, other) \
+    X(return_, 0, special, jumps, none, other) \
+    X(terminate_, 0, special, jumps, none, other) \
+    X(print_, -1, special, writes, none, other) \
+    X(when, 1, special, writes, none, other) \
+    X(expects, -1, special, writes, none, other) \
+    X(extent, 1, special, writes, none, other) \
+    X(scratch, 1, special, writes, none, other) \
+    X(launch, -1, special, writes, none, other) \
     /* In the value IR alone. */ \
-    X(input, 0, special, declares, other) \
-    X(argument, 0, special, pure, other) \
-    X(buffer, 0, special, pure, other) \
-    X(address, 3, special, pure, other) \
-    X(in_bounds, 2, special, pure, other) \
-    X(load, 1, special, reads, other) \
-    X(store, 2, special, writes, other) \
-    X(extract, 1, special, pure, other) \
-    X(rounded, 1, any, pure, other) \
-    X(assume, 1, special, writes, other) \
-    X(fail, -1, special, writes, other) \
+    X(input, 0, special, declares, none, other) \
+    X(argument, 0, special, pure, none, other) \
+    X(buffer, 0, special, pure, none, other) \
+    X(address, 3, special, pure, none, other) \
+    X(in_bounds, 2, special, pure, none, other) \
+    X(load, 1, special, reads, none, other) \
+    X(store, 2, special, writes, none, other) \
+    X(extract, 1, special, pure, none, other) \
+    X(rounded, 1, any, pure, none, other) \
+    X(assume, 1, special, writes, none, other) \
+    X(fail, -1, special, writes, none, other) \
     /* What targets do natively, for passes and polyfills. The first five are undefined at the edges. */ \
-    X(native_div, 2, integer, pure, other) \
-    X(native_rem, 2, integer, pure, other) \
-    X(native_shl, 2, integer, pure, other) \
-    X(native_shr, 2, integer, pure, other) \
-    X(native_cast, 1, special, pure, other)    /* a float that is in range to an integer */ \
-    X(native_cube_pos, 0, special, pure, other) \
-    X(highest_bit, 1, bit_count, pure, other)  /* of a u32; all ones for 0 */ \
-    X(pack_f16, 2, special, pure, other)       /* two f32 rounded into the halves of a u32 */ \
-    X(pack_bf16, 2, special, pure, other) \
-    X(pack_exact_f16, 2, special, pure, other) /* the same, where f16 holds both exactly */ \
-    X(unpack_f16, 1, special, pure, other)     /* the low half of a u32 */ \
-    X(pack_e4m3, 1, special, pure, other) \
-    X(pack_e5m2, 1, special, pure, other) \
-    X(unpack_e4m3, 1, special, pure, other) \
-    X(round_to_odd, 1, special, pure, other)   /* to an f32 that can be narrowed again with no double rounding */ \
-    X(narrow_erf, 1, floating, pure, other)    /* in f32, but only as accurate as an f16 needs */ \
-    X(exact_fma, 3, floating, pure, other)     /* rounded once, by a device whose own fma may not be */ \
-    X(pairwise, -1, special, pure, other)      /* on both halves of u32s; the number is an Op and an Elem */ \
-    X(whole_plane, 0, special, together, other) /* known, when generated, to hold: all units are active */ \
-    X(native_shuffle, 2, special, together, other)  /* the number is the Op of a shuffle */ \
-    X(warp_mask, 0, special, together, other)  /* the active units; the rest take it as their last operand */ \
-    X(warp_ballot, 2, special, together, other) \
-    X(warp_agree, 2, special, together, other)  /* the units that agree in the one bit that is the number, or for 0 in all */ \
-    X(warp_shuffle, 3, special, together, other) \
-    X(warp_reduce, 2, special, together, other)     /* the number is the Op of a reduction */ \
-    X(warp_sync, 1, special, writes, other) \
-    X(combine_planes, 3, special, writes, other)    /* of an array, its units and a neutral; likewise numbered */ \
-    X(assembly, -1, special, writes, other)         /* PTX, numbered as an Assembly */ \
-    X(pointer, 1, special, pure, other)             /* of a buffer or a tensor map as a u64, or of a shared array as a u32 */ \
-    X(asynchronously, 0, special, writes, other)    /* for the simulator: the accesses that follow are of this Async */ \
+    X(native_div, 2, integer, pure, partial, other) \
+    X(native_rem, 2, integer, pure, partial, other) \
+    X(native_shl, 2, integer, pure, partial, other) \
+    X(native_shr, 2, integer, pure, partial, other) \
+    X(native_cast, 1, special, pure, none, other)    /* a float that is in range to an integer */ \
+    X(native_cube_pos, 0, special, pure, none, other) \
+    X(highest_bit, 1, bit_count, pure, none, other)  /* of a u32; all ones for 0 */ \
+    X(pack_f16, 2, special, pure, none, other)       /* two f32 rounded into the halves of a u32 */ \
+    X(pack_bf16, 2, special, pure, none, other) \
+    X(pack_exact_f16, 2, special, pure, none, other) /* the same, where f16 holds both exactly */ \
+    X(unpack_f16, 1, special, pure, none, other)     /* the low half of a u32 */ \
+    X(pack_e4m3, 1, special, pure, none, other) \
+    X(pack_e5m2, 1, special, pure, none, other) \
+    X(unpack_e4m3, 1, special, pure, none, other) \
+    X(round_to_odd, 1, special, pure, none, other)   /* to an f32 that can be narrowed again with no double rounding */ \
+    X(narrow_erf, 1, floating, pure, none, other)    /* in f32, but only as accurate as an f16 needs */ \
+    X(exact_fma, 3, floating, pure, none, other)     /* rounded once, by a device whose own fma may not be */ \
+    X(pairwise, -1, special, pure, none, other)      /* on both halves of u32s; the number is an Op and an Elem */ \
+    X(whole_plane, 0, special, together, none, other) /* known, when generated, to hold: all units are active */ \
+    X(native_shuffle, 2, special, together, none, other)  /* the number is the Op of a shuffle */ \
+    X(warp_mask, 0, special, together, none, other)  /* the active units; the rest take it as their last operand */ \
+    X(warp_ballot, 2, special, together, masked, other) \
+    X(warp_agree, 2, special, together, masked, other)  /* the units that agree in the one bit that is the number, or for 0 in all */ \
+    X(warp_shuffle, 3, special, together, masked, other) \
+    X(warp_reduce, 2, special, together, masked, other)     /* the number is the Op of a reduction */ \
+    X(warp_sync, 1, special, writes, masked, other) \
+    X(combine_planes, 3, special, writes, none, other)    /* of an array, its units and a neutral; likewise numbered */ \
+    X(assembly, -1, special, writes, none, other)         /* PTX, numbered as an Assembly */ \
+    X(pointer, 1, special, pure, none, other)             /* of a buffer or a tensor map as a u64, or of a shared array as a u32 */ \
+    X(asynchronously, 0, special, writes, none, other)    /* for the simulator: the accesses that follow are of this Async */ \
     /* In trees alone. */ \
     CUBEX_DETAIL_SYNTAX(X, poison) CUBEX_DETAIL_SYNTAX(X, literal) CUBEX_DETAIL_SYNTAX(X, data) CUBEX_DETAIL_SYNTAX(X, param) \
     CUBEX_DETAIL_SYNTAX(X, bound) CUBEX_DETAIL_SYNTAX(X, kernel) CUBEX_DETAIL_SYNTAX(X, steps) CUBEX_DETAIL_SYNTAX(X, variants) \
@@ -250,16 +250,21 @@ namespace cubex::detail {
     CUBEX_DETAIL_SYNTAX(X, over) CUBEX_DETAIL_SYNTAX(X, over_cubes) CUBEX_DETAIL_SYNTAX(X, precise) CUBEX_DETAIL_SYNTAX(X, assert_) \
     CUBEX_DETAIL_SYNTAX(X, cube_pos_cluster) CUBEX_DETAIL_SYNTAX(X, cluster_dim) CUBEX_DETAIL_SYNTAX(X, tile_of) \
     CUBEX_DETAIL_SYNTAX(X, transposed) CUBEX_DETAIL_SYNTAX(X, fragment_row) CUBEX_DETAIL_SYNTAX(X, fragment_column) \
-    CUBEX_DETAIL_SYNTAX(X, phase_barriers)
+    CUBEX_DETAIL_SYNTAX(X, phase_barriers) CUBEX_DETAIL_SYNTAX(X, as_tensor) CUBEX_DETAIL_SYNTAX(X, is_aligned)
 
-#define CUBEX_DETAIL_SYNTAX(X, name) X(name, -1, special, syntax, other)
+#define CUBEX_DETAIL_SYNTAX(X, name) X(name, -1, special, syntax, none, other)
 // clang-format on
 
 enum class Op : u16 {
-#define CUBEX_ROW(name, arity, rule, effect, spelling) name,
+#define CUBEX_ROW(name, arity, rule, effect, group, spelling) name,
     CUBEX_DETAIL_OPS(CUBEX_ROW)
 #undef CUBEX_ROW
 };
+
+// Nothing may ask for a range of rows: ask is_among. `<` stays, for the keys of maps.
+bool operator<=(Op, Op) = delete;
+bool operator>(Op, Op) = delete;
+bool operator>=(Op, Op) = delete;
 
 // Unless a rule says otherwise, the operands meet in one type, which is also the result's.
 enum class Rule : u8 {
@@ -295,25 +300,76 @@ enum class Effect : u8 {
     syntax,
 };
 
+// Operations that passes and targets treat alike.
+enum class OpGroup : u8 {
+    none,
+    polynomial,  // which wrap around in integers, and are rounded once in floats
+    comparison,
+    routine,  // which take many instructions
+    fast,
+    vote,
+    reduction,
+    scan,
+    shuffle,
+    barrier,
+    atomic_move,
+    atomic_update,
+    fence,
+    tile,
+    fragment,
+    warpgroup,  // of several whole planes together
+    phase,      // at a phase barrier
+    transfer,   // of a tile, by a tensor map
+    position,
+    partial,  // undefined for some second operands
+    masked,   // which take the active units as their last operand
+};
+
 struct OpInfo {
     const char* name;
     int arity;
     Rule rule;
     Effect effect;
+    OpGroup group;
 };
 
 inline constexpr OpInfo op_table[] = {
-#define CUBEX_ROW(name, arity, rule, effect, spelling) {#name, arity, Rule::rule, Effect::effect},
+#define CUBEX_ROW(name, arity, rule, effect, group, spelling) \
+    {#name, arity, Rule::rule, Effect::effect, OpGroup::group},
     CUBEX_DETAIL_OPS(CUBEX_ROW)
 #undef CUBEX_ROW
 };
 
 constexpr const OpInfo& info(Op op) { return op_table[static_cast<int>(op)]; }
 
-constexpr bool is_atomic(Op op) { return op >= Op::atomic_load && op <= Op::atomic_xor; }
-constexpr bool is_atomic_or_fence(Op op) { return op >= Op::atomic_load && op <= Op::fence_cube; }
-constexpr bool is_hopper(Op op) { return op >= Op::multiply_add_async && op <= Op::wait_stores; }
-constexpr bool is_at_barrier(Op op) { return op >= Op::init_barrier && op <= Op::deliver; }
+constexpr bool is_among(Op op, Op one) { return op == one; }
+constexpr bool is_among(Op op, OpGroup group) { return info(op).group == group; }
+template <class... OpsAndGroups> constexpr bool is_among(Op op, OpsAndGroups... all) {
+    return (is_among(op, all) || ...);
+}
+
+constexpr bool is_atomic(Op op) { return is_among(op, OpGroup::atomic_move, OpGroup::atomic_update); }
+constexpr bool is_atomic_or_fence(Op op) { return is_atomic(op) || is_among(op, OpGroup::fence); }
+constexpr bool is_asynchronous(Op op) { return is_among(op, OpGroup::warpgroup, OpGroup::phase, OpGroup::transfer); }
+constexpr bool is_at_barrier(Op op) { return is_among(op, OpGroup::phase); }
+
+constexpr bool gives_bool(Rule rule) {
+    return rule == Rule::equality || rule == Rule::ordering || rule == Rule::float_test || rule == Rule::integer_test;
+}
+
+// How a reduction, a scan or an atomic update joins two values.
+constexpr Op join_of(Op op) {
+    if (is_among(op, Op::plane_min, Op::atomic_min)) return Op::min;
+    if (is_among(op, Op::plane_max, Op::atomic_max)) return Op::max;
+    if (is_among(op, Op::plane_prod, Op::plane_inclusive_prod, Op::plane_exclusive_prod)) return Op::mul;
+    switch (op) {
+        case Op::atomic_sub: return Op::sub;
+        case Op::atomic_and: return Op::bit_and;
+        case Op::atomic_or: return Op::bit_or;
+        case Op::atomic_xor: return Op::bit_xor;
+        default: return Op::add;
+    }
+}
 
 // The meanings of a node's number.
 inline constexpr u64 all_axes = 3;
@@ -333,8 +389,19 @@ enum ExportFlag : u16 {
     export_indirect = 64,
     export_strided = 128,
     export_not_for_other_cuda = 256,  // than sm_90a
+    export_for_speed = 512,
+    export_later_variants = 1024,  // of an empty group, which stands for them
     export_for_none = export_not_for_cuda | export_not_for_other_cuda | export_not_for_vulkan | export_not_for_cpu,
 };
+
+// Above the flags, the number of a group of variants holds a packed Joining.
+inline constexpr int joining_shift = 32;
+inline constexpr u64 joining_bits = ~u64{0} << joining_shift;
+
+// Those of a group's members. Of two ways to join axes, the inner one holds.
+constexpr u64 flags_within(u64 outer, u64 group) {
+    return ((group & joining_bits) != 0 ? outer & ~joining_bits : outer) | group;
+}
 
 // A parameter that is optional, or one of a sequence of `count`.
 constexpr u64 param_number(bool optional, u64 index, u64 count) {

@@ -239,7 +239,7 @@ constexpr Verdict judge(Op op, const Sort* first, const Sort* last) {
     verdict.fault = first_of({verdict.fault, domain_fault(rule, common)});
 
     verdict.result = common;
-    if (rule >= Rule::equality && rule <= Rule::integer_test) verdict.result.elem = Elem::boolean;
+    if (gives_bool(rule)) verdict.result.elem = Elem::boolean;
     if (rule == Rule::bit_count) verdict.result.elem = Elem::u32;
     if (rule == Rule::ballot || rule == Rule::match) verdict.result = number_sort(Elem::u32, 4);
     return verdict;

@@ -54,10 +54,22 @@ struct Measure {
     }
 };
 
+// g++ mangles the name of every function and variable that has external linkage, even one that is only used at compile
+// time, and takes quadratic time over a long name. Whatever is named after a node that is local to its file has none.
+// That saves a quarter of a large kernel's time, and a node is empty, so no two files could differ over one.
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+namespace {
+#endif
+
 template <Op op, class T, u64 number, class... Args> struct Node {
     using type = T;
     enum : u64 { measure = Measure::of(op, number, {Args::measure...}) };
 };
+
+#ifndef __clang__
+}  // namespace
+#endif
 
 // One node. A tree is its root's token, and then the tokens of each operand's tree.
 struct Token {
@@ -67,9 +79,8 @@ struct Token {
     const TypeInfo* type;
 };
 
-// g++ mangles the name of each function that has external linkage, even one that runs only at compile time, and takes
-// quadratic time over a long name. So those that are named after whole trees are static. The body is one statement,
-// because clang counts statements towards its limit. The call is qualified, to keep lookup out of the tree.
+// The body is one statement, because clang counts statements towards its limit. The call is qualified, to keep lookup
+// out of the tree.
 template <Op op, class T, u64 number, class... Args>
 static constexpr void write_tokens(Node<op, T, number, Args...>*, Token*& next) {
     [[maybe_unused]] const bool in_order[] = {(*next++ = {op, sizeof...(Args), number, described<T>}, true),

@@ -1,6 +1,6 @@
 // Where the elements of a tensor of any rank and strides lie, and how a unit moves several of them.
 #pragma once
-#include <cubex/kernels/detail/calling.hpp>
+#include <cubex/kernels/common/calling.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -56,11 +56,20 @@ template <class X, class Y> constexpr auto fits_in(X part, Y whole) {
 template <int axes>
 inline constexpr auto coordinates = fn([](auto index, auto extent) {
     return let(var(empty<Line<usize, 8>>()), var<usize>(index), [=](auto at, auto rest) {
-        auto split = unroll(reversed(range(1_c, lit<axes>)), [=](auto axis) {
+        auto order = reversed(range(1_c, lit<axes>));
+        auto quickly = unroll(order, [=](auto axis) {
             return let(if_(extent(axis) != 1_c, rest / extent(axis), rest),
                        [=](auto outer) { return block(at[axis] = rest - outer * extent(axis), rest = outer); });
         });
-        return block(split, at[0_c] = rest, at);
+        // A division of 64 bits is so much code that one serves for all the axes.
+        auto briefly = for_(order, [=](auto axis) {
+            return let(extent(axis), [=](auto size) {
+                return if_(size != 1_c, let(rest / size, [=](auto outer) {
+                               return block(at[axis] = rest - outer * size, rest = outer);
+                           }));
+            });
+        });
+        return block(if_(lit<(axes > 2)> && limits<usize>::bits == 64_c, briefly, quickly), at[0_c] = rest, at);
     });
 });
 

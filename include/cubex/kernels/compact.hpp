@@ -1,6 +1,6 @@
 // Stream compaction. A first launch counts what each cube keeps, and a second writes it.
 #pragma once
-#include <cubex/kernels/detail/tiers.hpp>
+#include <cubex/kernels/common/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -145,7 +145,7 @@ namespace cubex::kernels {
 /// A launcher `(input, output, count, extra...)` that copies, in order, the elements for which `keep(x, index,
 /// extra...)` holds. `count` gets their number, even if the output has no room for them all.
 template <class T, int rank, class... Extra, class Keep> constexpr auto compact(Keep) {
-    return detail::blocks::Compact<T, rank, Keep, Extra...>::make();
+    return joined_axes<{.tensors = 1, .in_order = true}>(detail::blocks::Compact<T, rank, Keep, Extra...>::make());
 }
 
 }  // namespace cubex::kernels

@@ -1,8 +1,8 @@
 // Convolution in two dimensions, forward, with channels last.
 #pragma once
-#include <cubex/kernels/detail/conv_problem.hpp>
-#include <cubex/kernels/detail/hopper_product.hpp>
-#include <cubex/kernels/detail/staged_product.hpp>
+#include <cubex/kernels/conv/problem.hpp>
+#include <cubex/kernels/products/hopper.hpp>
+#include <cubex/kernels/products/staged.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -1,8 +1,15 @@
 // Element-wise kernels over tensors of any strides. A team of units takes a stretch of a row, so a unit finds its row
 // once for all its elements.
 #pragma once
-#include <cubex/kernels/detail/teams.hpp>
-#include <cubex/kernels/detail/tiers.hpp>
+#include <cubex/kernels/common/teams.hpp>
+#include <cubex/kernels/common/tiers.hpp>
+
+namespace cubex::kernels {
+
+/// The three variants of an element-wise block. The first two have 32-bit indices, and on a CPU there is no second.
+enum class Moving : u8 { lines, scalars, anything };
+
+}  // namespace cubex::kernels
 
 namespace cubex::detail::blocks {
 
@@ -92,9 +99,20 @@ struct MapLines<rank, broadcasts, F, List<Ts...>, List<Extra...>> {
     }
 
     template <Tier... tiers> static constexpr auto in() {
-        return by_tier<tiers...>([]<Tier tier> { return make<tier>(std::index_sequence_for<Ts...>{}); });
+        constexpr int inputs = sizeof...(Ts);
+        return joined_axes<{.tensors = inputs + 1, .lead = inputs, .repeated = broadcasts ? (1 << inputs) - 1 : 0}>(
+            by_tier<tiers...>([]<Tier tier> { return make<tier>(std::index_sequence_for<Ts...>{}); }));
     }
-    static constexpr auto make() { return in<in_lines<Result, Ts...>, in_scalars, in_general>(); }
+
+    template <Moving... ways> static constexpr auto moving() {
+        if constexpr (sizeof...(ways) == 0) {
+            return moving<Moving::lines, Moving::scalars, Moving::anything>();
+        } else {
+            return in<(ways == Moving::lines     ? in_lines<Result, Ts...>
+                       : ways == Moving::scalars ? in_scalars
+                                                 : in_general)...>();
+        }
+    }
 };
 
 }  // namespace cubex::detail::blocks
@@ -109,13 +127,23 @@ template <int rank, class First, class... Rest, class F> constexpr auto map_tens
     constexpr auto by_lane = fn([=](auto first, auto... rest) {
         return make_line<lanes_of<decltype(first)>>([=](auto lane) { return f(first[lane], rest[lane]...); });
     });
-    return MapLines<rank, true, decltype(by_lane), List<First, Rest...>, List<>>::make();
+    return MapLines<rank, true, decltype(by_lane), List<First, Rest...>, List<>>::template moving<>();
+}
+
+/// The same for a fn of whole lines, so that it may branch once for all their lanes, and with parameters of your own:
+/// `map_lines<rank>(types<f32, f32>, types<Scalar<"a", f32>>, f)` calls `f(x0, x1, a)`. The tensors have one shape, and
+/// an input repeats by a stride of 0. `ways` keeps only some of the variants.
+template <int rank, Moving... ways, class... Ts, class... Extra, class F, template <class...> class Types>
+constexpr auto map_lines(Types<Ts...>, Types<Extra...>, F) {
+    static_assert(sizeof...(Ts) >= 1 && sizeof...(Ts) <= 10, "cubex: map_lines takes 1 to 10 inputs");
+    using namespace detail::blocks;
+    return MapLines<rank, false, F, List<Ts...>, List<Extra...>>::template moving<ways...>();
 }
 
 /// A launcher `(output, value)` that sets every element.
 template <class T, int rank> constexpr auto fill_tensor() {
     using namespace detail::blocks;
-    return by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> {
+    return joined_axes<{.tensors = 1}>(by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> {
         return kernel(cube<256>, [](OutTensor<"output", Line<T, tier.lanes>, rank> output, Scalar<"value", T> value) {
             constexpr int pieces = pieces_for(tier);
             return when_in<tier>(
@@ -124,7 +152,7 @@ template <class T, int rank> constexpr auto fill_tensor() {
                                     [=](auto share) { return share.store(output, fill<tier.lanes * pieces>(value)); }),
                 output);
         });
-    });
+    }));
 }
 
 }  // namespace cubex::kernels

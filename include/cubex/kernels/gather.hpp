@@ -103,7 +103,7 @@ namespace cubex::kernels {
 /// coordinates, but with the index there along `axis`. `indices` is broadcast, and one out of range reads as zero.
 template <class T, class Index, int rank, class F = detail::blocks::Same> constexpr auto gather(F f = {}) {
     using namespace detail::blocks;
-    return by_tier<in_scalars, in_general>([=]<Tier tier> {
+    constexpr auto all = by_tier<in_scalars, in_general>([=]<Tier tier> {
         return kernel(cube<256>,
                       [=](InTensor<"input", T, rank> input,
                           Axis axis,
@@ -128,6 +128,7 @@ template <class T, class Index, int rank, class F = detail::blocks::Same> conste
                                                        when_in<tier>(lit<share_reach>, body, output, indices));
                       });
     });
+    return joined_axes<{.tensors = 3, .lead = 2, .has_axis = true, .repeated = 0b010}>(all);
 }
 
 /// The reverse, as `(source, axis, indices, output)`: it adds `f` of each element of the source to the output's,
@@ -135,10 +136,11 @@ template <class T, class Index, int rank, class F = detail::blocks::Same> conste
 /// f32, and rounded once.
 template <class T, class Index, int rank, class F = detail::blocks::Same> constexpr auto scatter_add(F = {}) {
     using Scatter = detail::blocks::ScatterAdd<T, Index, rank, F>;
+    const auto joined = [](auto all) { return joined_axes<{.tensors = 3, .has_axis = true, .repeated = 0b010}>(all); };
     if constexpr (std::is_same_v<typename Scatter::Result, Widened<typename Scatter::Result>>) {
-        return Scatter::directly();
+        return joined(Scatter::directly());
     } else {
-        return Scatter::through_f32();
+        return joined(Scatter::through_f32());
     }
 }
 

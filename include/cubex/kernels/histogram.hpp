@@ -1,6 +1,6 @@
 // Counting elements by bin. While the bins fit, each cube counts in shared memory.
 #pragma once
-#include <cubex/kernels/detail/tiers.hpp>
+#include <cubex/kernels/common/tiers.hpp>
 
 namespace cubex::kernels {
 
@@ -51,9 +51,9 @@ template <class T, int rank, class... Extra, class BinOf> constexpr auto histogr
             return unless_general<tier>(has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c, body);
         });
     });
-    return steps([=](Input input, Out<"counts", u32> counts, Extra... extra) {
+    return joined_axes<{.tensors = 1}>(steps([=](Input input, Out<"counts", u32> counts, Extra... extra) {
         return block(launch(clear<u32>, counts), launch(count, input, counts, extra...));
-    });
+    }));
 }
 
 }  // namespace cubex::kernels

@@ -1,7 +1,8 @@
 // Matrix products, and the rules that choose among their variants.
 #pragma once
-#include <cubex/kernels/detail/matmul_hopper.hpp>
-#include <cubex/kernels/detail/matmul_portable.hpp>
+#include <cubex/kernels/matmul/hopper.hpp>
+#include <cubex/kernels/matmul/portable.hpp>
+#include <cubex/kernels/matmul/rearranged.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -45,17 +46,18 @@ template <class P> struct MatmulVariants {
             return skinny_matmul<P, by_columns>(P::rows() <= 16_c);
         });
         if constexpr (sizeof(T) == 1) {
-            return in_fours;
+            return for_speed(in_fours);
         } else {
             constexpr auto one = variants(values<false, true>, []<bool by_columns> {
                 return skinny_matmul<P, by_columns, 1>(P::rows() == 1_c);
             });
-            return variants(for_gpus(one), in_fours);
+            return variants(for_gpus(one), for_speed(in_fours));
         }
     }
 
-    // In the 48 KiB that Vulkan has, with CUDA first trying 192 and 96.
-    static constexpr auto with_fragments() {
+    // In the 48 KiB that Vulkan has, with CUDA first trying 192 and 96. `beside_tma` spares Hopper those that take only
+    // what its own variants do.
+    template <bool beside_tma> static constexpr auto with_fragments() {
         constexpr int depth = std::max<int>(64 / sizeof(T), 32);
         constexpr auto lines = [=]<Layouts layouts> {
             return staged_matmul<P, FragmentCore<Operand, {128, 128, is_half ? 2 : 4, 2}, layouts>, {depth, 2, true}>(
@@ -72,10 +74,14 @@ template <class P> struct MatmulVariants {
             constexpr auto whole = []<Layouts layouts> {
                 return whole_tile_matmul<P, FragmentCore<Operand, {128, 128, 2, 2}, layouts>, 64>();
             };
-            return variants(only_for<target::cuda>(variants(with_a_by_rows, large)),
-                            only_for<target::vulkan>(variants(with_a_by_rows, whole)),
-                            variants(in_any_layout, lines),
-                            wide_indices(scalars));
+            constexpr auto aligned = variants(only_for<target::cuda>(variants(with_a_by_rows, large)),
+                                              only_for<target::vulkan>(variants(with_a_by_rows, whole)),
+                                              variants(in_any_layout, lines));
+            if constexpr (beside_tma) {
+                return variants(except_for<target::hopper>(aligned), wide_indices(scalars));
+            } else {
+                return variants(aligned, wide_indices(scalars));
+            }
         } else {
             return variants(variants(with_a_by_rows, lines), wide_indices(scalars));
         }
@@ -93,9 +99,9 @@ template <class P> struct MatmulVariants {
             staged_matmul<P, ScalarCore<T, {64, 64, 16, 16}, {}, 1>, {sizeof(T) == 8 ? 8 : 16, 2, false}>(always));
     }
 
-    static constexpr auto portable() {
+    template <bool beside_tma> static constexpr auto portable() {
         if constexpr (has_fragments) {
-            return strided(for_few_rows(), for_gpus(with_fragments()), for_anything());
+            return strided(for_few_rows(), for_gpus(with_fragments<beside_tma>()), for_anything());
         } else if constexpr (std::is_same_v<T, f32>) {
             return strided(for_few_rows(), for_gpus(with_lines_of_f32()), for_anything());
         } else {
@@ -103,11 +109,17 @@ template <class P> struct MatmulVariants {
         }
     }
 
-    static constexpr auto all() {
-        if constexpr (has_fragments) {
-            return variants(only_for<target::hopper>(strided(for_hopper())), portable());
+    template <bool with_tma> static constexpr auto all() {
+        using Steps = Rearranged<P>;
+        if constexpr (with_tma && has_fragments) {
+            return variants(Steps::by_rows(),
+                            Steps::stacked(),
+                            only_for<target::hopper>(Steps::template aligned<true>(),
+                                                     Steps::template aligned<false>(),
+                                                     strided(for_hopper())),
+                            portable<true>());
         } else {
-            return portable();
+            return variants(Steps::by_rows(), Steps::stacked(), portable<false>());
         }
     }
 };
@@ -121,13 +133,13 @@ namespace cubex::kernels {
 /// an extent of 1 is broadcast. The epilogue may also run for places past the edges, where its result is dropped.
 template <class T, int rank, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto matmul(Epilogue = {}) {
-    return detail::blocks::MatmulVariants<detail::blocks::Matmul<T, rank, Epilogue, Extra...>>::all();
+    return detail::blocks::MatmulVariants<detail::blocks::Matmul<T, rank, Epilogue, Extra...>>::template all<true>();
 }
 
 /// The same without the variants that only Hopper has.
 template <class T, int rank, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto portable_matmul(Epilogue = {}) {
-    return detail::blocks::MatmulVariants<detail::blocks::Matmul<T, rank, Epilogue, Extra...>>::portable();
+    return detail::blocks::MatmulVariants<detail::blocks::Matmul<T, rank, Epilogue, Extra...>>::template all<false>();
 }
 
 }  // namespace cubex::kernels

@@ -44,34 +44,38 @@ template <class A> struct Scales {
     });
 };
 
-// The statistic is a peak, and the sum of exp(x - peak).
-template <class T, int rank> constexpr auto with_exponentials(auto finish) {
+}  // namespace cubex::detail::blocks
+
+namespace cubex::kernels {
+
+/// Stores `finish(x, row, extra...)`, where `row` is a tuple of the peak of the row of `x` and its sum of exp(x -
+/// peak).
+template <class T, int rank, class... Extra> constexpr auto with_exponentials(auto finish) {
+    using detail::blocks::quick_exp;
     using A = Widened<T>;
     constexpr auto join = fn([](auto a, auto b) {
         auto peak = max(a[0_c], b[0_c]);
         return tuple(peak, a[1_c] * quick_exp(a[0_c] - peak) + b[1_c] * quick_exp(b[0_c] - peak));
     });
-    constexpr auto summarise = fn([](auto x, auto valid) {
+    constexpr auto summarise = fn([](auto x, auto valid, auto...) {
         auto masked = select(valid, x, limits<A>::neg_infinity);
         return let(max(lane_max(masked), limits<A>::min),
                    [=](auto peak) { return tuple(peak, lane_sum(quick_exp(masked - peak))); });
     });
-    return map_rows<T, rank>(tuple(limits<A>::min, empty<A>()), join, summarise, finish);
+    return map_rows<T, rank, Extra...>(
+        tuple(limits<A>::min, empty<A>()),
+        join,
+        summarise,
+        fn([=](auto x, auto row, auto, auto, auto... extra) { return finish(x, row, extra...); }));
 }
 
-}  // namespace cubex::detail::blocks
+/// The two usual ways to finish.
+inline constexpr auto softmax_of =
+    fn([](auto x, auto row) { return detail::blocks::quick_exp(x - row[0_c]) * fast::recip(row[1_c]); });
+inline constexpr auto log_softmax_of = fn([](auto x, auto row) { return x - row[0_c] - log(row[1_c]); });
 
-namespace cubex::kernels {
-
-template <class T, int rank> constexpr auto softmax() {
-    return detail::blocks::with_exponentials<T, rank>(
-        fn([](auto x, auto row, auto...) { return detail::blocks::quick_exp(x - row[0_c]) * fast::recip(row[1_c]); }));
-}
-
-template <class T, int rank> constexpr auto log_softmax() {
-    return detail::blocks::with_exponentials<T, rank>(
-        fn([](auto x, auto row, auto...) { return x - row[0_c] - log(row[1_c]); }));
-}
+template <class T, int rank> constexpr auto softmax() { return with_exponentials<T, rank>(softmax_of); }
+template <class T, int rank> constexpr auto log_softmax() { return with_exponentials<T, rank>(log_softmax_of); }
 
 /// Takes an optional `weight` and `bias`, and `epsilon`. The statistic is a scale, a count, a mean and the sum of
 /// squared distances from it, so that a large mean costs no digits. The mean of equal elements is exact.

@@ -2,7 +2,7 @@
 // distributions. They use only sums and products that are rounded one by one, so every device gives the same bits.
 #pragma once
 #include <array>
-#include <cubex/kernels/detail/calling.hpp>
+#include <cubex/kernels/common/calling.hpp>
 #include <numbers>
 
 namespace cubex::detail::blocks {

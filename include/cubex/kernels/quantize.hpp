@@ -1,7 +1,7 @@
 // Symmetric quantisation: an element is its code times a scale. Codes are i8, e4m3 or e5m2, or u8 for two of 4 bits,
 // with the first in the low half.
 #pragma once
-#include <cubex/kernels/detail/codes.hpp>
+#include <cubex/kernels/codes.hpp>
 #include <cubex/kernels/reduce.hpp>
 
 namespace cubex::detail::blocks {
@@ -205,34 +205,34 @@ template <class T, class Code, int rank> struct Quantization {
     }
 };
 
-// A launcher `(input, scale, largest_code)` that finds the scale of a whole tensor.
+}  // namespace cubex::detail::blocks
+
+namespace cubex::kernels {
+
+/// A launcher `(input, scale, largest_code)` that finds the scale of a whole tensor.
 template <class T, int rank> constexpr auto find_scale() {
     return reduce<T, rank, Scalar<"largest_code", f32>>(
         0_c,
         maximum,
         fn([](auto x) { return abs(x); }),
-        fn([](auto peak, auto, auto largest) { return scale_for(peak, largest); }));
+        fn([](auto peak, auto, auto largest) { return detail::blocks::scale_for(peak, largest); }));
 }
-
-}  // namespace cubex::detail::blocks
-
-namespace cubex::kernels {
 
 /// A launcher `(input, codes, scales, block)`. Each `block` elements along the last axis get a scale, such that the
 /// largest has the largest code. With a block of 0, `scales` already holds one for the whole tensor.
 template <class T, class Code, int rank> constexpr auto quantize() {
     using namespace detail::blocks;
     using Kernels = Quantization<T, Code, rank>;
-    return by_tier<Tier{Kernels::width}, in_scalars, in_general>(
-        []<Tier tier> { return Kernels::template quantize<tier>(); });
+    return joined_axes<{.tensors = 3, .kept = 1}>(by_tier<Tier{Kernels::width}, in_scalars, in_general>(
+        []<Tier tier> { return Kernels::template quantize<tier>(); }));
 }
 
 /// The reverse, as `(codes, scales, output, block)`.
 template <class T, class Code, int rank> constexpr auto dequantize() {
     using namespace detail::blocks;
     using Kernels = Quantization<T, Code, rank>;
-    return by_tier<Tier{Kernels::width}, in_scalars, in_general>(
-        []<Tier tier> { return Kernels::template dequantize<tier>(); });
+    return joined_axes<{.tensors = 3, .kept = 1, .lead = 2}>(by_tier<Tier{Kernels::width}, in_scalars, in_general>(
+        []<Tier tier> { return Kernels::template dequantize<tier>(); }));
 }
 
 }  // namespace cubex::kernels

@@ -1,6 +1,6 @@
 // Filling tensors with random numbers.
 #pragma once
-#include <cubex/kernels/detail/tiers.hpp>
+#include <cubex/kernels/common/tiers.hpp>
 #include <cubex/kernels/philox.hpp>
 
 namespace cubex::detail::blocks {
@@ -68,7 +68,8 @@ namespace cubex::kernels {
 /// `sequence`.
 template <int rank, class... Extra, class Draw> constexpr auto random(Draw) {
     using Blocks = detail::blocks::Random<rank, Draw, Extra...>;
-    return variants(strided(Blocks::template make<true>()), detail::blocks::general(Blocks::template make<false>()));
+    return joined_axes<{.tensors = 1, .in_order = true}>(for_speed(strided(Blocks::template make<true>())),
+                                                         detail::blocks::general(Blocks::template make<false>()));
 }
 
 }  // namespace cubex::kernels

@@ -1,7 +1,7 @@
 // Reductions along any axes. A team takes each result, or a part of one, and a second launch joins the parts.
 #pragma once
-#include <cubex/kernels/detail/teams.hpp>
-#include <cubex/kernels/detail/tiers.hpp>
+#include <cubex/kernels/common/teams.hpp>
+#include <cubex/kernels/common/tiers.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -204,7 +204,11 @@ namespace cubex::kernels {
 template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
           class After = detail::blocks::Narrowed<T>>
 constexpr auto reduce(Identity, Join, Before = {}, After = {}) {
-    return detail::blocks::Reduce<T, rank, Identity, Join, Before, After, Extra...>::make();
+    using namespace detail::blocks;
+    constexpr bool counts =
+        uses_argument<decltype(call_leading(Before{}, Any<Widened<T>>{}, Any<usize>{}, Extra{}...)), 1>;
+    return joined_axes<{.tensors = 2, .in_order = counts, .repeated = 0b10}>(
+        Reduce<T, rank, Identity, Join, Before, After, Extra...>::make());
 }
 
 }  // namespace cubex::kernels

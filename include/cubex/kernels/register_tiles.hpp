@@ -1,6 +1,6 @@
 // Work on an accumulator of 16 rows in a plane of 32, where each unit holds a quarter of two rows.
 #pragma once
-#include <cubex/kernels/detail/calling.hpp>
+#include <cubex/kernels/common/calling.hpp>
 
 namespace cubex::kernels {
 

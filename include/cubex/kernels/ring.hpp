@@ -1,6 +1,6 @@
 // The skeleton of a pipeline on Hopper: one group of four planes fills stages of shared memory, and others use them.
 #pragma once
-#include <cubex/kernels/detail/calling.hpp>
+#include <cubex/kernels/common/calling.hpp>
 
 namespace cubex::detail::blocks {
 

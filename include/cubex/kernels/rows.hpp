@@ -1,7 +1,7 @@
 // Kernels that take a statistic of each row, and then map the row with it. Each suits some lengths of row.
 #pragma once
-#include <cubex/kernels/detail/row_teams.hpp>
-#include <cubex/kernels/detail/split_rows.hpp>
+#include <cubex/kernels/rows/split.hpp>
+#include <cubex/kernels/rows/teams.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -119,8 +119,8 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                          aligned_or_ragged<usual>()),
                 only_for<target::cuda>(aligned_or_ragged<clustered>()),
                 for_gpus(aligned_or_ragged<large>(), strided(make<in_scalars, RowTiling{.held = 1, .resident = 4}>())),
-                only_for<target::cpu>(
-                    make<in_scalars, RowTiling{.width = 4, .held = 1, .units = 32, .shortest = 32, .whole = true}>()),
+                only_for<target::cpu>(for_speed(
+                    make<in_scalars, RowTiling{.width = 4, .held = 1, .units = 32, .shortest = 32, .whole = true}>())),
                 any);
             if constexpr (Storable<typename Stored<Identity>::type>) {
                 return variants(for_gpus(split()), whole_rows);
@@ -143,7 +143,8 @@ namespace cubex::kernels {
 ///   the extra parameters, each of which must have an element for each column.
 template <class T, int rank, class... Extra, class Identity, class Join, class Summarise, class Finish>
 constexpr auto map_rows(Identity, Join, Summarise, Finish) {
-    return detail::blocks::Rows<T, rank, Identity, Join, Summarise, Finish, Extra...>::make();
+    return joined_axes<{.tensors = 2, .kept = 1}>(
+        detail::blocks::Rows<T, rank, Identity, Join, Summarise, Finish, Extra...>::make());
 }
 
 }  // namespace cubex::kernels

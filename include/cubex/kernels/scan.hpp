@@ -1,7 +1,7 @@
 // Scans along the last axis. Where rows are too few to fill the device they are cut into parts, which takes three
 // launches: the totals of the parts, a scan of those, and the scan itself. A GPU scans numbers of 32 bits in one pass.
 #pragma once
-#include <cubex/kernels/detail/scan_look_back.hpp>
+#include <cubex/kernels/scan/look_back.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -252,11 +252,6 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
 
 template <bool value> inline constexpr auto always = fn([](auto...) { return lit<value>; });
 
-// A launcher `(input, output, exclusive)` for either scan of sums.
-template <class T, int rank> constexpr auto running_sum() {
-    return Scan<T, rank, Same, decltype(0_c), decltype(plus), Same, Narrowed<T>, Scalar<"exclusive", bool>>::make();
-}
-
 }  // namespace cubex::detail::blocks
 
 namespace cubex::kernels {
@@ -268,7 +263,8 @@ template <class T, int rank, class... Extra, class Identity, class Join, class B
           class After = detail::blocks::Narrowed<T>>
 constexpr auto inclusive_scan(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
-    return Scan<T, rank, decltype(always<false>), Identity, Join, Before, After, Extra...>::make();
+    return joined_axes<{.tensors = 2, .kept = 1}>(
+        Scan<T, rank, decltype(always<false>), Identity, Join, Before, After, Extra...>::make());
 }
 
 /// The same, of the elements before each.
@@ -276,7 +272,15 @@ template <class T, int rank, class... Extra, class Identity, class Join, class B
           class After = detail::blocks::Narrowed<T>>
 constexpr auto exclusive_scan(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
-    return Scan<T, rank, decltype(always<true>), Identity, Join, Before, After, Extra...>::make();
+    return joined_axes<{.tensors = 2, .kept = 1}>(
+        Scan<T, rank, decltype(always<true>), Identity, Join, Before, After, Extra...>::make());
+}
+
+/// A launcher `(input, output, exclusive)` for either scan of sums.
+template <class T, int rank> constexpr auto running_sum() {
+    using namespace detail::blocks;
+    return joined_axes<{.tensors = 2, .kept = 1}>(
+        Scan<T, rank, Same, decltype(0_c), decltype(plus), Same, Narrowed<T>, Scalar<"exclusive", bool>>::make());
 }
 
 }  // namespace cubex::kernels

@@ -1,7 +1,7 @@
 // A stable radix sort, a byte at a time. Each pass counts the digits of every tile, scans the counts, and moves the
 // tiles. No cube waits for another, so it runs on any device.
 #pragma once
-#include <cubex/kernels/detail/tiers.hpp>
+#include <cubex/kernels/common/tiers.hpp>
 
 namespace cubex::detail::blocks {
 

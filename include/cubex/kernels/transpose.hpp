@@ -1,6 +1,6 @@
 // Transposition through tiles of shared memory, so that both the reads and the writes are of neighbours.
 #pragma once
-#include <cubex/kernels/detail/tiers.hpp>
+#include <cubex/kernels/common/tiers.hpp>
 
 namespace cubex::kernels {
 
@@ -9,7 +9,7 @@ template <class T, int rank, class F = detail::blocks::Same> constexpr auto tran
     using namespace detail::blocks;
     static_assert(rank >= 2, "cubex: transpose takes tensors of at least 2 axes");
     using Result = ResultOf<F, Any<T>>;
-    return by_tier<in_scalars, in_general>([=]<Tier tier> {
+    constexpr auto all = by_tier<in_scalars, in_general>([=]<Tier tier> {
         constexpr int side = tier.general || sizeof(Result) == 8 ? 32 : 64;
         constexpr int deep = 256 / side;
         constexpr int each = side / deep;
@@ -64,6 +64,7 @@ template <class T, int rank, class F = detail::blocks::Same> constexpr auto tran
                                     unless_general<tier>(has_few_axes(input) && fits(input) && fits(output), body))));
             });
     });
+    return joined_axes<{.tensors = 2, .kept = 2, .lead = 1}>(all);
 }
 
 }  // namespace cubex::kernels

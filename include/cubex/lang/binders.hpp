@@ -236,6 +236,21 @@ template <class Lambda> struct Fn {
 
 template <class F, class... A> struct FnTakes : std::false_type {};
 template <class Lambda, class... A> struct FnTakes<Fn<Lambda>, A...> : std::is_invocable<Lambda, A...> {};
+template <class Tree, u64 level> struct Mentions;
+template <Op op, class T, u64 number, class... Args, u64 level> struct Mentions<Node<op, T, number, Args...>, level> {
+    enum : bool { value = (op == Op::bound && number == level) || any_of({Mentions<Args, level>::value...}) };
+};
+
+// Closed by itself, a call names its arguments by their places. It is closed above any name that they may hold.
+template <class Call, u64 index> struct UsesArgument;
+template <class... Operands, u64 index> struct UsesArgument<Open<Op::call, Returned, Operands...>, index> {
+    static constexpr u64 first = u64{1} << 32;
+    enum : bool {
+        value = index + 1 < sizeof...(Operands) &&
+                Mentions<typename Close<Open<Op::call, Returned, Operands...>, first, 0>::tree, first + index>::value
+    };
+};
+
 template <class F> struct IsFn : std::false_type {};
 template <class Lambda> struct IsFn<Fn<Lambda>> : std::true_type {};
 
@@ -275,6 +290,11 @@ template <class Lambda> constexpr detail::front::Fn<Lambda> fn(const Lambda&) { 
 /// Whether `F` is the type of a fn.
 template <class F>
 concept is_fn = detail::front::IsFn<std::remove_cvref_t<F>>::value;
+
+/// `uses_argument<decltype(f(a, b)), 1>` is whether the body of that fn mentions `b`. All its arguments must be
+/// expressions.
+template <class Call, u64 index>
+concept uses_argument = bool{detail::front::UsesArgument<detail::front::TreeOf<Call>, index>::value};
 
 /// Whether it is one whose lambda has parameters for these expressions.
 template <class F, class... A>

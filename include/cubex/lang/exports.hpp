@@ -1,5 +1,9 @@
 // Groups of kernels, how they are exported, and launchers.
 #pragma once
+#include <boost/hana/cartesian_product.hpp>
+#include <boost/hana/drop_back.hpp>
+#include <boost/hana/unpack.hpp>
+#include <cubex/ir/contract.hpp>
 #include <cubex/ir/exports.hpp>
 #include <cubex/lang/kernel.hpp>
 
@@ -15,33 +19,74 @@ using Exporting = std::integral_constant<
     Fault, first_of({unless(sizeof...(K) > 0 && !any_of({!Launchable<K>...}), Fault::bad_launcher),
                      unless(Measure::total(Exported<K...>::measure) <= max_launcher_nodes, Fault::large_launcher)})>;
 
+constexpr std::size_t total_of(std::initializer_list<std::size_t> counts) {
+    std::size_t sum = 0;
+    for (const std::size_t one : counts) sum += one;
+    return sum;
+}
+
+// Each kernel has tokens of its own, since g++ takes quadratic time over the name of one array for all.
+template <class Tree> struct Flattened {
+    enum : std::size_t { count = 1 };
+    static constexpr void write(Member*& next, u64 flags) { *next++ = {tokens_of<Tree>.tokens, flags}; }
+};
+template <u64 number, class... Trees>
+    requires(number != export_later_variants)
+struct Flattened<Node<Op::variants, void, number, Trees...>> {
+    enum : std::size_t { count = total_of({Flattened<Trees>::count...}) };
+
+    static constexpr void write([[maybe_unused]] Member*& next, [[maybe_unused]] u64 flags) {
+        [[maybe_unused]] const bool in_order[] = {
+            true,
+            (Flattened<Trees>::write(next, flags_within(flags, number)), true)...};
+    }
+};
+
+template <class Tree> consteval auto exports_of() {
+    Exports<Flattened<Tree>::count> all{};
+    Member* next = all.kernels;
+    Flattened<Tree>::write(next, 0);
+    return all;
+}
+
 template <class... Ts> struct Types {};
 template <auto... values> struct Values {};
 
-// Calls `lambda.operator()<...>()`, whose template parameters are types and then values.
-template <class Lambda, class... Ts, auto... values>
-constexpr auto product(List<Ts...>, Values<values...>, const Lambda& lambda) {
-    if constexpr (requires { lambda.template operator()<Ts..., values...>(); }) {
-        return lambda.template operator()<Ts..., values...>();
-    } else {
-        return Refusal<Fault::bad_variants, Lambda>{};
+// One choice from each list so far.
+template <class Ts, class Vs> struct Chosen;
+template <class... Ts, auto... values> struct Chosen<Types<Ts...>, Values<values...>> {
+    template <class T> Chosen<Types<Ts..., T>, Values<values...>> operator+(Types<T>) const;
+    template <auto value> Chosen<Types<Ts...>, Values<values..., value>> operator+(Values<value>) const;
+
+    template <class Lambda> static constexpr auto call(const Lambda& lambda) {
+        if constexpr (requires { lambda.template operator()<Ts..., values...>(); }) {
+            return lambda.template operator()<Ts..., values...>();
+        } else {
+            return Refusal<Fault::bad_variants, Lambda>{};
+        }
     }
-}
+};
 
-template <class... Ts, auto... values, class... Choices, class Next, class... Rest>
-constexpr auto product(List<Ts...>, Values<values...>, Types<Choices...>, const Next&, const Rest&...);
-template <class... Ts, auto... values, auto... choices, class Next, class... Rest>
-constexpr auto product(List<Ts...>, Values<values...>, Values<choices...>, const Next&, const Rest&...);
+template <class... Ts> boost::hana::tuple<Types<Ts>...> choices_of(Types<Ts...>);
+template <auto... values> boost::hana::tuple<Values<values>...> choices_of(Values<values...>);
 
-template <class... Ts, auto... values, class... Choices, class Next, class... Rest>
-constexpr auto product(List<Ts...>, Values<values...> chosen, Types<Choices...>, const Next& next,
-                       const Rest&... rest) {
-    return Group<0, decltype(product(List<Ts..., Choices>{}, chosen, next, rest...))...>{};
-}
-template <class... Ts, auto... values, auto... choices, class Next, class... Rest>
-constexpr auto product(List<Ts...> chosen, Values<values...>, Values<choices...>, const Next& next,
-                       const Rest&... rest) {
-    return Group<0, decltype(product(chosen, Values<values..., choices>{}, next, rest...))...>{};
+template <class Lambda, class... Picks>
+auto made_for(boost::hana::tuple<Picks...>*)
+    -> decltype((Chosen<Types<>, Values<>>{} + ... + Picks{}).call(std::declval<Lambda>()));
+
+template <class Lambda, class Choices> struct Product;
+template <class Lambda, class... Choices> struct Product<Lambda, boost::hana::tuple<Choices...>> {
+    using type = Group<0, decltype(made_for<Lambda>(static_cast<Choices*>(nullptr)))...>;
+};
+
+// The last of its operands is the lambda.
+template <class... A> constexpr auto product() {
+    namespace hana = boost::hana;
+    constexpr auto all_choices = [](auto... lists) {
+        return hana::cartesian_product(hana::make_tuple(decltype(choices_of(*lists)){}...));
+    };
+    using Choices = decltype(hana::unpack(hana::drop_back(hana::tuple<A*...>{}), all_choices));
+    return typename Product<LastOf<A...>, Choices>::type{};
 }
 
 template <u64 flag> struct Target {
@@ -64,8 +109,8 @@ constexpr detail::front::Group<0, First, Rest...> variants(First, Rest...) {
 /// `variants(types<...>, values<...>, []<class T, int n> { return k<T, n>; })`, with the last list changing fastest.
 template <class First, class... Rest>
     requires(!detail::front::Launchable<First>)
-constexpr auto variants(const First& first, const Rest&... rest) {
-    return detail::front::product(detail::front::List<>{}, detail::front::Values<>{}, first, rest...);
+constexpr auto variants(const First&, const Rest&...) {
+    return detail::front::product<First, Rest...>();
 }
 
 /// Exports kernels with no bounds checks.
@@ -87,11 +132,26 @@ template <class... K> constexpr detail::front::Group<detail::export_indirect, K.
 /// Exports kernels without the extra variant for tensors whose last strides are 1.
 template <class... K> constexpr detail::front::Group<detail::export_strided, K...> strided(K...) { return {}; }
 
+/// Exports variants that are only quicker than a later one. Where a build has code for AVX2, the few x86 processors
+/// that lack it go without them, which saves time and space.
+template <class... K> constexpr detail::front::Group<detail::export_for_speed, K...> for_speed(K...) { return {}; }
+
+/// `joined_axes<{.tensors = 2, .kept = 1}>(k...)`: each launch first sorts the axes of the first tensors by their
+/// strides, and joins those that lie one inside the other. These kernels must not mind which axis is which.
+template <detail::Joining how, class... K>
+constexpr detail::front::Group<u64{how.pack()} << detail::joining_shift, K...> joined_axes(K...) {
+    static_assert(how.lead < how.tensors && how.tensors <= detail::Joining::most_tensors && how.kept <= 8,
+                  "cubex: joined_axes takes 1 to 11 tensors, one of which leads, and keeps at most 8 axes");
+    return {};
+}
+
 namespace target {
 inline constexpr detail::front::Target<detail::export_not_for_cuda | detail::export_not_for_other_cuda> cuda{};
 inline constexpr detail::front::Target<detail::export_not_for_cuda> hopper{};
 inline constexpr detail::front::Target<detail::export_not_for_vulkan> vulkan{};
 inline constexpr detail::front::Target<detail::export_not_for_cpu> cpu{};
+/// Every one but the CPU.
+inline constexpr detail::front::Target<detail::export_for_none & ~detail::export_not_for_cpu> gpu{};
 }  // namespace target
 
 /// `only_for<target::cuda>(k...)`: these kernels are for some targets only, and the others may lack them.
@@ -101,11 +161,19 @@ constexpr detail::front::Group<detail::export_for_none & ~(0 | ... | decltype(ta
     return {};
 }
 
+/// The reverse: these kernels are for every target but those.
+template <auto... targets, class... K>
+constexpr detail::front::Group<(0 | ... | decltype(targets)::left_out), K...> except_for(K...) {
+    return {};
+}
+
 /// A function of the generated header. Kernels with different signatures become its overloads, and the rest variants.
 template <class... K>
     requires(detail::front::Exporting<K...>::value == detail::Fault::none)
-static constexpr detail::Export launcher(const char* name, K...) {
-    return {name, detail::tokens_of<detail::front::Exported<K...>>.tokens};
+[[gnu::always_inline]] static constexpr auto launcher(const char* name, K...) {
+    auto all = detail::front::exports_of<detail::front::Exported<K...>>();
+    all.name = name;
+    return all;
 }
 
 // It has no body, since an error that arose in one would print the kernels' types.

@@ -55,15 +55,16 @@ constexpr bool changes(Op op) {
     return effect != Effect::pure && effect != Effect::syntax && effect != Effect::declares && !flow;
 }
 
-template <class Tree> inline constexpr bool changes_under = false;  // memory whose elements may change
+template <class Tree> struct ChangesUnder : std::false_type {};  // memory whose elements may change
 template <Op op, class T, Layout layout, int rank, Access access, u64 number, class... Args>
-inline constexpr bool changes_under<Node<op, Memory<T, layout, rank, access>, number, Args...>> =
-    access != Access::read;
+struct ChangesUnder<Node<op, Memory<T, layout, rank, access>, number, Args...>>
+    : std::bool_constant<access != Access::read> {};
 
 template <Op op, class T, u64 number, class... Args> struct Changing<Node<op, T, number, Args...>> {
     enum : bool {
-        value = changes(op) || is_mutable<T> || std::is_void_v<T> ||
-                any_of({Changing<Args>::value || ((op == Op::index || op == Op::element) && changes_under<Args>)...})
+        value =
+            changes(op) || is_mutable<T> || std::is_void_v<T> ||
+            any_of({Changing<Args>::value || ((op == Op::index || op == Op::element) && ChangesUnder<Args>::value)...})
     };
 };
 

@@ -99,6 +99,8 @@ template <class M>
 struct Typing<Op::storage, M>
     : Gives<typename MemoryOf<M>::template Flat<typename MemoryOf<M>::Element>, MemoryOf<M>::storage_fault> {};
 
+template <class M> struct Typing<Op::is_aligned, M> : Gives<bool, MemoryOf<M>::fault, M> {};
+
 template <class M, class I>
 struct Typing<Op::shared_of, M, I> : Gives<M, first_of({MemoryOf<M>::fault, convert_fault<usize, I>()}), M, I> {};
 
@@ -228,6 +230,13 @@ template <int lanes, class M>
     requires(lanes > 0)
 constexpr detail::front::Build<detail::front::Viewing<lanes, detail::front::Type<M>>, detail::Op::view, 0, M> as_lines(
     M) {
+    return {};
+}
+
+/// Whether the address of a parameter's first element, or a slice's, is a multiple of `bytes`.
+template <u32 bytes, class M>
+    requires(std::has_single_bit(bytes))
+constexpr detail::front::Apply<detail::Op::is_aligned, bytes, M> is_aligned_to(M) {
     return {};
 }
 

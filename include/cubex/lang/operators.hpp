@@ -209,7 +209,7 @@ namespace cubex::lang {
 #define CUBEX_FUNCTION_3(name, op) template <class A, class B, class C> CUBEX_FUNCTION(name, op, A, B, C)
 #define CUBEX_SPELL_function(name, arity) CUBEX_FUNCTION_##arity(name, name)
 #define CUBEX_SPELL_other(name, arity)
-#define CUBEX_ROW(name, arity, rule, effect, spelling) CUBEX_SPELL_##spelling(name, arity)
+#define CUBEX_ROW(name, arity, rule, effect, group, spelling) CUBEX_SPELL_##spelling(name, arity)
 
 CUBEX_DETAIL_OPS(CUBEX_ROW)
 

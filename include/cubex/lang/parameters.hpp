@@ -1,6 +1,8 @@
 // The parameters of a kernel.
 #pragma once
+#include <boost/hana/range.hpp>
 #include <boost/hana/tuple.hpp>
+#include <boost/hana/unpack.hpp>
 #include <cubex/lang/memory.hpp>
 
 namespace cubex::detail::front {
@@ -81,9 +83,8 @@ template <class P, int count> struct Sequence {
 
     /// All of them as a Hana tuple.
     static constexpr auto elements() {
-        return []<int... i>(std::integer_sequence<int, i...>) {
-            return boost::hana::make_tuple(Sequence{}[std::integral_constant<int, i>{}]...);
-        }(std::make_integer_sequence<int, count>{});
+        return boost::hana::unpack(boost::hana::range_c<int, 0, count>,
+                                   [](auto... i) { return boost::hana::make_tuple(Sequence{}[i]...); });
     }
 };
 

@@ -9,6 +9,22 @@ struct Typing<Op::scratch, T, N>
     : Gives<Declared<Memory<T, Layout::buffer, 1, Access::write>>,
             first_of({unless(is_storable<T>, Fault::bad_element), convert_fault<usize, N>()}), T, N> {};
 
+template <class M, int rank> struct Shaped {
+    using type = Poison;
+};
+template <class T, Layout layout, Access access, int rank> struct Shaped<Memory<T, layout, 1, access>, rank> {
+    using type = Memory<T, Layout::tensor, rank, access>;
+};
+
+template <class M, class... N>
+struct Typing<Op::as_tensor, M, N...>
+    : Gives<typename Shaped<M, sizeof...(N) / 2>::type,
+            first_of({MemoryOf<M>::flat_fault,
+                      convert_fault<usize, N>()...,
+                      unless(MemoryOf<M>::rank == 1 && sizeof...(N) % 2 == 0, Fault::bad_rank),
+                      unless(sizeof...(N) >= 2 && sizeof...(N) <= 16, Fault::bad_axes)}),
+            M> {};
+
 }  // namespace cubex::detail::front
 
 namespace cubex::lang {
@@ -22,6 +38,17 @@ constexpr typename detail::front::Defined<detail::Op::steps, 0, detail::Fault::n
 
 /// Declares `count` uninitialised elements of device memory, in `steps`.
 template <class T, class N> constexpr detail::front::ApplyAs<detail::Op::scratch, T, 0, N> scratch(N) { return {}; }
+
+/// `as_tensor(buffer, extents..., strides...)` is an argument for a launch, in `steps`. The launch throws if it passes
+/// the buffer's end.
+template <class M, class... N> constexpr detail::front::Apply<detail::Op::as_tensor, 0, M, N...> as_tensor(M, N...) {
+    return {};
+}
+
+/// `launch(later_variants, arguments...)` passes the call on, with other arguments, to the variants that come after
+/// these steps.
+inline constexpr detail::front::Closed<detail::Node<detail::Op::variants, void, detail::export_later_variants>>::Kernel
+    later_variants{};
 
 /// Queues a kernel that states its own extent, in `steps`. A `Sequence` takes one argument for each of its parameters,
 /// and a tensor of rank 1 also takes a buffer.

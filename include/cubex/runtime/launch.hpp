@@ -49,31 +49,41 @@ struct Field {
     u16 offset;
 };
 
-// One variant compiled for one kind of device. Its entry point bears the variant's name.
-struct Image {
-    ImageFormat format;
-    u16 architecture;  // 80 for sm_80; a CpuLevel for native code; for IR, the ExportFlags of targets that lack it
-    bool exact;        // as in sm_90a: for that architecture alone
-    u32 features;      // a set of Feature
-    u32 shared_bytes;  // CUDA takes all of it as dynamic shared memory
-    u32 block_bytes;   // for CUDA, up to the end of the last parameter: the driver refuses padding after it
-    std::span<const Field> fields;
-    const unsigned char* code;  // aligned to 16 bytes
-    u64 code_bytes;
-    // Native code has these in place of `code`.
-    CubeFunction* run_cube = nullptr;
-    u64 frame_bytes = 0;
-    u32 toolkit = 0;                                // as in Platform
-    std::span<const unsigned char> constants = {};  // what the code finds at Source::constants
-    u32 local_bytes = 0;                            // that each unit takes at Source::locals
+// A kind of device that code was made for. The numbers mean what its back end says.
+struct Platform {
+    Backend backend;
+    const char* name;  // as the generator's --targets has it
+    u16 architecture =
+        0;               // 80 for sm_80; a CpuLevel; for the simulator, the ExportFlags of targets that lack the kernel
+    bool exact = false;  // as in sm_90a: for that architecture alone
+    bool portable = false;  // as PTX is: the driver compiles it
+    u32 toolkit = 0;        // the version of its compiler, such as 13000 for CUDA 13.0
 };
 
-// A kind of device that code was made for, with fields as Image has them.
-struct Platform {
-    ImageFormat format;
-    u16 architecture;
-    bool exact;
-    u32 toolkit;  // the version of CUDA that compiled it, such as 13000 for 13.0
+// What a driver loads, or else a function that is linked.
+struct Code {
+    const char* entry = nullptr;
+    std::span<const unsigned char> bytes = {};  // aligned to 16; PTX ends with a zero
+    // Unless its size is 0, `bytes` are compressed, and the code is only a part of what they give.
+    struct {
+        u64 size = 0;
+        u64 first = 0;
+        u64 count = 0;
+    } unpacked = {};
+    CubeFunction* run_cube = nullptr;
+};
+
+// One variant compiled for one kind of device.
+struct Image {
+    Platform platform;
+    u32 features = 0;      // a set of Feature
+    u32 shared_bytes = 0;  // CUDA takes all of it as dynamic shared memory
+    u32 block_bytes = 0;   // for CUDA, up to the end of the last parameter: the driver refuses padding after it
+    u32 local_bytes = 0;   // that each unit takes at Source::locals
+    u64 frame_bytes = 0;   // that a CubeFunction takes
+    std::span<const Field> fields = {};
+    Code code = {};
+    std::span<const unsigned char> constants = {};  // what the code finds at Source::constants
 };
 
 // A kernel set of this program, and the platforms other than the simulator on which none of its launchers lacks code.
@@ -91,6 +101,7 @@ struct Message {
     const char* types;  // a letter a value: b(ool), i(32), u(32), f(32), and of two words I(64), U(64), d(ouble)
 };
 
+struct Launcher;
 struct Variant;
 
 // Steps run twice, so that a launch that is refused comes before any is queued.
@@ -103,14 +114,13 @@ enum class Stage : u8 {
 // The state of a variant's host program.
 struct Plan {
     const Stream& stream;
-    const char* launcher;
+    const Launcher& launcher;
+    const Variant& variant;
     const Argument* arguments;
     u64 device_cores;
     Stage stage = Stage::whole;
     u64 extent[3] = {1, 1, 1};
 };
-
-struct Launcher;
 
 struct Variant {
     const char* name;
@@ -129,6 +139,8 @@ struct Variant {
     std::span<const Launcher* const> steps;
     u32 cluster = 1;  // cubes
     TensorCores tensor_cores = TensorCores::none;
+    bool passes_on = false;  // whether its steps call pass_on
+    u32 joining = 0;         // a packed Joining
 };
 
 // A tuning result that the generator embedded, with fields as TuningKey has them.
@@ -153,6 +165,9 @@ void launch(const Stream& stream, const Launcher& launcher, std::initializer_lis
 
 // The same for one of a plan's steps.
 void launch(const Plan& plan, const Launcher& launcher, std::initializer_list<Argument> arguments);
+
+// The same for the variants that come after the plan's own.
+void pass_on(const Plan& plan, std::initializer_list<Argument> arguments);
 
 // Loads what the device can run of the launchers that have this name, or of all if it is empty.
 void warm_up(const Device& device, std::initializer_list<const Launcher*> launchers, std::string_view name);
@@ -183,6 +198,12 @@ inline Argument as_tensor(Argument buffer, std::size_t (&axis)[2]) {
     buffer.strides = &axis[1];
     return buffer;
 }
+
+// A buffer as a tensor, whose extents and then strides are `axes`. Throws if it would pass the end.
+Argument with_axes(Argument buffer, std::span<const std::size_t> axes);
+
+// Of its first element, on the device.
+u64 address_of(const Argument& memory);
 
 // Some bytes of a scalar, as a number.
 template <class T> T read_part(const Argument& scalar, u32 offset, u32 bytes) {

@@ -2,7 +2,7 @@
 #include <catch2/matchers/catch_matchers_vector.hpp>
 
 #include "calls.cubex.hpp"
-#include "runtime/fake.hpp"
+#include "runtime/mocked/fake.hpp"
 #include "support/sequences.hpp"
 
 using namespace cubex;

@@ -15,7 +15,9 @@ foreach route : ['subproject', 'pkg-config', 'cmake']
 endforeach
 
 # The same files as part of our own build, so that our warnings and the linter reach them.
-consumer_generator = executable('kernels-gen', '../kernels.cpp', dependencies: cubex_gen_dep)
+consumer_generator = executable('kernels-gen', '../kernels.cpp', dependencies: cubex_gen_dep,
+                                override_options: ['optimization=0'])
 consumer_kernels = custom_target(output: ['kernels.cubex.hpp', 'kernels.cubex.cpp', 'kernels.cubex.o'],
                                  command: [consumer_generator, '@OUTPUT@'])
-executable('app', '../main.cpp', consumer_kernels, dependencies: [cubex_dep, standalone_dep])
+executable('app', '../main.cpp', consumer_kernels, dependencies: [cubex_dep, standalone_dep],
+           override_options: quick_build)

@@ -43,6 +43,28 @@ TEST_CASE("steps that write a buffer themselves") {
     check_refused(launcher("direct", k), "cannot read or write an element of a buffer", "y[0] = 0");
 }
 
+TEST_CASE("as_tensor in a kernel") {
+    constexpr auto k = kernel([](Y y) { return as_tensor(y, 4_c, 9_c)[3_c] = 0_c; });
+    check_refused(run({launcher("shaped", k)}), {"as_tensor stands only in steps"});
+}
+
+TEST_CASE("later_variants with none, with other arguments, or as a kernel") {
+    constexpr auto k = steps([](Y y) { return launch(later_variants, y); });
+    check_refused(run({launcher("last", clear, k)}), {"the last variant of last launches later_variants"});
+    check_refused(launcher("two", steps([](Y y) { return launch(later_variants, y, y); }), clear),
+                  "later_variants take what these steps do",
+                  "launch(..., y, y)");
+    check_refused(run({launcher("bare", later_variants)}), {"later_variants stands only by itself"});
+}
+
+TEST_CASE("joined_axes of what has no such tensors") {
+    check_refused(run({launcher("flat", joined_axes<{.tensors = 1}>(clear))}),
+                  {"needs it to have 1 tensors of one rank"});
+    constexpr auto k = kernel([](OutTensor<"m", f32, 2> m) { return m(0_c, 0_c) = 0_c; });
+    check_refused(run({launcher("axis", joined_axes<{.tensors = 1, .has_axis = true}>(k))}),
+                  {"its first Scalar to be a u32"});
+}
+
 TEST_CASE("assert_ in steps") {
     constexpr auto k = steps([](Y y) { return assert_(y.len() > 0_c); });
     check_refused(run({launcher("sure", k)}), {"in kernel sure", "cannot use assert_; use expects", "y.len() > 0"});

@@ -1,0 +1,76 @@
+// The choice of a variant: the fastest that fits where that is known, and otherwise the first.
+#include <algorithm>
+
+#include "common/tuning/tuner.hpp"
+
+namespace cubex::detail {
+namespace {
+
+void load(OpenDevice& device, const Launcher& launcher) {
+    Objection object(false);
+    for (const Variant& variant : launcher.variants) {
+        const Image* image = nullptr;
+        if (!fits_device(device.adapter, variant, image, object)) continue;
+        for (const Launcher* step : variant.steps) load(device, *step);
+        const Triple dim{variant.cube[0], variant.cube[1], variant.cube[2]};
+        if (image != nullptr && (dim[0] != 0 || !device.adapter.capabilities.program_per_cube))
+            device.programs.find(device, variant, *image, dim);
+    }
+}
+
+void choose_variant(const Call& call) {
+    const Launcher& launcher = call.launcher;
+    check_call(call);
+    Objection object(false);
+    if (launcher.variants.size() > 1 && (!launcher.tuned.empty() || call.state().device.owner.tunes)) {
+        for (const Variant* variant : ranking_for(call)) {
+            if (variant >= call.variants().data() && attempt(call, *variant, object) == Outcome::queued) return;
+        }
+    }
+    for (const Variant& variant : call.variants()) {
+        if (attempt(call, variant, object) == Outcome::queued) return;
+    }
+    explain(call);
+}
+
+}  // namespace
+
+void launch(const Stream& stream, const Launcher& launcher, std::initializer_list<Argument> arguments, CubeCount count,
+            CubeDim dim) {
+    require_usable(Internals::state(stream).device.adapter);
+    choose_variant({stream, launcher, arguments, {count.x, count.y, count.z}, {dim.x, dim.y, dim.z}});
+}
+
+void launch(const Plan& plan, const Launcher& launcher, std::initializer_list<Argument> arguments) {
+    choose_variant({plan.stream, launcher, arguments, {1, 1, 1}, {1, 1, 1}, plan.stage});
+}
+
+void pass_on(const Plan& plan, std::initializer_list<Argument> arguments) {
+    const auto next = static_cast<std::size_t>(&plan.variant + 1 - plan.launcher.variants.data());
+    choose_variant({plan.stream, plan.launcher, arguments, {1, 1, 1}, {1, 1, 1}, plan.stage, next});
+}
+
+Argument with_axes(Argument buffer, std::span<const std::size_t> axes) {
+    const std::size_t rank = axes.size() / 2;
+    buffer.size = tensor_span(axes.first(rank), axes.last(rank), buffer.size);
+    buffer.rank = static_cast<u32>(rank);
+    buffer.shape = axes.data();
+    buffer.strides = axes.data() + rank;
+    return buffer;
+}
+
+u64 address_of(const Argument& memory) {
+    return memory.allocation == nullptr ? 0 : memory.allocation->address + memory.offset;
+}
+
+void warm_up(const Device& device, std::initializer_list<const Launcher*> launchers, std::string_view name) {
+    const auto is_wanted = [&](const Launcher* launcher) { return name.empty() || name == launcher->name; };
+    if (!name.empty() && std::ranges::none_of(launchers, is_wanted))
+        fail(ErrorCode::invalid_argument, {"cannot warm up \"", name, "\": this kernel set has no such launcher"});
+    OpenDevice& open = Internals::state(device).open();
+    for (const Launcher* launcher : launchers) {
+        if (is_wanted(launcher)) load(open, *launcher);
+    }
+}
+
+}  // namespace cubex::detail

@@ -1,0 +1,21 @@
+// The C++ that presents a kernel set.
+#pragma once
+#include "launchers/kernel_set.hpp"
+
+namespace cubex::detail::gen {
+
+// The C++ types of a generated function's parameters, after the stream. Kernels that agree in them are variants.
+std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedType>& named_types);
+
+std::string emit_header(const KernelSet& set);
+std::string emit_report(const KernelSet& set);
+
+// The bodies of the functions, and the object file that the program must link with them.
+struct Bodies {
+    std::string source;
+    Contents contents;
+};
+
+Bodies emit_bodies(const KernelSet& set, const std::string& header_name);
+
+}  // namespace cubex::detail::gen

@@ -1,0 +1,37 @@
+// The C++ compiler, run with the generator's own flags. Each function throws UserError if it cannot be run.
+#pragma once
+#include <string>
+#include <vector>
+
+#include "platform/files.hpp"
+
+namespace cubex::detail::gen {
+
+// What one object file holds: `code` under the name `symbol`, and other object files.
+struct Contents {
+    std::string symbol;
+    std::string code{};
+    std::vector<const std::string*> objects{};
+};
+
+class HostCompiler {
+public:
+    HostCompiler(std::vector<std::string> command, const Staging& staging);
+
+    // All that decides what `compile` gives, but for the source.
+    [[nodiscard]] std::string identity(const std::vector<std::string>& flags) const;
+    [[nodiscard]] bool is_clang() const;
+
+    // Returns an object file.
+    [[nodiscard]] std::string compile(const std::string& source, const std::vector<std::string>& flags,
+                                      const Staging& staging) const;
+
+    // Makes the staged file `name`.
+    void gather(const Contents& contents, const Staging& staging, const std::string& name) const;
+
+private:
+    std::vector<std::string> command_;
+    std::string version_;
+};
+
+}  // namespace cubex::detail::gen

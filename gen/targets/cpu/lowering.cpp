@@ -1,0 +1,57 @@
+#include <cubex/ir/geometry.hpp>
+
+#include "targets/cpu/lowering.hpp"
+#include "targets/cpu/passes.hpp"
+#include "targets/cpu/polyfills.hpp"
+
+namespace cubex::detail::gen::cpu {
+
+namespace {
+
+const Library& own_library() {
+    static const Library library(define_polyfills);
+    return library;
+}
+
+// Its vectors lie across units, so each access is of a scalar.
+Target describe(const Kernel& kernel) {
+    return {.plane_dim = kernel.plane != 0 ? kernel.plane : cpu_plane_dim,
+            .max_shared_bytes = cpu_shared_bytes,
+            .widest_access = 1,
+            .has_clusters = false,
+            .has_asynchronous_units = false,
+            .has_unit_axes = true,
+            .has_own_progress = false,
+            .serialises_units = true};
+}
+
+// A call to the C library would stop a loop from being vectorised.
+constexpr u32 all_needs = needs_math | needs_fast_math | needs_rsqrt | needs_wide_mul_hi | needs_reverse_bits |
+                          needs_bf16_packing | needs_f16_packing | needs_plane_match | needs_atomic_add_f32 |
+                          needs_atomic_add_f64;
+
+}  // namespace
+
+Processor::Processor(const Kernel& kernel) : Lowering(describe(kernel), own_library(), all_needs) {}
+
+const char* Processor::lack_of(FragmentShape /*shape*/) const { return nullptr; }
+
+void Processor::lower_matrices(Run& run, const Kernel& kernel, Lowered& lowered) const {
+    CUBEX_PASS(lower_copies, false);
+    CUBEX_PASS(lower_fragments, kernel, lowered.shared_bytes);
+}
+
+void Processor::finish(Run& run, const Kernel& kernel, Lowered& /*lowered*/) const {
+    CUBEX_PASS(fuse_products);
+    CUBEX_PASS(split_arrays, true);
+    CUBEX_PASS(forward_stores);
+    tidy(run);
+    CUBEX_PASS(speculate, kernel, target);
+    CUBEX_PASS(forward_stores);
+    tidy(run);
+    CUBEX_PASS(predicate, kernel, target);
+    CUBEX_PASS(serialise_units, kernel, target);
+    CUBEX_PASS(forward_stores);
+}
+
+}  // namespace cubex::detail::gen::cpu

@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include "config.hpp"
+#include "ir/text.hpp"
+#include "targets/cpu/emit.hpp"
+#include "targets/cpu/lowering.hpp"
+#include "targets/toolchain.hpp"
+
+namespace cubex::detail::gen::cpu {
+
+namespace {
+
+// By CpuLevel.
+constexpr const char* level_names[] = {"cpu", "avx2", "avx512"};
+
+// Of a kernel's source. They keep the compiler's time in proportion to it.
+constexpr int most_threaded_lines = 1000;
+constexpr int most_vectorised_lines = 12'000;
+
+std::vector<std::string> flags_for(const Image& image, const HostCompiler& host) {
+    std::vector<std::string> flags;
+    // The passes leave little for -O2 to gain, and on a long kernel g++ takes up to ten times as long with it.
+    flags.insert(flags.end(),
+                 {"-std=c++20",
+                  "-O1",
+                  "-ftree-vectorize",
+                  "-fno-tree-slp-vectorize",
+                  "-fPIC",
+                  "-fvisibility=hidden",
+                  "-fno-exceptions",
+                  "-fno-strict-aliasing",
+                  "-ffp-contract=off",
+                  "-fno-math-errno",
+                  "-fno-trapping-math",
+                  "-w",
+                  "-DCUBEX_ENTRY=" + image.symbol,
+                  CUBEX_CPU_FLAGS});
+    const auto lines = std::ranges::count(image.source, '\n');
+    const auto level = static_cast<CpuLevel>(image.architecture);
+    bool vectorises = lines <= most_vectorised_lines;
+#ifdef __x86_64__
+    // Few processors lack AVX2, so their code is not worth the time that it takes to vectorise.
+    vectorises = vectorises && level != CpuLevel::baseline;
+#endif
+    if (!host.is_clang()) {
+        // A cube's size seldom leaves much of a remainder.
+        flags.insert(flags.end(), {"-fvect-cost-model=dynamic", "--param=vect-epilogues-nomask=0"});
+        // These two take quadratic time or worse over many bounds checks, and over many loops.
+        if (vectorises && lines > most_threaded_lines)
+            flags.insert(flags.end(), {"-fno-tree-reassoc", "-fno-thread-jumps"});
+    }
+    if (!vectorises) flags.insert(flags.end(), {"-Og", "-fno-tree-vectorize"});
+    if (level == CpuLevel::avx2) flags.emplace_back("-march=x86-64-v3");
+    if (level == CpuLevel::avx512) flags.insert(flags.end(), {"-march=x86-64-v4", "-mprefer-vector-width=512"});
+    return flags;
+}
+
+class Native final : public Toolchain {
+public:
+    using Toolchain::Toolchain;
+
+private:
+    [[nodiscard]] std::vector<Image> make_images(const Request& request) const override {
+        // Every level has the same source.
+        const bool is_made = !request.earlier.empty() && !request.earlier.back().symbol.empty();
+        Image image = is_made ? request.earlier.back() : make_image(request);
+        image.toolchain = this;
+        image.architecture = about.architecture;
+        image.symbol =
+            concat("cubex_", request.set_name.size(), request.set_name, '_', request.kernel.name, '_', about.name);
+        return {image};
+    }
+
+    [[nodiscard]] Image make_image(const Request& request) const {
+        const Lowered lowered = lower(request, Processor(request.kernel));
+        Image image = image_of(lowered);
+        CpuModule module = emit_cpu(request.kernel, lowered.function, image.block, image.shared_bytes);
+        image.source = std::move(module.source);
+        image.frame_bytes = module.frame_bytes;
+        return image;
+    }
+
+    [[nodiscard]] std::string compiler_of(const Image& image, const HostCompiler& host) const override {
+        return host.identity(flags_for(image, host));
+    }
+
+    void compile(Image& image, const HostCompiler& host, const Staging& staging) const override {
+        image.code = host.compile(image.source, flags_for(image, host), staging);
+    }
+
+    [[nodiscard]] Costs costs_of(const Image& image) const override { return {.stack = concat(image.frame_bytes)}; }
+};
+
+std::unique_ptr<Toolchain> open(const std::string& name, const std::vector<std::string>& all) {
+    const auto level = static_cast<u32>(std::ranges::find(level_names, name) - level_names);
+    if (level == std::size(level_names)) return nullptr;
+    const bool is_seldom_run = level == 0 && std::ranges::count(all, level_names[1]) != 0;
+    return std::make_unique<Native>(
+        Toolchain::Description{.backend = "cpu",
+                               .name = name,
+                               .architecture = level,
+                               .exact = false,
+                               .portable = false,
+                               .toolkit = 0,
+                               .rank = -static_cast<int>(level),
+                               .left_out_by = export_not_for_cpu | (is_seldom_run ? u64{export_for_speed} : 0),
+                               .source_suffix = concat('.', name, ".cpp"),
+                               .is_device = true});
+}
+
+}  // namespace
+
+const Family family{"cpu for any processor, and avx2 and avx512 for those that have them", ".cpp", open};
+
+}  // namespace cubex::detail::gen::cpu

@@ -1,0 +1,61 @@
+#include "targets/cuda/lowering.hpp"
+#include "targets/cuda/passes.hpp"
+#include "targets/cuda/polyfills.hpp"
+
+namespace cubex::detail::gen::cuda {
+
+namespace {
+
+const Library& own_library() {
+    static const Library library(define_polyfills);
+    return library;
+}
+
+// A device with less shared memory than this leaves the variant out when it is launched.
+Target describe(int sm, bool exact) {
+    const u32 kibibytes = sm < 80 ? 64 : sm == 80 || sm == 87 ? 163 : sm >= 90 && sm < 120 ? 227 : 99;
+    return {.plane_dim = warp_units,
+            .max_shared_bytes = kibibytes << 10,
+            .widest_access = 16,
+            .has_clusters = sm >= 90,
+            .has_asynchronous_units = sm == 90 && exact,
+            .has_unit_axes = true,
+            .has_own_progress = true,
+            .serialises_units = false};
+}
+
+}  // namespace
+
+Architecture::Architecture(int number, bool exact)
+    : Lowering(describe(number, exact), own_library(), number >= 80 ? has_warp_reductions : u32{needs_bf16_packing}),
+      number_(number) {}
+
+const char* Architecture::lack_of(FragmentShape shape) const {
+    if (number_ < 80) return "fragments need sm_80 or later";
+    return is_fp8(shape.elem) && number_ < 89 ? "fp8 needs sm_89 or later" : nullptr;
+}
+
+void Architecture::lower_matrices(Run& run, const Kernel& kernel, Lowered& /*lowered*/) const {
+    CUBEX_PASS(fence_async_readers);
+    if (number_ >= 80) {
+        CUBEX_PASS(lower_async_copies, kernel);
+    } else {
+        CUBEX_PASS(lower_copies, true);
+    }
+    CUBEX_PASS(lower_fragments, kernel, number_ >= 90);
+}
+
+void Architecture::with_lines(Run& run) const {
+    if (number_ < 80) return;
+    CUBEX_PASS(pack_halves);
+    tidy(run);
+}
+
+void Architecture::with_assumptions(Run& run) const { CUBEX_PASS(widen_indices); }
+
+// NVRTC would do the same, and take up to four times as long over a kernel.
+void Architecture::finish(Run& run, const Kernel& /*kernel*/, Lowered& /*lowered*/) const {
+    CUBEX_PASS(split_arrays, false);
+}
+
+}  // namespace cubex::detail::gen::cuda

@@ -1,0 +1,20 @@
+gen_sources += files(
+  'async_readers.cpp',
+  'copies.cpp',
+  'emit.cpp',
+  'hopper.cpp',
+  'lowering.cpp',
+  'pack_halves.cpp',
+  'polyfills.cpp',
+  'toolchain.cpp',
+  'warp.cpp',
+  'widen_indices.cpp',
+)
+gen_sources += files(cuda_found ? 'nvrtc.cpp' : 'absent.cpp')
+
+if cuda_found
+  default_targets += cuda_architectures
+  gen_needs += nvrtc_dep
+  gen_linking = {'libraries': gen_linking['libraries'] + ['nvrtc'], 'directories': gen_linking['directories'] + cuda_libraries,
+                 'arguments': gen_linking['arguments'] + cuda_link_args}
+endif

@@ -1,0 +1,23 @@
+// CUDA's own passes.
+#pragma once
+#include "passes/passes.hpp"
+
+namespace cubex::detail::gen::cuda {
+
+// Puts a fence between a unit's own stores to shared memory and whatever may hand them to an asynchronous reader.
+Function fence_async_readers(const Function& function);
+
+// As lower_copies, but each copy that can be a cp.async is one.
+Function lower_async_copies(const Function& function, const Kernel& kernel);
+
+// Needs lowered copies. Leaves PTX, with fragments as local arrays. `stores_matrices` says that there is stmatrix.
+Function lower_fragments(const Function& function, const Kernel& kernel, bool stores_matrices);
+
+// Computes two lanes at once in those expressions over f16 and bf16 lines that have no need of f32.
+Function pack_halves(const Function& function);
+
+// Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around,
+// and makes an offset of the constant in one of a shared array.
+Function widen_indices(const Function& function);
+
+}  // namespace cubex::detail::gen::cuda

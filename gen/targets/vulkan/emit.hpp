@@ -1,0 +1,19 @@
+// A lowered kernel as a SPIR-V 1.5 module for Vulkan 1.3.
+#pragma once
+#include "ir/kernel.hpp"
+#include "targets/arguments.hpp"
+
+namespace cubex::detail::gen::vulkan {
+
+struct SpirvModule {
+    std::vector<u32> words;
+    std::vector<u32> without_reconvergence;  // the same, for tools that are older than that extension
+    u32 features = 0;                        // a set of Feature
+};
+
+SpirvModule emit_spirv(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes);
+
+// Throws InternalError unless the module is valid for Vulkan 1.3, and returns its disassembly.
+std::string check_spirv(const SpirvModule& module);
+
+}  // namespace cubex::detail::gen::vulkan

@@ -1,0 +1,31 @@
+gen_sources += files(
+  'exact_fma.cpp',
+  'lowering.cpp',
+  'matrices.cpp',
+  'move_locals.cpp',
+  'move_tables.cpp',
+  'narrow_barriers.cpp',
+  'part_comparisons.cpp',
+  'polyfills.cpp',
+  'test_fma.cpp',
+  'toolchain.cpp',
+)
+gen_config.set10('CUBEX_TOOLS_KNOW_RECONVERGENCE', vulkan_found and spirv_tools.version().version_compare('>=2024.1'))
+gen_config.set10('CUBEX_TOOLS_KNOW_MATRICES', vulkan_found and spirv_tools.version().version_compare('>=2025.2'))
+
+if vulkan_found
+  gen_sources += files(
+    'spirv/control.cpp',
+    'spirv/matrices.cpp',
+    'spirv/memory.cpp',
+    'spirv/module.cpp',
+    'spirv/operations.cpp',
+    'spirv/validate.cpp',
+  )
+  default_targets += 'vulkan'
+  gen_needs += spirv_dep
+  gen_linking = {'libraries': gen_linking['libraries'] + [spirv_tools.name()], 'directories': gen_linking['directories'] + [spirv_tools.get_variable('libdir')],
+                 'arguments': gen_linking['arguments']}
+else
+  gen_sources += files('absent.cpp')
+endif

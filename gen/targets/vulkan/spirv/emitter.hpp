@@ -1,0 +1,74 @@
+// Spells a lowered function in SPIR-V.
+#pragma once
+#include "targets/vulkan/emit.hpp"
+#include "targets/vulkan/spirv/module.hpp"
+
+namespace cubex::detail::gen::vulkan::spirv {
+
+class Emitter : Module {
+public:
+    Emitter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes);
+
+    SpirvModule run();
+
+private:
+    struct Loop {
+        Id next = 0;
+        Id after = 0;
+    };
+
+    Id get(Value value) { return value->is_constant() ? constant(value->type, value->number) : ids_[value->id]; }
+    Words operands(const Inst& inst);
+    Id emit(spv::Op op, Type result, const Words& arguments) { return make(code, op, type(result), arguments); }
+
+    // control.cpp
+    void emit_block(const Block& block, Id then);
+    Id emit_one(const Inst& inst);
+    void emit_branch(const Inst& branch);
+    void emit_loop(const Inst& loop);
+    Id emit_position(const Inst& inst);
+    Id specialized(Specialization which, const char* label);
+    Id built_in(spv::BuiltIn which, Type of);
+    void declare_entry(Id entry);
+
+    // memory.cpp
+    Id variable(Id pointee, const Words& first_value = {});
+    Id emit_array(const Inst& inst);
+    Id varying_zero();
+    Id emit_field(const Inst& inst);
+    Id emit_address(const Inst& address);
+    Id buffer_pointer(Id first, Id index, Step step, Type pointee);
+    Id shared_pointer(const Inst& address);
+    Id emit_access(const Inst& inst);
+    Id emit_atomic(const Inst& inst);
+    void emit_barrier(const Inst& inst);
+
+    // matrices.cpp
+    Id component_type(Elem elem);
+    Id matrix_type(Value fragment);
+    Id emit_matrix(const Inst& inst);
+
+    // operations.cpp
+    Id emit_operation(const Inst& inst);
+    Id emit_cast(const Inst& inst);
+    Id from_last_active(Id value, Type of);
+    Id emit_plane(const Inst& inst);
+    Id extended(u32 instruction, Type result, const Words& arguments) {
+        return emit(spv::OpExtInst, result, Words{glsl_, instruction} + arguments);
+    }
+
+    const Kernel& kernel_;
+    const Function& function_;
+    const ArgumentBlock& block_;
+    u32 shared_bytes_;
+    bool synchronises_;  // so what one unit writes to a buffer, another may read
+    std::vector<Id> ids_;
+    Loop loop_;
+    Id glsl_ = fresh();
+    Id push_constants_ = 0;
+    std::map<Specialization, Id> specialized_;
+    std::map<spv::BuiltIn, Id> built_ins_;
+    std::map<Id, Id> arenas_;  // all of shared memory, as an array of each type that is used
+};
+
+}  // namespace cubex::detail::gen::vulkan::spirv

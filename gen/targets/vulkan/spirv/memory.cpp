@@ -1,0 +1,190 @@
+// Arguments, arrays, accesses, atomics and barriers.
+#include "targets/vulkan/spirv/emitter.hpp"
+
+namespace cubex::detail::gen::vulkan::spirv {
+namespace {
+
+constexpr const char* explicit_layout = "SPV_KHR_workgroup_memory_explicit_layout";
+
+spv::Op atomic_instruction(Op op, Elem elem) {
+    switch (op) {
+        case Op::atomic_load: return spv::OpAtomicLoad;
+        case Op::atomic_exchange: return spv::OpAtomicExchange;
+        case Op::atomic_add: return is_float(elem) ? spv::OpAtomicFAddEXT : spv::OpAtomicIAdd;
+        case Op::atomic_min: return is_signed(elem) ? spv::OpAtomicSMin : spv::OpAtomicUMin;
+        case Op::atomic_max: return is_signed(elem) ? spv::OpAtomicSMax : spv::OpAtomicUMax;
+        case Op::atomic_and: return spv::OpAtomicAnd;
+        case Op::atomic_or: return spv::OpAtomicOr;
+        default: return spv::OpAtomicXor;
+    }
+}
+
+}  // namespace
+
+Id Emitter::variable(Id pointee, const Words& first_value) {
+    return make(function_head,
+                spv::OpVariable,
+                pointer(spv::StorageClassFunction, pointee),
+                Words{spv::StorageClassFunction} + first_value);
+}
+
+Id Emitter::emit_array(const Inst& inst) {
+    const auto length = static_cast<u32>(inst.op == Op::table ? inst.args.size() : inst.args[0]->number);
+    const Id array = declare_type(spv::OpTypeArray, {type(inst.type), number(length)});
+    if (inst.op == Op::local) return variable(array);
+    const Id table = variable(array, {make(globals, spv::OpConstantComposite, array, operands(inst))});
+    decorate(table, spv::DecorationNonWritable);
+    return table;
+}
+
+// Specialization::unit_mask says why an address needs this.
+Id Emitter::varying_zero() {
+    const Id unit = built_in(spv::BuiltInLocalInvocationIndex, Elem::u32);
+    return emit(spv::OpBitwiseAnd, Elem::u32, {unit, specialized(Specialization::unit_mask, "unit_mask")});
+}
+
+Id Emitter::emit_field(const Inst& inst) {
+    const auto type_of = [](const ArgumentBlock::Field& field) { return field.is_address() ? Elem::u64 : field.type; };
+    const bool overflows = block_.bytes > push_constant_bytes;
+    if (push_constants_ == 0) {
+        Words members;
+        Words offsets;
+        for (const ArgumentBlock::Field& field : block_.fields) {
+            members.push_back(type(type_of(field)));
+            offsets.push_back(field.offset);
+        }
+        push_constants_ =
+            global(spv::StorageClassPushConstant, overflows ? block({type(Elem::u64)}, {0}) : block(members, offsets));
+        name(push_constants_, "arguments");
+    }
+    const auto member = [&](std::size_t index, Type of) {
+        const Words path{push_constants_, number(static_cast<u32>(index))};
+        return emit(spv::OpLoad,
+                    of,
+                    {make(code, spv::OpAccessChain, pointer(spv::StorageClassPushConstant, type(of)), path)});
+    };
+    const std::size_t index = block_.index_of(inst);
+    const ArgumentBlock::Field& field = block_.fields[index];
+    const Type of = type_of(field);
+    Id value = !overflows ? member(index, of)
+                          : emit(spv::OpLoad,
+                                 of,
+                                 {buffer_pointer(member(0, Elem::u64), 0, {0, field.offset}, of),
+                                  spv::MemoryAccessAlignedMask,
+                                  of.bytes()});
+    if (field.is_address()) value = emit(spv::OpIAdd, of, {value, emit(spv::OpUConvert, of, {varying_zero()})});
+    if (field.name != nullptr) name(value, field.name);
+    return value;
+}
+
+Id Emitter::buffer_pointer(Id first, Id index, Step step, Type pointee) {
+    if (pointee == Elem::u8) require(feature_bytes, spv::CapabilityStorageBuffer8BitAccess);
+    if (pointee == Elem::u16) require(feature_shorts, spv::CapabilityStorageBuffer16BitAccess);
+    if (step.stride != 0) {
+        first = emit(spv::OpIAdd,
+                     Elem::u64,
+                     {first, emit(spv::OpIMul, Elem::u64, {index, constant(Elem::u64, step.stride)})});
+    }
+    if (step.offset != 0) first = emit(spv::OpIAdd, Elem::u64, {first, constant(Elem::u64, step.offset)});
+    return make(code, spv::OpConvertUToPtr, pointer(spv::StorageClassPhysicalStorageBuffer, type(pointee)), {first});
+}
+
+Id Emitter::shared_pointer(const Inst& address) {
+    const Id element = type(address.type);
+    const u32 size = address.type.bytes();
+    Id& arena = arenas_[element];
+    if (arena == 0) {
+        require(feature_shared, spv::CapabilityWorkgroupMemoryExplicitLayoutKHR, explicit_layout);
+        if (size == 1) require(feature_shared_bytes, spv::CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR);
+        if (size == 2) require(feature_shared_shorts, spv::CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR);
+        // A type of its own, since a local array of the same length may have no stride.
+        const Id array = fresh();
+        add(globals, spv::OpTypeArray, {array, element, number(shared_bytes_ / size)});
+        decorate(array, spv::DecorationArrayStride, {size});
+        arena = global(spv::StorageClassWorkgroup, block({array}, {0}));
+    }
+
+    // The whole offset is a multiple of the size, but where its two parts are not, they must be added in bytes.
+    const Step step = Step::of(address);
+    const u32 offset = static_cast<u32>(address.args[0]->number) + step.offset;
+    const u32 unit = step.stride % size == 0 && offset % size == 0 ? size : 1;
+    Id index = get(address.args[1]);
+    if (step.stride != unit) index = emit(spv::OpIMul, Elem::u32, {index, number(step.stride / unit)});
+    if (offset != 0) index = emit(spv::OpIAdd, Elem::u32, {index, number(offset / unit)});
+    if (unit != size) index = emit(spv::OpUDiv, Elem::u32, {index, number(size)});
+    if (!address.args[1]->is_constant()) index = emit(spv::OpIAdd, Elem::u32, {index, varying_zero()});
+    return make(code, spv::OpAccessChain, pointer(spv::StorageClassWorkgroup, element), {arena, number(0), index});
+}
+
+Id Emitter::emit_address(const Inst& address) {
+    const Value root = address.args[0];
+    const Value index = address.args[1];
+    if (root->op == Op::shared) return shared_pointer(address);
+    if (root->op != Op::buffer)
+        return make(code,
+                    spv::OpAccessChain,
+                    pointer(spv::StorageClassFunction, type(address.type)),
+                    {get(root), get(index)});
+    const Id wide = index->type == Elem::u64 ? get(index) : emit(spv::OpUConvert, Elem::u64, {get(index)});
+    return buffer_pointer(get(root), wide, Step::of(address), address.type);
+}
+
+Id Emitter::emit_access(const Inst& inst) {
+    const Value place = inst.args[0];
+    const Value root = root_of(place);
+    Words memory;
+    if (root->op == Op::shared) memory = {spv::MemoryAccessNonPrivatePointerMask};
+    if (root->op == Op::buffer) {
+        memory = {spv::MemoryAccessAlignedMask, place->type.bytes()};
+        if (!kernel_.is_input(*root) && synchronises_) memory[0] |= spv::MemoryAccessNonPrivatePointerMask;
+    }
+    if (inst.op == Op::load) {
+        const Id value = emit(spv::OpLoad, place->type, Words{get(place)} + memory);
+        return inst.type == place->type ? value : emit(spv::OpUConvert, inst.type, {value});
+    }
+    const Value value = inst.args[1];
+    add(code,
+        spv::OpStore,
+        Words{get(place), value->type == place->type ? get(value) : emit(spv::OpUConvert, place->type, {get(value)})} +
+            memory);
+    return 0;
+}
+
+Id Emitter::emit_atomic(const Inst& inst) {
+    const Value place = inst.args[0];
+    const bool shared = root_of(place)->op == Op::shared;
+    if (is_float(place->type.elem))
+        require(feature_atomic_add_f32, spv::CapabilityAtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add");
+    if (place->type.bits() == 64)
+        require(shared ? feature_shared_atomic_64 : feature_atomic_64, spv::CapabilityInt64Atomics);
+
+    const Id relaxed = number(spv::MemorySemanticsMaskNone);
+    Words arguments{get(place), number(shared ? spv::ScopeWorkgroup : spv::ScopeDevice), relaxed};
+    if (inst.op == Op::atomic_compare_exchange) {
+        return emit(spv::OpAtomicCompareExchange,
+                    inst.type,
+                    arguments + Words{relaxed, get(inst.args[2]), get(inst.args[1])});
+    }
+    if (inst.op != Op::atomic_load) arguments.push_back(get(inst.args[1]));
+    if (inst.op != Op::atomic_store) return emit(atomic_instruction(inst.op, inst.type.elem), inst.type, arguments);
+    add(code, spv::OpAtomicStore, arguments);
+    return 0;
+}
+
+void Emitter::emit_barrier(const Inst& inst) {
+    constexpr u32 shared_memory = u32{spv::MemorySemanticsAcquireReleaseMask} |
+                                  spv::MemorySemanticsWorkgroupMemoryMask | spv::MemorySemanticsMakeAvailableMask |
+                                  spv::MemorySemanticsMakeVisibleMask;
+    constexpr u32 all_memory = shared_memory | spv::MemorySemanticsUniformMemoryMask;
+    if (inst.op == Op::sync_plane) require(feature_planes, spv::CapabilityGroupNonUniform);
+    const Id scope = number(inst.op == Op::sync_plane ? spv::ScopeSubgroup
+                            : inst.op == Op::fence    ? spv::ScopeDevice
+                                                      : spv::ScopeWorkgroup);
+    if (inst.op == Op::fence || inst.op == Op::fence_cube)
+        return add(code, spv::OpMemoryBarrier, {scope, number(all_memory)});
+    add(code,
+        spv::OpControlBarrier,
+        {scope, scope, number(inst.number == orders_only_shared ? shared_memory : all_memory)});
+}
+
+}  // namespace cubex::detail::gen::vulkan::spirv

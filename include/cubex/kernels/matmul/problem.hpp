@@ -1,0 +1,67 @@
+// The parameters of a matmul, which all its variants share.
+#pragma once
+#include <cubex/kernels/products/operand_tiles.hpp>
+
+namespace cubex::detail::blocks {
+
+template <class Factor, int rank, class Epilogue, class... Extra> struct Matmul {
+    static_assert(rank == 2 || rank == 3, "cubex: matmul takes matrices, or tensors with one more axis for a batch");
+
+    using Operand = Factor;
+    using T = Held<Operand>;
+    using Finished =
+        decltype(call_leading(Epilogue{}, Any<SumOf<T>>{}, Any<usize>{}, Any<usize>{}, Any<usize>{}, Extra{}...));
+    using Result = element_t<Finished>;
+    using A = InTensor<"a", T, rank>;
+    using B = InTensor<"b", T, rank>;
+    using Output = OutTensor<"output", Result, rank>;
+
+    static constexpr A a{};
+    static constexpr B b{};
+    static constexpr Output output{};
+    static constexpr int down = rank - 2;
+    static constexpr int across = rank - 1;
+
+    // Whether the epilogue looks at these.
+    static constexpr bool sees_row = uses_argument<Finished, 1>;
+    static constexpr bool sees_column = uses_argument<Finished, 2>;
+    static constexpr bool sees_batch = uses_argument<Finished, 3>;
+
+    static constexpr auto batches() { return product_over<rank - 2>(shape_of(output)); }
+    static constexpr auto rows() { return output.shape(lit<down>); }
+    static constexpr auto columns() { return output.shape(lit<across>); }
+    static constexpr auto depth() { return a.shape(lit<across>); }
+
+    static constexpr auto is_by_columns() { return output.stride(lit<down>) == 1_c && step_of(output) != 1_c; }
+    static constexpr auto pass_on(auto... operands) { return launch(later_variants, operands..., Extra{}...); }
+
+    // The lambda of a kernel or of steps, whose body is `make()`.
+    static constexpr auto taking(auto make) {
+        return [=](A, B, Output, Extra...) {
+            auto product =
+                expects(a.shape(lit<down>) == rows(),
+                        expects(b.shape(lit<down>) == depth(), expects(b.shape(lit<across>) == columns(), make())));
+            return expects_over<rank - 2>(fits_in(a, output), expects_over<rank - 2>(fits_in(b, output), product));
+        };
+    }
+
+    // Calls `use` with the coordinates that a tensor has for these.
+    static constexpr auto at(auto x, auto batch, auto row, auto column, auto use) {
+        if constexpr (rank == 2) {
+            return use(row, column);
+        } else {
+            return use(select(x.shape(0_c) == 1_c, 0_c, batch), row, column);
+        }
+    }
+
+    // Where a tensor's matrix begins in its storage.
+    static constexpr auto start(auto x, auto batch) {
+        return sum_over<rank - 2>([=](auto axis) { return batch * select(x.shape(axis) == 1_c, 0_c, x.stride(axis)); });
+    }
+
+    static constexpr auto finish = fn([](auto sum, auto batch, auto row, auto column) {
+        return call_leading(Epilogue{}, sum, row, column, batch, Extra{}...);
+    });
+};
+
+}  // namespace cubex::detail::blocks

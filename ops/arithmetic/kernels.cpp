@@ -1,0 +1,116 @@
+// Arithmetic, element by element.
+#include <cubex/kernels/elementwise.hpp>
+#include <numbers>
+
+#include "arithmetic/choices.hpp"
+#include "common/exports.hpp"
+
+using namespace cubex_ops;
+
+namespace {
+
+using Which = Scalar<"which", u32>;
+
+template <auto value> constexpr auto label = lit<static_cast<u32>(value)>;
+
+constexpr auto binary = fn([](auto first, auto second, auto which) {
+    using T = scalar_t<decltype(first)>;
+    auto a = cast<Widened<T>>(first);
+    auto b = cast<Widened<T>>(second);
+    return cast<T>(switch_(which,
+                           case_(label<Binary::add>, a + b),
+                           case_(label<Binary::subtract>, a - b),
+                           case_(label<Binary::multiply>, a * b),
+                           case_(label<Binary::divide>, a / b),
+                           case_(label<Binary::minimum>, minimum(a, b)),
+                           default_(maximum(a, b))));
+});
+
+constexpr auto polynomial(auto t, auto first, auto... rest) {
+    if constexpr (sizeof...(rest) == 0) {
+        return t * first;
+    } else {
+        return t * (first + polynomial(t, rest...));
+    }
+}
+
+// The share of a normal distribution that lies past `size`, which is not negative. Below f64 it is a minimax fit on
+// [0, 14], at a third of the cost of erfc, with a relative error of 1.2e-7, or 2e-6 for f16 and bf16.
+template <class T>
+constexpr auto normal_tail = fn([](auto size) {
+    if constexpr (sizeof(T) == 8) {
+        return 0.5_c * erfc(size * lit<std::numbers::sqrt2 / 2>);
+    } else {
+        return fast::exp2(size * size * lit<-std::numbers::log2e / 2>) *
+               let(fast::recip(1_c + 0.375_c * size), [](auto t) {
+                   if constexpr (sizeof(T) == 2) {
+                       return polynomial(t,
+                                         0.149610948_c,
+                                         0.149202322_c,
+                                         0.133910837_c,
+                                         0.0549118059_c,
+                                         0.127886185_c,
+                                         -0.1637697_c,
+                                         0.0482484896_c);
+                   } else {
+                       return polynomial(t,
+                                         0.149621293_c,
+                                         0.149235889_c,
+                                         0.131531611_c,
+                                         0.0748603642_c,
+                                         0.0517369024_c,
+                                         -0.00662446767_c,
+                                         -0.132539615_c,
+                                         0.109055527_c,
+                                         -0.0268775821_c);
+                   }
+               });
+    }
+});
+
+// With 1 + erf(x / sqrt(2)), nothing would be left of the result for a negative x.
+template <class T>
+constexpr auto gelu = fn([](auto x) {
+    return let(min(abs(x), 40_c), [=](auto size) { return select(x < 0_c, 0_c, x) - size * normal_tail<T>(size); });
+});
+
+// `factor` times the sigmoid of x, by an exponential that cannot overflow.
+constexpr auto times_sigmoid = fn([](auto factor, auto x) {
+    return let(exp(-abs(x)), [=](auto small) {
+        return select(x < 0_c, max(factor, limits<scalar_t<decltype(x)>>::min) * small, factor) / (1_c + small);
+    });
+});
+
+constexpr auto unary = fn([](auto given, auto which) {
+    using T = scalar_t<decltype(given)>;
+    auto x = cast<Widened<T>>(given);
+    return cast<T>(switch_(
+        which,
+        case_(label<Unary::negate>, -x),
+        case_(label<Unary::abs>, abs(x)),
+        case_(label<Unary::relu>, select(x < 0_c, 0_c, x)),
+        case_(label<Unary::exp>, exp(x)),
+        case_(label<Unary::log>, log(x)),
+        case_(label<Unary::sqrt>, sqrt(x)),
+        case_(label<Unary::tanh>, tanh(x)),
+        case_(label<Unary::sigmoid>, label<Unary::silu>, times_sigmoid(select(which == label<Unary::silu>, x, 1_c), x)),
+        default_(gelu<T>(x))));
+});
+
+template <class... Ts> constexpr auto mapped(auto f) {
+    return variants(
+        only_for<target::gpu>(map_lines<rank, Moving::lines, Moving::scalars>(types<Ts...>, types<Which>, f)),
+        map_lines<rank, Moving::anything>(types<Ts...>, types<Which>, f));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return export_all(argc,
+                      argv,
+                      launcher_for(
+                          "binary",
+                          []<class T> { return mapped<T, T>(binary); },
+                          built(ordered)),
+                      launcher_for("unary", []<class T> { return mapped<T>(unary); }, built(floats)));
+}

@@ -1,0 +1,15 @@
+// Attention.
+#include <cubex/kernels/attention.hpp>
+
+#include "common/exports.hpp"
+
+using namespace cubex_ops;
+
+int main(int argc, char** argv) {
+    return export_all(argc,
+                      argv,
+                      launcher_for(
+                          "attention",
+                          []<class T> { return variants(attention<T, 64>(), attention<T, 128>()); },
+                          built(narrow_floats)));
+}

@@ -1,0 +1,4 @@
+family_sets = {'conv': files('kernels.cpp')}
+family_host = files('host.cpp')
+family_computes = true
+family_spares_registers = true

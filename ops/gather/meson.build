@@ -1,0 +1,2 @@
+family_sets = {'gathers': files('kernels.cpp')}
+family_host = files('host.cpp')

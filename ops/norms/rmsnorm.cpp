@@ -1,0 +1,10 @@
+// The kernels of rmsnorm, which are many enough to build apart.
+#include <cubex/kernels/norms.hpp>
+
+#include "common/exports.hpp"
+
+using namespace cubex_ops;
+
+int main(int argc, char** argv) {
+    return export_all(argc, argv, launcher_for("rmsnorm", []<class T> { return rmsnorm<T, rank>(); }, built(floats)));
+}

@@ -1,0 +1,13 @@
+// Copies of weights that have a stride.
+#include "common/exports.hpp"
+
+using namespace cubex_ops;
+
+template <class T>
+constexpr auto densify = wide_indices(strided(kernel([](InTensor<"from", T, 1> from, Out<"to", T> to) {
+    return over(to.len(), [=](auto i) { return to[i] = from[i]; });
+})));
+
+int main(int argc, char** argv) {
+    return export_all(argc, argv, launcher_for("densify", []<class T> { return densify<T>; }, built(floats)));
+}

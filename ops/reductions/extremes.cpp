@@ -1,0 +1,69 @@
+// The least and the greatest elements, and their places. A kernel serves both, and chooses by a scalar.
+#include <boost/hana/define_struct.hpp>
+#include <cubex/kernels/reduce.hpp>
+
+#include "common/exports.hpp"
+
+using namespace cubex_ops;
+
+namespace {
+
+// An integer that is greatest for the element that is wanted. A NaN always is, and the two zeros are equal.
+constexpr auto merit_of = fn([](auto x, auto least) {
+    using T = element_t<decltype(x)>;
+    auto flip = select(least, limits<Bits<T>>::max, 0_c);
+    if constexpr (Float<T>) {
+        return select(is_nan(x), limits<Bits<T>>::max, ordered_bits(select(x == 0_c, 0_c, x)) ^ flip);
+    } else {
+        return ordered_bits(x) ^ flip;
+    }
+});
+
+template <class Merit> struct Candidate {
+    BOOST_HANA_DEFINE_STRUCT(Candidate, (u64, index), (Merit, merit));
+};
+
+// The greatest elements, or with `least` the least. A NaN wins.
+template <class T> constexpr auto extreme() {
+    // It reverses the order, and is its own inverse.
+    constexpr auto flipped = fn([](auto x, auto, auto least) {
+        if constexpr (Float<T>) {
+            return x * select(least, cast<Widened<T>>(-1_c), 1_c);
+        } else {
+            return x ^ select(least, ~cast<T>(0_c), 0_c);
+        }
+    });
+    constexpr auto after = fn([=](auto x, auto count, auto least) { return cast<T>(flipped(x, count, least)); });
+    if constexpr (Float<T>) {
+        return reduce<T, rank, Scalar<"least", bool>>(limits<Widened<T>>::neg_infinity, maximum, flipped, after);
+    } else {
+        return reduce<T, rank, Scalar<"least", bool>>(limits<T>::min, maximum, flipped, after);
+    }
+}
+
+// The first place of the same, as an i64 that counts the reduced elements with the last axis fastest.
+template <class T> constexpr auto arg_extreme() {
+    using C = Candidate<Bits<Widened<T>>>;
+    constexpr auto join = fn([](auto a, auto b) {
+        auto merit = member<&C::merit>;
+        auto index = member<&C::index>;
+        return select((a[merit] > b[merit]) | ((a[merit] == b[merit]) & (a[index] < b[index])), a, b);
+    });
+    return reduce<T, rank, Scalar<"least", bool>>(
+        make<C>(limits<u64>::max, 0_c),
+        join,
+        fn([](auto x, auto index, auto least) { return make<C>(cast<u64>(index), merit_of(x, least)); }),
+        fn([](auto best) { return cast<i64>(best[member<&C::index>]); }));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return export_all(argc,
+                      argv,
+                      launcher_for(
+                          "extreme",
+                          []<class T> { return extreme<T>(); },
+                          built(ordered)),
+                      launcher_for("arg_extreme", []<class T> { return arg_extreme<T>(); }, built(ordered)));
+}
