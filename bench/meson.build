@@ -20,7 +20,7 @@ if cudart.found()
   bench_sources += files('ops/bench.cpp', 'ops/jobs.cpp', 'ops/torch_peer.cpp')
   bench_sources += custom_target(input: 'ops/cub_peers.cu', output: 'cub_peers.o', depend_files: 'ops/cub_peers.hpp',
                                  command: [nvcc, peer_args, '-c', '@INPUT@', '-o', '@OUTPUT@'])
-  bench_sources += files('products/bench.cpp', 'products/cublas.cpp')
+  bench_sources += files('products/bench.cpp', 'products/cublas.cpp', 'products/fused.cpp')
   # Nothing runs these on a CPU, and they are many.
   bench_sources += custom_target(
     output: ['products.cubex.hpp', 'products.cubex.cpp', 'products.cubex.o'],
@@ -59,7 +59,7 @@ if cudart.found() and vulkan_found and glslang.found() and bin2c.found()
 endif
 
 foreach name : bench_names
-  generate = executable(name + '-gen', name / 'kernels.cpp', dependencies: cubex_gen_dep)
+  generate = executable(name + '-gen', name / 'kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
   bench_sources += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
 endforeach
 alias_target('benchmarks', bench_programs,

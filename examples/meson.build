@@ -10,15 +10,16 @@ foreach folder : lessons
 endforeach
 
 foreach folder, name : example_sets
-  generate = executable(folder + '-gen', folder / 'kernels.cpp', dependencies: cubex_gen_dep)
+  generate = executable(folder + '-gen', folder / 'kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
   example_kernels += {folder: custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'],
                                             command: [generate, '@OUTPUT@'])}
 endforeach
 
+example_ops = {'10_library': [ops_family_deps['sort'], ops_family_deps['scans']], 'matmul_ladder': cubex_ops_dep}
 example_dep = declare_dependency(dependencies: [cubex_dep, boost_dep, standalone_dep])
 foreach folder : lessons
   example_programs += executable(folder, folder / 'main.cpp', example_kernels[folder],
-                                 dependencies: [example_dep, folder in ['10_library', 'matmul_ladder'] ? cubex_ops_dep : []])
+                                 dependencies: [example_dep, example_ops.get(folder, [])], override_options: in_one_unit)
 endforeach
 
 # Each of the rest is built if its packages are there.
@@ -29,24 +30,25 @@ pcre2_dep = dependency('libpcre2-8', version: '>=10.40', include_type: 'system',
 if json_dep.found() and pcre2_dep.found()
   applications += {'gpt2': executable('gpt2', 'gpt2/config.cpp', 'gpt2/generation.cpp', 'gpt2/main.cpp', 'gpt2/tokenizer.cpp',
                                       'gpt2/weights.cpp', 'gpt2/words.cpp', example_kernels['gpt2'],
-                                      dependencies: [example_dep, cubex_ops_dep, json_dep, pcre2_dep])}
+                                      dependencies: [example_dep, cubex_ops_dep, json_dep, pcre2_dep], override_options: in_one_unit)}
 endif
 
 png_dep = dependency('libpng', version: '>=1.6', include_type: 'system', required: false)
 foreach folder : png_dep.found() ? ['heat', 'path_tracer'] : []
-  applications += {folder: executable(folder, folder / 'main.cpp', example_kernels[folder], dependencies: [example_dep, png_dep])}
+  applications += {folder: executable(folder, folder / 'main.cpp', example_kernels[folder], dependencies: [example_dep, png_dep],
+                                      override_options: in_one_unit)}
 endforeach
 
 mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: false)
 if png_dep.found() and mpi_dep.found()
   applications += {'heat_mpi': executable('heat_mpi', 'heat_mpi/main.cpp', example_kernels['heat'],
-                                          dependencies: [cubex_dep, png_dep, mpi_dep])}
+                                          dependencies: [cubex_dep, png_dep, mpi_dep], override_options: in_one_unit)}
 endif
 
 nccl_dep = dependency('nccl', include_type: 'system', required: false)
 if cuda_found and nccl_dep.found()
   applications += {'all_reduce': executable('all_reduce', 'all_reduce/main.cpp', example_kernels['all_reduce'],
-                                            dependencies: [cubex_dep, cuda_headers_dep, nccl_dep])}
+                                            dependencies: [cubex_dep, cuda_headers_dep, nccl_dep], override_options: in_one_unit)}
 endif
 
 # nanobind is compiled from the source that its Python package holds.
@@ -57,7 +59,8 @@ if example_python.found() and example_python.dependency(required: false).found()
     include_directories: include_directories(nanobind / 'include', nanobind / 'ext/robin_map/include', is_system: true),
     dependencies: example_python.dependency(include_type: 'system'))
   nanobind_lib = static_library('nanobind', nanobind / 'src/nb_combined.cpp', cpp_args: ['-w', '-fno-strict-aliasing'],
-                                gnu_symbol_visibility: 'hidden', pic: true, dependencies: nanobind_dep)
+                                gnu_symbol_visibility: 'hidden', pic: true, dependencies: nanobind_dep,
+                                override_options: ['optimization=0'])
   applications += {'python': example_python.extension_module('gated', 'python/module.cpp', example_kernels['python'],
                                                              link_with: nanobind_lib, dependencies: [cubex_dep, nanobind_dep])}
 endif

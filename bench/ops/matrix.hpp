@@ -36,9 +36,7 @@ public:
 
     [[nodiscard]] cubex::View<T> flat() const { return *buffer_; }
     [[nodiscard]] cubex::Tensor<T, 2> whole() const { return tensor(flat(), {shape_.rows, shape_.columns}); }
-    [[nodiscard]] cubex::View<cubex::u8> bytes() const {
-        return cubex::detail::Internals::view<cubex::u8>(cubex::detail::Internals::region(flat()));
-    }
+    [[nodiscard]] cubex::View<cubex::u8> bytes() const { return cubex::AnyTensor(flat()).storage<cubex::u8>(); }
 
     [[nodiscard]] Numbers part(std::size_t first, std::size_t count) const {
         Numbers numbers;

@@ -1,6 +1,8 @@
 // What a user would build from the blocks.
 #include <cubex/generate.hpp>
+#include <cubex/kernels/elementwise.hpp>
 #include <cubex/kernels/matmul.hpp>
+#include <cubex/kernels/reduce.hpp>
 
 using namespace cubex::kernels;
 
@@ -16,5 +18,7 @@ int main(int argc, char** argv) {
     return cubex::generate(argc,
                            argv,
                            launcher("fused", matmul<bf16, 2, In<"bias", bf16>>(bias_and_gelu)),
+                           launcher("add", map_tensors<4, f32, f32>(plus)),
+                           launcher("sum", reduce<f32, 4>(0_c, plus)),
                            launcher("portable", portable_matmul<f16, 2>()));
 }

@@ -13,7 +13,7 @@ namespace {
 
 detail::Listing list_with(const char* name, const char* value) {
     const test::Setting setting(name, value);
-    return detail::list_cpu_devices();
+    return detail::cpu::about.list();
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ using namespace test;
 
 namespace {
 
-constexpr u32 count = 256;
-constexpr std::size_t bytes = count * sizeof(u32);
+constexpr u32 word_count = 256;
+constexpr std::size_t bytes = word_count * sizeof(u32);
 
 struct CudaApplication : OnDevice {
     CudaApplication() {
@@ -20,7 +20,7 @@ struct CudaApplication : OnDevice {
         CUDA(cuCtxPushCurrent)(cuda_context(device));
         CUDA(cuStreamCreate)(&theirs, 0U);
         CUDA(cuMemAlloc)(&memory, bytes);
-        CUDA(cuMemsetD32Async)(memory, 1U, count, theirs);
+        CUDA(cuMemsetD32Async)(memory, 1U, word_count, theirs);
     }
     CudaApplication(const CudaApplication&) = delete;
     CudaApplication& operator=(const CudaApplication&) = delete;
@@ -32,7 +32,7 @@ struct CudaApplication : OnDevice {
 
     [[nodiscard]] u32* pointer() const { return reinterpret_cast<u32*>(memory); }
     [[nodiscard]] Words contents() const {
-        Words words(count);
+        Words words(word_count);
         CUDA(cuStreamSynchronize)(theirs);
         CUDA(cuMemcpyDtoH)(words.data(), memory, bytes);
         return words;
@@ -56,14 +56,14 @@ TEST_CASE_METHOD(CudaApplication, "kernels run on the application's stream and m
     {
         const Stream adopted = adopt_cuda_stream(device, handle);
         CHECK(cuda_stream(adopted) == handle);
-        const auto y = adopt_cuda_memory(device, pointer(), count);
+        const auto y = adopt_cuda_memory(device, pointer(), word_count);
         work::twice(adopted, y, 0);
-        Buffer<u32> between = adopted.allocate<u32>(count);
-        work::late_copy(adopted, adopted.upload(counting(count)), between, rounds);
+        Buffer<u32> between = adopted.allocate<u32>(word_count);
+        work::late_copy(adopted, adopted.upload(counting(word_count)), between, rounds);
         work::accumulate(adopted, between, y);
     }
-    stream.fill(device.allocate<u32>(count), 0);
-    CHECK(contents() == counting(count, 2));
+    stream.fill(device.allocate<u32>(word_count), 0);
+    CHECK(contents() == counting(word_count, 2));
 }
 
 TEST_CASE_METHOD(CudaApplication, "memory that the device cannot reach is refused") {
@@ -74,21 +74,21 @@ TEST_CASE_METHOD(CudaApplication, "memory that the device cannot reach is refuse
 }
 
 TEST_CASE_METHOD(CudaApplication, "the application works on cubex's stream, events and memory") {
-    Buffer<u32> x = device.allocate<u32>(count);
-    Buffer<u32> y = device.allocate<u32>(count);
-    CUDA(cuMemsetD32Async)(reinterpret_cast<CUdeviceptr>(cuda_pointer(stream, x)), 8U, count, cuda_stream(stream));
+    Buffer<u32> x = device.allocate<u32>(word_count);
+    Buffer<u32> y = device.allocate<u32>(word_count);
+    CUDA(cuMemsetD32Async)(reinterpret_cast<CUdeviceptr>(cuda_pointer(stream, x)), 8U, word_count, cuda_stream(stream));
     work::late_copy(stream, x, y, rounds);
     const Event end = stream.event();
     CUDA(cuStreamWaitEvent)(theirs, cuda_event(end), 0U);
     CUDA(cuMemcpyAsync)(memory, reinterpret_cast<CUdeviceptr>(cuda_pointer(stream, y)), bytes, theirs);
-    CHECK(contents() == Words(count, 8));
+    CHECK(contents() == Words(word_count, 8));
 }
 
 TEST_CASE_METHOD(CudaApplication, "a capture frees what an earlier one kept") {
     const Stream adopted = adopt_cuda_stream(device, theirs);
     for (int round = 0; round < 20; ++round) {
         CUgraph graph = nullptr;
-        const auto y = adopt_cuda_memory(device, pointer(), count);
+        const auto y = adopt_cuda_memory(device, pointer(), word_count);
         work::add(adopted, y, 1);
         CUDA(cuStreamBeginCapture)(theirs, CU_STREAM_CAPTURE_MODE_GLOBAL);
         work::add(adopted, y, 100);
@@ -96,7 +96,7 @@ TEST_CASE_METHOD(CudaApplication, "a capture frees what an earlier one kept") {
         CUDA(cuGraphDestroy)(graph);
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
-    CHECK(contents() == Words(count, 21));
+    CHECK(contents() == Words(word_count, 21));
     device.trim();
 }
 
@@ -107,14 +107,14 @@ TEST_CASE_METHOD(CudaApplication, "the application captures first launches, scra
     CUDA(cuStreamBeginCapture)(theirs, CU_STREAM_CAPTURE_MODE_GLOBAL);
     {
         const Stream adopted = adopt_cuda_stream(device, theirs);
-        const auto y = adopt_cuda_memory(device, pointer(), count);
+        const auto y = adopt_cuda_memory(device, pointer(), word_count);
         work::twice(adopted, y, 0);
-        work::accumulate(adopted, adopted.upload(Words(count, 1)), y);
+        work::accumulate(adopted, adopted.upload(Words(word_count, 1)), y);
         CHECK_REFUSED(adopted.synchronize(), invalid_argument, "is recording");
     }
     CUDA(cuStreamEndCapture)(theirs, &graph);
     CHECK_FALSE(exists(cache.tuning));
-    CHECK(contents() == Words(count, 1));
+    CHECK(contents() == Words(word_count, 1));
 
     CUgraphExec executable = nullptr;
     CUDA(cuGraphInstantiateWithFlags)(&executable, graph, 0U);
@@ -122,7 +122,7 @@ TEST_CASE_METHOD(CudaApplication, "the application captures first launches, scra
     device.trim();
     CHECK(device.memory().used_bytes != 0);
     for (int i = 0; i < 3; ++i) CUDA(cuGraphLaunch)(executable, theirs);
-    CHECK(contents() == Words(count, 15));
+    CHECK(contents() == Words(word_count, 15));
 
     // The driver says on a thread of its own that the graph has gone.
     CUDA(cuGraphExecDestroy)(executable);

@@ -11,12 +11,12 @@ namespace {
 
 PFN_vkGetInstanceProcAddr find_in_instance = nullptr;
 PFN_vkGetDeviceProcAddr find_in_device = nullptr;
-PFN_vkQueueSubmit submit = nullptr;
-int submissions = 0;
+PFN_vkQueueSubmit real_submit = nullptr;
+int submitted = 0;
 
 VkResult count_submission(VkQueue queue, u32 count, const VkSubmitInfo* batches, VkFence fence) {
-    ++submissions;
-    return submit(queue, count, batches, fence);
+    ++submitted;
+    return real_submit(queue, count, batches, fence);
 }
 
 template <class Function> PFN_vkVoidFunction replace(PFN_vkVoidFunction found, Function& real, Function own) {
@@ -26,7 +26,7 @@ template <class Function> PFN_vkVoidFunction replace(PFN_vkVoidFunction found, F
 
 PFN_vkVoidFunction spy_on_device(VkDevice device, const char* name) {
     const PFN_vkVoidFunction found = find_in_device(device, name);
-    return name == std::string_view("vkQueueSubmit") ? replace(found, submit, &count_submission) : found;
+    return name == std::string_view("vkQueueSubmit") ? replace(found, real_submit, &count_submission) : found;
 }
 
 PFN_vkVoidFunction spy_on_instance(VkInstance instance, const char* name) {
@@ -42,10 +42,10 @@ Device counted(const Device& own) {
 }
 
 int submissions_of(const Stream& stream, const std::function<void()>& work) {
-    const int before = submissions;
+    const int before = submitted;
     work();
     stream.synchronize();
-    return submissions - before;
+    return submitted - before;
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ constexpr u8 poison = 0x7B;
 
 template <class Visit> void with_type(Elem elem, const Visit& visit) {
     [&]<class... Ts>() {
-        ((elem == detail::ops::elem_of<Ts> ? visit.template operator()<Ts>() : void()), ...);
+        ((elem == cubex::element_type_of<Ts> ? visit.template operator()<Ts>() : void()), ...);
     }.template operator()<bool, i8, u8, i16, u16, i32, u32, i64, u64, e4m3, e5m2, f16, bf16, f32, f64>();
 }
 

@@ -10,7 +10,7 @@ namespace test {
 
 using Shape = std::vector<std::size_t>;
 using Numbers = std::vector<double>;
-using Elem = cubex::detail::Elem;
+using Elem = cubex::ElementType;
 
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double infinity = std::numeric_limits<double>::infinity();

@@ -42,8 +42,8 @@ double fraction(Elem elem, std::size_t index) {
     return std::ldexp(static_cast<double>(bits_of(elem, index) >> (elem == Elem::f64 ? 11 : 8)), -digits_of(elem));
 }
 
-const std::vector shapes = in_rows(0, around({4, 1024, 2048}), {{0, 3}, {5, 7, 3}});
-const std::vector<Shape> common{{9, 3, 20}};
+const std::vector drawn_shapes = in_rows(0, around({4, 1024, 2048}), {{0, 3}, {5, 7, 3}});
+const std::vector<Shape> usual_shapes{{9, 3, 20}};
 
 }  // namespace
 
@@ -62,7 +62,7 @@ TEST_CASE("Philox4x32-10 gives the published answers") {
 }
 
 TEST_CASE("random bits depend on an element's place alone") {
-    for_cases({Elem::u32}, shapes, common, [](const Case& c) {
+    for_cases({Elem::u32}, drawn_shapes, usual_shapes, [](const Case& c) {
         const Array y(c.elem, c.shape, c.output);
         ops::random_bits(stream(), y, seed);
         CHECK_EXACT(y, tabulate<double>(size_of(c.shape), word));
@@ -70,7 +70,7 @@ TEST_CASE("random bits depend on an element's place alone") {
 }
 
 TEST_CASE("uniform has exactly these bits, and stays below its end") {
-    for_cases(floats, shapes, common, [](const Case& c) {
+    for_cases(floats, drawn_shapes, usual_shapes, [](const Case& c) {
         const Array y(c.elem, c.shape, c.output);
         ops::uniform(stream(), y, seed, -2, 2);
         CHECK_EXACT(y, tabulate<double>(size_of(c.shape), [&](std::size_t i) {
@@ -85,7 +85,7 @@ TEST_CASE("uniform has exactly these bits, and stays below its end") {
 }
 
 TEST_CASE("normal is Box and Muller's transform") {
-    for_cases(floats, {{0}, {1}, {4099}}, common, [](const Case& c) {
+    for_cases(floats, {{0}, {1}, {4099}}, usual_shapes, [](const Case& c) {
         const Array y(c.elem, c.shape, c.output);
         ops::normal(stream(), y, seed, 1, 2);
         const int digits = digits_of(c.elem);
@@ -120,7 +120,7 @@ TEST_CASE("normal has the same bits on every device, and the right moments") {
 }
 
 TEST_CASE("bernoulli") {
-    for_cases({Elem::boolean, Elem::bf16, Elem::f32, Elem::i64}, {{0}, {1}, {1025}}, common, [](const Case& c) {
+    for_cases({Elem::boolean, Elem::bf16, Elem::f32, Elem::i64}, {{0}, {1}, {1025}}, usual_shapes, [](const Case& c) {
         for (const double chance : {0.0, 0.25, 1.0}) {
             const Array y(c.elem, c.shape, c.output);
             ops::bernoulli(stream(), y, seed, chance);

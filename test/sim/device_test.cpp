@@ -69,14 +69,14 @@ TEST_CASE("with a target, the simulator takes only that target's variants") {
     for (const auto& [target, expected] : {std::pair{"", 1U}, {"cuda", 1U}, {"vulkan", 2U}, {"cpu", 3U}}) {
         CAPTURE(target);
         const test::Setting chosen("CUBEX_SIM_TARGET", target);
-        detail::DeviceState state(std::move(detail::list_sim_devices().adapters.at(0)));
+        detail::DeviceState state(std::move(detail::sim::about.list().adapters.at(0)));
         const Device device = state.handle();
         auto y = device.allocate<u32>(1);
         cluster_bugs::which(device.stream(), CubeCount(2), y);
         CHECK_ELEMENTS(y, {expected});
     }
     const test::Setting chosen("CUBEX_SIM_TARGET", "metal");
-    CHECK_REFUSED(detail::list_sim_devices(),
+    CHECK_REFUSED(detail::sim::about.list(),
                   invalid_argument,
                   R"(CUBEX_SIM_TARGET is "metal", and must be cuda, vulkan or cpu)");
 }
@@ -85,7 +85,7 @@ TEST_CASE("a plane may have from 1 to 64 units") {
     for (u32 plane = 1; plane <= 64; ++plane) {
         CAPTURE(plane);
         const test::Setting size("CUBEX_SIM_PLANE", std::to_string(plane));
-        detail::DeviceState state(std::move(detail::list_sim_devices().adapters.at(0)));
+        detail::DeviceState state(std::move(detail::sim::about.list().adapters.at(0)));
         const Device device = state.handle();
         CHECK(device.properties().plane_size == plane);
         auto y = device.allocate<u32>(134);
@@ -102,7 +102,7 @@ TEST_CASE("a bad setting is refused by name") {
     auto y = device.upload(std::vector<u32>(65));
     for (const char* value : {"0", "65", "-1", "8x", "8 8", "wide", "4294967304"}) {
         const test::Setting size("CUBEX_SIM_PLANE", value);
-        CHECK_REFUSED(detail::list_sim_devices(),
+        CHECK_REFUSED(detail::sim::about.list(),
                       invalid_argument,
                       "CUBEX_SIM_PLANE is \"" + std::string(value) + "\", and must be a whole number from 1 to 64");
     }

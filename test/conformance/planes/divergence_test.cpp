@@ -20,10 +20,10 @@ struct Unit {
     template <class... Turns> void meet(u32 place, Turns... turns) { meetings.push_back({place, turns...}); }
 };
 
-u32 plane_size() { return test::device().properties().plane_size; }
+u32 plane_width() { return test::device().properties().plane_size; }
 
 // The first unit of this one's plane. Only `over` has more than one cube here, and its cubes have 256 units.
-u32 plane_of(u32 position) { return position - position % 256 % plane_size(); }
+u32 plane_of(u32 position) { return position - position % 256 % plane_width(); }
 
 std::vector<u32> seeds_for(std::size_t units) {
     return test::tabulate<u32>(units, [](auto u) { return (u + 1) * 0x9E37'79B9 >> 7; });
@@ -97,8 +97,8 @@ TEST_CASE("a condition on a position parts a plane only where it falls inside it
         u.meet(u.position < 32 ? 0 : 1);
         u.meet(u.position <= 32 ? 2 : 3);
         if (u.position / 16 == 1) u.meet(4);
-        if (u.position / plane_size() == 1) u.meet(5);
-        if (u.position % plane_size() != 0) u.meet(6);
+        if (u.position / plane_width() == 1) u.meet(5);
+        if (u.position % plane_width() != 0) u.meet(6);
     });
 }
 
@@ -156,7 +156,7 @@ TEST_CASE("sync_plane shows the active units each other's writes") {
     auto x = test::upload(test::counting<u32>(48));
     divergence::neighbours(test::stream(), CubeCount(1), x);
     CHECK_ELEMENTS(x, test::tabulate<u32>(48, [](auto u) {
-                       const auto lane = u % plane_size();
-                       return lane % 4 < 2 && (lane | 1) < plane_size() ? u - lane + (lane ^ 1) : u;
+                       const auto lane = u % plane_width();
+                       return lane % 4 < 2 && (lane | 1) < plane_width() ? u - lane + (lane ^ 1) : u;
                    }));
 }
