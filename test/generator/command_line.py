@@ -145,7 +145,7 @@ def test_a_gpu_that_one_launcher_lacks_is_a_warning_and_is_not_offered(folder):
     assert done.returncode == 0, done.stderr
     assert done.stderr.startswith("cubex: warning: the launcher roomy has nothing that runs on sm_75"), done.stderr
     bodies = (folder / "set.cubex.cpp").read_text()
-    assert "cubin, 80" in bodies and "cubin, 75" not in bodies
+    assert '"sm_80", 80' in bodies and '"sm_75", 75' not in bodies
     assert generate(folder, "--targets=sm_75", kernels="roomy").returncode == 1
 
 

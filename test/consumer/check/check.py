@@ -77,7 +77,8 @@ def build_consumer(route, source, build, scratch, with_ops):
         built = kept.with_name(built.name)
         mirror(project, kept)
         careless = ["-Dcpp_args=-ffast-math", "-Dcpp_link_args=-ffast-math"]
-        run("meson", "setup", "--force-fallback-for=cubex", "-Doptimization=0", *careless, built, kept)
+        options = ["--force-fallback-for=cubex", "-Doptimization=0", "-Dcubex:ops_types=bf16"]
+        run("meson", "setup", *options, *careless, built, kept)
     else:
         staged = scratch / "installed here"
         run("meson", "install", "-C", build, "--no-rebuild", "--destdir", staged)
@@ -88,9 +89,11 @@ def build_consumer(route, source, build, scratch, with_ops):
             search = os.pathsep.join([str(package), *filter(None, [os.environ.get("PKG_CONFIG_PATH")])])
             run("meson", "setup", built, project, PKG_CONFIG_PATH=search)
 
-    programs = {"app": "main.cpp", "sets/main": "sets/main.cpp"} | (
-        {"sets/prebuilt": "sets/prebuilt.cpp"} if with_ops else {}
-    )
+    programs = {"app": "main.cpp", "sets/main": "sets/main.cpp"}
+    if with_ops:
+        programs["sets/prebuilt"] = "sets/prebuilt.cpp"
+    if route == "subproject":
+        programs["sets/one_family"] = "sets/one_family.cpp"
     run("ninja", "-C", built, *programs)
     return {built / program: CONSUMER / file for program, file in programs.items()}
 

@@ -12,4 +12,5 @@ executable('main', 'main.cpp', sets['image'], sets['image_blur'], dependencies: 
 ops_dep = dependency('cubex-ops', required: false)
 if ops_dep.found()
   executable('prebuilt', 'prebuilt.cpp', dependencies: ops_dep, build_by_default: false)
+  executable('one_family', 'one_family.cpp', dependencies: dependency('cubex-ops-softmax'), build_by_default: false)
 endif
