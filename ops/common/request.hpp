@@ -19,6 +19,11 @@ public:
         if (!((type == element_type_of<Ts> && (visit.template operator()<Ts>(), true)) || ...)) refuse_unbuilt();
     }
 
+    // For an operation that joins elements where it can, so that its refusal does not depend on the shape.
+    void require_built_size(const Operand& operand) const {
+        with_type(sizes, as_bits(operand.type), []<class> {});
+    }
+
     // Refuses an operand of another device.
     [[nodiscard]] Operand take(const char* name, const Input& given) const;
     // Also refuses one whose strides make two of its elements one.
@@ -49,7 +54,7 @@ public:
     const Stream& stream;
 
 private:
-    static const std::string& in_words(const std::string& words) { return words; }
+    static std::string in_words(std::string words) { return words; }
     static std::string in_words(std::integral auto number) { return std::to_string(number); }
 
     [[noreturn]] void fail(ErrorCode code, const std::string& why) const;

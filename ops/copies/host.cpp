@@ -27,6 +27,7 @@ void transpose_tiles(const Request& request, const Layout& layout) {
 void move(const Request& request, const Operand& from, const Operand& to) {
     request.require_same_type(from, to);
     request.require_apart(to, from, true);
+    request.require_built_size(to);
     Layout layout = elementwise({to, from});
     const std::span<Axis> axes = layout.all();
     const auto fastest = std::ranges::min_element(axes, {}, [](const Axis& axis) { return axis.strides[1] - 1; });
@@ -90,6 +91,7 @@ void fill(const Stream& stream, const Output& output, Number value) {
     const Operand to = request.take_output("output", output);
     u64 bits = bits_for(request, to.type, value.value());
     for (std::size_t bytes = element_bytes(to.type); bytes < sizeof bits; bytes *= 2) bits |= bits << (8 * bytes);
+    request.require_built_size(to);
     Layout layout = elementwise({to});
     layout.widen({0});
     layout.for_each_part(request, 1, [&](const Part& part) {

@@ -78,6 +78,7 @@ void gather(const Stream& stream, const Input& input, int axis, const Input& ind
     Picking picking(request, to, from, axis, indices);
     request.require_apart(to, from);
     request.require_apart(to, picking.indices());
+    request.require_built_size(to);
     picking.layout().widen({0, 2});
     request.with_type(joined_sizes, picking.layout().bits(0), [&]<class T> {
         picking.run<T, const T>([&](auto each, auto table, u32 along, auto picks) {

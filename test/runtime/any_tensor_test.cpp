@@ -1,6 +1,7 @@
 #include <cubex/runtime/any_tensor.hpp>
 #include <utility>
 
+#include <cubex/runtime/joint_axes.hpp>
 #include "runtime/refusal.hpp"
 #include "support/sequences.hpp"
 
@@ -29,4 +30,14 @@ TEST_CASE("it knows which elements it shares") {
     CHECK(even.coincides_with(tensor(memory, {4}, {2})));
     CHECK_FALSE(even.overlaps_itself());
     CHECK(AnyTensor(tensor(memory, {2, 3}, {2, 1})).overlaps_itself());
+}
+
+TEST_CASE("axes stay apart if their joint extent would overflow") {
+    for (const std::size_t extent : {std::size_t{1} << 31, std::size_t{1} << 32}) {
+        cubex::JointAxes<1> axes;
+        axes.add(extent);
+        axes.add(extent);
+        axes.join();
+        CHECK(axes.all().size() == (extent >> 32) + 1);
+    }
 }

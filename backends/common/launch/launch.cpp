@@ -18,13 +18,29 @@ void load(OpenDevice& device, const Launcher& launcher) {
     }
 }
 
+// Steps that pass a call on may count on the variants before them, which a ranking skips.
+bool is_dead_end(const Call& call, const Variant& variant) {
+    if (!variant.passes_on) return false;
+    Objection object(false);
+    try {
+        attempt({call.stream, call.launcher, call.arguments, call.count, call.dim, Stage::check, call.first},
+                variant,
+                object);
+    } catch (const Error& error) {
+        if (error.code() == ErrorCode::no_variant || error.code() == ErrorCode::no_code) return true;
+        throw;
+    }
+    return false;
+}
+
 void choose_variant(const Call& call) {
     const Launcher& launcher = call.launcher;
     check_call(call);
     Objection object(false);
     if (launcher.variants.size() > 1 && (!launcher.tuned.empty() || call.state().device.owner.tunes)) {
         for (const Variant* variant : ranking_for(call)) {
-            if (variant >= call.variants().data() && attempt(call, *variant, object) == Outcome::queued) return;
+            if (variant < call.variants().data() || is_dead_end(call, *variant)) continue;
+            if (attempt(call, *variant, object) == Outcome::queued) return;
         }
     }
     for (const Variant& variant : call.variants()) {

@@ -70,10 +70,9 @@ TEST_CASE("a fused matmul stacks its batch and repacks its operands, as the preb
         CHECK((launches.back().tensor_cores == TensorCores::wgmma) == has_tma);
         CHECK(launches.size() == (test::device().properties().features.hopper ? 2U : 1U));
         CHECK_ELEMENTS(x.y, tabulate<f32>(x.y.size(), [=](std::size_t i) {
-                           return by_columns ? expected_at(i % (2 * rows), i / (2 * rows), 2 * rows, terms) -
-                                                   static_cast<f32>(1000 * (i % (2 * rows)))
-                                             : expected_at(i / columns, i % columns, 2 * rows, terms) -
-                                                   static_cast<f32>(1000 * (i / columns));
+                           const std::size_t row = by_columns ? i % (2 * rows) : i / columns;
+                           const std::size_t column = by_columns ? i / (2 * rows) : i % columns;
+                           return expected_at(row, column, 2 * rows, terms) - static_cast<f32>(1000 * row);
                        }));
     }
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/arrays.hpp"
+#include "support/cache.hpp"
 
 using namespace test;
 using cubex::TensorCores;
@@ -57,4 +58,21 @@ TEST_CASE("so do attention and conv2d") {
         const Array filter = ones(elem, {1, 1, 64, 64});
         CHECK(cubex::launches_of([&] { ops::conv2d(stream(), x, filter, y); }).back().tensor_cores == best_for(elem));
     }
+}
+
+TEST_CASE("tuned attention repacks an operand that the call which was tuned had aligned") {
+    const EmptyCache cache;
+    const auto memory = stream().upload(std::vector(1024, 1.0F));
+    auto y = stream().allocate<float>(512);
+    // The stride of an axis of one element is part of the shape that is tuned, but does not decide what is repacked.
+    const auto at = [&](std::size_t first, std::size_t stride) {
+        return cubex::tensor(memory.view(first, 512), {1, 1, 8, 64}, {stride, 512, 64, 1});
+    };
+    device().set_tuning(true);
+    for (const auto& query : {at(0, 1), at(1, 512)}) {
+        stream().fill(y, 0.0F);
+        CHECK_NOTHROW(ops::attention(stream(), query, at(0, 512), at(1, 512), cubex::tensor(y, {1, 1, 8, 64})));
+        CHECK(std::ranges::all_of(y.download(), [](float x) { return std::abs(x - 1) < 1e-5F; }));
+    }
+    device().set_tuning(false);
 }
