@@ -6,9 +6,9 @@
 namespace cubex::detail::gen {
 namespace {
 
-// A kernel's first launch unpacks its whole bundle, at about a byte a nanosecond. A set with less code than one stays
-// as it is.
-constexpr std::size_t bundle_bytes = 256 << 10;
+constexpr std::size_t least_packed_set = 256 << 10;
+// A kernel's first launch unpacks its whole bundle, at about a byte a nanosecond.
+constexpr std::size_t bundle_bytes = 64 << 10;
 constexpr std::size_t checked_bundle_bytes = 1 << 20;  // where nothing is timed
 
 void bundle(std::span<Image* const> images) {
@@ -34,7 +34,7 @@ void bundle_images(KernelSet& set) {
             total += image.code.size();
         }
     });
-    if (total < bundle_bytes) return;
+    if (total < least_packed_set) return;
 
     for (auto& [name, images] : by_target) {
         // Images of one size are often one kernel for two types.

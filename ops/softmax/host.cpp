@@ -7,6 +7,7 @@
 
 namespace cubex_ops_softmax {
 void softmax();
+void log_softmax();
 }  // namespace cubex_ops_softmax
 
 namespace cubex::ops {
@@ -18,7 +19,11 @@ void normalise(const Request& request, bool logarithm, const Input& input, int a
     const Rows rows(request, input, axis, output);
     request.require_type(rows.from, floats);
     rows.run(built(floats), rows.from.type, [&]<class T>(auto from, auto to) {
-        cubex_ops_softmax::softmax(request.stream, from, to, logarithm);
+        if (logarithm) {
+            cubex_ops_softmax::log_softmax(request.stream, from, to);
+        } else {
+            cubex_ops_softmax::softmax(request.stream, from, to);
+        }
     });
 }
 

@@ -160,6 +160,14 @@ def test_awkward_text_and_an_empty_set_compile(folder):
         subprocess.run([*COMPILER, *flags, folder / "set.cubex.cpp"], check=True)
 
 
+def test_a_unity_file_depends_on_the_bodies_by_the_path_that_the_build_knows(folder):
+    (folder / "sets").mkdir()
+    succeed(folder / "sets")
+    (folder / "unity.cpp").write_text(f"#include<{folder}/sets/set.cubex.cpp>\n")
+    command = [*COMPILER, "-std=c++20", f"-I{os.path.abspath(INCLUDE)}", "-Isets", "-MM", "unity.cpp"]
+    assert "sets/set.cubex.cpp" in subprocess.check_output(command, cwd=folder, text=True).split()
+
+
 def test_the_report_lists_each_variant(folder):
     succeed(folder)
     heading, *rows = (line.split() for line in (folder / "set.cubex.src/report.txt").read_text().splitlines())

@@ -57,8 +57,12 @@ template <int axes>
 inline constexpr auto coordinates = fn([](auto index, auto extent) {
     return let(var(empty<Line<usize, 8>>()), var<usize>(index), [=](auto at, auto rest) {
         auto order = reversed(range(1_c, lit<axes>));
+        auto is_wide = limits<usize>::bits == 64_c;
+        auto most = cast<usize>(limits<u32>::max);
+        // For an index below `most`, which an extent that is cut down to that still exceeds.
         auto quickly = unroll(order, [=](auto axis) {
-            return let(if_(extent(axis) != 1_c, rest / extent(axis), rest),
+            auto size = cast<u32>(select(is_wide, min(extent(axis), most), extent(axis)));
+            return let(if_(extent(axis) != 1_c, cast<usize>(cast<u32>(rest) / size), rest),
                        [=](auto outer) { return block(at[axis] = rest - outer * extent(axis), rest = outer); });
         });
         // A division of 64 bits is so much code that one serves for all the axes.
@@ -69,7 +73,7 @@ inline constexpr auto coordinates = fn([](auto index, auto extent) {
                            }));
             });
         });
-        return block(if_(lit<(axes > 2)> && limits<usize>::bits == 64_c, briefly, quickly), at[0_c] = rest, at);
+        return block(if_(lit<(axes > 1)> && is_wide && rest >= most, briefly, quickly), at[0_c] = rest, at);
     });
 });
 
