@@ -36,6 +36,20 @@ template <std::size_t count> struct Joined {
         return true;
     }
 
+    // Whether they are one long last axis already, as the operands of most small calls are.
+    [[nodiscard]] bool are_joined() const {
+        const std::size_t last = (*this)[0].rank - 1;
+        if (how.kept != 0 || how.has_axis || (*this)[0].shape[last] == 1) return false;
+        for (std::size_t t = 0; t < how.tensors; ++t) {
+            const Argument& tensor = (*this)[t];
+            if (tensor.shape[last] != (*this)[0].shape[last]) return false;
+            for (std::size_t axis = 0; axis < last; ++axis) {
+                if (tensor.shape[axis] != 1 || tensor.strides[axis] != 0) return false;
+            }
+        }
+        return true;
+    }
+
     void sort(JointAxes<count>& axes) const {
         bool reduces = false;
         for (std::size_t t = 0; t < how.tensors; ++t) reduces |= is_output[t] && (how.repeated >> t & 1) != 0;
@@ -69,6 +83,7 @@ template <std::size_t count> void JoinedArguments::join(const Variant& variant, 
     for (std::size_t t = 0; t < how.tensors; ++t) {
         if (free < 2 || tensors[t].size == 0) return;
     }
+    if (tensors.are_joined()) return;
 
     const auto scalar = static_cast<std::size_t>(
         std::ranges::find(variant.parameters, Parameter::Kind::scalar, &Parameter::kind) - variant.parameters.begin());

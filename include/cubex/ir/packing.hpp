@@ -13,7 +13,7 @@ namespace cubex::detail {
 inline std::string pack([[maybe_unused]] std::string_view code) {
 #if CUBEX_WITH_ZSTD
     // Higher levels take many times as long, to gain a tenth.
-    constexpr int level = 9;
+    constexpr int level = 12;
     std::string packed(ZSTD_compressBound(code.size()), '\0');
     const std::size_t bytes = ZSTD_compress(packed.data(), packed.size(), code.data(), code.size(), level);
     packed.resize(ZSTD_isError(bytes) != 0 ? 0 : bytes);
