@@ -12,7 +12,7 @@
 //   address(array, index, guard)   a place of `type` at index * stride + offset bytes, as Step packs them.
 //                                  Where `guard` is false it reads as zero and ignores writes
 //   in_bounds(index, length)       of the memory named `text`; `number` is access_unchecked or 0
-//   load(place), store(place, value), atomic_*(place, values...)
+//   load(place), store(place, value), atomic_*(place, values...)    the `number` of the first two is a Cache
 //   line(lanes...), extract(line)  `number` is the lane
 //   rounded(x)                     a narrow float must have its own precision here
 //   if_(condition)                 two regions

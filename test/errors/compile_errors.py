@@ -77,7 +77,7 @@ def complaints(case, status, output, is_clang):
 def untested_messages(cases):
     """The messages of the language's static_asserts that no case expects."""
     include = HERE.parents[1] / "include/cubex"
-    for header in sorted(include.glob("lang/*.hpp")):
+    for header in sorted(include.glob("lang/**/*.hpp")):
         for assertion in re.findall(r"static_assert\(.*?\"\)", header.read_text(), re.DOTALL):
             message = "".join(re.findall(r'"((?:[^"\\]|\\.)*)"', assertion))
             if message.startswith("cubex:") and not any(message.startswith(case.says) for case in cases):

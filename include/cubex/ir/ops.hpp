@@ -250,7 +250,9 @@ namespace cubex::detail {
     CUBEX_DETAIL_SYNTAX(X, over) CUBEX_DETAIL_SYNTAX(X, over_cubes) CUBEX_DETAIL_SYNTAX(X, precise) CUBEX_DETAIL_SYNTAX(X, assert_) \
     CUBEX_DETAIL_SYNTAX(X, cube_pos_cluster) CUBEX_DETAIL_SYNTAX(X, cluster_dim) CUBEX_DETAIL_SYNTAX(X, tile_of) \
     CUBEX_DETAIL_SYNTAX(X, transposed) CUBEX_DETAIL_SYNTAX(X, fragment_row) CUBEX_DETAIL_SYNTAX(X, fragment_column) \
-    CUBEX_DETAIL_SYNTAX(X, phase_barriers) CUBEX_DETAIL_SYNTAX(X, as_tensor) CUBEX_DETAIL_SYNTAX(X, is_aligned)
+    CUBEX_DETAIL_SYNTAX(X, phase_barriers) CUBEX_DETAIL_SYNTAX(X, as_tensor) CUBEX_DETAIL_SYNTAX(X, is_aligned) \
+    CUBEX_DETAIL_SYNTAX(X, name) CUBEX_DETAIL_SYNTAX(X, define) CUBEX_DETAIL_SYNTAX(X, called) CUBEX_DETAIL_SYNTAX(X, swizzle) \
+    CUBEX_DETAIL_SYNTAX(X, cached)
 
 #define CUBEX_DETAIL_SYNTAX(X, name) X(name, -1, special, syntax, none, other)
 // clang-format on
@@ -378,6 +380,13 @@ inline constexpr u64 whole_cluster = 1;  // of a sync_cube or a load_tile_async
 inline constexpr u64 overwrites = 1;     // of a multiply_add_async
 enum class Async : u8 { copy, tile_store, product, tile_load, none };
 enum class Order : u8 { relaxed, acquire, release, acq_rel };
+// Of a load or a store in a buffer. It never changes what is read.
+enum class Cache : u8 {
+    usual,
+    streaming,  // it is touched once, and so is evicted first
+    bypass_l1,  // it is cached only in L2
+    keep,       // it is touched again, and so is evicted last
+};
 enum RangeFlag : u8 { range_is_inclusive = 1, range_is_reversed = 2 };
 enum ExportFlag : u16 {
     export_unchecked = 1,

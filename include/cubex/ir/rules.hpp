@@ -6,7 +6,7 @@
 
 namespace cubex::detail {
 
-// A user's mistake. lang/refusal.hpp has the words for each.
+// A user's mistake. lang/detail/refusal.hpp has the words for each.
 enum class Fault : u8 {
     none,
     reported,  // it follows from an earlier one

@@ -1,6 +1,6 @@
 // Element types, and what generic code may ask about an expression.
 #pragma once
-#include <cubex/lang/refusal.hpp>
+#include <cubex/lang/detail/refusal.hpp>
 
 namespace cubex::detail::front {
 

@@ -1,7 +1,7 @@
 // Constants: literals, lit<> and limits<>.
 #pragma once
 #include <bit>
-#include <cubex/lang/refusal.hpp>
+#include <cubex/lang/detail/refusal.hpp>
 
 namespace cubex::detail::front {
 

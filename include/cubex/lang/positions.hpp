@@ -1,6 +1,6 @@
 // Where a unit is.
 #pragma once
-#include <cubex/lang/expr.hpp>
+#include <cubex/lang/detail/expr.hpp>
 
 namespace cubex::lang {
 

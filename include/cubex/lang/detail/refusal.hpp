@@ -1,6 +1,6 @@
 // The words for each mistake that the C++ compiler finds.
 #pragma once
-#include <cubex/lang/expr.hpp>
+#include <cubex/lang/detail/expr.hpp>
 
 namespace cubex::detail::front {
 

@@ -2,7 +2,7 @@
 #pragma once
 #include <cubex/ir/rules.hpp>
 #include <cubex/ir/tree.hpp>
-#include <cubex/lang/opaque.hpp>
+#include <cubex/lang/detail/opaque.hpp>
 
 namespace cubex::detail::front {
 
