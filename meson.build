@@ -125,7 +125,7 @@ cpu_levels = cpu_found ? ['cpu'] + x86_levels : []
 # Only the sources of the generator and the runtime include these.
 private_headers = ['ir/digest.hpp', 'ir/encoding.hpp', 'ir/float_bits.hpp', 'ir/integers.hpp', 'ir/packing.hpp',
                    'ir/text.hpp', 'ir/tuning.hpp']
-install_subdir('include/cubex', install_dir: get_option('includedir'), exclude_files: private_headers)
+install_subdir('include/cubex', install_dir: get_option('includedir'), exclude_files: private_headers + ['kernels/.clang-format'])
 
 subdir('backends')
 meson.override_dependency('cubex', cubex_dep)
@@ -140,6 +140,11 @@ cubex_gen_dep = declare_dependency(link_with: cubex_gen_lib, include_directories
                                    compile_args: kernel_args, dependencies: boost_dep)
 meson.override_dependency('cubex-gen', cubex_gen_dep)
 pkgconfig.generate(cubex_gen_lib, name: 'cubex-gen', description: 'The kernel language of cubex, and its compiler',
+                   extra_cflags: kernel_args, libraries: boost_dep)
+cubex_evaluate_dep = declare_dependency(link_with: cubex_core_lib, include_directories: cubex_include,
+                                        compile_args: kernel_args, dependencies: boost_dep)
+meson.override_dependency('cubex-evaluate', cubex_evaluate_dep)
+pkgconfig.generate(cubex_core_lib, name: 'cubex-evaluate', description: 'Calls the functions of cubex on the host',
                    extra_cflags: kernel_args, libraries: boost_dep)
 
 subdir('ops')

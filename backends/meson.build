@@ -28,6 +28,7 @@ runtime_sources = files(
   'common/process_exit.cpp',
   'common/settings.cpp',
   'common/streams/event.cpp',
+  'common/streams/formats.cpp',
   'common/streams/graph.cpp',
   'common/streams/kernel_log.cpp',
   'common/streams/stream.cpp',

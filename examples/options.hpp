@@ -13,7 +13,7 @@ class Options {
 public:
     /// Throws the usage unless the options are among `defaults`, and there are that many operands.
     Options(int argc, char** argv, std::map<std::string, std::string> defaults, std::size_t operand_count,
-            const std::string& usage)
+        const std::string& usage)
         : values_(std::move(defaults)) {
         bool has_ended = false;
         for (int i = 1; i < argc; ++i) {

@@ -5,17 +5,13 @@ foreach word : cpp.cmd_array()
 endforeach
 gen_config.set('CUBEX_COMPILER', ', '.join(compiler_words))
 
-gen_sources = files(
-  'driver/bundles.cpp',
-  'driver/compile.cpp',
-  'driver/generate.cpp',
-  'driver/images.cpp',
-  'driver/names.cpp',
-  'driver/options.cpp',
-  'driver/outputs.cpp',
-  'driver/tuning.cpp',
-  'driver/variants.cpp',
+# What needs no target and no tool, and so may be in a user's program.
+core_sources = files(
+  'host/formula.cpp',
+  'host/interpreter.cpp',
   'ir/builder.cpp',
+  'ir/digest.cpp',
+  'ir/listing.cpp',
   'ir/numbers.cpp',
   'ir/print.cpp',
   'ir/read/asynchronous.cpp',
@@ -24,19 +20,18 @@ gen_sources = files(
   'ir/read/loops.cpp',
   'ir/read/memory.cpp',
   'ir/read/messages.cpp',
+  'ir/read/names.cpp',
   'ir/read/places.cpp',
+  'ir/read/records.cpp',
   'ir/read/root.cpp',
   'ir/read/steps.cpp',
   'ir/read/tiles.cpp',
   'ir/read/values.cpp',
+  'ir/spell.cpp',
   'ir/text.cpp',
   'ir/tiles.cpp',
   'ir/tree.cpp',
   'ir/verify.cpp',
-  'launchers/bodies.cpp',
-  'launchers/header.cpp',
-  'launchers/plan.cpp',
-  'launchers/report.cpp',
   'passes/analyse/check_barriers.cpp',
   'passes/analyse/check_waits.cpp',
   'passes/analyse/intervals.cpp',
@@ -73,8 +68,6 @@ gen_sources = files(
   'passes/tiles/copies.cpp',
   'passes/tiles/elements.cpp',
   'passes/tiles/tensor_maps.cpp',
-  'platform/files.cpp',
-  'platform/host_compiler.cpp',
   'polyfills/atomics.cpp',
   'polyfills/bits.cpp',
   'polyfills/conversions.cpp',
@@ -90,6 +83,24 @@ gen_sources = files(
   'polyfills/math/logarithm.cpp',
   'polyfills/math/power.cpp',
   'polyfills/planes.cpp',
+)
+
+gen_sources = files(
+  'driver/bundles.cpp',
+  'driver/compile.cpp',
+  'driver/generate.cpp',
+  'driver/images.cpp',
+  'driver/names.cpp',
+  'driver/options.cpp',
+  'driver/outputs.cpp',
+  'driver/tuning.cpp',
+  'driver/variants.cpp',
+  'launchers/bodies.cpp',
+  'launchers/header.cpp',
+  'launchers/plan.cpp',
+  'launchers/report.cpp',
+  'platform/files.cpp',
+  'platform/host_compiler.cpp',
   'targets/arguments.cpp',
   'targets/cpp_printer.cpp',
   'targets/toolchain.cpp',
@@ -112,6 +123,10 @@ configure_file(output: 'config.hpp', configuration: gen_config)
 gen_include = include_directories('.')
 
 # Every user of a subproject builds this, and a generator spends most of its time in other compilers.
+cubex_core_lib = static_library('cubex-evaluate', core_sources, pic: true, install: true, cpp_args: exact_floats,
+                                override_options: ['optimization=1'] + in_units,
+                                include_directories: [cubex_include, gen_include], dependencies: [boost_dep, threads_dep])
 cubex_gen_lib = static_library('cubex-gen', gen_sources, pic: true, install: true, cpp_args: [exact_floats, zstd_args],
+                               link_whole: cubex_core_lib,
                                override_options: ['optimization=1'] + in_units,
                                include_directories: [cubex_include, gen_include], dependencies: gen_needs)

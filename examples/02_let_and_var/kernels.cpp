@@ -10,7 +10,7 @@ constexpr auto collatz = kernel([](In<"starts", u32> starts, Out<"counts", u32> 
         auto start = starts[i];  // pure, so it is free to name and to use twice
         return let(var(start), var(0_c), [=](auto n, auto count) {
             return block(while_(n > 1_c, block(n = select(n % 2_c == 0_c, n / 2_c, 3_c * n + 1_c), count += 1_c)),
-                         counts[i] = count);
+                counts[i] = count);
         });
     });
 });

@@ -10,8 +10,8 @@ constexpr auto transpose = kernel(cube<16, 16>, [](InTensor<"x", f32, 2> x, OutT
     return over_cubes(div_ceil(x.shape(1_c), 16_c), div_ceil(x.shape(0_c), 16_c), [=](auto across, auto down) {
         return let(shared<f32, 16, 17>, [=](auto tile) {
             return block(tile(unit_pos_y, unit_pos_x) = x(down * 16_c + unit_pos_y, across * 16_c + unit_pos_x),
-                         sync_cube,
-                         y(across * 16_c + unit_pos_y, down * 16_c + unit_pos_x) = tile(unit_pos_x, unit_pos_y));
+                sync_cube,
+                y(across * 16_c + unit_pos_y, down * 16_c + unit_pos_x) = tile(unit_pos_x, unit_pos_y));
         });
     });
 });

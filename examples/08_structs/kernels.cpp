@@ -13,9 +13,9 @@ constexpr auto fall = kernel([](Scalar<"dt", f32> dt, Out<"balls", Ball> balls) 
     return over(balls.len(), [=](auto i) {
         return let(var(balls[i]), [=](auto ball) {
             return block(ball[speed] -= 10_c * dt,
-                         ball[height] += ball[speed] * dt,
-                         if_(ball[height] < 0_c, ball = make<Ball>(0_c, -ball[speed])),
-                         balls[i] = ball);
+                ball[height] += ball[speed] * dt,
+                if_(ball[height] < 0_c, ball = make<Ball>(0_c, -ball[speed])),
+                balls[i] = ball);
         });
     });
 });

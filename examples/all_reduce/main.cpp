@@ -38,12 +38,12 @@ int main() try {
     for (std::size_t i = 0; i < ranks; ++i) {
         const cubex::Stream& stream = devices[i].stream();
         check(ncclAllReduce(cubex::cuda_pointer(stream, parts[i]),
-                            cubex::cuda_pointer(stream, means[i]),
-                            count,
-                            ncclFloat,
-                            ncclSum,
-                            links[i],
-                            cubex::cuda_stream(stream)));
+            cubex::cuda_pointer(stream, means[i]),
+            count,
+            ncclFloat,
+            ncclSum,
+            links[i],
+            cubex::cuda_stream(stream)));
     }
     check(ncclGroupEnd());
     for (std::size_t i = 0; i < ranks; ++i)

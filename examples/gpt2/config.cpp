@@ -34,14 +34,14 @@ Config read_config(const Path& folder) {
 
         const std::size_t width = positive(json, "n_embd");
         const Config config{.width = width,
-                            .inner_width = field(json, "n_inner", 4 * width),
-                            .layers = positive(json, "n_layer"),
-                            .positions = positive(json, "n_positions"),
-                            .vocabulary = positive(json, "vocab_size"),
-                            .first_token = field(json, "bos_token_id", end_of_text),
-                            .last_token = field(json, "eos_token_id", end_of_text),
-                            .epsilon = field(json, "layer_norm_epsilon", 1e-5),
-                            .is_tied = field(json, "tie_word_embeddings", true)};
+            .inner_width = field(json, "n_inner", 4 * width),
+            .layers = positive(json, "n_layer"),
+            .positions = positive(json, "n_positions"),
+            .vocabulary = positive(json, "vocab_size"),
+            .first_token = field(json, "bos_token_id", end_of_text),
+            .last_token = field(json, "eos_token_id", end_of_text),
+            .epsilon = field(json, "layer_norm_epsilon", 1e-5),
+            .is_tied = field(json, "tie_word_embeddings", true)};
         if (width != positive(json, "n_head") * head_size)
             throw std::runtime_error(R"("n_embd" must be 64 times "n_head")");
         if (config.inner_width == 0 || config.inner_width % 4 != 0)

@@ -21,11 +21,11 @@ public:
         const Config& config = text.config_;
         const Weights& weights = text.weights_;
         kernels::embed(stream,
-                       text.tokens_,
-                       text.position_,
-                       tensor(weights.words, {config.vocabulary, width_}),
-                       tensor(weights.places, {config.positions, width_}),
-                       tensor(state_, {rows, width_}));
+            text.tokens_,
+            text.position_,
+            tensor(weights.words, {config.vocabulary, width_}),
+            tensor(weights.places, {config.positions, width_}),
+            tensor(state_, {rows, width_}));
         for (std::size_t i = 0; i < config.layers; ++i) {
             const Layer& layer = weights.layers[i];
             linear(layer.into_attention, normalised(layer.attention_norm), store, text.caches_[i], text.position_);
@@ -39,11 +39,11 @@ public:
     [[nodiscard]] Buffer<float> normalised(const Affine& norm) const {
         Buffer<float> result = allocate(width_);
         ops::layernorm(stream_,
-                       tensor(state_, {rows_, width_}),
-                       norm.weight,
-                       norm.bias,
-                       tensor(result, {rows_, width_}),
-                       text_.config_.epsilon);
+            tensor(state_, {rows_, width_}),
+            norm.weight,
+            norm.bias,
+            tensor(result, {rows_, width_}),
+            text_.config_.epsilon);
         return result;
     }
 
@@ -51,7 +51,7 @@ private:
     [[nodiscard]] Buffer<float> allocate(std::size_t columns) const { return stream_.allocate<float>(rows_ * columns); }
 
     void linear(const Affine& layer, View<const float> x, Finish finish, View<float> output,
-                View<const unsigned> row = {}) const {
+        View<const unsigned> row = {}) const {
         if (rows_ == 1) {
             kernels::project(stream_, x, layer.weight, layer.bias, finish, row, output);
             return;
@@ -60,9 +60,9 @@ private:
         const std::size_t results = layer.bias.size();
         Buffer<float> sums = allocate(results);
         ops::matmul(stream_,
-                    tensor(x, {rows_, inputs}),
-                    tensor(layer.weight, {results, inputs}).permuted({1, 0}),
-                    tensor(sums, {rows_, results}));
+            tensor(x, {rows_, inputs}),
+            tensor(layer.weight, {results, inputs}).permuted({1, 0}),
+            tensor(sums, {rows_, results}));
         kernels::finish_rows(stream_, sums, layer.bias, finish, output);
     }
 
@@ -89,7 +89,7 @@ private:
 };
 
 Generation::Generation(const cubex::Stream& stream, const Config& config, const Weights& weights,
-                       std::span<const unsigned> prompt, std::size_t count, Sampling sampling)
+    std::span<const unsigned> prompt, std::size_t count, Sampling sampling)
     : stream_(stream),
       config_(config),
       weights_(weights),

@@ -16,7 +16,7 @@ public:
     /// Takes in the prompt, which must not be empty, and leaves room for `count` calls of `next`. The weights must
     /// outlive it.
     Generation(const cubex::Stream& stream, const Config& config, const Weights& weights,
-               std::span<const unsigned> prompt, std::size_t count, Sampling sampling);
+        std::span<const unsigned> prompt, std::size_t count, Sampling sampling);
 
     unsigned next();
     /// Those from which the last token was chosen.

@@ -12,7 +12,7 @@ using Position = In<"position", u32>;
 using Finish = Scalar<"finish", gpt2::Finish>;
 
 constexpr auto embed = kernel([](In<"tokens", u32> tokens, Position position, InTensor<"words", f32, 2> words,
-                                 InTensor<"places", f32, 2> places, OutTensor<"x", f32, 2> x) {
+                                  InTensor<"places", f32, 2> places, OutTensor<"x", f32, 2> x) {
     return over(x.shape(1_c), x.shape(0_c), [=](auto column, auto row) {
         auto place = position[0_c] + row;
         return x(row, column) = words(tokens[place], column) + places(place, column);
@@ -35,22 +35,22 @@ constexpr auto deliver = fn([](auto place, auto x) {
 template <gpt2::Finish finish, int units, int lanes>
 constexpr auto project =
     kernel(cube<units>, [](In<"x", Line<f32, lanes>> x, In<"weights", Line<f32, lanes>> weights, In<"bias", f32> bias,
-                           Finish wanted, Optional<In<"row", u32>> row, Out<"output", f32> output) {
+                            Finish wanted, Optional<In<"row", u32>> row, Out<"output", f32> output) {
         auto results = weights.len() / x.len();
         auto one_result = [=](auto i) {
             return let(var(empty<Line<f32, lanes>>()), [=](auto sums) {
                 auto add = [=](auto k) { return sums += weights[i * x.len() + k] * x[k]; };
                 return block(for_(range(unit_pos_plane, x.len(), plane_dim), add),
-                             let(plane_sum(lane_sum(sums)) + bias[i], [=](auto sum) {
-                                 return if_(unit_pos_plane == 0_c,
-                                            deliver<finish>(ref(output[row[0_c] * results + i]), sum));
-                             }));
+                    let(plane_sum(lane_sum(sums)) + bias[i], [=](auto sum) {
+                        return if_(unit_pos_plane == 0_c,
+                            deliver<finish>(ref(output[row[0_c] * results + i]), sum));
+                    }));
             });
         };
         return when(wanted == lit<finish>, over_cubes(div_ceil(results, 8_c), [=](auto group) {
-                        return for_(range(group * 8_c + plane_pos, min(group * 8_c + 8_c, results), plane_count),
-                                    one_result);
-                    }));
+            return for_(range(group * 8_c + plane_pos, min(group * 8_c + 8_c, results), plane_count),
+                one_result);
+        }));
     });
 
 // The same ending, for the products that cubex-ops makes of a whole prompt.
@@ -58,8 +58,8 @@ template <gpt2::Finish finish>
 constexpr auto finish_rows =
     kernel([](In<"sums", f32> sums, In<"bias", f32> bias, Finish wanted, Out<"output", f32> output) {
         return when(wanted == lit<finish>, over(sums.len(), [=](auto i) {
-                        return deliver<finish>(ref(output[i]), sums[i] + bias[i % bias.len()]);
-                    }));
+            return deliver<finish>(ref(output[i]), sums[i] + bias[i % bias.len()]);
+        }));
     });
 
 // The newest query against the cache, whose rows each hold a query, a key and a value. A cube takes a head.
@@ -85,8 +85,8 @@ constexpr auto attend =
                                 return products += read(position[0_c], 0_c, line) * read(place, 1_c, line);
                             };
                             return block(for_(range(lines), add),
-                                         scores[place] = lane_sum(products) * rsqrt(cast<f32>(lit<gpt2::head_size>)),
-                                         peak = max(peak, scores[place]));
+                                scores[place] = lane_sum(products) * rsqrt(cast<f32>(lit<gpt2::head_size>)),
+                                peak = max(peak, scores[place]));
                         });
                     };
                     auto weigh = [=](auto place) {
@@ -94,23 +94,23 @@ constexpr auto attend =
                     };
                     auto mix = [=](auto place) { return sums += scores[place] * read(place, 2_c, unit_pos_x); };
                     return block(for_(own, score),
-                                 peak = cube_max(peak),
-                                 for_(own, weigh),
-                                 total = cube_sum(total),
-                                 sync_cube,
-                                 for_(range(unit_pos_y, length, 16_c), mix),
-                                 parts(unit_pos_y, unit_pos_x) = sums,
-                                 sync_cube,
-                                 if_(unit_pos_y == 0_c,
-                                     block(for_(range(1_c, 16_c), [=](auto y) { return sums += parts(y, unit_pos_x); }),
-                                           output[head * lines + unit_pos_x] = sums / total)));
+                        peak = cube_max(peak),
+                        for_(own, weigh),
+                        total = cube_sum(total),
+                        sync_cube,
+                        for_(range(unit_pos_y, length, 16_c), mix),
+                        parts(unit_pos_y, unit_pos_x) = sums,
+                        sync_cube,
+                        if_(unit_pos_y == 0_c,
+                            block(for_(range(1_c, 16_c), [=](auto y) { return sums += parts(y, unit_pos_x); }),
+                                output[head * lines + unit_pos_x] = sums / total)));
                 });
         });
     });
 
 // With Gumbel noise added, the greatest score is a sample from the softmax of the logits at that temperature.
 constexpr auto perturb = kernel([](In<"logits", f32> logits, Position position, Scalar<"temperature", f32> temperature,
-                                   Scalar<"seed", u32> seed, Out<"scores", f32> scores) {
+                                    Scalar<"seed", u32> seed, Out<"scores", f32> scores) {
     return over(scores.len(), [=](auto i) {
         return let(philox(line(cast<u32>(i), position[0_c], 0_c, 0_c), line(seed, 0_c)), [=](auto words) {
             auto chance = max(standard_uniform<f32>(words)[0_c], 1e-9_c);
@@ -120,7 +120,7 @@ constexpr auto perturb = kernel([](In<"logits", f32> logits, Position position, 
 });
 
 constexpr auto advance = kernel(cube<1>, [](In<"choice", i64> choice, Out<"position", u32> position,
-                                            Out<"tokens", u32> tokens) {
+                                             Out<"tokens", u32> tokens) {
     return over(1_c, [=](auto) { return block(position[0_c] += 1_c, tokens[position[0_c]] = cast<u32>(choice[0_c])); });
 });
 
@@ -133,10 +133,10 @@ int main(int argc, char** argv) {
         host_type<gpt2::Finish, "gpt2::Finish", "gpt2/contract.hpp">,
         launcher("embed", embed),
         launcher("project",
-                 variants(finishes,
-                          []<gpt2::Finish finish> {
-                              return variants(only_for<target::cpu>(project<finish, 32, 1>), project<finish, 256, 4>);
-                          })),
+            variants(finishes,
+                []<gpt2::Finish finish> {
+                    return variants(only_for<target::cpu>(project<finish, 32, 1>), project<finish, 256, 4>);
+                })),
         launcher("finish_rows", variants(finishes, []<gpt2::Finish finish> { return finish_rows<finish>; })),
         launcher("attend", attend),
         launcher("perturb", perturb),

@@ -41,7 +41,7 @@ private:
 };
 
 std::vector<unsigned> encode_prompt(const std::string& text, const gpt2::Tokenizer& tokenizer,
-                                    const gpt2::Config& config, std::size_t count) {
+    const gpt2::Config& config, std::size_t count) {
     std::vector<unsigned> prompt = tokenizer.encode(text);
     if (prompt.empty()) {
         if (config.first_token >= config.vocabulary)
@@ -67,7 +67,7 @@ int main(int argc, char** argv) try {
         usage);
     const auto count = options.number<unsigned>("--tokens", 1, gpt2::most_positions);
     const gpt2::Sampling sampling{options.number<float>("--temperature", 0, 100),
-                                  options.number<unsigned>("--seed", 0, ~0U)};
+        options.number<unsigned>("--seed", 0, ~0U)};
     const std::filesystem::path folder = options.operand(0);
     const gpt2::Config config = gpt2::read_config(folder);
     const gpt2::Tokenizer tokenizer(folder, config.vocabulary);

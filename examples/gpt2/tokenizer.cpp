@@ -47,7 +47,7 @@ Tokenizer::Tokenizer(const Path& folder, std::size_t vocabulary) : pieces_(vocab
     using Spellings = std::map<std::string, std::size_t>;
     if (!std::filesystem::exists(folder / "tokenizer.json") && std::filesystem::exists(folder / "vocab.json")) {
         with_file(folder / "vocab.json",
-                  [&](std::istream& file) { add_vocabulary(Json::parse(file).get<Spellings>()); });
+            [&](std::istream& file) { add_vocabulary(Json::parse(file).get<Spellings>()); });
         if (const auto end = tokens_.find("<|endoftext|>"); end != tokens_.end()) added_.insert(*end);
         with_file(folder / "merges.txt", [&](std::istream& file) {
             for (std::string line; std::getline(file, line);) {
@@ -127,7 +127,7 @@ std::vector<unsigned> Tokenizer::encode(std::string_view text) const {
         auto added = added_.end();
         for (; plain < text.size(); ++plain) {
             added = std::ranges::find_if(added_,
-                                         [&](const auto& one) { return text.substr(plain).starts_with(one.first); });
+                [&](const auto& one) { return text.substr(plain).starts_with(one.first); });
             if (added != added_.end()) break;
         }
         for (const std::string_view word : split_words(text.substr(0, plain))) encode_word(word, tokens);

@@ -64,8 +64,8 @@ public:
         const cubex::Buffer<float> columns = tensor(name + ".weight", {inputs, results});
         cubex::Buffer<float> rows = stream_.allocate<float>(columns.size());
         cubex::ops::transpose(stream_,
-                              cubex::tensor(columns, {inputs, results}),
-                              cubex::tensor(rows, {results, inputs}));
+            cubex::tensor(columns, {inputs, results}),
+            cubex::tensor(rows, {results, inputs}));
         return {std::move(rows), tensor(name + ".bias", {results})};
     }
 
@@ -100,22 +100,22 @@ Weights read_weights(const Path& folder, const Config& config, const cubex::Stre
         Safetensors tensors(file, stream);
         const std::size_t width = config.width;
         Weights weights{.words = tensors.tensor("wte.weight", {config.vocabulary, width}),
-                        .places = tensors.tensor("wpe.weight", {config.positions, width}),
-                        .layers = {},
-                        .last_norm = tensors.norm("ln_f", width),
-                        .head = config.is_tied ? cubex::Buffer<float>()
-                                               : tensors.tensor("lm_head.weight", {config.vocabulary, width})};
+            .places = tensors.tensor("wpe.weight", {config.positions, width}),
+            .layers = {},
+            .last_norm = tensors.norm("ln_f", width),
+            .head = config.is_tied ? cubex::Buffer<float>()
+                                   : tensors.tensor("lm_head.weight", {config.vocabulary, width})};
         const auto name = [](std::size_t layer, const char* part) { return "h." + std::to_string(layer) + "." + part; };
         if (tensors.find(name(config.layers, "ln_1.weight")) != nullptr)
             throw std::runtime_error("it has more layers than the " + std::to_string(config.layers) +
                                      " of config.json");
         for (std::size_t i = 0; i < config.layers; ++i) {
             weights.layers.push_back({tensors.norm(name(i, "ln_1"), width),
-                                      tensors.linear(name(i, "attn.c_attn"), width, 3 * width),
-                                      tensors.linear(name(i, "attn.c_proj"), width, width),
-                                      tensors.norm(name(i, "ln_2"), width),
-                                      tensors.linear(name(i, "mlp.c_fc"), width, config.inner_width),
-                                      tensors.linear(name(i, "mlp.c_proj"), config.inner_width, width)});
+                tensors.linear(name(i, "attn.c_attn"), width, 3 * width),
+                tensors.linear(name(i, "attn.c_proj"), width, width),
+                tensors.norm(name(i, "ln_2"), width),
+                tensors.linear(name(i, "mlp.c_fc"), width, config.inner_width),
+                tensors.linear(name(i, "mlp.c_proj"), config.inner_width, width)});
         }
         return weights;
     });

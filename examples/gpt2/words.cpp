@@ -28,19 +28,19 @@ std::vector<std::string_view> split_words(std::string_view text) {
     int status = 0;
     PCRE2_SIZE at = 0;
     const std::shared_ptr<pcre2_code> pattern(pcre2_compile(bytes(word), word.size(), PCRE2_UTF, &status, &at, nullptr),
-                                              pcre2_code_free);
+        pcre2_code_free);
     if (!pattern) throw std::runtime_error("PCRE2: " + describe(status));
     const std::shared_ptr<pcre2_match_data> match(pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
 
     std::vector<std::string_view> words;
     for (at = 0; at < text.size(); at += words.back().size()) {
         status = pcre2_match(pattern.get(),
-                             bytes(text),
-                             text.size(),
-                             at,
-                             at == 0 ? 0 : PCRE2_NO_UTF_CHECK,
-                             match.get(),
-                             nullptr);
+            bytes(text),
+            text.size(),
+            at,
+            at == 0 ? 0 : PCRE2_NO_UTF_CHECK,
+            match.get(),
+            nullptr);
         if (status < 0) throw std::runtime_error("the prompt: " + describe(status));
         words.push_back(text.substr(at, pcre2_get_ovector_pointer(match.get())[1] - at));
     }

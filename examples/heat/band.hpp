@@ -18,10 +18,10 @@ public:
 
     void step(const cubex::Stream& stream) {
         heat::spread(stream,
-                     cubex::tensor(links_, {rows_, size_}),
-                     first_row_,
-                     cubex::tensor(now_, {rows_ + 2, size_}),
-                     cubex::tensor(next_, {rows_ + 2, size_}));
+            cubex::tensor(links_, {rows_, size_}),
+            first_row_,
+            cubex::tensor(now_, {rows_ + 2, size_}),
+            cubex::tensor(next_, {rows_ + 2, size_}));
         std::swap(now_, next_);
     }
 

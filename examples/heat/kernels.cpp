@@ -33,7 +33,7 @@ constexpr auto connect = kernel([](FirstRow first_row, OutTensor<"links", u32, 2
 // One step for a band of rows. Both grids have a further row above and below it, which belongs to a neighbour. Each of
 // the 2 x 2 cells in the middle of the plate gains 1/4.
 constexpr auto spread = kernel([](InTensor<"links", u32, 2> links, FirstRow first_row,
-                                  InTensor<"before", f32, 2> before, OutTensor<"after", f32, 2> after) {
+                                   InTensor<"before", f32, 2> before, OutTensor<"after", f32, 2> after) {
     auto size = links.shape(1_c);
     return over(size, links.shape(0_c), [=](auto x, auto y) {
         return let(links(y, x), before(y + 1_c, x), [=](auto open, auto here) {
@@ -44,7 +44,7 @@ constexpr auto spread = kernel([](InTensor<"links", u32, 2> links, FirstRow firs
             auto gain = select(is_middle(x) && is_middle(y + first_row), 0.25_c, 0_c);
             // Subnormal numbers are slow on a CPU, and devices may differ on them.
             return let(precise(here + 0.24_c * flows + gain),
-                       [=](auto heat) { return after(y + 1_c, x) = select(heat < 1e-20_c, 0_c, heat); });
+                [=](auto heat) { return after(y + 1_c, x) = select(heat < 1e-20_c, 0_c, heat); });
         });
     });
 });
@@ -61,8 +61,8 @@ constexpr auto paint = kernel([](In<"links", u32> links, In<"heat", f32> heat, O
 
 int main(int argc, char** argv) {
     return cubex::generate(argc,
-                           argv,
-                           launcher("connect", connect),
-                           launcher("spread", spread),
-                           launcher("paint", paint));
+        argv,
+        launcher("connect", connect),
+        launcher("spread", spread),
+        launcher("paint", paint));
 }

@@ -42,14 +42,14 @@ std::vector<T> gather(const std::vector<T>& part, const std::vector<int>& starts
     for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = starts[i + 1] - starts[i];
     std::vector<T> whole(Place(MPI_COMM_WORLD).rank == 0 ? static_cast<std::size_t>(starts.back()) : 0);
     MPI_Gatherv(part.data(),
-                static_cast<int>(part.size()),
-                type,
-                whole.data(),
-                counts.data(),
-                starts.data(),
-                type,
-                0,
-                MPI_COMM_WORLD);
+        static_cast<int>(part.size()),
+        type,
+        whole.data(),
+        counts.data(),
+        starts.data(),
+        type,
+        0,
+        MPI_COMM_WORLD);
     return whole;
 }
 

@@ -42,7 +42,7 @@ constexpr auto tiled = kernel(cube<32, 32>, [](A a, B b, C c) {
                     sync_cube);
             };
             return block(for_(range(0_c, a.shape(1_c), 32_c), step),
-                         c(top + unit_pos_y, left + unit_pos_x) = cast<f16>(sum));
+                c(top + unit_pos_y, left + unit_pos_x) = cast<f16>(sum));
         });
     });
 });
@@ -74,8 +74,8 @@ constexpr auto with_fragments = kernel(cube<256>, plane<32>, [](LinesOfA a, Line
                 auto multiply = [=](auto step) {
                     return let(fragment_a<f16, 32, 32>, fragment_b<f16, 32, 64>, [=](auto x, auto y) {
                         return block(load_fragment(x, tile_of<32, 32>(rows, step % lit<stages>, down, 0_c)),
-                                     load_fragment(y, tile_of<32, 64>(columns, step % lit<stages>, 0_c, across)),
-                                     multiply_add(sums, x, y));
+                            load_fragment(y, tile_of<32, 64>(columns, step % lit<stages>, 0_c, across)),
+                            multiply_add(sums, x, y));
                     });
                 };
                 auto steps = range(a.shape(1_c) / 32_c);
@@ -87,7 +87,7 @@ constexpr auto with_fragments = kernel(cube<256>, plane<32>, [](LinesOfA a, Line
                     return block(
                         fetch(cast<usize>(0_c)),
                         for_(steps,
-                             [=](auto i) { return block(wait_copies<0>, sync_cube, fetch(i + 1_c), multiply(i)); }),
+                            [=](auto i) { return block(wait_copies<0>, sync_cube, fetch(i + 1_c), multiply(i)); }),
                         wait_copies<0>,
                         sync_cube);
                 }
@@ -102,14 +102,14 @@ constexpr auto with_fragments = kernel(cube<256>, plane<32>, [](LinesOfA a, Line
                                    cast<f16>(as_lines<2>(own)(row, unit_pos_plane));
                     };
                     return block(store_fragment(own, sums, half, 0_c),
-                                 sync_plane,
-                                 for_(range(16_c), store_row),
-                                 sync_plane);
+                        sync_plane,
+                        for_(range(16_c), store_row),
+                        sync_plane);
                 });
             });
         };
         return let(accumulator<f32, 32, 64>,
-                   [=](auto sums) { return block(fill_fragment(sums, 0_c), accumulate(sums), store(sums)); });
+            [=](auto sums) { return block(fill_fragment(sums, 0_c), accumulate(sums), store(sums)); });
     });
 });
 
@@ -121,16 +121,16 @@ constexpr auto pipelined = kernel(cube<384>, plane<32>, [](A a, B b, PairsOfC c)
             auto produce = [=](auto ring, auto k) {
                 return ring.fill([=](auto stage, auto full) {
                     return block(arrive_expecting(full[stage], lit<(128 + 256) * 64 * 2>),
-                                 load_tile_async(tile_of<128, 64>(rows, stage, 0_c, 0_c), full[stage], a, top, k),
-                                 load_tile_async(tile_of<64, 256>(columns, stage, 0_c, 0_c), full[stage], b, k, left));
+                        load_tile_async(tile_of<128, 64>(rows, stage, 0_c, 0_c), full[stage], a, top, k),
+                        load_tile_async(tile_of<64, 256>(columns, stage, 0_c, 0_c), full[stage], b, k, left));
                 });
             };
             auto consume = [=](auto ring, auto group) {
                 return let(accumulator<f32, 16, 256>, [=](auto sums) {
                     auto multiply = [=](auto stage) {
                         return multiply_add_async(sums,
-                                                  tile_of<64, 64>(rows, stage, group, 0_c),
-                                                  tile_of<64, 256>(columns, stage, 0_c, 0_c));
+                            tile_of<64, 64>(rows, stage, group, 0_c),
+                            tile_of<64, 256>(columns, stage, 0_c, 0_c));
                     };
                     auto store = [=](auto i) {
                         auto row = top + 64_c * group + 16_c * (plane_pos % 4_c) + fragment_row(sums, i);
@@ -140,7 +140,7 @@ constexpr auto pipelined = kernel(cube<384>, plane<32>, [](A a, B b, PairsOfC c)
                     return block(
                         fill_fragment(sums, 0_c),
                         for_(depths,
-                             [=](auto) { return block(ring.take(multiply), wait_products<0>, ring.release(1_c)); }),
+                            [=](auto) { return block(ring.take(multiply), wait_products<0>, ring.release(1_c)); }),
                         unroll(range(0_c, sums.len(), 2_c), store));
                 });
             };

@@ -30,9 +30,9 @@ int main() {
             const auto start = std::chrono::steady_clock::now();
             for (int i = 0; i < runs; ++i) {
                 launch(stream,
-                       cubex::tensor(factors, {side, side}),
-                       cubex::tensor(factors.view(c.size(), c.size()), {side, side}),
-                       cubex::tensor(c, {side, side}));
+                    cubex::tensor(factors, {side, side}),
+                    cubex::tensor(factors.view(c.size(), c.size()), {side, side}),
+                    cubex::tensor(c, {side, side}));
             }
             stream.synchronize();
             return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
@@ -57,7 +57,7 @@ int main() {
                        climb("3. fragments", matmul_ladder::with_fragments) &&     // prints 3. fragments ...
                        climb("4. two stages", matmul_ladder::with_two_stages) &&   // prints 4. two stages ...
                        climb("5. Hopper's pipeline", matmul_ladder::pipelined) &&  // prints 5. Hopper's pipeline ...
-                       climb("6. the library's", from_library);  // prints 6. the library's ... TFLOP/s
+                       climb("6. the library's", from_library);                    // prints 6. the library's ... TFLOP/s
     if (!agree) std::puts("that step's result differs from the first's");
     return agree ? 0 : 1;
 }

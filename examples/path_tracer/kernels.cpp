@@ -40,7 +40,7 @@ constexpr auto any_direction = fn([](auto chance) {
     auto height = 2_c * chance[0_c] - 1_c;
     auto angle = lit<2 * std::numbers::pi> * chance[1_c];
     return let(sqrt(1_c - height * height),
-               [=](auto reach) { return xyz(reach * cos(angle), height, reach * sin(angle)); });
+        [=](auto reach) { return xyz(reach * cos(angle), height, reach * sin(angle)); });
 });
 
 constexpr auto sky = fn([](auto direction) {
@@ -51,34 +51,34 @@ constexpr auto sky = fn([](auto direction) {
 // `draw(n)` gives the `n`th four uniform numbers of this path.
 constexpr auto follow = fn([](auto spheres, auto first_direction, auto draw) {
     return let(var(xyz(0_c, 1.2_c, -5_c)),
-               var(first_direction),
-               var(xyz(1_c, 1_c, 1_c)),
-               var(empty<Vector>()),
-               [=](auto origin, auto direction, auto share, auto light) {
-                   auto bounce = [=](auto turn) {
-                       return let(nearest(spheres, origin, direction),
-                                  draw(turn),
-                                  [=](auto found, auto distance, auto chance) {
-                                      auto sphere = spheres[found];
-                                      return block(
-                                          if_(found == spheres.len(), block(light += share * sky(direction), break_)),
-                                          share *= sphere[colour],
-                                          light += share * sphere[glow],
-                                          origin += distance * direction,
-                                          let(normalize(origin - sphere[centre]), [=](auto normal) {
-                                              return direction = normalize(
-                                                         if_(chance[2_c] < sphere[shine],
-                                                             direction - 2_c * dot(direction, normal) * normal,
-                                                             normal + 0.999_c * any_direction(chance)));
-                                          }));
-                                  });
-                   };
-                   return block(for_(range(1_c, 7_c), bounce), light);
-               });
+        var(first_direction),
+        var(xyz(1_c, 1_c, 1_c)),
+        var(empty<Vector>()),
+        [=](auto origin, auto direction, auto share, auto light) {
+            auto bounce = [=](auto turn) {
+                return let(nearest(spheres, origin, direction),
+                    draw(turn),
+                    [=](auto found, auto distance, auto chance) {
+                        auto sphere = spheres[found];
+                        return block(
+                            if_(found == spheres.len(), block(light += share * sky(direction), break_)),
+                            share *= sphere[colour],
+                            light += share * sphere[glow],
+                            origin += distance * direction,
+                            let(normalize(origin - sphere[centre]), [=](auto normal) {
+                                return direction = normalize(
+                                           if_(chance[2_c] < sphere[shine],
+                                               direction - 2_c * dot(direction, normal) * normal,
+                                               normal + 0.999_c * any_direction(chance)));
+                            }));
+                    });
+            };
+            return block(for_(range(1_c, 7_c), bounce), light);
+        });
 });
 
 constexpr auto trace = kernel([](In<"spheres", Sphere> spheres, Scalar<"sample", u32> sample,
-                                 OutTensor<"sums", Vector, 2> sums) {
+                                  OutTensor<"sums", Vector, 2> sums) {
     auto width = sums.lines();
     auto height = sums.shape(0_c);
     return over(width, height, [=](auto x, auto y) {
@@ -102,8 +102,8 @@ constexpr auto develop = kernel([](In<"sums", Vector> sums, Scalar<"samples", u3
 
 int main(int argc, char** argv) {
     return cubex::generate(argc,
-                           argv,
-                           host_type<Sphere, "Sphere", "path_tracer/scene.hpp">,
-                           launcher("trace", trace),
-                           launcher("develop", develop));
+        argv,
+        host_type<Sphere, "Sphere", "path_tracer/scene.hpp">,
+        launcher("trace", trace),
+        launcher("develop", develop));
 }

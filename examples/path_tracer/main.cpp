@@ -14,10 +14,10 @@ constexpr const char* usage = R"(usage: path_tracer [OPTIONS]
 
 std::vector<Sphere> scene() {
     std::vector<Sphere> spheres{{{0, -200, 0, 0}, {0.6F, 0.6F, 0.6F, 0}, 200, 0, 0},
-                                {{-2.1F, 1, 1, 0}, {0.8F, 0.15F, 0.1F, 0}, 1, 0.05F, 0},
-                                {{0, 1, 1.5F, 0}, {0.9F, 0.9F, 0.9F, 0}, 1, 1, 0},
-                                {{2.1F, 1, 1, 0}, {0.9F, 0.65F, 0.2F, 0}, 1, 0.6F, 0},
-                                {{-9, 12, -7, 0}, {1, 0.9F, 0.75F, 0}, 5, 0, 5}};
+        {{-2.1F, 1, 1, 0}, {0.8F, 0.15F, 0.1F, 0}, 1, 0.05F, 0},
+        {{0, 1, 1.5F, 0}, {0.9F, 0.9F, 0.9F, 0}, 1, 1, 0},
+        {{2.1F, 1, 1, 0}, {0.9F, 0.65F, 0.2F, 0}, 1, 0.6F, 0},
+        {{-9, 12, -7, 0}, {1, 0.9F, 0.75F, 0}, 5, 0, 5}};
     for (int i = 0; i < 5; ++i) {
         const float share = static_cast<float>(i) / 4;
         spheres.push_back(
@@ -30,10 +30,10 @@ std::vector<Sphere> scene() {
 
 int main(int argc, char** argv) try {
     const Options options(argc,
-                          argv,
-                          {{"--output", "spheres.png"}, {"--width", "960"}, {"--height", "540"}, {"--samples", "256"}},
-                          0,
-                          usage);
+        argv,
+        {{"--output", "spheres.png"}, {"--width", "960"}, {"--height", "540"}, {"--samples", "256"}},
+        0,
+        usage);
     const auto width = options.number<std::size_t>("--width", 1, 16384);
     const auto height = options.number<std::size_t>("--height", 1, 16384);
     const auto samples = options.number<unsigned>("--samples", 1, 1'000'000);

@@ -51,9 +51,9 @@ template <class T> cubex::Adopted<cubex::Tensor<T, 2>> borrow(const cubex::Strea
 void swiglu(nb::handle gate, nb::handle x, nb::handle out) {
     const cubex::Stream& stream = stream_for(out);
     gated::swiglu(stream,
-                  borrow<const float>(stream, gate),
-                  borrow<const float>(stream, x),
-                  borrow<float>(stream, out));
+        borrow<const float>(stream, gate),
+        borrow<const float>(stream, x),
+        borrow<float>(stream, out));
 }
 
 }  // namespace

@@ -37,11 +37,11 @@ constexpr auto mix = fn([](auto state, auto word) {
         auto majority = (rotate(a, 2_c) ^ rotate(a, 13_c) ^ rotate(a, 22_c)) + ((a & b) ^ (a & c) ^ (b & c));
         return let(state[7_c] + (rotate(e, 6_c) ^ rotate(e, 11_c) ^ rotate(e, 25_c)) +
                        ((e & state[5_c]) ^ (~e & state[6_c])) + word,
-                   [=](auto sum) {
-                       return block(unroll(reversed(range(7_c)), [=](auto k) { return state[k + 1_c] = state[k]; }),
-                                    state[4_c] += sum,
-                                    state[0_c] = sum + majority);
-                   });
+            [=](auto sum) {
+                return block(unroll(reversed(range(7_c)), [=](auto k) { return state[k + 1_c] = state[k]; }),
+                    state[4_c] += sum,
+                    state[0_c] = sum + majority);
+            });
     });
 });
 
@@ -50,12 +50,12 @@ constexpr auto hash_blocks = kernel([](InTensor<"blocks", u32, 2> blocks, OutTen
     return over(blocks.shape(0_c), [=](auto i) {
         return let(local<u32, 16>, local<u32, 8>, [=](auto w, auto state) {
             return block(unroll(range(16_c), [=](auto t) { return w[t] = blocks(i, t); }),
-                         unroll(range(8_c), [=](auto k) { return state[k] = initial[k]; }),
-                         unroll(range(64_c),
-                                [=](auto t) {
-                                    return block(if_(t >= 16_c, extend(w, t)), mix(state, w[t % 16_c] + constants[t]));
-                                }),
-                         unroll(range(8_c), [=](auto k) { return digests(i, k) = initial[k] + state[k]; }));
+                unroll(range(8_c), [=](auto k) { return state[k] = initial[k]; }),
+                unroll(range(64_c),
+                    [=](auto t) {
+                        return block(if_(t >= 16_c, extend(w, t)), mix(state, w[t % 16_c] + constants[t]));
+                    }),
+                unroll(range(8_c), [=](auto k) { return digests(i, k) = initial[k] + state[k]; }));
         });
     });
 });

@@ -42,6 +42,7 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
         set.named_types.push_back({item.host_type.type, item.host_type.name, item.host_type.header});
     }
     std::set<std::string> names;
+    std::vector<Listing> listings;
     for (const Item& item : items) {
         if (item.launcher.kernels == nullptr) continue;
         const std::string name = item.launcher.name != nullptr ? item.launcher.name : "";
@@ -51,6 +52,10 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
         std::vector<Exported> kernels;
         for (const Member& member : std::span(item.launcher.kernels, item.launcher.count))
             kernels.push_back(flatten(trees.emplace_back(parse(member.tokens)), member.flags).at(0));
+        if (options.has_line_info) {
+            Listing& listing = listings.emplace_back(Listing{intern(listing_path(options, name))});
+            std::for_each(trees.end() - std::ssize(kernels), trees.end(), [&](Tree& tree) { listing.add(tree); });
+        }
         if (kernels.empty()) throw UserError(concat("the launcher ", name, " has no kernel"));
         for (Launcher& overload : make_overloads(name, kernels, set.named_types, options))
             set.launchers.push_back(std::move(overload));
@@ -59,7 +64,7 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
     attach_tuning(set, options.tuning_files);
     compile_images(set, options);
     bundle_images(set);
-    write_outputs(set, options);
+    write_outputs(set, listings, options);
 }
 
 int report(int status, const std::string& message) {
@@ -84,7 +89,8 @@ int run_generator(int argc, const char* const* argv, std::initializer_list<Item>
         }
         return 0;
     } catch (const UserError& error) {
-        return report(1, error.what() + (error.statement != nullptr ? "\n    " + spell(*error.statement) : ""));
+        return report(1,
+                      error.what() + (error.statement != nullptr ? "\n    " + spell_statement(*error.statement) : ""));
     } catch (const InternalError& error) {
         return report(2, concat("this is a bug in cubex, and not in the kernel: ", error.what()));
     } catch (const std::exception& error) {

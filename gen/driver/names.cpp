@@ -61,7 +61,7 @@ void check_host_type(const HostType& named) {
         throw UserError(
             concat("the header of the host_type ", name, " is ", quote(header), ", which #include cannot take"));
     }
-    if (named.type->bytes == 0 && !named.type->is_enum) {
+    if ((named.type->bytes == 0 || named.type->is_array()) && !named.type->is_enum) {
         throw UserError(
             concat("the host_type ", name, " is neither an enum nor a struct that is adapted with Boost.Hana"));
     }

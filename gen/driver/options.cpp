@@ -80,6 +80,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
             options.compiler = {value()};
         } else if (*at == "--no-spills") {
             options.refuses_spills = true;
+        } else if (*at == "--line-info") {
+            options.has_line_info = true;
         } else if (*at == "--print-ir") {
             options.prints_ir = true;
         } else {
@@ -112,6 +114,7 @@ A file is written only if it changes.
                   R"()
   --cxx PROGRAM    the C++ compiler for native code (default: the one that built cubex)
   --no-spills      fail if a kernel spills registers, or if its compiler warns that it has lost speed
+  --line-info      write a listing of each launcher's kernels, and lead profilers and debuggers to its lines
   --print-ir       print each kernel after every pass
   -h, --help       print this
 )");

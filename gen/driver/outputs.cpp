@@ -11,6 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* listing_extension = ".listing";
+
 void stage_sources(const KernelSet& set, const Staging& staging, std::set<std::string>& names) {
     for_each_variant(set.launchers, [&](const Variant& variant, bool /*is_step*/) {
         for (const Image& image : variant.images) {
@@ -26,7 +28,11 @@ void stage_sources(const KernelSet& set, const Staging& staging, std::set<std::s
 
 }  // namespace
 
-void write_outputs(const KernelSet& set, const Options& options) {
+std::string listing_path(const Options& options, const std::string& launcher) {
+    return (fs::absolute(options.stem + ".src").lexically_normal() / (launcher + listing_extension)).string();
+}
+
+void write_outputs(const KernelSet& set, std::span<const Listing> listings, const Options& options) {
     const Staging staging(fs::absolute(options.stem).parent_path());
     const Bodies bodies = emit_bodies(set, set.name + ".cubex.hpp");
     std::set<std::string> sources{"report.txt"};
@@ -34,13 +40,17 @@ void write_outputs(const KernelSet& set, const Options& options) {
     staging.write("hpp", emit_header(set));
     staging.write("cpp", bodies.source);
     stage_sources(set, staging, sources);
+    for (const Listing& listing : listings)
+        staging.write(*sources.insert(fs::path(listing.path).filename()).first, listing.text);
     HostCompiler(options.compiler, staging).gather(bodies.contents, staging, "o");
 
     const fs::path readable = options.stem + ".src";
     fs::create_directory(readable);
     for (const fs::directory_entry& entry : fs::directory_iterator(readable)) {
         const fs::path& old = entry.path();
-        if (is_readable_source(old.filename()) && !sources.contains(old.filename())) fs::remove(old);
+        if ((is_readable_source(old.filename()) || old.extension() == listing_extension) &&
+            !sources.contains(old.filename()))
+            fs::remove(old);
     }
     for (const std::string& name : sources) staging.publish(name, readable / name);
     for (const char* kind : {"o", "cpp", "hpp"}) staging.publish(kind, concat(options.stem, '.', kind));

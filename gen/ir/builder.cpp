@@ -63,6 +63,10 @@ Value Builder::variable(Value first) {
     return place;
 }
 
+void Builder::label(Value value, const char* name) {
+    if (value != nullptr && !value->is_constant() && value->label == nullptr) function.pool[value->id].label = name;
+}
+
 Function Rewriter::run(const Function& old) {
     values_.assign(old.pool.size(), nullptr);
     rewrite_block(old.body);
@@ -80,7 +84,9 @@ void Rewriter::rewrite_block(const Block& old) {
 void Rewriter::rewrite_one(const Inst& old) {
     const Override from(source, old.source != nullptr ? old.source : source);
     const Override exactly(precise, old.precise);
-    set(old, rewrite(old));
+    const Value value = rewrite(old);
+    set(old, value);
+    if (old.label != nullptr) label(value, old.label);
 }
 
 Value Rewriter::get(Value old) { return old->is_constant() ? constant(old->type, old->number) : values_[old->id]; }

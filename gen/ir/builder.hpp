@@ -52,6 +52,9 @@ public:
     Value argument(Elem elem, Slot slot) { return emit(Op::argument, elem, {}, slot.pack()); }
     void assume(Op comparison, Value a, Value b) { emit(Op::assume, {}, {apply(comparison, {a, b})}); }
 
+    // Unless it has a label already, or is no instruction.
+    void label(Value value, const char* name);
+
     template <class Fill> void inside(Block& region, const Fill& fill) {
         const Override at(block, &region);
         fill();

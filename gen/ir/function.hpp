@@ -71,6 +71,7 @@ struct Inst {
     bool precise = false;
     const Tree* source = nullptr;  // the statement that it came from
     u32 id = 0;                    // its place in Function::pool
+    const char* label = nullptr;   // the user's name for it, an interned identifier
 
     [[nodiscard]] bool is_constant() const { return op == Op::constant; }
     [[nodiscard]] bool is(u64 bits) const { return is_constant() && number == (bits & mask_of(type.elem)); }

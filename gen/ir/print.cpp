@@ -44,7 +44,9 @@ private:
     std::string name(Value value) {
         if (value == nullptr) return "null";
         if (value->is_constant()) return spell_constant(*value);
-        return concat('%', numbers_.try_emplace(value, numbers_.size()).first->second);
+        return concat('%',
+                      value->label != nullptr ? concat(value->label, '.') : "",
+                      numbers_.try_emplace(value, numbers_.size()).first->second);
     }
 
     std::unordered_map<Value, std::size_t> numbers_;

@@ -17,6 +17,19 @@ std::string quote(std::string_view text) {
     return quoted + '"';
 }
 
+std::string escape_braces(std::string_view text) {
+    std::string escaped;
+    for (const char c : text) escaped.append(c == '{' || c == '}' ? 2 : 1, c);
+    return escaped;
+}
+
+std::size_t count_code_lines(std::string_view source) {
+    std::size_t lines = 0;
+    for (std::size_t at = 0; (at = source.find('\n', at)) != std::string_view::npos;)
+        lines += source.substr(++at).starts_with("#line ") ? 0U : 1U;
+    return lines;
+}
+
 const char* intern(std::string_view text) {
     static std::unordered_set<std::string> texts;
     return texts.emplace(text).first->c_str();

@@ -83,8 +83,6 @@ struct Tile {
 
 inline FragmentShape shape_of(Value fragment) { return FragmentShape::of(fragment->number); }
 
-inline constexpr const char barriers_name[] = "some phase_barriers";
-
 // The coordinates among the operands of a load_tile_async or a store_tile_async.
 inline Values coordinates_of(const Inst& transfer, const Values& args) {
     return {args.begin() + 2, args.end() - (transfer.op == Op::load_tile_async ? 1 : 0)};

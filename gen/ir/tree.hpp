@@ -1,9 +1,9 @@
 // A kernel as the user wrote it.
 #pragma once
-#include <cubex/ir/fragments.hpp>
 #include <cubex/ir/tree.hpp>
-#include <string>
 #include <vector>
+
+#include "ir/spell.hpp"
 
 namespace cubex::detail::gen {
 
@@ -13,21 +13,21 @@ struct Tree {
     const TypeInfo* type;
     std::vector<Tree> args;
 
-    bool operator==(const Tree&) const = default;
+    const Tree* means = nullptr;    // of an argument of a fn: the name that the call gives for it
+    const char* listing = nullptr;  // the file that shows this node, if one is wanted
+    u32 line = 0;                   // in that
+
+    bool operator==(const Tree& other) const {
+        return op == other.op && number == other.number && type == other.type && args == other.args;
+    }
 };
 
 Tree parse(const Token* tokens);
 
-// Much as it stands in the source, and cut to a few lines. Bound names appear as v0, v1 and so on.
-std::string spell(const Tree& tree);
-std::string spell(Sort sort);
-std::string spell(FragmentShape shape);
-inline const char* spell(Elem elem) { return spelling_of(elem); }
+// Whether it gives names to a lambda, from the level that is its number.
+bool is_binder(const Tree& tree);
 
 // Tells kernels apart. Stored tuning results hold it, so for the same source it must never change.
 u64 digest(const Tree& tree);
-
-// The symbol of a binary operator, or null.
-const char* symbol(Op op);
 
 }  // namespace cubex::detail::gen

@@ -25,11 +25,23 @@ std::string number_name(Sort sort) {
                            : concat("cubex::Line<", scalar_name(sort.elem), ", ", sort.lanes, '>');
 }
 
-std::string given_name(const Parameter& parameter, const std::vector<NamedType>& named_types) {
-    const auto found = std::ranges::find(named_types, &parameter.element(), &NamedType::type);
+std::string type_name(const TypeInfo& type, const Parameter& parameter, const std::vector<NamedType>& named_types) {
+    if (type.is_array()) {
+        const TypeInfo& scalar = type.arrangement == Arrangement::matrix ? *type.element->element : *type.element;
+        const std::string inner = type_name(scalar, parameter, named_types);
+        switch (type.arrangement) {
+            case Arrangement::vector: return concat("cubex::linear::Vec<", inner, ", ", type.count, '>');
+            case Arrangement::matrix:
+                return concat("cubex::linear::Mat<", inner, ", ", type.count, ", ", type.element->count, '>');
+            case Arrangement::complex: return concat("cubex::linear::Complex<", inner, '>');
+            default: return concat("std::array<", inner, ", ", type.count, '>');
+        }
+    }
+    if (type.sort.kind != Sort::Kind::record && !type.is_enum) return number_name(type.sort);
+    const auto found = std::ranges::find(named_types, &type, &NamedType::type);
     if (found != named_types.end()) return "::" + found->name;
     throw UserError(concat("the header cannot name the ",
-                           parameter.element().is_enum ? "enum" : "struct",
+                           type.is_enum ? "enum" : "struct",
                            " of the parameter ",
                            parameter.name,
                            ": give cubex::generate a host_type<S, \"S\", \"header.hpp\">"));
@@ -38,9 +50,9 @@ std::string given_name(const Parameter& parameter, const std::vector<NamedType>&
 std::string host_type(const Parameter& parameter, const std::vector<NamedType>& named_types) {
     const Sort sort = parameter.element().sort;
     const bool record = sort.kind == Sort::Kind::record;
-    std::string type = record || parameter.element().is_enum ? given_name(parameter, named_types)
-                       : parameter.is_memory()               ? scalar_name(sort.elem)
-                                                             : number_name(sort);
+    std::string type = parameter.is_memory() && sort.lanes != 0
+                           ? scalar_name(sort.elem)
+                           : type_name(parameter.element(), parameter, named_types);
     if (parameter.is_memory()) {
         if (parameter.type->access != Access::write) type = "const " + type;
         type = parameter.is_tensor() ? concat("cubex::Tensor<", type, ", ", parameter.type->count, '>')
@@ -64,7 +76,10 @@ std::string member_checks(const std::string& whole, const TypeInfo& type, const 
     std::string text;
     for (const MemberInfo& member : std::span(type.members(), type.count)) {
         const std::string inner = path + member.name;
-        if (member.type->sort.kind == Sort::Kind::record) {
+        if (member.type->is_array()) {
+            text += concat(" &&\n              offsetof(", whole, ", ", inner, ") == ", offset + member.offset);
+            text += concat(" && sizeof(", whole, "::", inner, ") == ", member.type->bytes);
+        } else if (member.type->sort.kind == Sort::Kind::record) {
             text += member_checks(whole, *member.type, inner + '.', offset + member.offset);
         } else {
             text += concat(" &&\n              offsetof(", whole, ", ", inner, ") == ", offset + member.offset);
@@ -124,6 +139,7 @@ std::string emit_header(const KernelSet& set) {
         if (declarations.find(concat("std::", name, '<')) != std::string::npos)
             text += concat("#include <", name, ">\n");
     }
+    if (declarations.find("cubex::linear::") != std::string::npos) text += "#include <cubex/linear/types.hpp>\n";
     for (const NamedType& named : set.named_types) {
         text += concat("\n#include \"",
                        named.header,

@@ -13,6 +13,7 @@ public:
 private:
     // It spares every launcher the time that <cmath> takes to compile.
     [[nodiscard]] const char* math_prefix() const override { return "__builtin_"; }
+    [[nodiscard]] bool follows_listing() const override { return false; }
 
     static std::string field(const Inst& inst) {
         const Slot slot = Slot::of(inst);

@@ -107,6 +107,23 @@ void lower_operations(Run& run, const Library* own, u32 needs) {
     CUBEX_PASS(widen_integers);
 }
 
+// For code that one thread of the host runs.
+Function lower_alone(const Function& function, u32 widest_access, u32 needs, std::FILE* trace) {
+    Run run(function, trace);
+    CUBEX_PASS(resolve_bounds, 0);
+    CUBEX_PASS(inline_calls);
+    flatten_control(run);
+    lower_lines(run, widest_access);
+    make_floats_wide(run);
+    lower_operations(
+        run,
+        nullptr,
+        needs | needs_rsqrt | needs_wide_mul_hi | needs_reverse_bits | needs_bf16_packing | needs_f16_packing);
+    simplify(run);
+    tidy(run, false);
+    return run.finish();
+}
+
 void lower_matrices(Run& run, const Kernel& kernel, const Lowering& lowering, Lowered& lowered) {
     if (!contains(run.function().body, [](const Inst& inst) { return is_of_matrices(inst.op); })) return;
     lowering.lower_matrices(run, kernel, lowered);
@@ -192,20 +209,10 @@ bool counts_units(const Kernel& kernel) {
     });
 }
 
-Function lower_host(const Kernel& kernel, std::FILE* trace) {
-    Run run(kernel.host, trace);
-    CUBEX_PASS(resolve_bounds, 0);
-    CUBEX_PASS(inline_calls);
-    flatten_control(run);
-    lower_lines(run, 16);
-    make_floats_wide(run);
-    lower_operations(
-        run,
-        nullptr,
-        as_in_c | needs_rsqrt | needs_wide_mul_hi | needs_reverse_bits | needs_bf16_packing | needs_f16_packing);
-    simplify(run);
-    tidy(run, false);
-    return run.finish();
+Function lower_host(const Kernel& kernel, std::FILE* trace) { return lower_alone(kernel.host, 16, as_in_c, trace); }
+
+Function lower_formula(const Kernel& kernel) {
+    return lower_alone(kernel.device, 1, needs_math | needs_fast_math, nullptr);
 }
 
 }  // namespace cubex::detail::gen

@@ -46,6 +46,9 @@ public:
 Lowered lower_device(const Kernel& kernel, const Lowering& lowering, std::vector<Message>& messages, std::FILE* trace);
 Function lower_host(const Kernel& kernel, std::FILE* trace);
 
+// For a kernel that has no positions, and runs as one unit in an interpreter. Its mathematics is that of the devices.
+Function lower_formula(const Kernel& kernel);
+
 // Throws for the mistakes that lower_device finds on every target.
 void check_device(const Kernel& kernel);
 

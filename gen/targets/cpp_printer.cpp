@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ir/builder.hpp"
 #include "ir/errors.hpp"
 #include "ir/numbers.hpp"
 
@@ -69,10 +70,13 @@ std::string CppPrinter::body() {
     return std::move(text_);
 }
 
-void CppPrinter::line(std::string_view text) { text_.append(4 * depth_, ' ').append(text) += '\n'; }
+void CppPrinter::line(std::string_view text) {
+    if (listed_ != nullptr) text_ += concat("#line ", listed_->line, ' ', quote(listed_->listing), '\n');
+    text_.append(4 * depth_, ' ').append(text) += '\n';
+}
 
 std::string CppPrinter::fresh(const Inst& inst, const char* stem) {
-    alias(inst, concat(stem, names_++));
+    alias(inst, inst.label != nullptr ? concat(inst.label, "_v", names_++) : concat(stem, names_++));
     return spelled_[inst.id].text;
 }
 
@@ -102,7 +106,8 @@ std::string CppPrinter::fill(const Inst& inst, std::string_view pattern) {
 
 void CppPrinter::define(const Inst& inst, std::string_view pattern) {
     std::string text = fill(inst, pattern);
-    const bool movable = info(inst.op).effect == Effect::pure && uses_[inst.id] == 1 && homes_[inst.id] != nullptr;
+    const bool movable = info(inst.op).effect == Effect::pure && uses_[inst.id] == 1 && homes_[inst.id] != nullptr &&
+                         inst.label == nullptr;
     if (movable && text.size() <= max_inlined_length) {
         const bool closed =
             pattern.find('?') == std::string_view::npos && (pattern.ends_with(')') || pattern.ends_with('}'));
@@ -117,6 +122,8 @@ void CppPrinter::print_block(const Block& block) {
     ++depth_;
     for (auto at = block.begin(); at != block.end(); ++at) {
         const Inst& inst = **at;
+        const bool is_listed = follows_listing() && inst.source != nullptr && inst.source->listing != nullptr;
+        const Override from(listed_, is_listed ? inst.source : listed_);
         const bool starts =
             inst.op == Op::var && at + 1 != block.end() && at[1]->op == Op::store && at[1]->args[0] == &inst;
         if (starts) {

@@ -22,6 +22,8 @@ protected:
     virtual void print(const Inst& inst);
     // What stands before the name of a function of C's mathematics.
     [[nodiscard]] virtual const char* math_prefix() const = 0;
+    // Whether its lines say where they stand in a listing, if there is one.
+    [[nodiscard]] virtual bool follows_listing() const { return true; }
     [[nodiscard]] virtual std::string type_name(Type type) const { return spell(type.elem); }
 
     // In a pattern, $0 is an operand, @0 one that needs no brackets, $T the type and $U its unsigned kin.
@@ -54,6 +56,7 @@ private:
     std::vector<const Block*> homes_;  // where each value is defined; null once it is used elsewhere
     std::vector<Spelled> spelled_;
     std::string text_;
+    const Tree* listed_ = nullptr;  // the statement being printed
     std::size_t depth_ = 0;
     u32 names_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <cubex/lang/hopper.hpp>
 #include <cubex/lang/lines.hpp>
 #include <cubex/lang/map.hpp>
+#include <cubex/lang/names.hpp>
 #include <cubex/lang/positions.hpp>
 #include <cubex/lang/steps.hpp>
 #include <cubex/lang/structs.hpp>

@@ -5,6 +5,7 @@ conformance_topics = {
   'planes': ['lanes', 'divergence', 'cubes', 'clusters', 'atomics', 'halves', 'matches', 'locks'],
   'matrices': ['fragments'],
   'floats': ['exact'],
+  'values': ['names', 'records', 'small_linear'],
   'launchers': ['calls', 'messages', 'steps'],
 }
 

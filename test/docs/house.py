@@ -10,6 +10,7 @@ import sys
 from cases import finish, verdict
 
 MOST_FILES = 25
+MOST_COLUMNS = 120
 MOST_LINES_THAT_NAME_A_TARGET = 20
 TARGET = re.compile(
     r"cuda|nvidia|nvrtc|ptx|cubin|sm_\d|hopper|vulkan|spir-?v|lavapipe|cpu|avx|(?<![a-z])sim(?![a-z])|simulat", re.I
@@ -51,6 +52,11 @@ def main(root, backends):
         lines([path for path in code if "platform" not in path.parts], SYSTEM),
         [],
     )
+
+    # In these folders clang-format leaves line breaks as they are written.
+    by_hand = [path.parent for path in everything if path.name == ".clang-format"]
+    sources = [path for path in files(*by_hand) if path.suffix in (".cpp", ".hpp")]
+    verdict("no line of C++ is too long", lines(sources, f"^.{{{MOST_COLUMNS + 1}}}"), [])
 
     private = [line for line in lines(files("ops"), r"detail|<cubex/") if "detail" in line or not PUBLIC.search(line)]
     verdict("the library uses only the public API", private, [])

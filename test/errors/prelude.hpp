@@ -4,8 +4,10 @@
 #include <array>
 #include <boost/hana/adapt_struct.hpp>
 #include <cmath>
+#include <cubex/evaluate.hpp>
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
+#include <cubex/linear.hpp>
 
 using namespace cubex::lang;
 

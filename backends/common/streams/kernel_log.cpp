@@ -6,22 +6,29 @@
 
 #include "common/device_state.hpp"
 #include "common/errors.hpp"
+#include "common/streams/formats.hpp"
 
 namespace cubex::detail {
 namespace {
 
 constexpr u32 max_slot = 0xFFFF;
 
-std::string substitute(std::string_view format, std::span<const std::string> values) {
+struct Logged {
+    char type;
+    u64 bits;
+};
+
+std::string substitute(const char* format, std::span<const Logged> values) {
     std::string out;
-    while (!format.empty()) {
-        if (format.starts_with("{}") && !values.empty()) {
-            out += values.front();
+    while (*format != '\0') {
+        const Blank blank = *format == '{' && !values.empty() ? Blank::at(format) : Blank{};
+        if (blank.length != 0) {
+            out += format_value(blank, values[0].type, values[0].bits);
             values = values.subspan(1);
-            format.remove_prefix(2);
+            format += blank.length;
         } else {
-            out += format.front();
-            format.remove_prefix(format.starts_with("{{") || format.starts_with("}}") ? 2 : 1);
+            out += *format;
+            format += (*format == '{' || *format == '}') && format[1] == *format ? 2 : 1;
         }
     }
     return out;
@@ -58,13 +65,13 @@ std::optional<KernelLog::Record> KernelLog::decode(std::span<const u32> words) c
     if (index >= writer.variant->messages.size()) return std::nullopt;
     const Message& message = writer.variant->messages[index];
 
-    std::vector<std::string> values;
+    std::vector<Logged> values;
     std::size_t next = 1;
     for (const char type : std::string_view(message.types)) {
         if (next + (log_layout::takes_two_words(type) ? 2 : 1) > words.size()) return std::nullopt;
         u64 bits = words[next++];
         if (log_layout::takes_two_words(type)) bits |= u64{words[next++]} << 32;
-        values.push_back(show_value(type, bits));
+        values.push_back({type, bits});
     }
     return Record{&writer, substitute(message.text, values), next};
 }

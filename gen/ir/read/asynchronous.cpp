@@ -28,7 +28,8 @@ Operand Reader::declare_barriers(const Tree& tree) {
 
     Operand result{Operand::Kind::memory, Form::of(*tree.type->element)};
     result.cells = {{array, Elem::u64, {8}}};
-    result.name = barriers_name;
+    result.name = "some phase_barriers";
+    result.is_barriers = true;
     result.length = size_constant(Value(count)->number);
     result.extents = {result.length};
     return result;
@@ -38,7 +39,7 @@ Operand Reader::declare_barriers(const Tree& tree) {
 Value Reader::read_barrier(const Tree& tree, bool may_be_remote) {
     const bool is_element = tree.op == Op::index || tree.op == Op::element;
     const Operand barriers = is_element ? read(tree.args[0]) : Operand{};
-    require(barriers.name == barriers_name, "this takes one of some phase_barriers, as in full[stage]");
+    require(barriers.is_barriers, "this takes one of some phase_barriers, as in full[stage]");
     const Value array = barriers.cells[0].root;
     require(may_be_remote || array->op == Op::shared, "only `arrive` can take a barrier of another cube");
     const Term index = read_below(tree.args[1], static_cast<u32>(root_of(array)->args[0]->number), "phase_barriers");

@@ -9,7 +9,7 @@ namespace {
 
 bool is_declaration(Op op) { return op == Op::var || op == Op::ref; }
 
-bool is_tuple(const Operand& operand) { return operand.form.is_record() && operand.form.info->bytes == 0; }
+bool is_tuple(const Operand& operand) { return operand.form.is_record() && operand.form.info->is_tuple(); }
 
 // A name may stand for an element by way of `ref`, but its bounds were checked where that was written.
 bool is_harmless(const Tree& tree) {
@@ -18,6 +18,22 @@ bool is_harmless(const Tree& tree) {
         tree.op == Op::index || tree.op == Op::element || tree.type->sort.kind == Sort::Kind::statement;
     return (effect == Effect::pure || effect == Effect::syntax) && !touches &&
            std::ranges::all_of(tree.args, is_harmless);
+}
+
+// As the front end has it, where a Vec is a kind of line.
+Sort sort_in_rules(const Form& form) {
+    return form.is_vector() ? Sort{Sort::Kind::number,
+                                   form.info->element->sort.elem,
+                                   static_cast<int>(form.info->count),
+                                   false,
+                                   0,
+                                   true}
+                            : form.sort;
+}
+
+bool converts(const Form& given, const Form& wanted) {
+    return convert_fault(sort_in_rules(wanted), sort_in_rules(given)) == Fault::none &&
+           (!wanted.is_record() || wanted.is_vector() || wanted.info == given.info);
 }
 
 bool breaks_out(const Tree& tree) {
@@ -57,11 +73,15 @@ void Reader::read_for_effect(const Tree& tree) {
     }
 }
 
+// What it defines lasts for the scope around it.
+void Reader::read_in_scope(const Tree& tree) { tree.op == Op::define ? read_definition(tree) : read_for_effect(tree); }
+
 Operand Reader::read_block(const Tree& tree) {
+    const Scope scope(*this);
     const bool gives = tree.type->sort.kind != Sort::Kind::statement;
     for (const Tree& statement : tree.args) {
         if (gives && &statement == &tree.args.back()) return read_statement(statement);
-        read_for_effect(statement);
+        read_in_scope(statement);
     }
     return {};
 }
@@ -75,8 +95,13 @@ void Reader::bind(u64 level, Operand operand) {
 }
 
 Operand Reader::read_binder(const Tree& tree) {
+    const Scope scope(*this);
     u64 level = tree.number;
     for (const Tree& arg : std::span(tree.args).first(tree.args.size() - 1)) {
+        if (arg.op == Op::define) {
+            read_definition(arg);
+            continue;
+        }
         const Operand operand = is_declaration(arg.op) ? read(arg) : read_value(arg);
         if (tree.op == Op::call) {
             bind(level++, operand);
@@ -112,7 +137,7 @@ Operand Reader::join(std::size_t before, const Form& form, const std::vector<Exi
         const Exit& exit = exits[i];
         const Override at(source, exit.statement);
         const Form& given = exit.value.form;
-        if (convert_fault(form.sort, given.sort) != Fault::none || (form.is_record() && form.info != given.info)) {
+        if (!converts(given, form)) {
             throw UserError(concat("this gives ", spell(given.sort), " where the fn gives ", spell(form.sort)), source);
         }
         insert(*exit.block, exit.position, [&] {
@@ -124,16 +149,19 @@ Operand Reader::join(std::size_t before, const Form& form, const std::vector<Exi
 }
 
 Operand Reader::join_arms(std::size_t before, const std::vector<Exit>& exits) {
+    for (const Exit& exit : exits) {
+        const Form& form = exit.value.form;
+        const auto suits = [&](const Exit& other) { return converts(other.value.form, form); };
+        if (form.is_record() && std::ranges::all_of(exits, suits)) return join(before, form, exits);
+        if (form.is_record() && !form.is_vector()) return {};
+    }
     std::vector<Sort> sorts;
     sorts.reserve(exits.size());
     for (const Exit& exit : exits) sorts.push_back(exit.value.form.sort);
     const Verdict met = meet(sorts.data(), sorts.data() + sorts.size());
-    const auto same_record = [&](const Exit& exit) {
-        return !exit.value.form.is_record() || exit.value.form.info == exits[0].value.form.info;
-    };
     // The front end refuses any use of the value of arms that do not agree.
-    if (met.fault != Fault::none || !std::ranges::all_of(exits, same_record)) return {};
-    return join(before, met.result.kind == Sort::Kind::record ? exits[0].value.form : Form{met.result}, exits);
+    if (met.fault != Fault::none || met.result.kind == Sort::Kind::record) return {};
+    return join(before, Form{met.result}, exits);
 }
 
 Operand Reader::read_call(const Tree& body) {
@@ -207,8 +235,7 @@ Operand Reader::read_switch(const Tree& tree) {
 // Where the second operand can do no harm it is evaluated at once, which lets range analysis see both.
 Operand Reader::read_logic(const Tree& tree) {
     const bool both = tree.op == Op::and_then;
-    if (tree.type->sort.lanes != 0 || is_harmless(tree.args[1]))
-        return operate(both ? Op::bit_and : Op::bit_or, read_values(tree.args));
+    if (tree.type->sort != number_sort(Elem::boolean) || is_harmless(tree.args[1])) return read_operation(tree);
 
     const Value first = read_as(tree.args[0], Elem::boolean);
     const Value result = variable(first);

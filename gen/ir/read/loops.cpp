@@ -4,7 +4,7 @@
 namespace cubex::detail::gen {
 
 void Reader::read_for(const Tree& tree) {
-    const Tree& range = tree.args[0];
+    const Tree& range = tree.args[tree.args.size() - 2];
     const Sort sort = range.type->sort;
     const Elem elem = resolve(sort.elem);
     const bool inclusive = (range.number & range_is_inclusive) != 0;
@@ -64,8 +64,9 @@ void Reader::read_for(const Tree& tree) {
             assume(down->is(1) ? before_end : Op::le, low, index);
             assume(down->is(1) ? Op::le : before_end, index, high);
         }
-        bind(tree.number, number(sort, index));
-        read_for_effect(tree.args[1]);
+        const Scope scope(*this);
+        bind_index(is_binder(tree) ? nullptr : tree.args.data(), tree.number, number(sort, index));
+        read_for_effect(tree.args.back());
     });
 }
 

@@ -30,12 +30,18 @@ Value Reader::scaled(Op op, Value value, u32 factor) {
     return factor == 1 ? value : apply(op, {value, like(value, factor)});
 }
 
+// A narrow index cannot number them all.
+Value Reader::is_choice(Value index, std::size_t choice) {
+    const u64 most = mask_of(index->type.elem) >> (is_signed(index->type.elem) ? 1 : 0);
+    return choice > most ? truth(false) : apply(Op::eq, {index, like(index, choice)});
+}
+
 // Zero if there is no such choice.
 Value Reader::pick(const Values& choices, Value index) {
-    if (index->is_constant() && index->number < choices.size()) return choices[index->number];
+    if (index->is_constant() && index->integer() >= 0 && index->number < choices.size()) return choices[index->number];
     Value chosen = like(choices[0], 0);
     for (std::size_t i = 0; i < choices.size(); ++i)
-        chosen = apply(Op::select, {apply(Op::eq, {index, like(index, i)}), choices[i], chosen});
+        chosen = apply(Op::select, {broadcast(is_choice(index, i), chosen->type.lanes), choices[i], chosen});
     return chosen;
 }
 
@@ -79,6 +85,7 @@ Operand Reader::read_parameter(u16 position) {
             {root,
              type_of(leaf.sort),
              {result.form.is_record() ? static_cast<u32>(type.bytes) : scalar.bytes(), leaf.offset}});
+        result.cells.back().is_of_record = result.form.is_record();
     }
     const auto measure = [&](Source from, std::size_t axis) { return field(usize_, from, Type(usize_).bytes(), axis); };
     result.name = name;
@@ -94,7 +101,7 @@ Operand Reader::read_parameter(u16 position) {
     return result;
 }
 
-// Each member of a struct gets an array of its own.
+// Each member of a struct gets an array of its own, so that units which take one member meet no bank conflict.
 Operand Reader::read_array(const Tree& tree) {
     Operand result{Operand::Kind::memory, Form::of(*tree.type->element)};
     result.name = tree.op == Op::local ? "a local array" : "a shared array";
@@ -115,9 +122,13 @@ Operand Reader::read_array(const Tree& tree) {
 
     for (const Leaf& leaf : result.form.leaves()) {
         const Type type = type_of(leaf.sort);
-        const Value scalars = cast(scaled(Op::mul, count, static_cast<u32>(type.lanes)), Elem::u32);
-        const Value root = emit(tree.op, type.elem, {scalars}, std::max<u64>(tree.number, 16));
-        result.cells.push_back({root, type, {result.form.is_record() ? type.bytes() : Type(type.elem).bytes()}});
+        const auto make_root = [&] {
+            const Value scalars = cast(scaled(Op::mul, count, static_cast<u32>(type.lanes) * leaf.count), Elem::u32);
+            return emit(tree.op, type.elem, {scalars}, std::max<u64>(tree.number, 16));
+        };
+        const u32 stride = result.form.is_record() ? type.bytes() * leaf.count : Type(type.elem).bytes();
+        result.cells.push_back(
+            {leaf.rank == 0 ? make_root() : result.cells[leaf.column].root, type, {stride, type.bytes() * leaf.rank}});
     }
     if (tree.type->layout == Layout::tile) {
         result.tile = tiling(result);
@@ -171,7 +182,7 @@ Operand Reader::read_shared_of(const Tree& tree) {
 Operand Reader::read_view(const Tree& tree) {
     Operand view = read(tree.args[0]);
     if (view.tile) return view_tile(view, Form::of(*tree.type->element));
-    require(view.name != barriers_name, "phase_barriers can only be indexed");
+    require(!view.is_barriers, "phase_barriers can only be indexed");
     if (tree.op == Op::slice) {
         const Value begin = read_as(tree.args[1], Elem::usize);
         const Value end =

@@ -1,16 +1,12 @@
 // print_ and assert_.
+#include <cubex/ir/blanks.hpp>
+
 #include "ir/read/reader.hpp"
 
 namespace cubex::detail::gen {
 namespace {
 
 constexpr std::size_t max_values = 60;
-
-std::string escape_braces(const std::string& text) {
-    std::string escaped;
-    for (const char c : text) escaped.append(c == '{' || c == '}' ? 2 : 1, c);
-    return escaped;
-}
 
 }  // namespace
 
@@ -23,6 +19,32 @@ Value Reader::printable(Value value, bool widest) {
     return cast(value, is_signed(elem) ? (wide ? Elem::i64 : Elem::i32) : (wide ? Elem::u64 : Elem::u32));
 }
 
+// Adds the scalars of a value, and gives the text that shows them.
+std::string Reader::show(const Operand& operand, std::string_view blank, Values& values) {
+    require(values.size() <= max_values, "a message may show at most ", max_values, " values, lanes included");
+    if (!operand.form.is_record()) {
+        require(Blank::at(std::string(blank).c_str()).suits(operand.form.sort.elem),
+                "the format ",
+                blank,
+                " does not suit a member of type ",
+                spell(operand.form.sort));
+        for (int lane = 0; lane < operand.values[0]->type.lanes; ++lane)
+            values.push_back(printable(extract(operand.values[0], lane), false));
+        const std::string blanks = detail::join(std::vector(operand.lanes(), blank), ", ");
+        return operand.form.sort.lanes == 0 ? blanks : '[' + blanks + ']';
+    }
+    const TypeInfo& type = *operand.form.info;
+    std::string parts;
+    for (std::size_t i = 0; i < type.count; ++i) {
+        const char* name = type.member(i).name;
+        parts += concat(i == 0 ? "" : ", ",
+                        name != nullptr ? concat(name, ": ") : "",
+                        show(part_of(operand, i), blank, values));
+    }
+    if (type.is_tuple() || type.arrangement == Arrangement::complex) return '(' + parts + ')';
+    return type.is_array() ? '[' + parts + ']' : "{{" + parts + "}}";
+}
+
 void Reader::read_message(const Tree& tree) {
     const bool asserts = tree.op == Op::assert_;
     const auto write = [&] {
@@ -32,13 +54,10 @@ void Reader::read_message(const Tree& tree) {
         Values values;
         auto next = operands.begin();
         for (const char* at = rest[0].type->text; *at != '\0'; ++at) {
-            if (at[0] == '{' && at[1] == '}') {
-                const Operand operand = alone(*next++);
-                for (int lane = 0; lane < operand.values[0]->type.lanes; ++lane)
-                    values.push_back(printable(extract(operand.values[0], lane), false));
-                const std::string blanks = detail::join(std::vector<const char*>(operand.lanes(), "{}"), ", ");
-                text += operand.form.sort.lanes == 0 ? blanks : '[' + blanks + ']';
-                ++at;
+            if (at[0] == '{' && at[1] != '{') {
+                const std::string_view blank(at, static_cast<std::size_t>(Blank::at(at).length));
+                text += show(alone(*next++), blank, values);
+                at += blank.size() - 1;
             } else {
                 if (*at == '{' || *at == '}') text += *at++;
                 text += *at;
@@ -47,7 +66,11 @@ void Reader::read_message(const Tree& tree) {
         if (values.size() > max_values)
             throw UserError(concat("a message may show at most ", max_values, " values, lanes included"), source);
         if (asserts)
-            text = concat("assertion failed: ", escape_braces(spell(tree.args[0])), text.empty() ? "" : ": ", text);
+            text = concat("assertion failed: ",
+                          escape_braces(spell(tree.args[0])),
+                          text.empty() ? "" : ": ",
+                          text,
+                          escape_braces(spell_declarations(tree)));
         emit(asserts ? Op::fail : Op::print_, {}, values, 0, intern(text));
     };
     if (asserts) {

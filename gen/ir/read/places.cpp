@@ -1,4 +1,6 @@
 // Elements, lanes and members, and reading and writing them.
+#include <numeric>
+
 #include "ir/read/reader.hpp"
 
 namespace cubex::detail::gen {
@@ -8,6 +10,9 @@ Value Reader::bounds(Value index, Value length, const char* name, u64 unchecked)
 }
 
 Value Reader::place_of(const Cell& cell) {
+    require(cell.choices.empty(),
+            "this needs one place in memory, and a Vec, a Mat or a variable that is indexed at run time has none: use "
+            "a std::array in a shared array, or a constant index");
     if (cell.index == nullptr) return cell.root;
     if (side_ == Side::host && (cell.root->op == Op::buffer || cell.root->op == Op::scratch)) {
         throw UserError(
@@ -18,8 +23,24 @@ Value Reader::place_of(const Cell& cell) {
     return emit(Op::address, cell.type, {cell.root, cell.index, cell.guard}, cell.step.pack());
 }
 
+void Reader::on_choice(const Cell& cell, const std::function<void(const Cell&)>& access) {
+    for (std::size_t i = 0; i < cell.choices.size(); ++i)
+        if_(is_choice(cell.chosen, i), [&] { access(cell.choices[i]); });
+}
+
 Value Reader::load_cell(const Cell& cell) {
-    const Value whole = load(place_of(cell));
+    if (!cell.choices.empty() && cell.root->op == Op::var) {
+        Values values;
+        for (const Cell& choice : cell.choices) values.push_back(load_cell(choice));
+        return pick(values, cell.chosen);
+    }
+    if (!cell.choices.empty()) {
+        const Value result = variable(constant(cell.type, 0));
+        on_choice(cell, [&](const Cell& choice) { store(result, load_cell(choice)); });
+        return load(result);
+    }
+    const Value place = place_of(cell);
+    const Value whole = emit(Op::load, place->type, {place}, static_cast<u64>(cell.cache));
     if (cell.lane == nullptr) return whole;
     Values lanes;
     for (int lane = 0; lane < whole->type.lanes; ++lane) lanes.push_back(extract(whole, lane));
@@ -27,8 +48,12 @@ Value Reader::load_cell(const Cell& cell) {
 }
 
 void Reader::store_cell(const Cell& cell, Value value) {
+    if (!cell.choices.empty()) return on_choice(cell, [&](const Cell& choice) { store_cell(choice, value); });
     const Value place = place_of(cell);
-    if (cell.lane == nullptr) return store(place, value);
+    if (cell.lane == nullptr) {
+        emit(Op::store, {}, {place, value}, static_cast<u64>(cell.cache));
+        return;
+    }
     const Value old = load(place);
     Values lanes;
     for (int lane = 0; lane < old->type.lanes; ++lane) {
@@ -44,21 +69,6 @@ Operand Reader::declare(const Form& form, const Values& values) {
     return place;
 }
 
-Operand Reader::part_of(const Operand& record, std::size_t member) {
-    const MemberInfo* members = record.form.info->members();
-    std::ptrdiff_t first = 0;
-    for (std::size_t i = 0; i < member; ++i) first += std::ssize(leaves_of(*members[i].type));
-    const std::ptrdiff_t last = first + std::ssize(leaves_of(*members[member].type));
-
-    Operand part{record.kind, Form::of(*members[member].type)};
-    if (record.kind == Operand::Kind::value) {
-        part.values.assign(record.values.begin() + first, record.values.begin() + last);
-    } else {
-        part.cells.assign(record.cells.begin() + first, record.cells.begin() + last);
-    }
-    return part;
-}
-
 Operand Reader::lane_of(const Operand& line, const Operand& index) {
     const Value lane = as_index(index);
     const Sort sort = number_sort(line.form.sort.elem);
@@ -69,24 +79,38 @@ Operand Reader::lane_of(const Operand& line, const Operand& index) {
         return number(sort, pick(lanes, lane));
     }
 
-    Cell cell = line.cells[0];
+    return {Operand::Kind::place, {sort}, {}, {lane_cell(line.cells[0], lane, guard)}};
+}
+
+Cell Reader::lane_cell(Cell cell, Value lane, Value guard) {
+    if (!cell.choices.empty()) {
+        for (Cell& choice : cell.choices) choice = lane_cell(choice, lane, guard);
+        cell.type.lanes = 1;
+        return cell;
+    }
     if (cell.index == nullptr) {
         cell.lane = lane;
-        return {Operand::Kind::place, {sort}, {}, {cell}};
+        return cell;
     }
     cell.type.lanes = 1;
     cell.guard = both(cell.guard, guard);
-    const u32 bytes = cell.type.bytes();
-    if (lane->is_constant()) {
-        cell.step.offset += static_cast<u32>(lane->number) * bytes;
-    } else {
-        // A struct has more scalars than its buffer has elements, so their count may pass 32 bits.
-        const Elem wide = cell.step.stride > bytes * line.lanes() && cell.root->op == Op::buffer ? Elem::u64 : usize_;
-        cell.index =
-            apply(Op::add, {scaled(Op::mul, cast(cell.index, wide), cell.step.stride / bytes), cast(lane, wide)});
-        cell.step.stride = bytes;
+    return stepped(cell, lane, cell.type.bytes());
+}
+
+// The cell that lies `index` times `bytes` further on, within the same element.
+Cell Reader::stepped(Cell cell, Value index, u32 bytes) {
+    if (index->is_constant()) {
+        cell.step.offset += static_cast<u32>(index->number) * bytes;
+        return cell;
     }
-    return {Operand::Kind::place, {sort}, {}, {cell}};
+    // A struct has more scalars than its buffer has elements, so their count may pass 32 bits.
+    const u32 unit = std::gcd(cell.step.stride, bytes);
+    const Elem wide = cell.is_of_record && cell.root->op == Op::buffer ? Elem::u64 : usize_;
+    cell.index = apply(Op::add,
+                       {scaled(Op::mul, cast(cell.index, wide), cell.step.stride / unit),
+                        scaled(Op::mul, cast(index, wide), bytes / unit)});
+    cell.step.stride = unit;
+    return cell;
 }
 
 Operand Reader::read_index(const Tree& tree) {
@@ -95,6 +119,7 @@ Operand Reader::read_index(const Tree& tree) {
     if (whole.kind == Operand::Kind::memory)
         return element(whole, read_values(std::span(tree.args).subspan(1)), tree.number);
     if (!whole.form.is_record()) return lane_of(whole, read_value(index));
+    if (whole.form.info->is_array()) return element_of(whole, read_value(index));
     if (index.op != Op::member) return part_of(whole, read(index).form.sort.magnitude);
 
     const TypeInfo& record = *whole.form.info;
@@ -110,13 +135,18 @@ Operand Reader::read_assignment(const Tree& tree) {
     Operand value;
     if (tree.op == Op::update) {
         const Operand operands[] = {settle(place), read_value(tree.args[1])};
-        value = operate(static_cast<Op>(tree.number), operands);
+        const auto update = [&](std::span<const Operand> pair) { return operate(static_cast<Op>(tree.number), pair); };
+        value = place.form.is_vector() ? by_lanes(place.form, operands, update) : update(operands);
     } else {
         value = read_value(tree.args[1]);
     }
+    assign(place, value);
+    return {};
+}
+
+void Reader::assign(const Operand& place, const Operand& value) {
     const Values values = convert_all(value, place.form);
     for (std::size_t leaf = 0; leaf < values.size(); ++leaf) store_cell(place.cells[leaf], values[leaf]);
-    return {};
 }
 
 Operand Reader::read_atomic(const Tree& tree) {
@@ -128,11 +158,19 @@ Operand Reader::read_atomic(const Tree& tree) {
             "array",
             source);
     }
-    Values args{place_of(cell)};
+    // Each lane of a Vec is atomic by itself.
+    Values addresses;
+    for (const Cell& lane : place.cells) addresses.push_back(place_of(lane));
+    std::vector<Values> operands;
     for (const Operand& operand : read_values(std::span(tree.args).subspan(1)))
-        args.push_back(convert(operand, place.form.sort));
-    const Value old = emit(tree.op, tree.op == Op::atomic_store ? Type{} : cell.type, args, tree.number);
-    return tree.op == Op::atomic_store ? Operand{} : number(place.form.sort, old);
+        operands.push_back(convert_all(operand, place.form));
+    Operand old{Operand::Kind::value, place.form};
+    for (std::size_t lane = 0; lane < addresses.size(); ++lane) {
+        Values args{addresses[lane]};
+        for (const Values& operand : operands) args.push_back(operand[lane]);
+        old.values.push_back(emit(tree.op, tree.op == Op::atomic_store ? Type{} : cell.type, args, tree.number));
+    }
+    return tree.op == Op::atomic_store ? Operand{} : old;
 }
 
 }  // namespace cubex::detail::gen

@@ -2,6 +2,7 @@
 // into their members, and names become the values that they stand for.
 #pragma once
 #include <cubex/ir/rules.hpp>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -15,8 +16,12 @@ namespace cubex::detail::gen {
 
 // A scalar or a line within a value.
 struct Leaf {
-    Sort sort;
-    u32 offset;
+    Sort sort{};
+    u32 offset = 0;
+    // In an array of such values, the leaves that differ only by the index of a std::array lie side by side.
+    u32 column = 0;  // the first of those leaves
+    u32 rank = 0;    // among them
+    u32 count = 1;
 };
 std::vector<Leaf> leaves_of(const TypeInfo& type);
 
@@ -27,6 +32,7 @@ struct Form {
 
     static Form of(const TypeInfo& type) { return {type.sort, &type}; }
     [[nodiscard]] bool is_record() const { return sort.kind == Sort::Kind::record; }
+    [[nodiscard]] bool is_vector() const { return is_record() && info->arrangement == Arrangement::vector; }
     [[nodiscard]] std::vector<Leaf> leaves() const {
         return is_record() ? leaves_of(*info) : std::vector<Leaf>{{sort, 0}};
     }
@@ -40,6 +46,12 @@ struct Cell {
     Value index = nullptr;  // null in a variable
     Value guard = nullptr;
     Value lane = nullptr;  // if it is one lane of a variable's line
+    Cache cache = Cache::usual;
+    bool is_of_record = false;  // in a buffer of structs or arrays
+
+    // If it has choices it is the one that `chosen` numbers, and has only a type of its own.
+    std::vector<Cell> choices{};
+    Value chosen = nullptr;
 };
 
 // What a tree gives.
@@ -59,6 +71,7 @@ struct Operand {
     Values shape{};    // of a tensor
     Values strides{};  // of a tensor
     bool writable = false;
+    bool is_barriers = false;
     bool has_own_axes = false;   // whether as_tensor gave it its shape and strides
     std::optional<Tile> tile{};  // where its last two axes lie, unless they are plain rows
 
@@ -84,6 +97,21 @@ private:
         const Tree* statement;
     };
 
+    // A name's declaration, its type and its kind.
+    using NameKey = std::tuple<const TypeInfo*, const TypeInfo*, u64>;
+
+    // The names that are defined while it lasts end with it.
+    class Scope {
+    public:
+        explicit Scope(Reader& reader) : reader_(reader), outer_(reader.scoped_.size()) {}
+        Scope(const Scope&) = delete;
+        ~Scope();
+
+    private:
+        Reader& reader_;
+        std::size_t outer_;
+    };
+
     // values.cpp
     Operand read(const Tree& tree);
     Operand read_value(const Tree& tree) { return settle(read(tree)); }
@@ -94,8 +122,9 @@ private:
     Value convert(const Operand& operand, Sort sort);
     Values convert_all(const Operand& operand, const Form& form);
     Operand operate(Op op, std::span<const Operand> operands);
+    Operand read_operation(const Tree& tree);
     Operand read_cast(const Tree& tree);
-    Operand read_composite(const Tree& tree);
+    Operand cast_to(Op op, Sort sort, const Operand& operand);
     Operand read_constant(const Tree& tree);
     Operand read_position(const Tree& tree);
     [[nodiscard]] Elem resolve(Elem elem) const;
@@ -113,6 +142,7 @@ private:
     Operand read_measure(const Tree& tree);
     Operand element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked);
     Value scaled(Op op, Value value, u32 factor);
+    Value is_choice(Value index, std::size_t choice);
     Value pick(const Values& choices, Value index);
     [[nodiscard]] u16 position_of(const Tree& parameter) const;
 
@@ -148,22 +178,43 @@ private:
     void read_transfer(const Tree& tree);
     void read_async_product(const Tree& tree);
 
+    // records.cpp
+    Operand read_composite(const Tree& tree);
+    Operand read_bytes(const Tree& tree);
+    Operand read_swizzle(const Tree& tree);
+    static Operand part_of(const Operand& record, std::size_t member);
+    Operand element_of(const Operand& array, const Operand& index);
+    Cell cell_at(std::vector<Cell> cells, Value index, Value guard);
+    static Operand by_lanes(const Form& result, std::span<const Operand> operands,
+                            const std::function<Operand(std::span<const Operand>)>& compute);
+
+    // names.cpp
+    Operand read_name(const Tree& name);
+    void read_definition(const Tree& tree);
+    void read_unpacking(const Tree& tree);
+    void define(const Tree& name, Operand operand, bool is_index = false);
+    void bind_index(const Tree* name, u64 level, const Operand& index);
+
     // places.cpp
     Operand read_index(const Tree& tree);
     Operand read_assignment(const Tree& tree);
+    void assign(const Operand& place, const Operand& value);
     Operand read_atomic(const Tree& tree);
     Operand declare(const Form& form, const Values& values);
     Operand lane_of(const Operand& line, const Operand& index);
-    static Operand part_of(const Operand& record, std::size_t member);
     Value as_index(const Operand& index) { return alone(index).values[0]; }
     Value bounds(Value index, Value length, const char* name, u64 unchecked);
+    Cell lane_cell(Cell cell, Value lane, Value guard);
+    Cell stepped(Cell cell, Value index, u32 bytes);
     Value place_of(const Cell& cell);
     Value load_cell(const Cell& cell);
     void store_cell(const Cell& cell, Value value);
+    void on_choice(const Cell& cell, const std::function<void(const Cell&)>& access);
 
     // control.cpp
     Operand read_statement(const Tree& tree);
     void read_for_effect(const Tree& tree);
+    void read_in_scope(const Tree& tree);
     Operand read_block(const Tree& tree);
     Operand read_binder(const Tree& tree);
     Operand read_call(const Tree& body);
@@ -182,6 +233,7 @@ private:
 
     // messages.cpp
     void read_message(const Tree& tree);
+    std::string show(const Operand& operand, std::string_view blank, Values& values);
     Value printable(Value value, bool widest);
 
     // root.cpp
@@ -202,6 +254,8 @@ private:
     Elem usize_;
     std::vector<Operand> parameters_;
     std::vector<Operand> names_;  // by level
+    std::map<NameKey, std::vector<Operand>> definitions_;
+    std::vector<NameKey> scoped_;  // those in scope, the latest last
     std::map<const TypeInfo*, Value> tables_;
     std::vector<Exit>* returns_ = nullptr;
     int loops_ = 0;                         // around this place, within its fn

@@ -28,6 +28,7 @@ bool device_agrees(const Tree& tree) {
         case Op::data:
         case Op::param:
         case Op::member:
+        case Op::swizzle:
         case Op::index:
         case Op::view:
         case Op::slice:
@@ -175,7 +176,9 @@ Function Reader::read_polyfill(const Tree& root) {
         const bool place = root.args[i].op == Op::ref;
         const Sort sort = root.args[i].type->sort;
         const Value input = emit(Op::input, type_of(sort), {}, i);
-        bind(i, place ? Operand{Operand::Kind::place, {sort}, {}, {{input, input->type}}} : number(sort, input));
+        Operand operand = place ? Operand{Operand::Kind::place, {sort}} : number(sort, input);
+        if (place) operand.cells.push_back({input, input->type});
+        bind(i, operand);
     }
     const Operand result = read_value(root.args.back());
     if (result.kind == Operand::Kind::value) function.result = result.values[0];
@@ -242,9 +245,10 @@ void Reader::read_extent(const Tree& tree) {
         active = both(active, apply(Op::lt, {positions[axis], extent}));
     }
     if_(active, [&] {
+        const Scope scope(*this);
         for (std::size_t axis = 0; axis < axes; ++axis) {
             if (agrees_if_it_fits(tree.args[axis].args[0])) assume(Op::lt, positions[axis], extents[axis]);
-            bind(tree.number + axis, size(positions[axis]));
+            bind_index(is_binder(tree) ? nullptr : &tree.args[axis].args[1], tree.number + axis, size(positions[axis]));
         }
         read_for_effect(tree.args.back());
     });

@@ -6,16 +6,6 @@
 
 namespace cubex::detail::gen {
 
-std::vector<Leaf> leaves_of(const TypeInfo& type) {
-    if (type.sort.kind != Sort::Kind::record) return {{type.sort, 0}};
-    std::vector<Leaf> leaves;
-    for (const MemberInfo& member : std::span(type.members(), type.count)) {
-        for (const Leaf& leaf : leaves_of(*member.type))
-            leaves.push_back({leaf.sort, leaf.offset + static_cast<u32>(member.offset)});
-    }
-    return leaves;
-}
-
 Operand Reader::read(const Tree& tree) {
     if (side_ == Side::host) refuse_on_host(tree);
     if (is_atomic(tree.op)) return read_atomic(tree);
@@ -27,9 +17,23 @@ Operand Reader::read(const Tree& tree) {
     if (is_among(tree.op, OpGroup::fragment)) return read_matrices(tree);
     switch (tree.op) {
         case Op::literal: return {Operand::Kind::literal, Form::of(*tree.type)};
-        case Op::constant: return read_constant(tree);
+        case Op::constant: return tree.args.empty() ? read_constant(tree) : read_bytes(tree);
         case Op::param: return parameters_[position_of(tree)];
         case Op::bound: return names_[tree.number];
+        case Op::name: return read_name(tree);
+        case Op::define: {
+            const Scope of_its_own(*this);
+            read_definition(tree);
+            return {};
+        }
+        case Op::called: return read(tree.args[1]);
+        case Op::swizzle: return read_swizzle(tree);
+        case Op::cached: {
+            Operand memory = read(tree.args[0]);
+            for (Cell& cell : memory.cells)
+                cell.cache = cell.root->op == Op::buffer ? static_cast<Cache>(tree.number) : Cache::usual;
+            return memory;
+        }
         case Op::is_present: {
             const Value given = argument(Elem::u32, {Source::present, 4, position_of(tree.args[0])});
             return number(tree.type->sort, cast(given, Elem::boolean));
@@ -102,14 +106,22 @@ Operand Reader::read(const Tree& tree) {
         case Op::range:
             throw UserError("a range stands only in for_ or unroll; name it with `auto`, not with let", source);
         case Op::case_: throw UserError("case_ and default_ stand only in switch_", source);
-        default: break;
+        case Op::poison:
+            throw UserError("a lambda of this kernel cannot be called with the names that are bound for it", source);
+        default: return read_operation(tree);
     }
+}
+
+Operand Reader::read_operation(const Tree& tree) {
     if (tree.type->sort.is_literal()) {  // a negation
         read(tree.args[0]);
         return {Operand::Kind::literal, Form::of(*tree.type)};
     }
     const std::vector<Operand> operands = read_values(tree.args);
-    if (info(tree.op).rule != Rule::special) return operate(tree.op, operands);
+    const Op op = tree.op == Op::and_then ? Op::bit_and : tree.op == Op::or_else ? Op::bit_or : tree.op;
+    if (const Form form = Form::of(*tree.type); form.is_vector())
+        return by_lanes(form, operands, [&](std::span<const Operand> lanes) { return operate(op, lanes); });
+    if (info(op).rule != Rule::special) return operate(op, operands);
 
     Values args;
     for (const Operand& operand : operands) args.push_back(alone(operand).values[0]);
@@ -152,7 +164,14 @@ Value Reader::convert(const Operand& operand, Sort sort) {
 }
 
 Values Reader::convert_all(const Operand& operand, const Form& form) {
-    return form.is_record() ? operand.values : Values{convert(operand, form.sort)};
+    if (!form.is_record()) return {convert(operand, form.sort)};
+    if (!form.is_vector()) return operand.values;
+    return by_lanes(form,
+                    {&operand, 1},
+                    [&](std::span<const Operand> lane) {
+                        return number(form.info->element->sort, convert(lane[0], form.info->element->sort));
+                    })
+        .values;
 }
 
 Operand Reader::operate(Op op, std::span<const Operand> operands) {
@@ -189,24 +208,21 @@ Operand Reader::operate(Op op, std::span<const Operand> operands) {
 }
 
 Operand Reader::read_cast(const Tree& tree) {
-    const Sort sort = tree.type->sort;
     const Operand operand = read_value(tree.args[0]);
-    if (tree.op == Op::bit_cast) return number(sort, bit_cast(alone(operand).values[0], type_of(sort)));
+    const Form form = Form::of(*tree.type);
+    if (!form.is_record()) return cast_to(tree.op, form.sort, operand);
+    if (!form.is_vector()) return operand;
+    return by_lanes(form, {&operand, 1}, [&](std::span<const Operand> lane) {
+        return cast_to(tree.op, tree.type->element->sort, lane[0]);
+    });
+}
+
+Operand Reader::cast_to(Op op, Sort sort, const Operand& operand) {
+    if (op == Op::bit_cast) return number(sort, bit_cast(alone(operand).values[0], type_of(sort)));
 
     const bool direct = operand.kind == Operand::Kind::literal && fits(operand.form.sort, sort.elem);
     const Value value = convert(direct ? operand : alone(operand), sort);
     return number(sort, is_narrow_float(sort.elem) ? apply(Op::rounded, {value}) : value);
-}
-
-Operand Reader::read_composite(const Tree& tree) {
-    const std::vector<Operand> parts = read_values(tree.args);
-    Values values;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        const Form form =
-            tree.op == Op::line ? Form{number_sort(tree.type->sort.elem)} : Form::of(*tree.type->members()[i].type);
-        for (const Value value : convert_all(parts[i], form)) values.push_back(value);
-    }
-    return {Operand::Kind::value, Form::of(*tree.type), tree.op == Op::line ? Values{line(values)} : values};
 }
 
 Operand Reader::read_constant(const Tree& tree) {

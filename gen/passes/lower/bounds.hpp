@@ -1,6 +1,7 @@
 // What the passes that decide about bounds checks share.
 #pragma once
 #include "ir/builder.hpp"
+#include "ir/spell.hpp"
 #include "ir/text.hpp"
 
 namespace cubex::detail::gen {
@@ -16,7 +17,11 @@ protected:
             const Value index = get(check.args[0]);
             values.push_back(cast(index, is_signed(index->type.elem) ? Elem::i64 : Elem::u64));
             values.push_back(get(check.args[1]));
-            const char* text = intern(concat("index {} is out of bounds for ", check.text, ", whose length is {}"));
+            const char* text = intern(
+                concat("index {} is out of bounds for ",
+                       check.text,
+                       ", whose length is {}",
+                       check.source != nullptr ? ", in\n    " + escape_braces(spell_statement(*check.source)) : ""));
             emit(Op::fail, {}, values, 0, text);
         });
     }

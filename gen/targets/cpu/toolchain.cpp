@@ -14,8 +14,8 @@ namespace {
 constexpr const char* level_names[] = {"cpu", "avx2", "avx512"};
 
 // Of a kernel's source. They keep the compiler's time in proportion to it.
-constexpr int most_threaded_lines = 1000;
-constexpr int most_vectorised_lines = 12'000;
+constexpr std::size_t most_threaded_lines = 1000;
+constexpr std::size_t most_vectorised_lines = 12'000;
 
 std::vector<std::string> flags_for(const Image& image, const HostCompiler& host) {
     std::vector<std::string> flags;
@@ -35,7 +35,8 @@ std::vector<std::string> flags_for(const Image& image, const HostCompiler& host)
                   "-w",
                   "-DCUBEX_ENTRY=" + image.symbol,
                   CUBEX_CPU_FLAGS});
-    const auto lines = std::ranges::count(image.source, '\n');
+    if (has_line_directives(image.source)) flags.emplace_back("-g");
+    const std::size_t lines = count_code_lines(image.source);
     const auto level = static_cast<CpuLevel>(image.architecture);
     bool vectorises = lines <= most_vectorised_lines;
 #ifdef __x86_64__

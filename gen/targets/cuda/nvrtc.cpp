@@ -17,14 +17,15 @@ std::pair<int, int> version() {
 }
 
 // Past this, the time to optimise a source grows much faster than its length.
-constexpr int most_optimised_lines = 16'000;
+constexpr std::size_t most_optimised_lines = 16'000;
 
 std::vector<std::string> flags_for(const std::string& source, const std::string& architecture) {
     std::vector<std::string> flags{"--std=c++17", "--gpu-architecture=" + architecture, "--ptxas-options=-v"};
+    if (has_line_directives(source)) flags.emplace_back("--generate-line-info");
     if (version() < std::pair(12, 9)) return flags;
     // What comes from the driver's cache has no notes.
     flags.emplace_back("--no-cache");
-    if (std::ranges::count(source, '\n') > most_optimised_lines) flags.emplace_back("--Ofast-compile=max");
+    if (count_code_lines(source) > most_optimised_lines) flags.emplace_back("--Ofast-compile=max");
     return flags;
 }
 

@@ -82,7 +82,7 @@ private:
 
     u32 statement(const Tree* source) {
         const auto [at, added] = statements_.try_emplace(source, 0);
-        if (added && source != nullptr) at->second = text(spell(*source));
+        if (added && source != nullptr) at->second = text(spell_statement(*source));
         return at->second;
     }
 
@@ -127,7 +127,9 @@ private:
                 data_.append(reinterpret_cast<const char*>(&entry->number), memory.bytes);
             memory.bytes *= static_cast<u32>(inst.args.size());
         } else {
-            memory.name = text(inst.op == Op::shared ? "a shared array" : "a local array");
+            memory.name = text(inst.label != nullptr   ? inst.label
+                               : inst.op == Op::shared ? "a shared array"
+                                                       : "a local array");
             memory.offset = static_cast<u32>(inst.number);
             memory.changes = inst.op == Op::shared;
             Instruction& made = add(inst.op, inst, inst.type);

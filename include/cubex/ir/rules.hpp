@@ -36,6 +36,10 @@ enum class Fault : u8 {
     needs_tensor,
     needs_range,
     needs_lambda,
+    needs_let,
+    needs_var,
+    needs_vector,
+    needs_matrix,
     storage_only,
     bad_condition,
     bad_element,
@@ -53,6 +57,11 @@ enum class Fault : u8 {
     bad_atomic,
     bad_format,
     bad_case,
+    bad_name,
+    bad_parts,
+    bad_letters,
+    bad_vector,
+    other_memory,
     not_indexable,
     not_writable,
     writes_input,
@@ -138,7 +147,11 @@ constexpr Verdict meet(const Sort* first, const Sort* last) {
         };
         if (common.elem == Elem::none || joins(common.elem, sort->elem)) common.elem = sort->elem;
         if (common.elem != sort->elem && !joins(sort->elem, common.elem)) return {Fault::mixed_types};
-        if (common.lanes == 0) common.lanes = sort->lanes;
+        if (common.lanes == 0) {
+            common.lanes = sort->lanes;
+            common.is_vector = sort->is_vector;
+        }
+        if (sort->lanes != 0 && sort->is_vector != common.is_vector) return {Fault::mixed_types};
         if (sort->lanes != 0 && sort->lanes != common.lanes) return {Fault::mixed_widths};
     }
     if (first != last && first->kind == Sort::Kind::record) return {Fault::none, *first, *first};
@@ -185,7 +198,7 @@ constexpr Fault domain_fault(Rule rule, Sort sort) {
         case Rule::ballot: return condition_fault(sort);
         case Rule::match:
             return first_of({unless(is_int(elem), Fault::needs_integer), unless(sort.lanes == 0, Fault::needs_scalar)});
-        case Rule::atomic: return unless(bits_of(elem) >= 16 && sort.lanes == 0, Fault::bad_atomic);
+        case Rule::atomic: return unless(bits_of(elem) >= 16 && (sort.lanes == 0 || sort.is_vector), Fault::bad_atomic);
         case Rule::atomic_bits:
             return unless(is_int(elem) && bits_of(elem) >= 16 && sort.lanes == 0, Fault::bad_atomic);
         default: return unless(is_int(elem), Fault::needs_integer);
@@ -233,8 +246,12 @@ constexpr Verdict judge(Op op, const Sort* first, const Sort* last) {
             unless(odd.elem != Elem::none || is_int(wanted.result.elem), Fault::needs_integer),
             unless(lanes == 0 || (rule != Rule::shuffle && common.kind == Sort::Kind::number), Fault::needs_scalar),
             unless(lanes == 0 || common.lanes == 0 || lanes == common.lanes, Fault::mixed_widths),
+            unless(lanes == 0 || common.lanes == 0 || other.is_vector == common.is_vector, Fault::mixed_types),
         });
-        if (lanes != 0) common.lanes = lanes;
+        if (lanes != 0) {
+            common.lanes = lanes;
+            common.is_vector = other.is_vector;
+        }
     }
     verdict.fault = first_of({verdict.fault, domain_fault(rule, common)});
 

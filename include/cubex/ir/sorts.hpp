@@ -67,7 +67,8 @@ struct Sort {
     Elem elem = Elem::none;
     int lanes = 0;  // 0 for a scalar
     bool negative = false;
-    u64 magnitude = 0;  // of a whole literal
+    u64 magnitude = 0;       // of a whole literal
+    bool is_vector = false;  // whether its lanes are a Vec's. To the generator that is a record
 
     [[nodiscard]] constexpr bool is_literal() const { return kind == Kind::whole || kind == Kind::real; }
     [[nodiscard]] constexpr bool is_value() const { return kind <= Kind::record; }

@@ -16,9 +16,33 @@ inline constexpr u64 max_binder_depth = 64;
 inline constexpr u64 max_binder_operands = 128;
 
 constexpr bool ends_expression(Op op) {
-    return op == Op::block || op == Op::assign || op == Op::update || op == Op::if_ || op == Op::case_ ||
-           op == Op::launch;
+    switch (op) {
+        case Op::block:
+        case Op::assign:
+        case Op::update:
+        case Op::define:
+        case Op::if_:
+        case Op::case_:
+        case Op::for_:
+        case Op::unroll:
+        case Op::over:
+        case Op::over_cubes:
+        case Op::launch: return true;
+        default: return false;
+    }
 }
+
+// The number of a `name`. Its operand is its Named. A `define` has a name, or a tuple of names, and then the value; or
+// with `several`, other defines. A loop over a range may begin with a name, and an extent may end with one.
+inline constexpr u64 name_of_let = 0;
+inline constexpr u64 name_of_var = 1;
+inline constexpr u64 several = 1;
+
+// A `called` has the Words that its call is known by, and then that call. With this number they are an operator's.
+inline constexpr u64 by_operator = 1;
+
+// The number of a `swizzle` has a byte for each part that it takes: 1 for the first. `re` and `im` also have this bit.
+inline constexpr u64 of_complex = u64{1} << 32;
 
 // What is known of a tree at once. It is packed into an enumerator, because g++ mangles the name of a variable.
 struct Measure {

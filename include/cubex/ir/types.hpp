@@ -1,7 +1,12 @@
 // The types that tree nodes have, and what the generator is told of each.
 #pragma once
 #include <cubex/ir/sorts.hpp>
+#include <source_location>
 #include <type_traits>
+
+namespace cubex::linear {
+template <class T, int n> struct Vec;
+}  // namespace cubex::linear
 
 namespace cubex::detail {
 
@@ -13,6 +18,23 @@ template <std::size_t size> struct Text {
     }
 };
 
+// The string of a Let or a Var, and where it stands. The folders are left out, since g++ mangles all of this.
+template <std::size_t size> struct Naming {
+    char chars[size]{};
+    char file[32]{};
+    u32 line;
+
+    consteval Naming(const char (&text)[size], std::source_location where = std::source_location::current())
+        : line(where.line()) {
+        for (std::size_t i = 0; i < size; ++i) chars[i] = text[i];
+        const char* tail = where.file_name();
+        const char* end = tail;
+        for (; *end != '\0'; ++end) tail = *end == '/' || *end == '\\' ? end + 1 : tail;
+        if (end - tail >= int{sizeof file}) tail = end - (sizeof file - 1);
+        for (char* to = file; tail != end;) *to++ = *tail++;
+    }
+};
+
 enum class Layout : u8 { buffer, tensor, array, tile, fragment };
 enum class Access : u8 { read, read_changing, write };
 
@@ -20,6 +42,7 @@ template <bool negative, u64 magnitude> struct Whole {};
 template <bool negative, char... digits> struct Decimal {};
 template <u64 bits> struct Real {};  // an f64
 template <Text text> struct Words {};
+template <Naming name> struct Named {};
 template <class... Ts> struct Tuple {};
 template <class T, Layout layout, int rank, Access access> struct Memory {};
 template <class T> struct Place {};     // a T that may be assigned
@@ -29,6 +52,9 @@ template <class T> struct Range {};     // binds an index of type T
 struct Arms {};
 struct Uncalled {};
 struct Poison {};
+
+// The records whose members are all alike, and are taken by number.
+enum class Arrangement : u8 { none, array, vector, matrix, complex };
 
 struct TypeInfo;
 
@@ -40,16 +66,27 @@ struct MemberInfo {
 
 struct TypeInfo {
     Sort sort{};
-    const char* text = nullptr;         // of Decimal and Words
-    const TypeInfo* element = nullptr;  // of Memory and of a table
+    const char* text = nullptr;         // of Decimal, Words and Named
+    const TypeInfo* element = nullptr;  // of Memory, a table and an array
     Layout layout{};
     Access access{};
     std::size_t count = 0;  // the rank of Memory, the members of a record, the length of a table
-    std::size_t bytes = 0;  // the size of a struct
+    std::size_t bytes = 0;  // the size of a struct or an array, if the host can hold it
     std::size_t alignment = 0;
-    const MemberInfo* (*members)() = nullptr;
-    const void* data = nullptr;  // of a table
+    const MemberInfo* (*members)() = nullptr;  // of a struct or a tuple
+    const void* data = nullptr;                // of a table or a constant record
     bool is_enum = false;
+    Arrangement arrangement{};
+    const char* file = nullptr;  // of Named
+    u32 line = 0;
+
+    [[nodiscard]] constexpr bool is_array() const { return arrangement != Arrangement::none; }
+    [[nodiscard]] constexpr bool is_tuple() const {
+        return sort.kind == Sort::Kind::record && bytes == 0 && !is_array();
+    }
+    [[nodiscard]] MemberInfo member(std::size_t i) const {
+        return is_array() ? MemberInfo{nullptr, i * (bytes / count), element} : members()[i];
+    }
 };
 
 template <class T> inline constexpr TypeInfo type_info{{std::is_arithmetic_v<T> ? Sort::Kind::raw : Sort::Kind::other}};
@@ -67,8 +104,8 @@ template <Elem> struct Scalars {
 CUBEX_DETAIL_ELEMS(CUBEX_ROW)
 #undef CUBEX_ROW
 
-template <Elem elem, int lanes>
-using Number = std::conditional_t<lanes == 0, typename Scalars<elem>::type, Line<typename Scalars<elem>::type, lanes>>;
+template <Elem elem, int lanes, bool is_vector = false, class T = typename Scalars<elem>::type>
+using Number = std::conditional_t<lanes == 0, T, std::conditional_t<is_vector, linear::Vec<T, lanes>, Line<T, lanes>>>;
 
 // To a kernel an enum is its integer. Only the launcher's header knows it by name.
 template <class T>
@@ -81,6 +118,11 @@ inline constexpr bool is_scalar = sort_of<T>.kind == Sort::Kind::number && sort_
 template <class T, int n>
 inline constexpr TypeInfo type_info<Line<T, n>>{is_scalar<T> && is_line_width(n) ? number_sort(sort_of<T>.elem, n)
                                                                                  : Sort{}};
+
+// The type rules take a Vec for a line of another family.
+template <class T, int n>
+inline constexpr Sort sort_of<linear::Vec<T, n>> =
+    is_scalar<T> && n >= 2 && n <= 4 ? Sort{Sort::Kind::number, sort_of<T>.elem, n, false, 0, true} : Sort{};
 
 template <> inline constexpr TypeInfo type_info<void>{{Sort::Kind::statement}};
 template <> inline constexpr TypeInfo type_info<Arms>{{Sort::Kind::arms}};
@@ -99,6 +141,8 @@ inline constexpr TypeInfo type_info<Decimal<negative, digits...>>{{Sort::Kind::r
 
 template <u64 bits> inline constexpr TypeInfo type_info<Real<bits>>{{Sort::Kind::real, Elem::none, 0, false, bits}};
 template <Text text> inline constexpr TypeInfo type_info<Words<text>>{{}, text.chars};
+template <Naming name>
+inline constexpr TypeInfo type_info<Named<name>>{.text = name.chars, .file = name.file, .line = name.line};
 
 template <class... Ts> const MemberInfo* tuple_members() {
     static constexpr MemberInfo members[] = {{nullptr, 0, &type_info<Ts>}...};

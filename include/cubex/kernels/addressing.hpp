@@ -63,14 +63,14 @@ inline constexpr auto coordinates = fn([](auto index, auto extent) {
         auto quickly = unroll(order, [=](auto axis) {
             auto size = cast<u32>(select(is_wide, min(extent(axis), most), extent(axis)));
             return let(if_(extent(axis) != 1_c, cast<usize>(cast<u32>(rest) / size), rest),
-                       [=](auto outer) { return block(at[axis] = rest - outer * extent(axis), rest = outer); });
+                [=](auto outer) { return block(at[axis] = rest - outer * extent(axis), rest = outer); });
         });
         // A division of 64 bits is so much code that one serves for all the axes.
         auto briefly = for_(order, [=](auto axis) {
             return let(extent(axis), [=](auto size) {
                 return if_(size != 1_c, let(rest / size, [=](auto outer) {
-                               return block(at[axis] = rest - outer * size, rest = outer);
-                           }));
+                    return block(at[axis] = rest - outer * size, rest = outer);
+                }));
             });
         });
         return block(if_(lit<(axes > 1)> && is_wide && rest >= most, briefly, quickly), at[0_c] = rest, at);
@@ -95,8 +95,8 @@ template <class X> constexpr auto step_of(X x) { return step_along(x, last_axis<
 // Whether an element lies nearer to the same one of another row than to the next of its own.
 template <class X> constexpr auto lie_side_by_side(X x) {
     return sum_over<rank_of<X> - 1>([=](auto axis) {
-               return cast<usize>(x.shape(axis) > 1_c && x.stride(axis) != 0_c && x.stride(axis) < step_of(x));
-           }) != 0_c;
+        return cast<usize>(x.shape(axis) > 1_c && x.stride(axis) != 0_c && x.stride(axis) < step_of(x));
+    }) != 0_c;
 }
 
 // `count` elements of a tensor's storage from `start`, `step` apart. Past them it reads as zero and ignores writes,
@@ -111,12 +111,12 @@ template <class X, class Start, class Count, class Step> struct Run {
     template <int pieces, class Visit> static constexpr auto each(auto first, auto gap, Visit visit) {
         auto end = select(Count{} == 0_c, 0_c, Start{} + (Count{} - 1_c) * Step{} + 1_c);
         return let(X{}.storage().slice(0_c, end),
-                   var<usize>(Start{} + first * Step{}),
-                   gap * Step{},
-                   [=](auto memory, auto offset, auto stride) {
-                       return unroll(range(lit<pieces>),
-                                     [=](auto piece) { return block(visit(piece, memory, offset), offset += stride); });
-                   });
+            var<usize>(Start{} + first * Step{}),
+            gap * Step{},
+            [=](auto memory, auto offset, auto stride) {
+                return unroll(range(lit<pieces>),
+                    [=](auto piece) { return block(visit(piece, memory, offset), offset += stride); });
+            });
     }
 };
 template <class X, class Start, class Count, class Step>
@@ -128,15 +128,15 @@ constexpr Run<X, Start, Count, Step> run_of(X, Start, Count, Step) {
 template <int pieces, class R> constexpr auto load_spread(R, auto first, auto gap) {
     return let(var(empty<Line<typename R::Scalar, pieces * R::lanes>>()), [=](auto all) {
         return block(R::template each<pieces>(first,
-                                              gap,
-                                              [=](auto piece, auto memory, auto offset) {
-                                                  return let(memory[offset], [=](auto part) {
-                                                      return unroll(range(lit<R::lanes>), [=](auto lane) {
-                                                          return all[piece * lit<R::lanes> + lane] = part[lane];
-                                                      });
-                                                  });
-                                              }),
-                     all);
+                         gap,
+                         [=](auto piece, auto memory, auto offset) {
+                             return let(memory[offset], [=](auto part) {
+                                 return unroll(range(lit<R::lanes>), [=](auto lane) {
+                                     return all[piece * lit<R::lanes> + lane] = part[lane];
+                                 });
+                             });
+                         }),
+            all);
     });
 }
 
@@ -160,8 +160,8 @@ inline constexpr auto offset_of = fn([](auto x, auto index) {
     using namespace detail::blocks;
     constexpr int rank = rank_of<decltype(x)>;
     return if_(rows_of(x) == 1_c,
-               index * x.stride(last_axis<decltype(x)>),
-               let(coordinates<rank>(index, shape_of(x)), [=](auto at) { return offset_at<rank>(at, strides_of(x)); }));
+        index * x.stride(last_axis<decltype(x)>),
+        let(coordinates<rank>(index, shape_of(x)), [=](auto at) { return offset_at<rank>(at, strides_of(x)); }));
 });
 
 /// That element, or zero past the last.

@@ -17,10 +17,10 @@ template <class T, int size> constexpr auto attention() {
     constexpr auto for_anything = general(ScalarAttention<P>::make());
     if constexpr (sizeof(T) == 2) {
         return variants(aligned_attention<P>(),
-                        for_speed(CacheAttention<P>::make()),
-                        only_for<target::hopper>(strided(HopperAttention<P>::make())),
-                        except_for<target::hopper, target::cpu>(strided(FragmentAttention<P>::make())),
-                        for_anything);
+            for_speed(CacheAttention<P>::make()),
+            only_for<target::hopper>(strided(HopperAttention<P>::make())),
+            except_for<target::hopper, target::cpu>(strided(FragmentAttention<P>::make())),
+            for_anything);
     } else {
         return variants(aligned_attention<P>(), for_speed(CacheAttention<P>::make()), for_anything);
     }

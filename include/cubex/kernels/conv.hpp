@@ -25,9 +25,9 @@ template <class P, HopperTiling tiling, bool by_columns> constexpr auto hopper_c
                     auto own = channel + Copy::column();
                     return block(if_(unit_pos == 0_c,
                                      block(arrive_expecting(full[stage], lit<Product::b_bytes>),
-                                           Product::load_b(b, stage, load_filter))),
-                                 P::template gather<Copy>(a, stage, corners, down, along, own, own < P::channels()),
-                                 commit_copies);
+                                         Product::load_b(b, stage, load_filter))),
+                        P::template gather<Copy>(a, stage, corners, down, along, own, own < P::channels()),
+                        commit_copies);
                 };
                 return block(
                     ring.fill(start),
@@ -38,14 +38,14 @@ template <class P, HopperTiling tiling, bool by_columns> constexpr auto hopper_c
                     return for_(range(P::filter.shape(0_c)), [=](auto down) {
                         return for_(range(P::filter.shape(1_c)), [=](auto along) {
                             return for_(range(0_c, P::channels(), lit<Product::depth>),
-                                        [=](auto channel) { return fill_stage(corners, left, down, along, channel); });
+                                [=](auto channel) { return fill_stage(corners, left, down, along, channel); });
                         });
                     });
                 });
             };
             return block(each_tile(fill_tile), wait_copies<0>, for_(range(pending), [=](auto i) {
-                             return let(pending - i, [=](auto ago) { return ring.announce(ago); });
-                         }));
+                return let(pending - i, [=](auto ago) { return ring.announce(ago); });
+            }));
         });
     };
     auto send = [=](auto tile, auto, auto top, auto left) {
@@ -63,15 +63,15 @@ template <class P, HopperTiling tiling, bool by_columns> constexpr auto hopper_c
     auto fits = P::is_small() && has_lines<lanes, 3>(P::input) && has_lines<results, 3>(P::output) &&
                 are_nested<0, 2>(P::output) && is_multiple_of(P::output.stride(2_c), lit<results>);
     return kernel(cube<Product::units>, plane<32>, cluster<tiling.cubes>, P::taking([=] {
-                      return when(suits && fits,
-                                  Product::template run<5, tiling.groups == 2 ? 72 : 128>(cast<usize>(1_c),
-                                                                                          P::pixels(),
-                                                                                          P::features(),
-                                                                                          steps,
-                                                                                          produce,
-                                                                                          P::finish,
-                                                                                          send));
-                  }));
+        return when(suits && fits,
+            Product::template run<5, tiling.groups == 2 ? 72 : 128>(cast<usize>(1_c),
+                P::pixels(),
+                P::features(),
+                steps,
+                produce,
+                P::finish,
+                send));
+    }));
 }
 
 template <class P, class Core, Staging staging> constexpr auto staged_conv() {
@@ -160,8 +160,8 @@ constexpr auto conv2d(Epilogue = {}) {
         });
         auto scalars = wide_indices(staged_conv<P, FragmentCore<T, {64, 64, 4, 2}, {}>, {32, 2, false}>());
         return variants(only_for<target::hopper>(strided(wide, narrow)),
-                        for_gpus(strided(lines, scalars)),
-                        for_anything);
+            for_gpus(strided(lines, scalars)),
+            for_anything);
     } else {
         auto lines = variants(either, []<bool by_columns> {
             return staged_conv<P, ScalarCore<T, {128, 64, 16, 8}, {false, by_columns}, 4>, {16, 2, true, 2}>();

@@ -7,7 +7,9 @@
 namespace cubex::kernels {
 
 /// The three variants of an element-wise block. The first two have 32-bit indices, and on a CPU there is no second.
-enum class Moving : u8 { lines, scalars, anything };
+enum class Moving : u8 { lines,
+    scalars,
+    anything };
 
 }  // namespace cubex::kernels
 
@@ -56,7 +58,9 @@ template <int pieces, class X, class Body> constexpr auto over_shares(X x, Body 
 }
 
 // Enough to keep the memory busy, in a line of at most 16 lanes.
-constexpr int pieces_for(Tier tier) { return tier.general ? 4 : tier.lanes == 1 ? 8 : tier.lanes == 16 ? 1 : 2; }
+constexpr int pieces_for(Tier tier) { return tier.general ? 4 : tier.lanes == 1 ? 8
+                                                            : tier.lanes == 16  ? 1
+                                                                                : 2; }
 inline constexpr int share_reach = 256 * 8;
 
 template <class X> constexpr auto broadcast_strides_of(X x) {
@@ -84,9 +88,9 @@ struct MapLines<rank, broadcasts, F, List<Ts...>, List<Extra...>> {
         return kernel(
             cube<256>,
             [](InTensor<maps::input_name<index, sizeof...(Ts)>(), Line<Ts, tier.lanes>, rank, in_place>... inputs,
-               OutTensor<"output", Line<Result, tier.lanes>, rank>
-                   output,
-               Extra... extra) {
+                OutTensor<"output", Line<Result, tier.lanes>, rank>
+                    output,
+                Extra... extra) {
                 auto body = over_shares<pieces_for(tier)>(output, [=](auto share) {
                     if constexpr (broadcasts) {
                         return share.store(output, F{}(share.load(inputs, broadcast_strides_of(inputs))..., extra...));
@@ -149,7 +153,7 @@ template <class T, int rank> constexpr auto fill_tensor() {
             return when_in<tier>(
                 lit<share_reach>,
                 over_shares<pieces>(output,
-                                    [=](auto share) { return share.store(output, fill<tier.lanes * pieces>(value)); }),
+                    [=](auto share) { return share.store(output, fill<tier.lanes * pieces>(value)); }),
                 output);
         });
     }));

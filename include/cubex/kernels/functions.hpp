@@ -12,7 +12,7 @@ template <class T> using Widened = std::conditional_t<Float<T> && sizeof(T) < 4,
 /// The unsigned integer of the size of `T`.
 template <class T>
 using Bits = std::conditional_t<sizeof(T) == 1, u8,
-                                std::conditional_t<sizeof(T) == 2, u16, std::conditional_t<sizeof(T) == 4, u32, u64>>>;
+    std::conditional_t<sizeof(T) == 2, u16, std::conditional_t<sizeof(T) == 4, u32, u64>>>;
 
 /// The fn that changes nothing.
 inline constexpr auto same = fn([](auto x) { return x; });

@@ -46,10 +46,10 @@ template <class T, class Index, int rank, class F> struct ScatterAdd {
                         });
                 });
                 return expects_picking<rank>(output,
-                                             axis,
-                                             indices,
-                                             source,
-                                             when_in<tier>(lit<share_reach>, body, source, indices));
+                    axis,
+                    indices,
+                    source,
+                    when_in<tier>(lit<share_reach>, body, source, indices));
             });
         });
     }
@@ -68,9 +68,9 @@ template <class T, class Index, int rank, class F> struct ScatterAdd {
     static constexpr auto through_f32() {
         constexpr auto pass = each_pick<Sums, Phase>([](auto place, auto x, Sums sums, Phase phase) {
             return switch_(phase,
-                           case_(0_c, atomic_store(sums[place], 0_c)),
-                           case_(1_c, block(atomic_add(sums[place], cast<f32>(F{}(x))), block())),
-                           default_(settle(place, atomic_exchange(sums[place], 0_c))));
+                case_(0_c, atomic_store(sums[place], 0_c)),
+                case_(1_c, block(atomic_add(sums[place], cast<f32>(F{}(x))), block())),
+                default_(settle(place, atomic_exchange(sums[place], 0_c))));
         });
         constexpr auto settle_all = general(kernel([](Output, In<"sums", f32> sums) {
             return over(sums.len(), [=](auto place) { return settle(place, sums[place]); });
@@ -88,8 +88,8 @@ template <class T, class Index, int rank, class F> struct ScatterAdd {
                 let(scratch<f32>(output.storage().len()), [=](auto sums) {
                     auto run = [=](auto phase) { return launch(pass, source, axis, indices, output, sums, phase); };
                     return if_(sums.len() / 8_c < source.len(),
-                               block(launch(clear<f32>, sums), run(1_c), launch(settle_all, output, sums)),
-                               for_(range(3_c), run));
+                        block(launch(clear<f32>, sums), run(1_c), launch(settle_all, output, sums)),
+                        for_(range(3_c), run));
                 }));
         });
     }
@@ -105,28 +105,28 @@ template <class T, class Index, int rank, class F = detail::blocks::Same> conste
     using namespace detail::blocks;
     constexpr auto all = by_tier<in_scalars, in_general>([=]<Tier tier> {
         return kernel(cube<256>,
-                      [=](InTensor<"input", T, rank> input,
-                          Axis axis,
-                          InTensor<"indices", Line<Index, 1>, rank>
-                              indices,
-                          OutTensor<"output", Line<ResultOf<F, Any<T>>, 1>, rank>
-                              output) {
-                          constexpr int pieces = pieces_for(tier);
-                          auto body = over_shares<pieces>(output, [=](auto share) {
-                              return let(share.load(indices, broadcast_strides_of(indices)), [=](auto picks) {
-                                  return share.store(
-                                      output,
-                                      make_line<pieces>([=](auto piece) {
-                                          return f(input.storage()[picked(input, axis, share, piece, picks[piece])]);
-                                      }));
-                              });
-                          });
-                          return expects_picking<rank>(input,
-                                                       axis,
-                                                       indices,
-                                                       output,
-                                                       when_in<tier>(lit<share_reach>, body, output, indices));
-                      });
+            [=](InTensor<"input", T, rank> input,
+                Axis axis,
+                InTensor<"indices", Line<Index, 1>, rank>
+                    indices,
+                OutTensor<"output", Line<ResultOf<F, Any<T>>, 1>, rank>
+                    output) {
+                constexpr int pieces = pieces_for(tier);
+                auto body = over_shares<pieces>(output, [=](auto share) {
+                    return let(share.load(indices, broadcast_strides_of(indices)), [=](auto picks) {
+                        return share.store(
+                            output,
+                            make_line<pieces>([=](auto piece) {
+                                return f(input.storage()[picked(input, axis, share, piece, picks[piece])]);
+                            }));
+                    });
+                });
+                return expects_picking<rank>(input,
+                    axis,
+                    indices,
+                    output,
+                    when_in<tier>(lit<share_reach>, body, output, indices));
+            });
     });
     return joined_axes<{.tensors = 3, .lead = 2, .has_axis = true, .repeated = 0b010}>(all);
 }

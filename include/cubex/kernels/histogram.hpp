@@ -23,23 +23,23 @@ template <class T, int rank, class... Extra, class BinOf> constexpr auto histogr
                     };
                     auto add =
                         for_(range(cube * lit<units * items>, input.len(), cube_count * lit<units * items>),
-                             [=](auto begin) {
-                                 auto index = [=](auto item) { return begin + item * lit<units> + unit_pos; };
-                                 return let(make_line<items>([=](auto item) { return element_of(input, index(item)); }),
-                                            [=](auto values) {
-                                                return unroll(range(lit<items>), [=](auto item) {
-                                                    return let(
-                                                        call_leading(bin_of, cast<Widened<T>>(values[item]), extra...),
-                                                        [=](auto bin) {
-                                                            return if_(
-                                                                index(item) < input.len(),
-                                                                if_(is_shared,
-                                                                    atomic_add(own.slice(0_c, counts.len())[bin], 1_c),
-                                                                    atomic_add(counts[bin], 1_c)));
-                                                        });
+                            [=](auto begin) {
+                                auto index = [=](auto item) { return begin + item * lit<units> + unit_pos; };
+                                return let(make_line<items>([=](auto item) { return element_of(input, index(item)); }),
+                                    [=](auto values) {
+                                        return unroll(range(lit<items>), [=](auto item) {
+                                            return let(
+                                                call_leading(bin_of, cast<Widened<T>>(values[item]), extra...),
+                                                [=](auto bin) {
+                                                    return if_(
+                                                        index(item) < input.len(),
+                                                        if_(is_shared,
+                                                            atomic_add(own.slice(0_c, counts.len())[bin], 1_c),
+                                                            atomic_add(counts[bin], 1_c)));
                                                 });
-                                            });
-                             });
+                                        });
+                                    });
+                            });
                     return block(
                         each_own([=](auto bin) { return own[bin] = 0_c; }),
                         sync_cube,

@@ -29,7 +29,7 @@ template <class P> struct MatmulVariants {
         auto is_medium = 2_c * tiles<128, 256>() <= device_cores || P::columns() <= 128_c || P::rows() <= 64_c;
         auto large_in = [=]<Layouts layouts> {
             return variants(hopper_matmul<P, large, layouts>(always),
-                            hopper_matmul<P, large, layouts, true>(P::rows() > 16_c));
+                hopper_matmul<P, large, layouts, true>(P::rows() > 16_c));
         };
         if constexpr (is_half) {
             return variants(
@@ -75,8 +75,8 @@ template <class P> struct MatmulVariants {
                 return whole_tile_matmul<P, FragmentCore<Operand, {128, 128, 2, 2}, layouts>, 64>();
             };
             constexpr auto aligned = variants(only_for<target::cuda>(variants(with_a_by_rows, large)),
-                                              only_for<target::vulkan>(variants(with_a_by_rows, whole)),
-                                              variants(in_any_layout, lines));
+                only_for<target::vulkan>(variants(with_a_by_rows, whole)),
+                variants(in_any_layout, lines));
             if constexpr (beside_tma) {
                 return variants(except_for<target::hopper>(aligned), wide_indices(scalars));
             } else {
@@ -113,11 +113,11 @@ template <class P> struct MatmulVariants {
         using Steps = Rearranged<P>;
         if constexpr (with_tma && has_fragments) {
             return variants(Steps::by_rows(),
-                            Steps::stacked(),
-                            only_for<target::hopper>(Steps::template aligned<true>(),
-                                                     Steps::template aligned<false>(),
-                                                     strided(for_hopper())),
-                            portable<true>());
+                Steps::stacked(),
+                only_for<target::hopper>(Steps::template aligned<true>(),
+                    Steps::template aligned<false>(),
+                    strided(for_hopper())),
+                portable<true>());
         } else {
             return variants(Steps::by_rows(), Steps::stacked(), portable<false>());
         }

@@ -37,7 +37,7 @@ template <class A> struct Scales {
         return let(var(first), var(second), [=](auto a, auto b) {
             auto meet = let(min(first[0_c], second[0_c]), [=](auto scale) {
                 return block(a = rescale(first, scale, scale * inverse(first[0_c])),
-                             b = rescale(second, scale, scale * inverse(second[0_c])));
+                    b = rescale(second, scale, scale * inverse(second[0_c])));
             });
             return block(if_(first[0_c] != second[0_c], meet), join(a, b));
         });
@@ -60,7 +60,7 @@ template <class T, int rank, class... Extra> constexpr auto with_exponentials(au
     constexpr auto summarise = fn([](auto x, auto valid, auto...) {
         auto masked = select(valid, x, limits<A>::neg_infinity);
         return let(max(lane_max(masked), limits<A>::min),
-                   [=](auto peak) { return tuple(peak, lane_sum(quick_exp(masked - peak))); });
+            [=](auto peak) { return tuple(peak, lane_sum(quick_exp(masked - peak))); });
     });
     return map_rows<T, rank, Extra...>(
         tuple(limits<A>::min, empty<A>()),
@@ -108,9 +108,9 @@ template <class T, int rank> constexpr auto layernorm() {
         return weighted((x * row[0_c] - row[2_c]) * fast::rsqrt(variance), at, weight) + cast<A>(at(bias));
     });
     return map_rows<T, rank, Weight<T>, Bias<T>, Epsilon<T>>(tuple(Scales<A>::most, empty<A>(), empty<A>(), empty<A>()),
-                                                             join,
-                                                             summarise,
-                                                             finish);
+        join,
+        summarise,
+        finish);
 }
 
 /// Takes an optional `weight`, and `epsilon`. The statistic is a scale and a sum of squares.

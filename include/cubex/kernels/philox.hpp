@@ -29,7 +29,7 @@ template <class X> constexpr int by_type(int for_f32, int for_f64) {
 template <int rounds>
 inline constexpr auto refine = fn([](auto guess, auto improve) {
     return let(var(guess),
-               [=](auto x) { return block(unroll(range(lit<rounds>), [=](auto) { return x = improve(x); }), x); });
+        [=](auto x) { return block(unroll(range(lit<rounds>), [=](auto) { return x = improve(x); }), x); });
 });
 
 // -2 log(u), for a normal u in (0, 1]. With u = m 2^e and m near 1, log(m) is 2 atanh((m - 1) / (m + 1)).
@@ -84,9 +84,9 @@ inline constexpr auto philox = fn([](auto counter, auto key) {
             auto first = 0xD251'1F53_c;
             auto second = 0xCD9E'8D57_c;
             return words = line(mul_hi(words[2_c], second) ^ words[1_c] ^ (key[0_c] + round * 0x9E37'79B9_c),
-                                words[2_c] * second,
-                                mul_hi(words[0_c], first) ^ words[3_c] ^ (key[1_c] + round * 0xBB67'AE85_c),
-                                words[0_c] * first);
+                       words[2_c] * second,
+                       mul_hi(words[0_c], first) ^ words[3_c] ^ (key[1_c] + round * 0xBB67'AE85_c),
+                       words[0_c] * first);
         });
         return block(rounds, words);
     });

@@ -82,16 +82,16 @@ template <class T, class Code, int rank> struct Quantization {
                 [=](auto, auto number) { return coordinates<rank>(number, blocks); },
                 [=](auto, auto number, auto at) {
                     return select(number < product_over<rank>(blocks),
-                                  min(elements.shape(last) - at[last] * length, length),
-                                  0_c);
+                        min(elements.shape(last) - at[last] * length, length),
+                        0_c);
                 },
                 [=](auto bits, auto, auto at, auto count) {
                     auto run_in = [=](auto x, auto per) {
                         auto unit = lit<lanes_of<decltype(x)>> * per;
                         return run_of(x,
-                                      row_start(x, at) + at[last] * length / unit * step_of(x),
-                                      div_ceil(count, unit),
-                                      step_of(x));
+                            row_start(x, at) + at[last] * length / unit * step_of(x),
+                            div_ceil(count, unit),
+                            step_of(x));
                     };
                     auto each_piece = [=](auto visit) {
                         return for_(
@@ -99,29 +99,29 @@ template <class T, class Code, int rank> struct Quantization {
                             [=](auto turn) { return let((turn << bits) + (unit_pos & ((1_c << bits) - 1_c)), visit); });
                     };
                     auto place = select(count == 0_c,
-                                        limits<usize>::max,
-                                        select(given == 0_c, 0_c, offset_at<rank>(at, strides_of(scales))));
+                        limits<usize>::max,
+                        select(given == 0_c, 0_c, offset_at<rank>(at, strides_of(scales))));
                     return body(bits,
-                                place,
-                                each_piece,
-                                run_in(elements, cast<usize>(1_c)),
-                                run_in(codes, cast<usize>(lit<packed>)));
+                        place,
+                        each_piece,
+                        run_in(elements, cast<usize>(1_c)),
+                        run_in(codes, cast<usize>(lit<packed>)));
                 });
         });
         auto scale_shape = [=](auto axis) { return select(given == 0_c, 1_c, blocks(axis)) == scales.shape(axis); };
         return expects(
             given % lit<packed> == 0_c,
             expects(div_ceil(elements.shape(last), lit<packed>) == codes.shape(last),
-                    expects_shape<rank - 1>(
-                        elements,
-                        codes,
-                        expects_over<rank>(
-                            scale_shape,
-                            when(given % lit<lanes> == 0_c,
-                                 unless_general<tier>(has_few_axes(elements) &&
-                                                          has_room(elements, step_of(elements) * lit<units * width>) &&
-                                                          has_room(codes, step_of(codes) * lit<units * width>),
-                                                      run))))));
+                expects_shape<rank - 1>(
+                    elements,
+                    codes,
+                    expects_over<rank>(
+                        scale_shape,
+                        when(given % lit<lanes> == 0_c,
+                            unless_general<tier>(has_few_axes(elements) &&
+                                                     has_room(elements, step_of(elements) * lit<units * width>) &&
+                                                     has_room(codes, step_of(codes) * lit<units * width>),
+                                run))))));
     }
 
     template <Tier tier> static constexpr auto quantize() {
@@ -155,7 +155,7 @@ template <class T, class Code, int rank> struct Quantization {
                                                    lane_max(bit_cast<Line<u32, width>>(values(piece)) & 0x7FFF'FFFF_c));
                                 }),
                                 scale_for(bit_cast<f32>(team_reduce<units>(peak, maximum, cast<u32>(0_c), bits)),
-                                          cast<f32>(lit<largest_code<Code>>)));
+                                    cast<f32>(lit<largest_code<Code>>)));
                         });
                         return let(if_(given == 0_c, scales.storage()[0_c], std::move(measure)), [=](auto scale) {
                             return block(
@@ -177,31 +177,31 @@ template <class T, class Code, int rank> struct Quantization {
     template <Tier tier> static constexpr auto dequantize() {
         constexpr bool lines = tier.lanes > 1;
         return kernel(cube<units>,
-                      [=](InTensor<"codes", Codes<lines>, rank> codes,
-                          InTensor<"scales", f32, rank>
-                              scales,
-                          OutTensor<"output", Elements<lines>, rank>
-                              output,
-                          Block given) {
-                          constexpr int pieces = lines ? 1 : width / packed;
-                          return over_blocks<tier>(
-                              output,
-                              codes,
-                              scales,
-                              given,
-                              [=](auto bits, auto place, auto each_piece, auto to, auto from) {
-                                  return each_piece([=](auto piece) {
-                                      auto load = [=](auto... at) { return load_spread<pieces>(from, at...); };
-                                      return at_piece<lines, width>(piece, bits, [=](auto... at) {
-                                          return store_spread(
-                                              to,
-                                              at...,
-                                              cast<T>(decode(at_piece<lines, width / packed>(piece, bits, load)) *
-                                                      scales.storage()[place]));
-                                      });
-                                  });
-                              });
-                      });
+            [=](InTensor<"codes", Codes<lines>, rank> codes,
+                InTensor<"scales", f32, rank>
+                    scales,
+                OutTensor<"output", Elements<lines>, rank>
+                    output,
+                Block given) {
+                constexpr int pieces = lines ? 1 : width / packed;
+                return over_blocks<tier>(
+                    output,
+                    codes,
+                    scales,
+                    given,
+                    [=](auto bits, auto place, auto each_piece, auto to, auto from) {
+                        return each_piece([=](auto piece) {
+                            auto load = [=](auto... at) { return load_spread<pieces>(from, at...); };
+                            return at_piece<lines, width>(piece, bits, [=](auto... at) {
+                                return store_spread(
+                                    to,
+                                    at...,
+                                    cast<T>(decode(at_piece<lines, width / packed>(piece, bits, load)) *
+                                            scales.storage()[place]));
+                            });
+                        });
+                    });
+            });
     }
 };
 

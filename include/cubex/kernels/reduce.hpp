@@ -64,8 +64,8 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                                 auto piece = first + (lane / lit<lanes> << bits);
                                 auto index = begin + piece * lit<lanes> + lane % lit<lanes>;
                                 return total = select(piece < length / lit<lanes>,
-                                                      join(total, mapped(values[lane], index)),
-                                                      total);
+                                           join(total, mapped(values[lane], index)),
+                                           total);
                             });
                         });
                     });
@@ -90,20 +90,20 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                             return block(if_(lit<tier.general> && scattered,
                                              add_scattered(ref(total), start, part * span, length, member),
                                              add_regular(ref(total), start, part * span, length, member)),
-                                         total = team_reduce<units>(total,
-                                                                    join,
-                                                                    select(across, lit<log2_of<units>> - bits, 0_c),
-                                                                    bits),
-                                         if_(member == 0_c && result < output.len(),
-                                             if_(parts == 1_c,
-                                                 finish(output, at, total, count, extra...),
-                                                 partials[result * parts + part] = total)));
+                                total = team_reduce<units>(total,
+                                    join,
+                                    select(across, lit<log2_of<units>> - bits, 0_c),
+                                    bits),
+                                if_(member == 0_c && result < output.len(),
+                                    if_(parts == 1_c,
+                                        finish(output, at, total, count, extra...),
+                                        partials[result * parts + part] = total)));
                         });
                 });
                 return unless_general<tier>(!scattered && has_few_axes(input) && has_few_axes(output) &&
                                                 has_room(input, step * lit<2 * pieces> << bits) &&
                                                 (lit<lanes == 1> || output.shape(last_axis<Output>) == 1_c),
-                                            body);
+                    body);
             });
     }
 
@@ -129,11 +129,11 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                                 }));
                         });
                         return block(add,
-                                     total = team_reduce<all>(total, join, cast<u32>(0_c), bits),
-                                     if_(member == 0_c && result < output.len(),
-                                         let(
-                                             coordinates<rank>(result, shape_of(output)),
-                                             [=](auto at) { return finish(output, at, total, count, extra...); })));
+                            total = team_reduce<all>(total, join, cast<u32>(0_c), bits),
+                            if_(member == 0_c && result < output.len(),
+                                let(
+                                    coordinates<rank>(result, shape_of(output)),
+                                    [=](auto at) { return finish(output, at, total, count, extra...); })));
                     });
                 });
             });
@@ -150,8 +150,8 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
             auto axes = sum_over<rank>([=](auto axis) { return cast<usize>(extent(axis) > 1_c); });
             auto neighbours = let(var(limits<usize>::max), [=](auto gap) {
                 return block(unroll(range(lit<rank>),
-                                    [=](auto axis) { return if_(output.shape(axis) > 1_c, gap = input.stride(axis)); }),
-                             gap);
+                                 [=](auto axis) { return if_(output.shape(axis) > 1_c, gap = input.stride(axis)); }),
+                    gap);
             });
             auto run = let(
                 product_over<rank>(extent),
@@ -160,8 +160,8 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                 [=](auto count, auto results, auto across) {
                     // Across, enough teams share a cube for neighbouring units to read neighbouring elements.
                     return select(across,
-                                  max(team_bits<4>(count / 64_c), lit<log2_of<units>> - team_bits<units>(results)),
-                                  max(team_bits<units>(count / lit<6 * lanes>), team_bits<4>(count / lit<2 * lanes>)));
+                        max(team_bits<4>(count / 64_c), lit<log2_of<units>> - team_bits<units>(results)),
+                        max(team_bits<units>(count / lit<6 * lanes>), team_bits<4>(count / lit<2 * lanes>)));
                 },
                 [=](auto count, auto results, auto, auto bits) {
                     auto wanted = div_ceil(lit<wanted_cubes>, div_ceil(results, lit<units> >> bits));
@@ -176,17 +176,17 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
                 [=](auto count, auto, auto across, auto bits, auto span, auto parts, auto partials) {
                     return block(
                         launch(first,
-                               input,
-                               output,
-                               partials,
-                               count,
-                               parts,
-                               span,
-                               bits,
-                               across,
-                               axes > 1_c,
-                               step,
-                               extra...),
+                            input,
+                            output,
+                            partials,
+                            count,
+                            parts,
+                            span,
+                            bits,
+                            across,
+                            axes > 1_c,
+                            step,
+                            extra...),
                         if_(parts > 1_c, launch(general(second_stage()), partials, output, count, parts, extra...)));
                 });
             return expects_over<rank>(fits_in(output, input), std::move(run));
@@ -202,7 +202,7 @@ namespace cubex::kernels {
 /// must be associative and commute. It joins `before(x, index, extra...)`, and `after(total, count, extra...)` is
 /// stored.
 template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
-          class After = detail::blocks::Narrowed<T>>
+    class After = detail::blocks::Narrowed<T>>
 constexpr auto reduce(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
     constexpr bool counts =

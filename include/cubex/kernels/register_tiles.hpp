@@ -23,7 +23,7 @@ template <class Sums, class Join> constexpr auto join_own(Sums sums, Join join) 
 /// Joins such a line with those of the three other units that hold its rows.
 inline constexpr auto join_rows = fn([](auto own, auto join) {
     return let(join(own, plane_shuffle_xor(own, 1_c)),
-               [=](auto half) { return join(half, plane_shuffle_xor(half, 2_c)); });
+        [=](auto half) { return join(half, plane_shuffle_xor(half, 2_c)); });
 });
 
 }  // namespace cubex::kernels

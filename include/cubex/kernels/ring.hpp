@@ -34,7 +34,7 @@ template <int stages, int cubes, class Full, class Empty, class Filled, class Ta
                 return block(sync_plane, if_(unit_pos_plane == 0_c, arrive(Empty{}[stage])));
             } else {
                 return block(sync_plane,
-                             if_(unit_pos_plane < lit<cubes>, arrive(shared_of(Empty{}, unit_pos_plane)[stage])));
+                    if_(unit_pos_plane < lit<cubes>, arrive(shared_of(Empty{}, unit_pos_plane)[stage])));
             }
         });
     }
@@ -54,17 +54,17 @@ struct RingShape {
 /// Declares a ring of stages, and runs `body(ring)`. Every unit of the cluster must come here.
 template <RingShape shape, class Body> constexpr auto with_ring(Body body) {
     return let(phase_barriers<shape.stages, shape.arrivals>,
-               phase_barriers<shape.stages, 4 * shape.consumers * shape.cubes>,
-               var<u32>(0_c),
-               var<u32>(0_c),
-               [=](auto... parts) {
-                   constexpr detail::blocks::Ring<shape.stages, shape.cubes, decltype(parts)...> ring;
-                   if constexpr (shape.cubes == 1) {
-                       return body(ring);
-                   } else {
-                       return block(body(ring), sync_cluster);
-                   }
-               });
+        phase_barriers<shape.stages, 4 * shape.consumers * shape.cubes>,
+        var<u32>(0_c),
+        var<u32>(0_c),
+        [=](auto... parts) {
+            constexpr detail::blocks::Ring<shape.stages, shape.cubes, decltype(parts)...> ring;
+            if constexpr (shape.cubes == 1) {
+                return body(ring);
+            } else {
+                return block(body(ring), sync_cluster);
+            }
+        });
 }
 
 /// In a cube of `1 + consumers` groups, the first runs `produce()` and the others `consume(group)`, counting from 0.
@@ -78,8 +78,8 @@ constexpr auto with_roles(Produce produce, Consume consume) {
         } else {
             constexpr int all = 512 / (1 + consumers) / 8 * 8 * (1 + consumers);
             return if_(group == 0_c,
-                       block(set_registers<registers>, produce()),
-                       block(set_registers<(all - registers) / consumers / 8 * 8>, consume(group - 1_c)));
+                block(set_registers<registers>, produce()),
+                block(set_registers<(all - registers) / consumers / 8 * 8>, consume(group - 1_c)));
         }
     });
 }

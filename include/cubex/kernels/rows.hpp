@@ -13,7 +13,7 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
     template <class Body> static constexpr auto expects_columns(auto columns, Body body, auto parameter, auto... rest) {
         if constexpr (requires { parameter.rank(); }) {
             return expects(select(is_present(parameter), parameter.len(), columns) == columns,
-                           expects_columns(columns, body, rest...));
+                expects_columns(columns, body, rest...));
         } else {
             return expects_columns(columns, body, rest...);
         }
@@ -53,11 +53,11 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                         },
                         [=](auto bits, auto row) {
                             return Team::map_row(bits,
-                                                 coordinates<rank - 1>(row, shape_of(input)),
-                                                 row < rows_of(input),
-                                                 input,
-                                                 output,
-                                                 extra...);
+                                coordinates<rank - 1>(row, shape_of(input)),
+                                row < rows_of(input),
+                                input,
+                                output,
+                                extra...);
                         });
                 });
                 auto suits = columns >= lit<tiling.shortest> && (lit<!tiling.across> || lie_side_by_side(input)) &&
@@ -72,11 +72,11 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
                     input,
                     output,
                     expects_columns(columns,
-                                    when_in<tier>(lit<each> << team_size,
-                                                  when(suits && (lit<!tiling.ragged> || has_edges), body),
-                                                  input,
-                                                  output),
-                                    extra...));
+                        when_in<tier>(lit<each> << team_size,
+                            when(suits && (lit<!tiling.ragged> || has_edges), body),
+                            input,
+                            output),
+                        extra...));
             });
     }
 
@@ -111,12 +111,12 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
             constexpr RowTiling usual{.held = held, .units = 128, .resident = 16 / held, .once = true};
             constexpr RowTiling clustered{.held = 4, .cubes = 8, .resident = narrow ? 4 : 2, .shortest = 65537};
             constexpr RowTiling large{.held = narrow ? 4 : 5,
-                                      .kept = narrow ? 0 : 3,
-                                      .units = narrow ? 1024 : 512,
-                                      .shortest = 4097};
+                .kept = narrow ? 0 : 3,
+                .units = narrow ? 1024 : 512,
+                .shortest = 4097};
             constexpr auto whole_rows = variants(
                 for_gpus(strided(make<in_lines<T>, tiny>(), make<in_scalars, across>(), make<in_scalars, tiny>()),
-                         aligned_or_ragged<usual>()),
+                    aligned_or_ragged<usual>()),
                 only_for<target::cuda>(aligned_or_ragged<clustered>()),
                 for_gpus(aligned_or_ragged<large>(), strided(make<in_scalars, RowTiling{.held = 1, .resident = 4}>())),
                 only_for<target::cpu>(for_speed(

@@ -28,12 +28,12 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
         return kernel(
             cube<units>,
             [](Input<lanes> input,
-               Output<lanes>
-                   output,
-               Totals totals,
-               OnlyTotals only_totals,
-               Span span,
-               Extra... extra) {
+                Output<lanes>
+                    output,
+                Totals totals,
+                OnlyTotals only_totals,
+                Span span,
+                Extra... extra) {
                 auto columns = input.shape(last_axis<Input<lanes>>);
                 auto team_size = select(lit<whole>, lit<log2_of<units>>, team_for(columns));
                 auto body = over_cubes(
@@ -83,13 +83,13 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                                                     if_(ends_team, carries.unchecked(unit >> bits) = join(before, sum)),
                                                     if_(!only_totals,
                                                         Tiles::store(tile,
-                                                                     base,
-                                                                     output,
-                                                                     start(output),
-                                                                     count,
-                                                                     member,
-                                                                     bits,
-                                                                     extra...)));
+                                                            base,
+                                                            output,
+                                                            start(output),
+                                                            count,
+                                                            member,
+                                                            bits,
+                                                            extra...)));
                                             });
                                     });
                                 return block(
@@ -101,9 +101,9 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                             });
                     });
                 return when_in<tier>(lit<units * items>,
-                                     when(lit<!whole> || columns > lit<units * items * 3 / 4>, body),
-                                     input,
-                                     output);
+                    when(lit<!whole> || columns > lit<units * items * 3 / 4>, body),
+                    input,
+                    output);
             });
     }
 
@@ -133,13 +133,13 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                                 return let(load_spread<pieces>(run(input), first, 1_c), [=](auto values) {
                                     auto next = [=](auto i) {
                                         return let(var(sum),
-                                                   sum = select(first + i < length,
-                                                                join(sum, Base::term(values[i], extra...)),
-                                                                sum),
-                                                   [=](auto before) {
-                                                       return Base::result(select(IsExclusive{}(extra...), before, sum),
-                                                                           extra...);
-                                                   });
+                                            sum = select(first + i < length,
+                                                join(sum, Base::term(values[i], extra...)),
+                                                sum),
+                                            [=](auto before) {
+                                                return Base::result(select(IsExclusive{}(extra...), before, sum),
+                                                    extra...);
+                                            });
                                     };
                                     return let(make_line<pieces>(next), [=](auto results) {
                                         return if_(!only_totals, store_spread(run(output), first, 1_c, results));
@@ -162,16 +162,16 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                 auto first = team_number<units>(group, bits) * parts;
                 auto each = turns_of(parts, bits);
                 return let(totals.slice(first + member * each, first + min(member * each + each, parts)),
-                           var(neutral()),
-                           [=](auto own, auto sum) {
-                               return block(for_(range(own.len()), [=](auto i) { return sum = join(sum, own[i]); }),
-                                            sum = team_exclusive_scan(sum, neutral(), join, member, bits),
-                                            for_(range(own.len()), [=](auto i) {
-                                                return let(var(own[i]), [=](auto total) {
-                                                    return block(own[i] = sum, sum = join(sum, total));
-                                                });
-                                            }));
-                           });
+                    var(neutral()),
+                    [=](auto own, auto sum) {
+                        return block(for_(range(own.len()), [=](auto i) { return sum = join(sum, own[i]); }),
+                            sum = team_exclusive_scan(sum, neutral(), join, member, bits),
+                            for_(range(own.len()), [=](auto i) {
+                                return let(var(own[i]), [=](auto total) {
+                                    return block(own[i] = sum, sum = join(sum, total));
+                                });
+                            }));
+                    });
             });
         }));
     }
@@ -183,12 +183,12 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
     static constexpr auto is_across(AnyInput input) {
         return let(var(lit<false>), [=](auto across) {
             return block(unroll(range(lit<rank - 1>),
-                                [=](auto axis) {
-                                    return if_(
-                                        input.shape(axis) > 1_c,
-                                        across = input.shape(axis) >= 8_c && input.stride(axis) < step_of(input));
-                                }),
-                         across);
+                             [=](auto axis) {
+                                 return if_(
+                                     input.shape(axis) > 1_c,
+                                     across = input.shape(axis) >= 8_c && input.stride(axis) < step_of(input));
+                             }),
+                across);
         });
     }
 
@@ -196,7 +196,7 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
         return steps([](AnyInput input, AnyOutput output, Extra... extra) {
             constexpr auto tiled =
                 variants(for_gpus(by_tiles<lines, most_items>()),
-                         by_tier<lines, in_scalars, in_general>([]<Tier tier> { return by_tiles<tier, few_items>(); }));
+                    by_tier<lines, in_scalars, in_general>([]<Tier tier> { return by_tiles<tier, few_items>(); }));
             constexpr auto alone = by_tier<in_scalars, in_general>([]<Tier tier> { return by_units<tier>(); });
             auto columns = input.shape(last_axis<AnyInput>);
             auto rows = rows_of(input);
@@ -206,8 +206,8 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                     // Parts have the input read twice. Their least length keeps the scratch memory under 1%.
                     auto wanted = select(across, lit<wanted_cubes * units / 4> / rows, lit<wanted_cubes> / rows);
                     auto least = select(across,
-                                        cast<usize>(lit<std::bit_ceil(100 * sizeof(A) / sizeof(T))>),
-                                        lit<units * most_items>);
+                        cast<usize>(lit<std::bit_ceil(100 * sizeof(A) / sizeof(T))>),
+                        lit<units * most_items>);
                     auto parts = select(wanted < 8_c || columns <= 2_c * least, 1_c, min(wanted, lit<wanted_cubes>));
                     return max(div_ceil(div_ceil(columns, parts), least), 1_c) * least;
                 },
@@ -217,12 +217,12 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
                 [=](auto across, auto span, auto totals) {
                     auto pass = [=](auto only_totals) {
                         return if_(across,
-                                   launch(alone, input, output, totals, only_totals, span, extra...),
-                                   launch(tiled, input, output, totals, only_totals, span, extra...));
+                            launch(alone, input, output, totals, only_totals, span, extra...),
+                            launch(tiled, input, output, totals, only_totals, span, extra...));
                     };
                     return block(if_(span < columns,
                                      block(pass(lit<true>), launch(across_parts(), totals, div_ceil(columns, span)))),
-                                 pass(lit<false>));
+                        pass(lit<false>));
                 });
             return expects_shape<rank>(input, output, std::move(run));
         });
@@ -234,16 +234,16 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
             auto suits = input.shape(last_axis<AnyInput>) > lit<2 * Pass::length> &&
                          rows_of(input) < lit<wanted_cubes / 8> && !is_across(input);
             return expects_shape<rank>(input,
-                                       output,
-                                       when(std::move(suits), Pass::template run<patient>(input, output, extra...)));
+                output,
+                when(std::move(suits), Pass::template run<patient>(input, output, extra...)));
         });
     }
 
     static constexpr auto make() {
         if constexpr (Numeric<A> && sizeof(A) <= 4) {
             return variants(only_for<target::cuda>(single_pass<true>()),
-                            only_for<target::vulkan>(single_pass<false>()),
-                            portable());
+                only_for<target::vulkan>(single_pass<false>()),
+                portable());
         } else {
             return portable();
         }
@@ -260,7 +260,7 @@ namespace cubex::kernels {
 /// associative, and need not commute. It joins `before(x, extra...)`, and `after(total, extra...)`, a number, is
 /// stored.
 template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
-          class After = detail::blocks::Narrowed<T>>
+    class After = detail::blocks::Narrowed<T>>
 constexpr auto inclusive_scan(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
     return joined_axes<{.tensors = 2, .kept = 1}>(
@@ -269,7 +269,7 @@ constexpr auto inclusive_scan(Identity, Join, Before = {}, After = {}) {
 
 /// The same, of the elements before each.
 template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
-          class After = detail::blocks::Narrowed<T>>
+    class After = detail::blocks::Narrowed<T>>
 constexpr auto exclusive_scan(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
     return joined_axes<{.tensors = 2, .kept = 1}>(

@@ -13,13 +13,15 @@ template <bool votes, class K, class KeyOf, class... V, class... Extra>
 struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
     using Key = ResultOf<KeyOf, Any<K>, Extra...>;
     static_assert(Int<Key> && !std::is_signed_v<Key>,
-                  "cubex: the key of a sort must be an unsigned integer: see ordered_bits");
+        "cubex: the key of a sort must be an unsigned integer: see ordered_bits");
 
     static constexpr int digits = 256;
     static constexpr int units = votes ? 384 : 256;
     static constexpr int widest = std::max({sizeof(K), sizeof(V)...});
     // Each tile has its counts in scratch memory, so one of narrow keys must not be small.
-    static constexpr int items = (votes ? 20 : widest <= 2 ? 32 : 16) / (widest <= 4 ? 1 : 2);
+    static constexpr int items = (votes ? 20 : widest <= 2 ? 32
+                                                           : 16) /
+                                 (widest <= 4 ? 1 : 2);
     static constexpr int tile_length = units * items;
     static constexpr int crews = units / 32;
 
@@ -48,13 +50,13 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
         return kernel(
             cube<digits>,
             [](Keys keys,
-               Out<"in_group", u32>
-                   in_group,
-               Out<"groups", u32>
-                   groups,
-               Shift shift,
-               Group bits,
-               Extra... extra) {
+                Out<"in_group", u32>
+                    in_group,
+                Out<"groups", u32>
+                    groups,
+                Shift shift,
+                Group bits,
+                Extra... extra) {
                 constexpr int each = tile_length / digits;
                 return over_cubes(groups.len() / lit<digits>, [=](auto group) {
                     return let(shared<u32, digits>, local<K, each>, [=](auto counts, auto held) {
@@ -64,21 +66,21 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
                                 return keys.unchecked(tile * lit<tile_length> + min(index(i), left - 1_c));
                             };
                             return block(unroll(range(lit<each>), [=](auto i) { return held[i] = key(i); }),
-                                         in_group[tile * lit<digits> + unit_pos] = counts[unit_pos],
-                                         sync_cube,
-                                         unroll(range(lit<each>),
-                                                [=](auto i) {
-                                                    return if_(
-                                                        index(i) < left,
-                                                        atomic_add(counts[digit_of(held[i], shift, extra...)], 1_c));
-                                                }),
-                                         sync_cube);
+                                in_group[tile * lit<digits> + unit_pos] = counts[unit_pos],
+                                sync_cube,
+                                unroll(range(lit<each>),
+                                    [=](auto i) {
+                                        return if_(
+                                            index(i) < left,
+                                            atomic_add(counts[digit_of(held[i], shift, extra...)], 1_c));
+                                    }),
+                                sync_cube);
                         });
                         auto each_tile = for_(range(group << bits, min((group + 1_c) << bits, tiles_of(keys))),
-                                              [=](auto tile) { return by_length(keys, tile, count_tile); });
+                            [=](auto tile) { return by_length(keys, tile, count_tile); });
                         return block(counts[unit_pos] = 0_c,
-                                     each_tile,
-                                     groups[group * lit<digits> + unit_pos] = counts[unit_pos]);
+                            each_tile,
+                            groups[group * lit<digits> + unit_pos] = counts[unit_pos]);
                     });
                 });
             });
@@ -95,8 +97,8 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
                     [=](auto counts) { return var(cube_exclusive_sum(lane_sum(counts))); },
                     [=](auto counts, auto sum) {
                         return block(unroll(range(lit<each>),
-                                            [=](auto i) { return block(groups[place(i)] = sum, sum += counts[i]); }),
-                                     if_(unit_pos == 255_c, totals[digit] = sum));
+                                         [=](auto i) { return block(groups[place(i)] = sum, sum += counts[i]); }),
+                            if_(unit_pos == 255_c, totals[digit] = sum));
                     });
             });
         });
@@ -105,19 +107,19 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
 
     static constexpr auto move_body() {
         return [](Keys keys,
-                  InTensor<"values", V, 1, in_place>... values,
-                  OutTensor<"sorted_keys", K, 1>
-                      sorted_keys,
-                  OutTensor<"sorted_values", V, 1>... sorted_values,
-                  In<"in_group", u32>
-                      in_group,
-                  In<"groups", u32>
-                      groups,
-                  In<"totals", u32>
-                      totals,
-                  Shift shift,
-                  Group bits,
-                  Extra... extra) {
+                   InTensor<"values", V, 1, in_place>... values,
+                   OutTensor<"sorted_keys", K, 1>
+                       sorted_keys,
+                   OutTensor<"sorted_values", V, 1>... sorted_values,
+                   In<"in_group", u32>
+                       in_group,
+                   In<"groups", u32>
+                       groups,
+                   In<"totals", u32>
+                       totals,
+                   Shift shift,
+                   Group bits,
+                   Extra... extra) {
             auto unit = cast<u32>(unit_pos);
             auto crew = unit / 32_c;
             auto lane = unit % 32_c;
@@ -141,10 +143,10 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
                 } else {
                     return let(shared<u32, crews, digits>, [=](auto masks) {
                         return block(atomic_store(masks(crew, digit), 0_c),
-                                     sync_cube,
-                                     atomic_or(masks(crew, digit), 1_c << lane),
-                                     sync_cube,
-                                     masks(crew, digit));
+                            sync_cube,
+                            atomic_or(masks(crew, digit), 1_c << lane),
+                            sync_cube,
+                            masks(crew, digit));
                     });
                 }
             });
@@ -163,8 +165,8 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
                         // What lies past the end has the last digit, and so stays at the end.
                         auto digit = [=](auto i) {
                             return select(index(i) < length,
-                                          digit_of(held.unchecked(i), shift, extra...),
-                                          lit<digits - 1>);
+                                digit_of(held.unchecked(i), shift, extra...),
+                                lit<digits - 1>);
                         };
 
                         auto rank_keys = each([=](auto i) {
@@ -193,15 +195,15 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
                             [=](auto, auto, auto starts) { return var(starts[0_c] - 1_c); },
                             [=](auto own, auto earlier, auto starts, auto next) {
                                 return block(targets[unit] = starts[1_c] + earlier - starts[0_c],
-                                             unroll(range(lit<crews>), [=](auto other) {
-                                                 return block(counts(other, unit) = next, next += own[other]);
-                                             }));
+                                    unroll(range(lit<crews>), [=](auto other) {
+                                        return block(counts(other, unit) = next, next += own[other]);
+                                    }));
                             });
                         auto move_keys = let(shared<K, tile_length>, [=](auto staged) {
                             return block(
                                 each([=](auto i) {
                                     return block(places.unchecked(i) += counts.unchecked(crew, digit(i)),
-                                                 staged.unchecked(places.unchecked(i)) = held.unchecked(i));
+                                        staged.unchecked(places.unchecked(i)) = held.unchecked(i));
                                 }),
                                 sync_cube,
                                 each([=](auto i) {
@@ -222,20 +224,20 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
                                     each([=](auto i) {
                                         auto place = i * lit<units> + unit;
                                         return if_(place < length,
-                                                   to.unchecked(destinations.unchecked(i)) = staged.unchecked(place));
+                                            to.unchecked(destinations.unchecked(i)) = staged.unchecked(place));
                                     }));
                             });
                         });
                         return block(each([=](auto i) { return held.unchecked(i) = read(keys, i); }),
-                                     unroll(range(lit<digits / 32>),
-                                            [=](auto i) { return counts.unchecked(crew, i * 32_c + lane) = 0_c; }),
-                                     meet(),
-                                     rank_keys,
-                                     sync_cube,
-                                     std::move(place_digits),
-                                     sync_cube,
-                                     std::move(move_keys),
-                                     move_values(values, sorted_values)...);
+                            unroll(range(lit<digits / 32>),
+                                [=](auto i) { return counts.unchecked(crew, i * 32_c + lane) = 0_c; }),
+                            meet(),
+                            rank_keys,
+                            sync_cube,
+                            std::move(place_digits),
+                            sync_cube,
+                            std::move(move_keys),
+                            move_values(values, sorted_values)...);
                     });
             });
             return over_cubes(tiles_of(keys), [=](auto tile) { return by_length(keys, tile, move_tile); });
@@ -252,11 +254,11 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
 
     static constexpr auto make() {
         return steps([](InTensor<"keys", K, 1, in_place> keys,
-                        InTensor<"values", V, 1, in_place>... values,
-                        OutTensor<"sorted_keys", K, 1>
-                            sorted_keys,
-                        OutTensor<"sorted_values", V, 1>... sorted_values,
-                        Extra... extra) {
+                         InTensor<"values", V, 1, in_place>... values,
+                         OutTensor<"sorted_keys", K, 1>
+                             sorted_keys,
+                         OutTensor<"sorted_values", V, 1>... sorted_values,
+                         Extra... extra) {
             auto tiles = tiles_of(keys);
             auto bits = 32_c - leading_zeros(cast<u32>(max(div_ceil(tiles, lit<most_groups>), 1_c)) - 1_c);
             auto counts = [=](auto rows) { return scratch<u32>(select(tiles > 1_c, rows * lit<digits>, 0_c)); };
@@ -270,15 +272,15 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
                     auto pass = [=](auto shift, auto from, auto... rest) {
                         return block(if_(tiles > 1_c,
                                          block(launch(count(), from, in_group, groups, shift, bits, extra...),
-                                               launch(scan(), groups, totals))),
-                                     launch(move(), from, rest..., in_group, groups, totals, shift, bits, extra...));
+                                             launch(scan(), groups, totals))),
+                            launch(move(), from, rest..., in_group, groups, totals, shift, bits, extra...));
                     };
                     // An even number of passes ends in the output. A key of one byte is sorted twice.
                     return for_(range(0_c, lit<8 * sizeof(Key)>, 16_c), [=](auto shift) {
                         return block(if_(shift == 0_c,
                                          pass(shift, keys, values..., spare_keys, spare_values...),
                                          pass(shift, sorted_keys, sorted_values..., spare_keys, spare_values...)),
-                                     pass(shift + 8_c, spare_keys, spare_values..., sorted_keys, sorted_values...));
+                            pass(shift + 8_c, spare_keys, spare_values..., sorted_keys, sorted_values...));
                     });
                 });
             return maps::same_lengths(std::move(run), keys, sorted_keys, values..., sorted_values...);
@@ -288,7 +290,7 @@ struct Sort<votes, K, KeyOf, List<V...>, List<Extra...>> {
 
 template <class K, class KeyOf, class Values, class... Extra> constexpr auto radix_sort() {
     return variants(for_gpus(Sort<true, K, KeyOf, Values, List<Extra...>>::make()),
-                    strided(Sort<false, K, KeyOf, Values, List<Extra...>>::make()));
+        strided(Sort<false, K, KeyOf, Values, List<Extra...>>::make()));
 }
 
 }  // namespace cubex::detail::blocks

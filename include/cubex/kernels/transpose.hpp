@@ -33,19 +33,19 @@ template <class T, int rank, class F = detail::blocks::Same> constexpr auto tran
                                     auto start = offset_at<rank - 2>(at, strides_of(x)) + row * x.stride(down) +
                                                  (first + unit_pos_x) * x.stride(along);
                                     return run_of(x,
-                                                  start,
-                                                  select(first + unit_pos_x < x.shape(along), x.shape(down) - row, 0_c),
-                                                  step_along(x, down));
+                                        start,
+                                        select(first + unit_pos_x < x.shape(along), x.shape(down) - row, 0_c),
+                                        step_along(x, down));
                                 };
                                 auto row = [=](auto k) { return unit_pos_y + k * lit<deep>; };
                                 return let(
                                     load_spread<each>(column(input, i * lit<side>, j * lit<side>),
-                                                      unit_pos_y,
-                                                      lit<deep>),
+                                        unit_pos_y,
+                                        lit<deep>),
                                     [=](auto values) {
                                         return block(
                                             unroll(range(lit<each>),
-                                                   [=](auto k) { return tile(row(k), unit_pos_x) = f(values[k]); }),
+                                                [=](auto k) { return tile(row(k), unit_pos_x) = f(values[k]); }),
                                             sync_cube,
                                             store_spread(
                                                 column(output, j * lit<side>, i * lit<side>),
@@ -60,8 +60,8 @@ template <class T, int rank, class F = detail::blocks::Same> constexpr auto tran
                     input,
                     output,
                     expects(input.shape(down) == output.shape(along),
-                            expects(input.shape(along) == output.shape(down),
-                                    unless_general<tier>(has_few_axes(input) && fits(input) && fits(output), body))));
+                        expects(input.shape(along) == output.shape(down),
+                            unless_general<tier>(has_few_axes(input) && fits(input) && fits(output), body))));
             });
     });
     return joined_axes<{.tensors = 2, .kept = 2, .lead = 1}>(all);

@@ -8,11 +8,6 @@ namespace cubex::detail::front {
 
 inline constexpr u64 stand_in = ~0ULL;  // the level of every name while only a type is asked for
 
-// Types that are worked out from the operands when they are asked for.
-struct Last {};      // that of the last operand
-struct Either {};    // that in which the arms meet
-struct Returned {};  // that of a fn
-
 template <class Lambda> struct Later {  // is applied to the names so far, and gives an operand
     enum : u64 { measure = Measure::join(0, false, {}) };
 };
@@ -31,12 +26,19 @@ template <> inline constexpr Fault body_fault<Returned> = Fault::none;
 
 constexpr Fault dropped_fault(u64 measure) { return unless((measure & Measure::idle) == 0, Fault::dropped_value); }
 
+template <class Lambda, class... Names> using Result = decltype(std::declval<Lambda>()(std::declval<Names>()...));
+
 // No line of the user's is being compiled when a binder closes. clang's name for a lambda has its line, and g++ shows
 // it for a call that fails.
 struct ThisLambda {};
 template <Fault fault, class Lambda> struct LambdaFault : Reported<fault, Lambda> {
 #ifndef __clang__
     using Shown = decltype(std::declval<Lambda>()({ThisLambda{}}));  // not a second mistake: it shows which lambda
+#endif
+};
+template <class Lambda, class... Names> struct ArityFault : Reported<Fault::wrong_arity, Lambda> {
+#ifndef __clang__
+    using Shown = Result<Lambda, std::conditional_t<true, ThisLambda, Names>...>;  // the same, with both counts
 #endif
 };
 
@@ -48,9 +50,28 @@ template <class Lambda, class Result>
 struct Gave<Lambda, Result>
     : LambdaFault<std::is_void_v<Result> ? Fault::returns_nothing : body_fault<Written<Result>>, Lambda> {};
 
-template <class Lambda, class... Names> using Result = decltype(std::declval<Lambda>()(std::declval<Names>()...));
+// Some other class may have no operator() at all. One that has makes the name ambiguous here.
+struct Callable {
+    void operator()();
+};
+template <class Lambda> struct BesideCallable : Lambda, Callable {};
+template <class Lambda>
+concept IsClosure =
+    std::is_class_v<Lambda> && !std::is_final_v<Lambda> && !requires { &BesideCallable<Lambda>::operator(); };
 
-template <class Lambda, class... Names> struct Applied : LambdaFault<Fault::wrong_arity, Lambda> {};
+// Finds whether a lambda takes some names, and leaves its body alone: if it does, a call of this is ambiguous.
+template <class Lambda, class... Names> struct Rivalled : Lambda {
+    using Lambda::operator();
+    void operator()(std::conditional_t<true, Anything, Names>...);
+};
+template <class Lambda, class... Names>
+concept HasParameters = IsClosure<Lambda> && sizeof...(Names) != 0 &&
+                        !requires(Rivalled<Lambda, Names...> rivalled) { rivalled(std::declval<Names>()...); };
+
+// If it has the parameters, the compiler has already reported a mistake in its body.
+template <class Lambda, class... Names>
+struct Applied
+    : std::conditional_t<HasParameters<Lambda, Names...>, Reported<Fault::reported>, ArityFault<Lambda, Names...>> {};
 template <class Lambda, class... Names>
     requires requires { typename Result<Lambda, Names...>; }
 struct Applied<Lambda, Names...> : Gave<Lambda, std::remove_cvref_t<Result<Lambda, Names...>>> {};
@@ -215,49 +236,21 @@ constexpr Fault count_fault(std::size_t operands) {
     return unless(operands <= max_binder_operands, Fault::too_many_operands);
 }
 
-template <class Lambda> struct Fn;
+template <class Lambda, class Title> struct Fn;
 template <class A> struct LetOperand {
     using type = std::conditional_t<HasTree<A>, TreeOf<A>, Later<A>>;
 };
-template <class Lambda> struct LetOperand<Fn<Lambda>> {
-    using type = Passed<Fn<Lambda>>;
+template <class Lambda, class Title> struct LetOperand<Fn<Lambda, Title>> {
+    using type = Passed<Fn<Lambda, Title>>;
 };
-
-template <class Lambda> struct Fn {
-    template <class... A>
-    constexpr typename Unless<first_of({count_fault(sizeof...(A)),
-                                        argument_fault<Written<A>>...,
-                                        unless(!std::is_same<A, Fn>::value, Fault::recursion)...})>::
-        template handle<Open<Op::call, Returned, std::conditional_t<HasTree<A>, TreeOf<A>, Passed<A>>...,
-                             Later<Lambda>>> operator()(A...) const {
-        return {};
-    }
-};
-
-template <class F, class... A> struct FnTakes : std::false_type {};
-template <class Lambda, class... A> struct FnTakes<Fn<Lambda>, A...> : std::is_invocable<Lambda, A...> {};
-template <class Tree, u64 level> struct Mentions;
-template <Op op, class T, u64 number, class... Args, u64 level> struct Mentions<Node<op, T, number, Args...>, level> {
-    enum : bool { value = (op == Op::bound && number == level) || any_of({Mentions<Args, level>::value...}) };
-};
-
-// Closed by itself, a call names its arguments by their places. It is closed above any name that they may hold.
-template <class Call, u64 index> struct UsesArgument;
-template <class... Operands, u64 index> struct UsesArgument<Open<Op::call, Returned, Operands...>, index> {
-    static constexpr u64 first = u64{1} << 32;
-    enum : bool {
-        value = index + 1 < sizeof...(Operands) &&
-                Mentions<typename Close<Open<Op::call, Returned, Operands...>, first, 0>::tree, first + index>::value
-    };
-};
-
-template <class F> struct IsFn : std::false_type {};
-template <class Lambda> struct IsFn<Fn<Lambda>> : std::true_type {};
 
 template <class... A>
-using Let = typename Unless<first_of(
+using LetOf = typename Unless<first_of(
     {count_fault(sizeof...(A) - 1), let_fault<Written<A>>..., lambda_fault<Written<LastOf<A...>>>})>::
     template handle<Open<Op::let, Last, typename LetOperand<A>::type...>>;
+
+// Whether `var` takes it for the declaration of a name.
+template <class Tree> struct Declaring : std::false_type {};
 
 template <class T, class V> struct Typing<Op::var, T, V> : Gives<Declared<Place<T>>, convert_fault<T, V>(), T, V> {};
 template <class V>
@@ -270,10 +263,14 @@ namespace cubex::lang {
 
 /// `let(a, b, [=](auto a, auto b) {...})` evaluates its operands once, in order, and names them. An operand is a value,
 /// a declaration, a tuple (which is unpacked), a statement (which binds nothing), or a lambda of the names before it.
-template <class First, class... Rest> constexpr detail::front::Let<First, Rest...> let(First, Rest...) { return {}; }
+template <class First, class... Rest> constexpr detail::front::LetOf<First, Rest...> let(First, Rest...) { return {}; }
 
-/// Declares a variable, of type `T` or else that of its first value.
-template <class T = void, class V> constexpr detail::front::ApplyAs<detail::Op::var, T, 0, V> var(V) { return {}; }
+/// Declares a variable in a `let`, of type `T` or else that of its first value.
+template <class T = void, class V>
+    requires(!detail::front::Declaring<detail::front::TreeOf<V>>::value)
+constexpr detail::front::ApplyAs<detail::Op::var, T, 0, V> var(V) {
+    return {};
+}
 
 /// Passes a place to a fn, or names one in a let, so that it may be assigned.
 /// The two have std::ref's signatures and a constraint, so that they come first under `using namespace std`.
@@ -283,21 +280,5 @@ template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::
 template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::Op::ref, 0, P> ref(P& named) {
     return lang::ref(P(named));
 }
-
-/// A function. Each argument is evaluated once and is read-only.
-template <class Lambda> constexpr detail::front::Fn<Lambda> fn(const Lambda&) { return {}; }
-
-/// Whether `F` is the type of a fn.
-template <class F>
-concept is_fn = detail::front::IsFn<std::remove_cvref_t<F>>::value;
-
-/// `uses_argument<decltype(f(a, b)), 1>` is whether the body of that fn mentions `b`. All its arguments must be
-/// expressions.
-template <class Call, u64 index>
-concept uses_argument = bool{detail::front::UsesArgument<detail::front::TreeOf<Call>, index>::value};
-
-/// Whether it is one whose lambda has parameters for these expressions.
-template <class F, class... A>
-concept fn_takes = detail::front::FnTakes<std::remove_cvref_t<F>, A...>::value;
 
 }  // namespace cubex::lang

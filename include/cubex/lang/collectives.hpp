@@ -70,20 +70,20 @@ template <class X, class Reduce, class Join> constexpr auto reduce_numbers(X x, 
 namespace cubex::lang {
 
 /// Joins the units' values in their order. `join(a, b)` must be associative, and need not commute.
-inline constexpr auto cube_reduce = fn([](auto x, auto join) {
+inline constexpr auto cube_reduce = fn<"cube_reduce">([](auto x, auto join) {
     using namespace detail::collectives;
     return across_planes(scan_plane(x, join), ends_plane, join);
 });
 
 /// The join of the values of all units up to and including this one.
-inline constexpr auto cube_inclusive_scan = fn([](auto x, auto join) {
+inline constexpr auto cube_inclusive_scan = fn<"cube_inclusive_scan">([](auto x, auto join) {
     return detail::collectives::scan_cube(x, join, fn([=](auto own, auto carry) {
                                               return select(plane_pos == 0_c, own, join(carry, own));
                                           }));
 });
 
 /// The join of `identity` and the values of all units before this one.
-inline constexpr auto cube_exclusive_scan = fn([](auto x, auto identity, auto join) {
+inline constexpr auto cube_exclusive_scan = fn<"cube_exclusive_scan">([](auto x, auto identity, auto join) {
     return detail::collectives::scan_cube(
         x,
         join,
@@ -93,43 +93,43 @@ inline constexpr auto cube_exclusive_scan = fn([](auto x, auto identity, auto jo
         }));
 });
 
-inline constexpr auto cube_sum = fn([](auto x) {
+inline constexpr auto cube_sum = fn<"cube_sum">([](auto x) {
     return detail::collectives::reduce_numbers(
         x,
         [](auto v) { return plane_sum(v); },
         [](auto a, auto b) { return a + b; });
 });
-inline constexpr auto cube_prod = fn([](auto x) {
+inline constexpr auto cube_prod = fn<"cube_prod">([](auto x) {
     return detail::collectives::reduce_numbers(
         x,
         [](auto v) { return plane_prod(v); },
         [](auto a, auto b) { return a * b; });
 });
-inline constexpr auto cube_min = fn([](auto x) {
+inline constexpr auto cube_min = fn<"cube_min">([](auto x) {
     return detail::collectives::reduce_numbers(
         x,
         [](auto v) { return plane_min(v); },
         [](auto a, auto b) { return min(a, b); });
 });
-inline constexpr auto cube_max = fn([](auto x) {
+inline constexpr auto cube_max = fn<"cube_max">([](auto x) {
     return detail::collectives::reduce_numbers(
         x,
         [](auto v) { return plane_max(v); },
         [](auto a, auto b) { return max(a, b); });
 });
 
-inline constexpr auto cube_inclusive_sum = fn([](auto x) {
+inline constexpr auto cube_inclusive_sum = fn<"cube_inclusive_sum">([](auto x) {
     return cast<scalar_t<decltype(x)>>(cube_inclusive_scan(detail::front::widened(x), detail::collectives::add));
 });
-inline constexpr auto cube_exclusive_sum = fn([](auto x) {
+inline constexpr auto cube_exclusive_sum = fn<"cube_exclusive_sum">([](auto x) {
     return cast<scalar_t<decltype(x)>>(cube_exclusive_scan(detail::front::widened(x), 0_c, detail::collectives::add));
 });
 
 /// How many units voted true in a `plane_ballot`.
-inline constexpr auto ballot_count = fn([](auto ballot) { return lane_sum(count_ones(ballot)); });
+inline constexpr auto ballot_count = fn<"ballot_count">([](auto ballot) { return lane_sum(count_ones(ballot)); });
 
 /// How many units below this one voted true.
-inline constexpr auto ballot_rank = fn([](auto ballot) {
+inline constexpr auto ballot_rank = fn<"ballot_rank">([](auto ballot) {
     auto lane = cast<u32>(unit_pos_plane);
     auto words = line(0_c, 1_c, 2_c, 3_c);
     auto below = select(words < lane / 32_c, limits<u32>::max, select(words == lane / 32_c, (1_c << lane) - 1_c, 0_c));

@@ -1,6 +1,6 @@
 // Statements and loops.
 #pragma once
-#include <cubex/lang/binders.hpp>
+#include <cubex/lang/names.hpp>
 
 namespace cubex::detail::front {
 
@@ -89,6 +89,63 @@ template <class T> inline constexpr Fault range_fault<Range<T>> = Fault::none;
 template <Op op, class R, class Lambda>
 using Loop = typename Unless<first_of({range_fault<Written<R>>, lambda_fault<Written<Lambda>>})>::template handle<
     Open<op, void, TreeOf<R>, Later<Lambda>>>;
+
+// Several statements as one.
+template <class... S> struct Body {
+    static constexpr Fault fault = Run<0, S...>::value;
+    using tree = Node<Op::block, void, 0, TreeOf<S>...>;
+};
+template <class S> struct Body<S> {
+    static constexpr Fault fault = Run<0, S>::value;
+    using tree = TreeOf<S>;
+};
+
+template <class C, class Repeated>
+using While = typename Unless<first_of({condition_fault(sort_of<Type<C>>), Repeated::fault}),
+                              Type<C>>::template handle<Node<Op::while_, void, 0, TreeOf<C>, typename Repeated::tree>>;
+template <class Repeated>
+using Forever = typename Unless<Repeated::fault>::template handle<Node<Op::loop, void, 0, typename Repeated::tree>>;
+
+// The step may count down whatever the type.
+constexpr Fault fit_range(Sort index, std::initializer_list<Sort> literals) {
+    int position = 0;
+    for (Sort literal : literals) {
+        if (++position == 3) literal.negative = false;
+        if (!fits(literal, index.elem)) return Fault::literal_does_not_fit;
+    }
+    return Fault::none;
+}
+
+// A range for an index of type T. One of literals alone takes that type.
+template <class T, class Tree> struct RangeFor {
+    static constexpr Fault fault = first_of({range_fault<typename Tree::type>, Fault::needs_range});
+    using tree = Tree;
+};
+template <class T, class U, u64 flags, class... Args> struct RangeFor<T, Node<Op::range, Range<U>, flags, Args...>> {
+    static constexpr bool adapts =
+        convert_fault<T, U>() != Fault::none && (sort_of<typename Args::type>.is_literal() && ...);
+    static constexpr Fault fault =
+        first_of({index_fault(sort_of<T>),
+                  adapts ? fit_range(sort_of<T>, {sort_of<typename Args::type>...}) : convert_fault<T, U>()});
+    using tree = Node<Op::range, Range<std::conditional_t<adapts, T, U>>, flags, Args...>;
+};
+
+// A Let and its range, any number of times, and then the statements.
+template <Op op, class... S> struct Nest : Body<S...> {};
+template <Op op, class N, class R, class... S>
+    requires IsName<TreeOf<N>>::value
+struct Nest<op, N, R, S...> {
+    using Indices = RangeFor<Type<N>, TreeOf<R>>;
+    static constexpr Fault fault =
+        first_of({unless(IsLet<TreeOf<N>>::value, Fault::needs_let), Indices::fault, Nest<op, S...>::fault});
+    using tree = Node<op, void, 0, TreeOf<N>, typename Indices::tree, typename Nest<op, S...>::tree>;
+};
+
+template <Op op, class N, class R, class... S>
+using NamedLoop = typename Unless<IsName<TreeOf<N>>::value                ? Nest<op, N, R, S...>::fault
+                                  : std::is_same_v<TreeOf<N>, PoisonTree> ? Fault::reported
+                                                                          : Fault::needs_let,
+                                  Type<N>, Written<R>>::template handle<typename Nest<op, N, R, S...>::tree>;
 
 template <class Tree> struct Reversed {
     using type = Refusal<range_fault<typename Tree::type>>;
@@ -184,8 +241,18 @@ template <class R, class Lambda> constexpr detail::front::Loop<detail::Op::for_,
     return {};
 }
 
+/// `for_(i, range(...), statements...)`, where `i` is a Let. More such pairs make loops inside it.
+template <class N, class R, class S, class... Rest>
+constexpr detail::front::NamedLoop<detail::Op::for_, N, R, S, Rest...> for_(N, R, S, Rest...) {
+    return {};
+}
+
 /// A `for_` that the generator writes out in full, so its length must be constant.
 template <class R, class Lambda> constexpr detail::front::Loop<detail::Op::unroll, R, Lambda> unroll(R, Lambda) {
+    return {};
+}
+template <class N, class R, class S, class... Rest>
+constexpr detail::front::NamedLoop<detail::Op::unroll, N, R, S, Rest...> unroll(N, R, S, Rest...) {
     return {};
 }
 
@@ -194,11 +261,13 @@ template <int count, class Lambda> constexpr auto static_for(const Lambda& lambd
     return detail::front::repeat(lambda, std::make_integer_sequence<int, count>{});
 }
 
-template <class C, class S> constexpr detail::front::Guarded<detail::Op::while_, void, C, S> while_(C, S) { return {}; }
+template <class C, class S, class... Rest>
+constexpr detail::front::While<C, detail::front::Body<S, Rest...>> while_(C, S, Rest...) {
+    return {};
+}
 
 /// Repeats until a jump leaves it.
-template <class S>
-constexpr detail::front::MakeUnless<detail::front::Run<0, S>::value, detail::Op::loop, void, 0, S> loop(S) {
+template <class S, class... Rest> constexpr detail::front::Forever<detail::front::Body<S, Rest...>> loop(S, Rest...) {
     return {};
 }
 

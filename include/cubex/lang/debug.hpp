@@ -1,28 +1,31 @@
 // Printing and asserting from a kernel.
 #pragma once
+#include <cubex/ir/blanks.hpp>
 #include <cubex/lang/control.hpp>
 
 namespace cubex::detail::front {
 
-// The number of `{}` in a text, or -1 if a brace stands alone.
-constexpr int count_blanks(const char* text) {
-    int blanks = 0;
+// The generator checks the members of a record.
+constexpr bool has_blanks_for(const char* text, std::initializer_list<Sort> values) {
+    const Sort* value = values.begin();
     for (; *text != '\0'; ++text) {
         if (*text != '{' && *text != '}') continue;
-        if (text[0] == '{' && text[1] == '}') {
-            ++blanks;
-        } else if (text[1] != text[0]) {
-            return -1;
+        if (text[1] == text[0]) {
+            ++text;
+            continue;
         }
-        ++text;
+        const Blank blank = *text == '{' ? Blank::at(text) : Blank{};
+        if (blank.length == 0 || value == values.end()) return false;
+        if (value->kind != Sort::Kind::record && !blank.suits(meet({*value}).result.elem)) return false;
+        ++value;
+        text += blank.length - 1;
     }
-    return blanks;
+    return value == values.end();
 }
 
 template <Text text, class... Ts> constexpr Fault format_fault() {
-    return first_of({meet({sort_of<Ts>}).fault...,
-                     unless(sort_of<Ts>.kind != Sort::Kind::record, Fault::bad_format)...,
-                     unless(count_blanks(text.chars) == sizeof...(Ts), Fault::bad_format)});
+    return first_of(
+        {meet({sort_of<Ts>}).fault..., unless(has_blanks_for(text.chars, {sort_of<Ts>...}), Fault::bad_format)});
 }
 
 template <Text text> using Worded = Make<Op::data, Words<text>, 0>;
@@ -31,7 +34,8 @@ template <Text text> using Worded = Make<Op::data, Words<text>, 0>;
 
 namespace cubex::lang {
 
-/// `print_<"x is {}">(x)` writes a line to standard output when the host next waits for the stream.
+/// `print_<"x is {}">(x)` writes a line to standard output when the host next waits for the stream. A blank may
+/// have a format, as `{:8.3f}`, which each lane or member then takes.
 template <detail::Text text, class... A>
 constexpr detail::front::MakeUnless<detail::front::format_fault<text, detail::front::Type<A>...>(), detail::Op::print_,
                                     void, 0, detail::front::Worded<text>, A...>

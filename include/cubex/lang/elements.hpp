@@ -1,5 +1,6 @@
 // Element types, and what generic code may ask about an expression.
 #pragma once
+#include <array>
 #include <cubex/lang/detail/refusal.hpp>
 
 namespace cubex::detail::front {
@@ -28,6 +29,14 @@ inline constexpr bool is_element = sort_of<T>.kind == Sort::Kind::number || sort
 template <class T>
 inline constexpr bool is_storable =
     sort_of<T>.kind == Sort::Kind::number ? !is_size(sort_of<T>.elem) : type_info<T>.bytes != 0;
+
+// To a kernel a C array is a std::array.
+template <class T> struct Valued {
+    using type = T;
+};
+template <class T, std::size_t n> struct Valued<T[n]> {
+    using type = std::array<typename Valued<T>::type, n>;
+};
 
 }  // namespace cubex::detail::front
 

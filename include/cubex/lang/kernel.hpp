@@ -128,6 +128,30 @@ using Over =
     typename Unless<first_of({convert_fault<usize, Type<N>>()..., lambda_fault<Written<Lambda>>}), usize, Type<N>...>::
         template handle<Open<op, void, Node<Op::extent, Declared<usize>, 0, TreeOf<N>>..., Later<Lambda>>>;
 
+// A Let and its extent, up to three times, and then the statements.
+template <Op op, class Extents, class... S> struct Spread;
+template <Op op, class... Extents, class... S> struct Spread<op, List<Extents...>, S...> {
+    static constexpr Fault fault =
+        first_of({unless(sizeof...(Extents) >= 1 && sizeof...(Extents) <= 3, Fault::needs_let), Body<S...>::fault});
+    using tree = Node<op, void, 0, Extents..., typename Body<S...>::tree>;
+};
+template <Op op, class... Extents, class N, class X, class... S>
+    requires IsName<TreeOf<N>>::value
+struct Spread<op, List<Extents...>, N, X, S...> {
+    using Rest = Spread<op, List<Extents..., Node<Op::extent, Declared<usize>, 0, TreeOf<X>, TreeOf<N>>>, S...>;
+    static constexpr Fault fault =
+        first_of({unless(IsLet<TreeOf<N>>::value && std::is_same_v<Type<N>, usize>, Fault::needs_let),
+                  convert_fault<usize, Type<X>>(),
+                  Rest::fault});
+    using tree = typename Rest::tree;
+};
+template <Op op, class... A>
+using NamedOver =
+    typename Unless<Spread<op, List<>, A...>::fault>::template handle<typename Spread<op, List<>, A...>::tree>;
+
+template <class N>
+concept Names = IsName<TreeOf<N>>::value;
+
 }  // namespace cubex::detail::front
 
 namespace cubex::lang {
@@ -160,15 +184,24 @@ constexpr typename detail::front::Optioned<detail::front::List<detail::front::Cu
     return {};
 }
 
-// `over` runs that many units and `over_cubes` that many cubes, handing the lambda the position of each.
-#define CUBEX_EXTENT(name)                                                                                        \
-    template <class X, class L> constexpr detail::front::Over<detail::Op::name, L, X> name(X, L) { return {}; }   \
-    template <class X, class Y, class L> constexpr detail::front::Over<detail::Op::name, L, X, Y> name(X, Y, L) { \
-        return {};                                                                                                \
-    }                                                                                                             \
-    template <class X, class Y, class Z, class L>                                                                 \
-    constexpr detail::front::Over<detail::Op::name, L, X, Y, Z> name(X, Y, Z, L) {                                \
-        return {};                                                                                                \
+// `over` runs that many units and `over_cubes` that many cubes. A Let before each extent, or else a lambda after them,
+// takes the position.
+#define CUBEX_EXTENT(name)                                                                                      \
+    template <class X, class L> constexpr detail::front::Over<detail::Op::name, L, X> name(X, L) { return {}; } \
+    template <class X, class Y, class L>                                                                        \
+        requires(!detail::front::Names<X>)                                                                      \
+    constexpr detail::front::Over<detail::Op::name, L, X, Y> name(X, Y, L) {                                    \
+        return {};                                                                                              \
+    }                                                                                                           \
+    template <class X, class Y, class Z, class L>                                                               \
+        requires(!detail::front::Names<X>)                                                                      \
+    constexpr detail::front::Over<detail::Op::name, L, X, Y, Z> name(X, Y, Z, L) {                              \
+        return {};                                                                                              \
+    }                                                                                                           \
+    template <class N, class... A>                                                                              \
+        requires(sizeof...(A) > 3 || (sizeof...(A) > 1 && detail::front::Names<N>))                             \
+    constexpr detail::front::NamedOver<detail::Op::name, N, A...> name(N, A...) {                               \
+        return {};                                                                                              \
     }
 CUBEX_EXTENT(over)
 CUBEX_EXTENT(over_cubes)

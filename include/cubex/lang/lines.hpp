@@ -36,12 +36,12 @@ template <Op op, int first, int count, class X> constexpr auto fold_lanes(X x) {
         return Apply<op,
                      0,
                      decltype(fold_lanes<op, first, count / 2>(x)),
-                     decltype(fold_lanes<op, first + count / 2, count / 2>(x))>{};
+                     decltype(fold_lanes<op, first + count / 2, count - count / 2>(x))>{};
     }
 }
 
-template <Op op>
-inline constexpr auto fold = lang::fn([](auto x) { return fold_lanes<op, 0, lang::lanes_of<decltype(x)>>(x); });
+template <Op op, Text name>
+inline constexpr auto fold = lang::fn<name>([](auto x) { return fold_lanes<op, 0, lang::lanes_of<decltype(x)>>(x); });
 
 // Narrow floats are squared and summed in f32, where they neither overflow nor lose their small lanes.
 template <class X> constexpr auto widened(X x) {
@@ -85,20 +85,20 @@ empty() {
 
 // Negating twice refuses what is not bool.
 template <detail::front::Kernelish X> constexpr auto all(X x) {
-    return detail::front::fold<detail::Op::bit_and>(!!std::move(x));
+    return detail::front::fold<detail::Op::bit_and, "all">(!!std::move(x));
 }
 template <detail::front::Kernelish X> constexpr auto any(X x) {
-    return detail::front::fold<detail::Op::bit_or>(!!std::move(x));
+    return detail::front::fold<detail::Op::bit_or, "any">(!!std::move(x));
 }
 
 template <detail::front::Kernelish X> constexpr auto lane_sum(X x) {
-    return cast<scalar_t<X>>(detail::front::fold<detail::Op::add>(detail::front::widened(std::move(x))));
+    return cast<scalar_t<X>>(detail::front::fold<detail::Op::add, "lane_sum">(detail::front::widened(std::move(x))));
 }
 template <detail::front::Kernelish X> constexpr auto lane_min(X x) {
-    return detail::front::fold<detail::Op::min>(std::move(x));
+    return detail::front::fold<detail::Op::min, "lane_min">(std::move(x));
 }
 template <detail::front::Kernelish X> constexpr auto lane_max(X x) {
-    return detail::front::fold<detail::Op::max>(std::move(x));
+    return detail::front::fold<detail::Op::max, "lane_max">(std::move(x));
 }
 
 template <detail::front::Kernelish A, detail::front::Kernelish B> constexpr auto dot(A a, B b) {

@@ -1,7 +1,7 @@
 // Constants: literals, lit<> and limits<>.
 #pragma once
 #include <bit>
-#include <cubex/lang/detail/refusal.hpp>
+#include <cubex/lang/elements.hpp>
 
 namespace cubex::detail::front {
 
@@ -70,6 +70,19 @@ template <auto value> struct Lit {
                            Node<Op::constant, bool, constant.bits>>>;
 };
 
+template <auto value> struct Bytes {};
+
+// What is no number is a record or a line, which the generator reads from its bytes.
+template <auto value>
+    requires(!std::is_constructible_v<double, decltype(value)> && !std::is_enum_v<decltype(value)>)
+struct Lit<value> {
+    using T = std::remove_cv_t<decltype(value)>;
+    using tree =
+        std::conditional_t<is_storable<T>, Node<Op::constant, T, 0, Node<Op::data, Bytes<value>, 0>>, PoisonTree>;
+};
+template <class Tree>
+using LitOf = std::conditional_t<std::is_same_v<Tree, PoisonTree>, Refusal<Fault::bad_element>, HandleOf<Tree>>;
+
 // For usize and isize, `bits` is the 64-bit pattern, and the generator keeps the upper half of it for 32 bits.
 template <class T, u64 bits> using Typed = Make<Op::constant, T, bits>;
 template <int value> using Int32 = Typed<i32, static_cast<u32>(value)>;
@@ -135,13 +148,17 @@ template <class T, int n> struct Limits<Line<T, n>> : Limits<T> {};
 
 }  // namespace cubex::detail::front
 
+namespace cubex::detail {
+template <auto value> inline constexpr TypeInfo type_info<front::Bytes<value>>{.data = &value};
+}  // namespace cubex::detail
+
 namespace cubex::lang {
 
 /// `2_c`, `0xFF_c`, `0.5_c`: a literal, which takes the type that it meets.
 template <char... digits> constexpr typename detail::front::Literal<digits...>::handle operator""_c() { return {}; }
 
-/// A constexpr number, enumerator or bool of C++ as a literal.
-template <auto value> inline constexpr detail::front::HandleOf<typename detail::front::Lit<value>::tree> lit{};
+/// A constexpr number, enumerator or bool of C++ as a literal; or a struct, an array or a line as a constant.
+template <auto value> inline constexpr auto lit = detail::front::LitOf<typename detail::front::Lit<value>::tree>{};
 
 template <class T> using limits = detail::front::Limits<T>;
 

@@ -99,6 +99,8 @@ template <class M>
 struct Typing<Op::storage, M>
     : Gives<typename MemoryOf<M>::template Flat<typename MemoryOf<M>::Element>, MemoryOf<M>::storage_fault> {};
 
+template <class M> struct Typing<Op::cached, M> : Gives<M, MemoryOf<M>::fault, M> {};
+
 template <class M> struct Typing<Op::is_aligned, M> : Gives<bool, MemoryOf<M>::fault, M> {};
 
 template <class M, class I>
@@ -107,7 +109,8 @@ struct Typing<Op::shared_of, M, I> : Gives<M, first_of({MemoryOf<M>::fault, conv
 template <int lanes, class M, Elem elem = sort_of<typename MemoryOf<M>::Element>.elem>
 struct Viewing : Gives<typename MemoryOf<M>::template Flat<Number<elem, lanes>>,
                        first_of({MemoryOf<M>::flat_fault,
-                                 unless(elem != Elem::none, Fault::needs_number),
+                                 unless(elem != Elem::none && !sort_of<typename MemoryOf<M>::Element>.is_vector,
+                                        Fault::needs_number),
                                  unless(lanes == 0 || is_line_width(lanes), Fault::bad_width)}),
                        M> {};
 
@@ -237,6 +240,15 @@ constexpr detail::front::Build<detail::front::Viewing<lanes, detail::front::Type
 template <u32 bytes, class M>
     requires(std::has_single_bit(bytes))
 constexpr detail::front::Apply<detail::Op::is_aligned, bytes, M> is_aligned_to(M) {
+    return {};
+}
+
+/// What `with_cache_hint` asks of a device's caches: `streaming` for what is touched once, `bypass_l1`, or `keep`.
+using CacheHint = detail::Cache;
+
+/// The same buffer or tensor, whose loads and stores carry the hint. It changes no result.
+template <CacheHint hint, class M>
+constexpr detail::front::Apply<detail::Op::cached, static_cast<u64>(hint), M> with_cache_hint(M) {
     return {};
 }
 

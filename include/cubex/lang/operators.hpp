@@ -22,12 +22,15 @@ template <class... Ts> constexpr Fault record_fault() {
 // A verdict as a template argument. g++ would make an object of the struct, and mangle its name.
 constexpr u32 packed(Verdict verdict) {
     return static_cast<u32>(verdict.fault) | static_cast<u32>(verdict.result.elem) << 8 |
-           static_cast<u32>(verdict.result.lanes) << 16 | (verdict.result.kind == Sort::Kind::record ? 1U << 31 : 0);
+           static_cast<u32>(verdict.result.lanes) << 16 | (verdict.result.is_vector ? 1U << 30 : 0) |
+           (verdict.result.kind == Sort::Kind::record ? 1U << 31 : 0);
 }
 
 template <u32 verdict, class... Ts>
-struct Judged : Gives<Number<static_cast<Elem>(verdict >> 8 & 0xFF), static_cast<int>(verdict >> 16)>,
-                      static_cast<Fault>(verdict & 0xFF), Ts...> {};
+struct Judged
+    : Gives<
+          Number<static_cast<Elem>(verdict >> 8 & 0xFF), static_cast<int>(verdict >> 16 & 0xFF), (verdict >> 30) != 0>,
+          static_cast<Fault>(verdict & 0xFF), Ts...> {};
 template <u32 verdict, class... Ts>
     requires(verdict >> 31 != 0)
 struct Judged<verdict, Ts...> : Gives<typename RecordOf<Ts...>::type,
@@ -79,7 +82,10 @@ using Update = Build<Updating<op, Written<P>, Type<V>>, Op::update, static_cast<
 
 constexpr Verdict judge_cast(Sort target, Sort value) {
     Sort result = target;
-    if (target.lanes == 0) result.lanes = value.lanes;
+    if (target.lanes == 0) {
+        result.lanes = value.lanes;
+        result.is_vector = value.is_vector;
+    }
     // A decimal goes to an integer as any f32 does, and any literal to a bool as a number does.
     const bool direct =
         value.is_literal() && target.elem != Elem::boolean && !(value.kind == Sort::Kind::real && is_int(target.elem));
@@ -87,6 +93,7 @@ constexpr Verdict judge_cast(Sort target, Sort value) {
                       unless(target.kind == Sort::Kind::number, Fault::bad_element),
                       unless(value.kind != Sort::Kind::record, Fault::needs_number),
                       unless(value.lanes == 0 || value.lanes == result.lanes, Fault::mixed_widths),
+                      unless(value.lanes == 0 || value.is_vector == result.is_vector, Fault::bad_element),
                       unless(!direct || fits(value, target.elem), Fault::literal_does_not_fit)}),
             result,
             result};
@@ -96,12 +103,17 @@ template <class T, class V> struct Typing<Op::cast, T, V> : Judged<packed(judge_
 constexpr Verdict judge_bit_cast(Sort target, Sort operand) {
     const Verdict met = meet({operand});
     const Sort value = met.result;
-    if (target.lanes == 0 && bits_of(target.elem) == bits_of(value.elem)) target.lanes = value.lanes;
+    if (target.lanes == 0 && bits_of(target.elem) == bits_of(value.elem)) {
+        target.lanes = value.lanes;
+        target.is_vector = value.is_vector;
+    }
+    const bool keeps_parts = target.is_vector ? value.is_vector && value.lanes == target.lanes : !value.is_vector;
     const auto size = [](Sort sort) {
         const bool plain = sort.kind == Sort::Kind::number && sort.elem != Elem::boolean && !is_size(sort.elem);
         return plain ? bits_of(sort.elem) * (sort.lanes == 0 ? 1 : sort.lanes) : 0;
     };
-    return {first_of({met.fault, unless(size(value) != 0 && size(value) == size(target), Fault::bad_bit_cast)}),
+    return {first_of({met.fault,
+                      unless(size(value) != 0 && size(value) == size(target) && keeps_parts, Fault::bad_bit_cast)}),
             target,
             target};
 }
@@ -194,6 +206,12 @@ constexpr bool takes_records(Op op) {
 template <Op op, class... A>
 concept Takes = (Expression<A> || ...) && (takes_records(op) || !(Record<A> || ...));
 
+template <Op op, class A, class... Rest> struct Folded {
+    using type = A;
+};
+template <Op op, class A, class B, class... Rest>
+struct Folded<op, A, B, Rest...> : Folded<op, Apply<op, 0, A, B>, Rest...> {};
+
 }  // namespace cubex::detail::front
 
 namespace cubex::lang {
@@ -224,6 +242,18 @@ CUBEX_BEFORE_STD(min, A, A)(const A& a, const A& b) { return min(A(a), A(b)); }
 CUBEX_BEFORE_STD(max, A, A)(const A& a, const A& b) { return max(A(a), A(b)); }
 CUBEX_BEFORE_STD(clamp, A, A, A)(const A& x, const A& low, const A& high) { return clamp(A(x), A(low), A(high)); }
 #undef CUBEX_BEFORE_STD
+
+/// The least and the greatest of three or more.
+template <class... A>
+    requires(sizeof...(A) > 2 && detail::front::Takes<detail::Op::min, A...>)
+constexpr typename detail::front::Folded<detail::Op::min, A...>::type min(A...) {
+    return {};
+}
+template <class... A>
+    requires(sizeof...(A) > 2 && detail::front::Takes<detail::Op::max, A...>)
+constexpr typename detail::front::Folded<detail::Op::max, A...>::type max(A...) {
+    return {};
+}
 
 /// The device's own forms, which are quicker, looser and not the same everywhere.
 namespace fast {

@@ -5,13 +5,15 @@
 #include <boost/hana/first.hpp>
 #include <boost/hana/second.hpp>
 #include <boost/hana/unpack.hpp>
-#include <cubex/lang/memory.hpp>
+#include <cubex/lang/arrays.hpp>
+#include <cubex/lang/detail/overloads.hpp>
 
 namespace cubex::detail::front {
 
 template <class S> constexpr auto member_types() {
     return boost::hana::unpack(boost::hana::accessors<S>(), [](auto... accessor) {
-        return List<std::remove_cvref_t<decltype(boost::hana::second(accessor)(std::declval<S&>()))>...>{};
+        return List<typename Valued<
+            std::remove_cvref_t<decltype(boost::hana::second(accessor)(std::declval<S&>()))>>::type...>{};
     });
 }
 
@@ -20,7 +22,7 @@ template <class S> const MemberInfo* struct_members() {
         static const S object{};
         const auto describe = []<class M>(const char* name, const M& part) {
             const auto offset = reinterpret_cast<const char*>(&part) - reinterpret_cast<const char*>(&object);
-            return MemberInfo{name, static_cast<std::size_t>(offset), &type_info<M>};
+            return MemberInfo{name, static_cast<std::size_t>(offset), &type_info<typename Valued<M>::type>};
         };
         static const MemberInfo members[] = {
             describe(boost::hana::first(accessor).c_str(), boost::hana::second(accessor)(object))...};
@@ -47,8 +49,16 @@ template <class S, class M> std::size_t offset_of(M S::* pointer) {
     return static_cast<std::size_t>(reinterpret_cast<const char*>(&(object.*pointer)) -
                                     reinterpret_cast<const char*>(&object));
 }
+template <class S, class M> const char* name_of(M S::* pointer) {
+    if constexpr (Adapted<S>) {
+        for (std::size_t i = 0; i < type_info<S>.count; ++i) {
+            if (struct_members<S>()[i].offset == offset_of(pointer)) return struct_members<S>()[i].name;
+        }
+    }
+    return nullptr;
+}
 template <auto pointer> const MemberInfo* chosen_member() {
-    static const MemberInfo member{nullptr, offset_of(pointer), nullptr};
+    static const MemberInfo member{name_of(pointer), offset_of(pointer), nullptr};
     return &member;
 }
 
@@ -57,7 +67,7 @@ template <class T, class Pointer> struct Selecting {
     static constexpr Fault fault = first_of({value_fault(sort_of<T>), Fault::bad_member});
 };
 template <class S, class M> struct Selecting<S, M S::*> {
-    using type = M;
+    using type = typename Valued<M>::type;
     static constexpr Fault fault = Fault::none;
 };
 
@@ -82,8 +92,14 @@ template <class... Ms, class... Ts> constexpr Fault members_fault(List<Ms...>, L
     return Fault::bad_member;
 }
 template <class S, class... Ts> constexpr Fault make_fault() {
-    if constexpr (type_info<S>.bytes != 0) return members_fault(member_types<S>(), List<Ts...>{});
-    return Fault::bad_element;
+    if constexpr (type_info<S>.is_array()) {
+        return first_of({unless(sizeof...(Ts) == type_info<S>.count, Fault::bad_member),
+                         convert_fault<typename Arrayed<S>::Element, Ts>()...});
+    } else if constexpr (type_info<S>.bytes != 0) {
+        return members_fault(member_types<S>(), List<Ts...>{});
+    } else {
+        return Fault::bad_element;
+    }
 }
 
 template <class S, class... Ts> struct Typing<Op::make, S, Ts...> : Gives<S, make_fault<S, Ts...>(), S, Ts...> {};
@@ -102,7 +118,7 @@ inline constexpr TypeInfo type_info<front::Member<pointer>>{.count = 1, .members
 
 namespace cubex::lang {
 
-/// A struct from one value for each member, in the order in which Hana lists them.
+/// A struct from one value for each member, in the order in which Hana lists them; or an array from its elements.
 template <class S, class... A> constexpr detail::front::ApplyAs<detail::Op::make, S, 0, A...> make(A...) { return {}; }
 
 /// `ray[member<&Ray::origin>]`, which may be assigned if `ray` may.
@@ -110,7 +126,7 @@ template <auto pointer>
     requires std::is_member_object_pointer_v<decltype(pointer)>
 inline constexpr detail::front::Make<detail::Op::member, detail::front::Member<pointer>, 0> member{};
 
-/// Several values as one. `let` unpacks it, and `t[0_c]` takes a part.
+/// Several values as one. `tuple(a, b) = t` and `let` unpack it, and `t[0_c]` takes a part.
 template <class First, class... Rest>
 constexpr detail::front::ApplyAs<detail::Op::make, void, 0, First, Rest...> tuple(First, Rest...) {
     return {};

@@ -1,8 +1,16 @@
 // Kernels that print, assert, and report accesses out of bounds.
+#include <boost/hana/adapt_struct.hpp>
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
+#include <cubex/linear.hpp>
 
 using namespace cubex::lang;
+
+struct Marker {
+    cubex::linear::Vec2<f32> place;
+    u8 codes[2];
+};
+BOOST_HANA_ADAPT_STRUCT(Marker, place, codes);
 
 namespace {
 
@@ -13,6 +21,24 @@ constexpr auto show = kernel([](In<"x", i32> x) {
                      print_<"{} {} {} {} {}">(cast<i8>(v), cast<u8>(v), cast<i64>(v) << 40_c, cast<u64>(v), v < 0_c),
                      print_<"{} {} {} {}">(cast<f16>(v) / 2_c, cast<f32>(v) / 4_c, cast<f64>(v) / 8_c, line(v, 7_c)));
     });
+});
+
+constexpr auto formats = kernel([](In<"x", i32> x) {
+    Let<"unit", usize> unit;
+    auto v = x[0_c];
+    auto third = cast<f32>(v) / 8_c;
+    return over(
+        unit,
+        1_c,
+        print_<"{} {:.1f}">(tuple(lit<Marker{{0.5F, 2}, {7, 8}}>, v), cubex::linear::complex(third, 1_c)),
+        print_<"{:5}|{:<5}|{:*^6}|{:+05d}|{:#x}|{:#010b}|{:X}|{:6}|">(v, v, v, -v, v, 5_c, cast<u8>(v), v < 0_c),
+        print_<"{:8.2f}|{:08.2f}|{:.2e}|{:G}|{: }|{:06}|{:a}">(third,
+                                                               third,
+                                                               third,
+                                                               third * 1e-9_c,
+                                                               -third,
+                                                               limits<f32>::infinity,
+                                                               third));
 });
 
 constexpr auto roll_call = kernel(
@@ -39,6 +65,7 @@ int main(int argc, char** argv) {
     return cubex::generate(argc,
                            argv,
                            launcher("show", show),
+                           launcher("formats", formats),
                            launcher("roll_call", roll_call),
                            launcher("positive", positive),
                            launcher("reach", report_bounds(reach)));

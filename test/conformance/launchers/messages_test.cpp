@@ -38,6 +38,13 @@ TEST_CASE("print_ shows every type, in a unit's own order") {
     CHECK(printed().empty());
 }
 
+TEST_CASE("print_ shows records, and takes std::format's formats") {
+    messages::formats(test::stream(), test::upload(std::vector{-3}));
+    CHECK(printed() == std::vector<std::string>{"({place: [0.5, 2], codes: [7, 8]}, -3) (-0.4, 1.0)\n",
+                                                "   -3|-3   |**-3**|+0003|-0x3|0b00000101|FD|true  |\n",
+                                                "   -0.38|-0000.38|-3.75e-01|-3.75E-10| 0.375|   inf|-1.8p-2\n"});
+}
+
 TEST_CASE("each unit that prints gives one whole line") {
     messages::roll_call(test::stream(), 900);
     const auto wanted =

@@ -21,12 +21,12 @@ template <class P> constexpr auto aligned_attention() {
                     }
                 };
                 auto pass_on = launch(later_variants,
-                                      choose(Query{}),
-                                      choose(Key{}),
-                                      choose(Value{}),
-                                      choose(Output{}),
-                                      typename P::Scale{},
-                                      typename P::Causal{});
+                    choose(Query{}),
+                    choose(Key{}),
+                    choose(Value{}),
+                    choose(Output{}),
+                    typename P::Scale{},
+                    typename P::Causal{});
                 if constexpr (std::is_same_v<X, Output>) {
                     return block(pass_on, copy_out(copy, X{}));
                 } else {

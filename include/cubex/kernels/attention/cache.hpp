@@ -27,7 +27,7 @@ template <class P> struct CacheAttention {
 
     // Takes `units` keys from `first`, of which those before `end` count.
     static constexpr auto take_block(auto batch, auto head, auto first, auto end, auto q, auto sums, auto peak,
-                                     auto total) {
+        auto total) {
         auto read = [=](auto x, auto turn) {
             auto position = select(first + row(turn) < end, first + row(turn), limits<usize>::max);
             return cast<f32>(P::line_at(x, batch, P::key_head(head), position, column()));
@@ -39,22 +39,22 @@ template <class P> struct CacheAttention {
             [=](auto products, auto weights, auto score) {
                 return block(
                     unroll(range(lit<across>),
-                           [=](auto turn) {
-                               return products(row(turn), unit_pos % lit<across>) = dot(q, read(P::key, turn));
-                           }),
+                        [=](auto turn) {
+                            return products(row(turn), unit_pos % lit<across>) = dot(q, read(P::key, turn));
+                        }),
                     sync_cube,
                     unroll(range(lit<across>), [=](auto i) { return score += products(unit_pos, i); }),
                     score = select(first + unit_pos < end, score * P::exponent_scale(), limits<f32>::neg_infinity),
                     let(max(peak, cube_max(score)),
                         [=](auto top) {
                             return block(weights[unit_pos] = exp2(score - top),
-                                         total = total * exp2(peak - top) + weights[unit_pos],
-                                         sums *= exp2(peak - top),
-                                         peak = top);
+                                total = total * exp2(peak - top) + weights[unit_pos],
+                                sums *= exp2(peak - top),
+                                peak = top);
                         }),
                     sync_cube,
                     unroll(range(lit<across>),
-                           [=](auto turn) { return sums += weights[row(turn)] * read(P::value, turn); }));
+                        [=](auto turn) { return sums += weights[row(turn)] * read(P::value, turn); }));
             });
     }
 
@@ -74,38 +74,38 @@ template <class P> struct CacheAttention {
                         if_(count_parts(span) == 1_c,
                             P::output(batch, head, position, unit_pos) = cast<T>(sum * share_of(total)),
                             block(records[first + unit_pos] = sum,
-                                  if_(unit_pos < 2_c,
-                                      records[first + lit<size> + unit_pos] = select(unit_pos == 0_c, peak, total))));
+                                if_(unit_pos < 2_c,
+                                    records[first + lit<size> + unit_pos] = select(unit_pos == 0_c, peak, total))));
                     return block(for_(range(part * span, end, lit<units>),
-                                      [=](auto at) { return take_block(batch, head, at, end, q, sums, peak, total); }),
-                                 unroll(range(lit<P::lanes>),
-                                        [=](auto lane) { return shares(row(0_c), column() + lane) = sums[lane]; }),
-                                 total = cube_sum(total),
-                                 sync_cube,
-                                 if_(unit_pos < lit<size>,
-                                     block(unroll(
-                                               range(lit<down>),
-                                               [=](auto i) { return sum += shares(i, unit_pos); }),
-                                           std::move(leave))));
+                                     [=](auto at) { return take_block(batch, head, at, end, q, sums, peak, total); }),
+                        unroll(range(lit<P::lanes>),
+                            [=](auto lane) { return shares(row(0_c), column() + lane) = sums[lane]; }),
+                        total = cube_sum(total),
+                        sync_cube,
+                        if_(unit_pos < lit<size>,
+                            block(unroll(
+                                      range(lit<down>),
+                                      [=](auto i) { return sum += shares(i, unit_pos); }),
+                                std::move(leave))));
                 });
         });
     }
 
     static constexpr auto take_parts() {
         return kernel(cube<units>,
-                      [](typename P::Query,
-                         typename P::Key,
-                         typename P::Value,
-                         typename P::Output,
-                         typename P::Scale,
-                         typename P::Causal,
-                         Span span,
-                         Out<"records", f32>
-                             records) {
-                          return over_cubes(all_queries(), count_parts(span), [=](auto index, auto part) {
-                              return attend(index, part, span, records);
-                          });
-                      });
+            [](typename P::Query,
+                typename P::Key,
+                typename P::Value,
+                typename P::Output,
+                typename P::Scale,
+                typename P::Causal,
+                Span span,
+                Out<"records", f32>
+                    records) {
+                return over_cubes(all_queries(), count_parts(span), [=](auto index, auto part) {
+                    return attend(index, part, span, records);
+                });
+            });
     }
 
     static constexpr auto join_parts() {
@@ -124,7 +124,7 @@ template <class P> struct CacheAttention {
                             auto add = [=](auto part) {
                                 return let(exp2(field(part, lit<size>) - peak), [=](auto factor) {
                                     return block(total += factor * field(part, lit<size + 1>),
-                                                 sum += factor * field(part, unit_pos));
+                                        sum += factor * field(part, unit_pos));
                                 });
                             };
                             auto matrix = index / output.shape(2_c);
@@ -132,9 +132,9 @@ template <class P> struct CacheAttention {
                                 for_(range(parts), [=](auto part) { return peak = max(peak, field(part, lit<size>)); }),
                                 for_(range(parts), add),
                                 output(matrix / output.shape(1_c),
-                                       matrix % output.shape(1_c),
-                                       index % output.shape(2_c),
-                                       unit_pos) = cast<T>(sum * share_of(total)));
+                                    matrix % output.shape(1_c),
+                                    index % output.shape(2_c),
+                                    unit_pos) = cast<T>(sum * share_of(total)));
                         });
                 });
             });
@@ -148,15 +148,15 @@ template <class P> struct CacheAttention {
             auto both =
                 let(scratch<f32>(select(parts == 1_c, 0_c, all_queries() * parts * lit<record>)), [=](auto records) {
                     return block(launch(strided(take_parts()),
-                                        P::query,
-                                        P::key,
-                                        P::value,
-                                        P::output,
-                                        typename P::Scale{},
-                                        typename P::Causal{},
-                                        span,
-                                        records),
-                                 launch(strided(join_parts()), P::output, records, parts));
+                                     P::query,
+                                     P::key,
+                                     P::value,
+                                     P::output,
+                                     typename P::Scale{},
+                                     typename P::Causal{},
+                                     span,
+                                     records),
+                        launch(strided(join_parts()), P::output, records, parts));
                 });
             return when(P::queries() <= 4_c && P::all_in_lines(), std::move(both));
         }));

@@ -34,13 +34,13 @@ struct HopperAttention {
         static constexpr auto load(auto x, auto batch, auto head, auto position) {
             return Ring::fill([=](auto stage, auto full) {
                 return block(arrive_expecting(full[stage], lit<height * size * 2>),
-                             load_tile_async(tile_of<height, size>(Array{}, stage, 0_c, 0_c),
-                                             full[stage],
-                                             x,
-                                             batch,
-                                             head,
-                                             position,
-                                             0_c));
+                    load_tile_async(tile_of<height, size>(Array{}, stage, 0_c, 0_c),
+                        full[stage],
+                        x,
+                        batch,
+                        head,
+                        position,
+                        0_c));
             });
         }
         static constexpr auto take(auto use) {
@@ -59,11 +59,11 @@ struct HopperAttention {
     // The last keys go first, since only they may be masked.
     static constexpr auto produce(auto q, auto k, auto v) {
         return if_(unit_pos == 0_c, each_tile([=](auto batch, auto head, auto top, auto blocks) {
-                       return block(q.load(P::query, batch, head, top), for_(reversed(range(blocks)), [=](auto i) {
-                                        return block(k.load(P::key, batch, P::key_head(head), i * lit<keys>),
-                                                     v.load(P::value, batch, P::key_head(head), i * lit<keys>));
-                                    }));
-                   }));
+            return block(q.load(P::query, batch, head, top), for_(reversed(range(blocks)), [=](auto i) {
+                return block(k.load(P::key, batch, P::key_head(head), i * lit<keys>),
+                    v.load(P::value, batch, P::key_head(head), i * lit<keys>));
+            }));
+        }));
     }
 
     // Consumers pass the matrix unit round.
@@ -95,17 +95,17 @@ struct HopperAttention {
             [=](auto top, auto shrink, auto is_large, auto offset) {
                 return block(if_(any(is_large),
                                  each_element(scores,
-                                              [=](auto i, auto slot, auto) {
-                                                  return scores[i] -= select(is_large[slot], top[slot], 0_c);
-                                              })),
-                             each_element(scores,
-                                          [=](auto i, auto slot, auto) {
-                                              return scores[i] =
-                                                         fast::exp2(fma(scores[i], P::exponent_scale(), offset[slot]));
-                                          }),
-                             peak = top,
-                             total = total * shrink + join_own(scores, plus),
-                             shrink);
+                                     [=](auto i, auto slot, auto) {
+                                         return scores[i] -= select(is_large[slot], top[slot], 0_c);
+                                     })),
+                    each_element(scores,
+                        [=](auto i, auto slot, auto) {
+                            return scores[i] =
+                                       fast::exp2(fma(scores[i], P::exponent_scale(), offset[slot]));
+                        }),
+                    peak = top,
+                    total = total * shrink + join_own(scores, plus),
+                    shrink);
             });
     });
 
@@ -144,33 +144,33 @@ struct HopperAttention {
                     let(weigh(scores, ref(peak), ref(total)), [=](auto) { return cast_fragment(weights, scores); }));
                 auto next_block = [=](auto i, auto is_masked) {
                     return block(start_scores(),
-                                 start_sums(),
-                                 pass_turn(group),
-                                 wait_products<1>,
-                                 k.release(1_c),
-                                 if_(is_masked, mask_block(i)),
-                                 let(weigh(scores, ref(peak), ref(total)), [=](auto shrink) {
-                                     return block(wait_products<0>,
-                                                  v.release(1_c),
-                                                  scale_sums(shrink),
-                                                  cast_fragment(weights, scores));
-                                 }));
+                        start_sums(),
+                        pass_turn(group),
+                        wait_products<1>,
+                        k.release(1_c),
+                        if_(is_masked, mask_block(i)),
+                        let(weigh(scores, ref(peak), ref(total)), [=](auto shrink) {
+                            return block(wait_products<0>,
+                                v.release(1_c),
+                                scale_sums(shrink),
+                                cast_fragment(weights, scores));
+                        }));
                 };
                 auto whole_blocks = min(P::visible(top) / lit<keys>, blocks - 1_c);
                 auto other_blocks = unroll(range(2_c), [=](auto part) {
                     auto is_masked = part == 0_c;
                     return for_(reversed(range(select(is_masked, whole_blocks, 0_c),
-                                               select(is_masked, blocks - 1_c, whole_blocks))),
-                                [=](auto i) { return next_block(i, is_masked); });
+                                    select(is_masked, blocks - 1_c, whole_blocks))),
+                        [=](auto i) { return next_block(i, is_masked); });
                 });
                 return block(fill_fragment(sums, 0_c),
-                             std::move(first_block),
-                             std::move(other_blocks),
-                             q.release(1_c),
-                             start_sums(),
-                             let(share_of(join_rows(total, plus)), [=](auto share) {
-                                 return block(wait_products<0>, v.release(1_c), scale_sums(share));
-                             }));
+                    std::move(first_block),
+                    std::move(other_blocks),
+                    q.release(1_c),
+                    start_sums(),
+                    let(share_of(join_rows(total, plus)), [=](auto share) {
+                        return block(wait_products<0>, v.release(1_c), scale_sums(share));
+                    }));
             });
     }
 
@@ -181,13 +181,13 @@ struct HopperAttention {
                     return if_(unit_pos_plane == 0_c, store_tile_async(tile, P::output, batch, head, row, column));
                 };
                 return block(attend(q, k, v, group, top, row, blocks, sums),
-                             Out::drain(staging, group, sums, [=](auto i) { return cast<T>(sums[i]); }, send));
+                    Out::drain(staging, group, sums, [=](auto i) { return cast<T>(sums[i]); }, send));
             });
         });
         return block(if_(group == lit<groups - 1>, pass_turn(group)),
-                     std::move(work),
-                     if_(group == 0_c, wait_turn(group)),
-                     wait_stores<0>);
+            std::move(work),
+            if_(group == 0_c, wait_turn(group)),
+            wait_stores<0>);
     }
 
     static constexpr auto run() {
@@ -206,9 +206,9 @@ struct HopperAttention {
 
     static constexpr auto make() {
         return kernel(cube<group_units * (1 + groups)>, plane<32>, P::taking([] {
-                          return when(tiles() < 0x4000'0000_c,
-                                      over_cubes(min(tiles(), device_cores), [](auto) { return run(); }));
-                      }));
+            return when(tiles() < 0x4000'0000_c,
+                over_cubes(min(tiles(), device_cores), [](auto) { return run(); }));
+        }));
     }
 };
 

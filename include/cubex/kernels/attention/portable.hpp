@@ -34,8 +34,8 @@ template <class P, class Scores, class Sums> struct TiledAttention {
         };
         return let(Scores::sums, [=](auto sums) {
             return block(Scores::clear(sums),
-                         Scores::template multiply<size>(sums, q, k, 0_c),
-                         Scores::each(sums, keep));
+                Scores::template multiply<size>(sums, q, k, 0_c),
+                Scores::each(sums, keep));
         });
     }
 
@@ -62,9 +62,9 @@ template <class P, class Scores, class Sums> struct TiledAttention {
                 });
             };
             return block(unroll(fours, read),
-                         peak = select(top - peak > 8_c, top, peak),
-                         let(select(peak == before, 1_c, fast::exp2(before - peak)),
-                             [=](auto factor) { return block(total *= factor, unroll(fours, write), factor); }));
+                peak = select(top - peak > 8_c, top, peak),
+                let(select(peak == before, 1_c, fast::exp2(before - peak)),
+                    [=](auto factor) { return block(total *= factor, unroll(fours, write), factor); }));
         });
     });
 
@@ -99,72 +99,72 @@ template <class P, class Scores, class Sums> struct TiledAttention {
                 };
                 auto keep = [=](auto piece, auto sums) { return earlier[piece] = std::move(sums); };
                 return block(Copy<keys>::store(kv, next),
-                             fetch(P::value, first),
-                             sync_cube,
-                             score(q, kv, scores),
-                             sync_cube,
-                             Copy<keys>::store(kv, next),
-                             fetch(P::key, first + lit<keys>),
-                             if_(unit_pos < lit<rows>, let(weigh(scores, weights, seen, ref(peak), ref(total)), note)),
-                             sync_cube,
-                             if_(assume_uniform(shrunk_at[0_c] == mark) || mark % lit<longest_run> == 0_c,
-                                 block(each_scaled(keep), Sums::clear(recent))),
-                             Sums::template multiply<keys>(recent, weights, kv, 0_c),
-                             sync_cube);
+                    fetch(P::value, first),
+                    sync_cube,
+                    score(q, kv, scores),
+                    sync_cube,
+                    Copy<keys>::store(kv, next),
+                    fetch(P::key, first + lit<keys>),
+                    if_(unit_pos < lit<rows>, let(weigh(scores, weights, seen, ref(peak), ref(total)), note)),
+                    sync_cube,
+                    if_(assume_uniform(shrunk_at[0_c] == mark) || mark % lit<longest_run> == 0_c,
+                        block(each_scaled(keep), Sums::clear(recent))),
+                    Sums::template multiply<keys>(recent, weights, kv, 0_c),
+                    sync_cube);
             };
             auto store = [=](auto piece, auto sums) {
                 return P::template line_at<Sums::lanes>(P::output,
-                                                        batch,
-                                                        head,
-                                                        top + Sums::row(piece),
-                                                        Sums::column(piece)) = cast<T>(std::move(sums));
+                           batch,
+                           head,
+                           top + Sums::row(piece),
+                           Sums::column(piece)) = cast<T>(std::move(sums));
             };
             return block(Copy<rows>::copy(q, 0_c, lines_of<rows>(P::query, batch, head, top)),
-                         commit_copies,
-                         fetch(P::key, 0_c),
-                         if_(unit_pos == 0_c, shrunk_at[0_c] = 0_c),
-                         Sums::clear(recent),
-                         unroll(range(lit<Sums::pieces>), [=](auto piece) { return earlier[piece] = empty<Piece>(); }),
-                         wait_copies<0>,
-                         for_(range(0_c, P::visible(top + lit<rows - 1>), lit<keys>), take_block),
-                         if_(unit_pos < lit<rows>, factors[unit_pos] = share_of(total)),
-                         sync_cube,
-                         each_scaled(store));
+                commit_copies,
+                fetch(P::key, 0_c),
+                if_(unit_pos == 0_c, shrunk_at[0_c] = 0_c),
+                Sums::clear(recent),
+                unroll(range(lit<Sums::pieces>), [=](auto piece) { return earlier[piece] = empty<Piece>(); }),
+                wait_copies<0>,
+                for_(range(0_c, P::visible(top + lit<rows - 1>), lit<keys>), take_block),
+                if_(unit_pos < lit<rows>, factors[unit_pos] = share_of(total)),
+                sync_cube,
+                each_scaled(store));
         };
         return let(matrix<rows, size>,
-                   matrix<keys, size>,
-                   shared<f32, rows, keys + 4>,
-                   matrix<rows, keys>,
-                   shared<f32, rows>,
-                   shared<u32, 1>,
-                   Copy<keys>::registers,
-                   Sums::sums,
-                   local<Piece, Sums::pieces>,
-                   var(limits<f32>::min),
-                   var<f32>(0_c),
-                   run);
+            matrix<keys, size>,
+            shared<f32, rows, keys + 4>,
+            matrix<rows, keys>,
+            shared<f32, rows>,
+            shared<u32, 1>,
+            Copy<keys>::registers,
+            Sums::sums,
+            local<Piece, Sums::pieces>,
+            var(limits<f32>::min),
+            var<f32>(0_c),
+            run);
     }
 
     static constexpr auto make() {
         return Scores::kernel_of(P::taking([] {
             auto tiles = div_ceil(P::queries(), lit<rows>);
             return when(P::all_in_lines(), over_cubes(tiles * P::heads() * P::query.shape(0_c), [=](auto index) {
-                            return let(index / tiles / P::heads(),
-                                       index / tiles % P::heads(),
-                                       (tiles - 1_c - index % tiles) * lit<rows>,
-                                       [](auto batch, auto head, auto top) { return attend(batch, head, top); });
-                        }));
+                return let(index / tiles / P::heads(),
+                    index / tiles % P::heads(),
+                    (tiles - 1_c - index % tiles) * lit<rows>,
+                    [](auto batch, auto head, auto top) { return attend(batch, head, top); });
+            }));
         }));
     }
 };
 
 template <class P, int plane_units = 32>
 using FragmentAttention = TiledAttention<P, FragmentCore<typename P::T, {64, 32, 4, 1}, along_depth, plane_units, 16>,
-                                         FragmentCore<typename P::T, {64, P::size, 4, 1}, {}, plane_units, 16>>;
+    FragmentCore<typename P::T, {64, P::size, 4, 1}, {}, plane_units, 16>>;
 
 // Within the 32 KiB that some devices have.
 template <class P, int rows = sizeof(typename P::T) * P::size <= 256 ? 32 : 16>
 using ScalarAttention = TiledAttention<P, ScalarCore<typename P::T, {rows, 32, 8, 16}, along_depth, 4, along_depth>,
-                                       ScalarCore<typename P::T, {rows, P::size, 8, 16}, {}, 4, Layouts{}>>;
+    ScalarCore<typename P::T, {rows, P::size, 8, 16}, {}, 4, Layouts{}>>;
 
 }  // namespace cubex::detail::blocks

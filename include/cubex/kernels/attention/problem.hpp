@@ -10,7 +10,7 @@ template <class Element, int head_size> struct Attention {
     static constexpr int size = head_size;
     static constexpr int lanes = line_of<T>;
     static_assert(Float<T> && sizeof(T) <= 4 && (size == 64 || size == 128),
-                  "cubex: attention takes f16, bf16 or f32, and heads of 64 or 128");
+        "cubex: attention takes f16, bf16 or f32, and heads of 64 or 128");
 
     // Each is [batch, head, position, size].
     using Query = InTensor<"query", T, 4>;
@@ -63,9 +63,9 @@ template <class Element, int head_size> struct Attention {
             auto grouped =
                 expects(key.shape(1_c) > 0_c, expects(heads() % key.shape(1_c) == 0_c, expects(Scale{} > 0_c, make())));
             auto paired = expects(key.shape(0_c) == query.shape(0_c),
-                                  expects(key.shape(3_c) == query.shape(3_c), std::move(grouped)));
+                expects(key.shape(3_c) == query.shape(3_c), std::move(grouped)));
             return when(query.shape(3_c) == lit<size>,
-                        expects_shape<4>(query, output, expects_shape<4>(key, value, std::move(paired))));
+                expects_shape<4>(query, output, expects_shape<4>(key, value, std::move(paired))));
         };
     }
 };

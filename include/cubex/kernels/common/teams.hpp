@@ -16,7 +16,7 @@ template <int units>
 inline constexpr auto role_of = fn([](auto unit, auto bits, auto across) {
     auto gap = lit<log2_of<units>> - bits;
     return tuple(select(across, unit & ((1_c << gap) - 1_c), unit >> bits),
-                 select(across, unit >> gap, unit & ((1_c << bits) - 1_c)));
+        select(across, unit >> gap, unit & ((1_c << bits) - 1_c)));
 });
 
 // With teams of neighbours, the number of this unit's team, counting on through the cubes before this one.
@@ -52,7 +52,7 @@ inline constexpr auto team_reduce = fn([](auto x, auto join, auto gap, auto bits
                 sync_cluster,
                 total = part(0_c),
                 for_(range(1_c, 1_c << (gap + bits - reach - sharers)),
-                     [=](auto turn) { return total = join(total, part(turn)); }),
+                    [=](auto turn) { return total = join(total, part(turn)); }),
                 butterfly(ref(total), join, gap, gap + sharers),
                 sync_cluster);
         });
@@ -71,10 +71,10 @@ inline constexpr auto team_exclusive_scan = fn([](auto x, auto identity, auto jo
     auto in_segments =
         fn([=](auto a, auto b) { return tuple(a[0_c] | b[0_c], select(b[0_c], b[1_c], join(a[1_c], b[1_c]))); });
     return select(member == 0_c,
-                  identity,
-                  if_((plane_dim & ((1_c << bits) - 1_c)) == 0_c,
-                      std::move(within_plane),
-                      cube_exclusive_scan(tuple(member == 0_c, x), tuple(lit<false>, identity), in_segments)[1_c]));
+        identity,
+        if_((plane_dim & ((1_c << bits) - 1_c)) == 0_c,
+            std::move(within_plane),
+            cube_exclusive_scan(tuple(member == 0_c, x), tuple(lit<false>, identity), in_segments)[1_c]));
 });
 
 }  // namespace cubex::detail::blocks

@@ -34,13 +34,13 @@ template <class Factor, class Epilogue, class... Extra> struct Convolution {
                 return expects(
                     Stride{}[axis] > 0_c,
                     expects(filter.shape(axis) > 0_c,
-                            expects(span <= padded,
-                                    expects(output.shape(axis + 1_c) == (padded - span) / Stride{}[axis] + 1_c,
-                                            std::move(body)))));
+                        expects(span <= padded,
+                            expects(output.shape(axis + 1_c) == (padded - span) / Stride{}[axis] + 1_c,
+                                std::move(body)))));
             };
             return expects(input.shape(0_c) == output.shape(0_c),
-                           expects(filter.shape(2_c) == channels(),
-                                   expects(filter.shape(3_c) == features(), fits(0_c, fits(1_c, make())))));
+                expects(filter.shape(2_c) == channels(),
+                    expects(filter.shape(3_c) == features(), fits(0_c, fits(1_c, make())))));
         };
     }
 
@@ -64,9 +64,9 @@ template <class Factor, class Epilogue, class... Extra> struct Convolution {
             auto y = select(pixel < pixels(), down * Stride{}[0_c] - Padding{}[0_c], limits<usize>::max / 2_c);
             auto x = along * Stride{}[1_c] - Padding{}[1_c];
             return line(y,
-                        x,
-                        image * input.stride(0_c) + y * input.stride(1_c) + x * input.stride(2_c),
-                        cast<usize>(0_c));
+                x,
+                image * input.stride(0_c) + y * input.stride(1_c) + x * input.stride(2_c),
+                cast<usize>(0_c));
         });
     });
 
@@ -74,7 +74,7 @@ template <class Factor, class Epilogue, class... Extra> struct Convolution {
     // zeros.
     template <class Copy>
     static constexpr auto gather(auto array, auto stage, auto corners, auto down, auto along, auto channel,
-                                 auto exists) {
+        auto exists) {
         constexpr int lanes = Copy::lanes;
         auto y = down * Dilation{}[0_c];
         auto x = along * Dilation{}[1_c];
@@ -98,8 +98,8 @@ template <class Factor, class Epilogue, class... Extra> struct Convolution {
     template <class Copy> static constexpr auto with_corners(auto top, auto body) {
         return let(local<Line<usize, 4>, Copy::turns>, [=](auto corners) {
             return block(unroll(range(lit<Copy::turns>),
-                                [=](auto turn) { return corners[turn] = corner(top + Copy::row(turn)); }),
-                         body(corners));
+                             [=](auto turn) { return corners[turn] = corner(top + Copy::row(turn)); }),
+                body(corners));
         });
     }
 

@@ -24,10 +24,10 @@ template <class P, HopperTiling tiling, Layouts layouts, bool ragged = false> co
     };
     auto produce = [=](auto ring, auto a, auto b, auto each_tile) {
         return if_(unit_pos == 0_c, each_tile([=](auto batch, auto row, auto column) {
-                       return for_(range(steps), [=](auto step) {
-                           return ring.fill(fill_stage(a, b, batch, row, column, step * lit<Product::depth>));
-                       });
-                   }));
+            return for_(range(steps), [=](auto step) {
+                return ring.fill(fill_stage(a, b, batch, row, column, step * lit<Product::depth>));
+            });
+        }));
     };
     auto send = [](auto tile, auto batch, auto row, auto column) {
         if constexpr (ragged) {
@@ -43,28 +43,28 @@ template <class P, HopperTiling tiling, Layouts layouts, bool ragged = false> co
             // Any other product has been transposed.
             if constexpr (P::sees_row || P::sees_column) {
                 return if_(P::is_by_columns(),
-                           store_all([](auto i) { return i % 16_c; }, [](auto i) { return i / 16_c; }),
-                           by_rows);
+                    store_all([](auto i) { return i % 16_c; }, [](auto i) { return i / 16_c; }),
+                    by_rows);
             } else {
                 return by_rows;
             }
         } else {
             return if_(unit_pos_plane == 0_c, P::at(P::output, batch, row, column, [=](auto... at) {
-                           return store_tile_async(tile, P::output, at...);
-                       }));
+                return store_tile_async(tile, P::output, at...);
+            }));
         }
     };
     constexpr int registers = tiling.groups == 2 && tiling.columns > 64 ? 40 : 0;
     return kernel(cube<Product::units>, plane<32>, cluster<tiling.cubes>, P::taking([=] {
-                      return when(suits,
-                                  Product::template run<1, registers>(P::batches(),
-                                                                      P::rows(),
-                                                                      P::columns(),
-                                                                      steps,
-                                                                      produce,
-                                                                      P::finish,
-                                                                      send));
-                  }));
+        return when(suits,
+            Product::template run<1, registers>(P::batches(),
+                P::rows(),
+                P::columns(),
+                steps,
+                produce,
+                P::finish,
+                send));
+    }));
 }
 
 }  // namespace cubex::detail::blocks

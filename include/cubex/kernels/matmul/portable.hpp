@@ -46,14 +46,14 @@ template <class P, class X, bool by_columns> struct StoredOperand {
             });
         } else {
             return copy_lines<Copy>(array,
-                                    stage,
-                                    x,
-                                    P::start(x, batch),
-                                    pitch(),
-                                    outer_extent(),
-                                    inner_extent(),
-                                    select(lit<by_columns>, column, row),
-                                    select(lit<by_columns>, row, column));
+                stage,
+                x,
+                P::start(x, batch),
+                pitch(),
+                outer_extent(),
+                inner_extent(),
+                select(lit<by_columns>, column, row),
+                select(lit<by_columns>, row, column));
         }
     }
 };
@@ -62,12 +62,12 @@ template <class P, class X, bool by_columns> struct StoredOperand {
 template <class P, bool by_lines> constexpr auto store_in_tile(auto batch, auto top, auto left) {
     return [=](auto row, auto column, auto sums) {
         return store_results<by_lines>(P::output,
-                                       P::start(P::output, batch) + (top + row) * P::output.stride(lit<P::down>),
-                                       left + column,
-                                       select(top + row < P::rows(), P::columns(), 0_c),
-                                       make_line<lanes_of<decltype(sums)>>([=](auto lane) {
-                                           return P::finish(sums[lane], batch, top + row, left + column + lane);
-                                       }));
+            P::start(P::output, batch) + (top + row) * P::output.stride(lit<P::down>),
+            left + column,
+            select(top + row < P::rows(), P::columns(), 0_c),
+            make_line<lanes_of<decltype(sums)>>([=](auto lane) {
+                return P::finish(sums[lane], batch, top + row, left + column + lane);
+            }));
     };
 }
 
@@ -136,7 +136,7 @@ template <class P, bool by_columns, int rows = 4> constexpr auto skinny_matmul(a
                     if constexpr (by_columns) {
                         auto k = first + turn * lit<reach> + unit_pos_x * lit<lanes>;
                         return sums[row] += dot(cast<Sum>(A::template line_at<lanes>(batch, top + row, k)),
-                                                b_at(left + unit_pos_y, k));
+                                   b_at(left + unit_pos_y, k));
                     } else {
                         auto k = first + turn * lit<reach> + unit_pos_y;
                         auto factor = P::at(P::a, batch, top + row, k, [](auto... at) { return P::a(at...); });
@@ -165,20 +165,20 @@ template <class P, bool by_columns, int rows = 4> constexpr auto skinny_matmul(a
             auto column = left + unit_pos % lit<columns>;
             auto join = let(var<Sum>(0_c), [=](auto total) {
                 return block(unroll(range(lit<sharers>), [=](auto i) { return total += parts(i, unit_pos); }),
-                             P::at(P::output, batch, row, column, [=](auto... at) {
-                                 return P::output(at...) = P::finish(total, batch, row, column);
-                             }));
+                    P::at(P::output, batch, row, column, [=](auto... at) {
+                        return P::output(at...) = P::finish(total, batch, row, column);
+                    }));
             });
             return block(unroll(range(lit<rows>), [=](auto i) { return sums[i] = empty<Line<Sum, own>>(); }),
-                         accumulate(sums, batch, top, left),
-                         unroll(range(lit<rows * own>), share),
-                         sync_cube,
-                         if_(unit_pos < lit<results>, std::move(join)));
+                accumulate(sums, batch, top, left),
+                unroll(range(lit<rows * own>), share),
+                sync_cube,
+                if_(unit_pos < lit<results>, std::move(join)));
         });
     });
     return kernel(cube<wide, deep>, resident < rows == 1 ? 2 : 1 >, P::taking([=] {
-                      return when(suits && (lit<!by_columns> || A::is_in_lines()) && B::is_in_lines(), body);
-                  }));
+        return when(suits && (lit<!by_columns> || A::is_in_lines()) && B::is_in_lines(), body);
+    }));
 }
 
 }  // namespace cubex::detail::blocks

@@ -40,7 +40,7 @@ template <class Factor, int rank, class Epilogue, class... Extra> struct Matmul 
         return [=](A, B, Output, Extra...) {
             auto product =
                 expects(a.shape(lit<down>) == rows(),
-                        expects(b.shape(lit<down>) == depth(), expects(b.shape(lit<across>) == columns(), make())));
+                    expects(b.shape(lit<down>) == depth(), expects(b.shape(lit<across>) == columns(), make())));
             return expects_over<rank - 2>(fits_in(a, output), expects_over<rank - 2>(fits_in(b, output), product));
         };
     }

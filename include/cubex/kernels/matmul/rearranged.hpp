@@ -38,7 +38,7 @@ template <class P> struct Rearranged {
             return wide_indices(steps(P::taking([=] {
                 auto shares_b = P::b.shape(0_c) == 1_c || P::b.stride(0_c) == 0_c;
                 return when(P::batches() > 1_c && shares_b && can_stack(P::a) && can_stack(P::output),
-                            P::pass_on(stack(P::a), as_one(P::b, P::depth(), P::b.stride(down)), stack(P::output)));
+                    P::pass_on(stack(P::a), as_one(P::b, P::depth(), P::b.stride(down)), stack(P::output)));
             })));
         }
     }
@@ -51,15 +51,15 @@ template <class P> struct Rearranged {
             auto is_large = min(min(P::rows(), P::depth()), P::columns()) >= 48_c;
             auto repack = [=](auto x, auto swaps, auto pass_on) {
                 return when(is_large && !has_aligned_rows(x, select(swaps, cast<usize>(down), across)),
-                            let(swapped_if(swaps, x), [=](auto from) {
-                                return with_aligned_room(from, [=](auto to) {
-                                    if constexpr (is_half) {
-                                        return block(copy_rows(from, to), pass_on(swapped_if(swaps, to)));
-                                    } else {
-                                        return block(copy_in(from, to), pass_on(swapped_if(swaps, to)));
-                                    }
-                                });
-                            }));
+                    let(swapped_if(swaps, x), [=](auto from) {
+                        return with_aligned_room(from, [=](auto to) {
+                            if constexpr (is_half) {
+                                return block(copy_rows(from, to), pass_on(swapped_if(swaps, to)));
+                            } else {
+                                return block(copy_in(from, to), pass_on(swapped_if(swaps, to)));
+                            }
+                        });
+                    }));
             };
             if constexpr (of_a) {
                 return repack(P::a, lit<is_half> && P::a.stride(down) == 1_c, [](auto a) {

@@ -66,8 +66,8 @@ template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, i
         return unroll(range(lit<depth / slice>), [=](auto k) {
             return with_operands([=](auto left, auto right) {
                 return block(load(left, right, a, b, 0_c, k),
-                             if_(k == lit<depth / slice - 1>, refill()),
-                             multiply_add(own, left, right));
+                    if_(k == lit<depth / slice - 1>, refill()),
+                    multiply_add(own, left, right));
             });
         });
     }
@@ -81,18 +81,18 @@ template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, i
                 return unroll(range(lit<pairs>), [=](auto pair) {
                     return with_operands([=](auto left, auto right) {
                         return block(load(left, right, a, b, stage, 2_c * pair),
-                                     unroll(range(2_c),
-                                            [=](auto part) { return if_(pair == part * lit<pairs / 2>, fetch(part)); }),
-                                     multiply_add(own, held_a, held_b),
-                                     load(held_a, held_b, a, b, stage, 2_c * pair + 1_c),
-                                     multiply_add(own, left, right));
+                            unroll(range(2_c),
+                                [=](auto part) { return if_(pair == part * lit<pairs / 2>, fetch(part)); }),
+                            multiply_add(own, held_a, held_b),
+                            load(held_a, held_b, a, b, stage, 2_c * pair + 1_c),
+                            multiply_add(own, left, right));
                     });
                 });
             };
             return block(fill_fragment(held_a, cast<T>(0_c)),
-                         fill_fragment(held_b, cast<T>(0_c)),
-                         loop(step),
-                         multiply_add(own, held_a, held_b));
+                fill_fragment(held_b, cast<T>(0_c)),
+                loop(step),
+                multiply_add(own, held_a, held_b));
         });
     }
 
@@ -102,7 +102,7 @@ template <class Operand, CoreShape shape, Layouts order, int plane_units = 32, i
             return unroll(range(lit<pieces / in_part>), [=](auto part) {
                 auto take = [=](auto piece) {
                     return let(as_lines<lanes>(tile).unchecked(row_in_part(piece), line_in_part()),
-                               [=](auto found) { return visit(piece, found); });
+                        [=](auto found) { return visit(piece, found); });
                 };
                 return block(
                     store_fragment(tile, own, part / lit<own_columns / width>, part % lit<own_columns / width>),
@@ -171,8 +171,8 @@ struct ScalarCore {
         auto add = [=](auto k) {
             return let(local<Sum, own_rows>, local<Sum, own_columns>, [=](auto left, auto right) {
                 return block(load<rows, depth, shape.down, stored.a_by_columns>(left, a, stage, k, unit_pos_y),
-                             load<columns, depth, shape.across, !stored.b_by_columns>(right, b, stage, k, unit_pos_x),
-                             each_sum([=](auto i, auto j) { return own(i, j) = fma(left[i], right[j], own(i, j)); }));
+                    load<columns, depth, shape.across, !stored.b_by_columns>(right, b, stage, k, unit_pos_x),
+                    each_sum([=](auto i, auto j) { return own(i, j) = fma(left[i], right[j], own(i, j)); }));
             });
         };
         return repeat<(depth > together)>(range(lit<depth / together>), [=](auto i) {
@@ -208,7 +208,7 @@ private:
     static constexpr auto each_sum(auto visit) {
         return unroll(range(lit<own_rows>), [=](auto i) {
             return unroll(range(lit<own_columns>),
-                          [=](auto j) { return visit(i, select(i % 2_c == 0_c, j, lit<own_columns - 1> - j)); });
+                [=](auto j) { return visit(i, select(i % 2_c == 0_c, j, lit<own_columns - 1> - j)); });
         });
     }
 
@@ -230,7 +230,7 @@ private:
         } else {
             auto tile = tile_of<extent, depth>(array, stage, 0_c, 0_c);
             return unroll(range(lit<extent / count>),
-                          [=](auto i) { return into[i] = cast<Sum>(tile.unchecked(i * lit<count> + unit, k)); });
+                [=](auto i) { return into[i] = cast<Sum>(tile.unchecked(i * lit<count> + unit, k)); });
         }
     }
 };

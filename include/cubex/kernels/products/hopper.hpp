@@ -26,10 +26,10 @@ template <class Result, int groups, int columns> struct Outlet {
                                make_line<2>([=](auto lane) { return finish(part * lit<width / 2> + i + lane); });
                 };
                 return block(wait_stores<buffers - 1>,
-                             sync_plane,
-                             unroll(range(0_c, lit<width / 2>, 2_c), store_pair),
-                             sync_plane,
-                             send(tile, part * lit<width>));
+                    sync_plane,
+                    unroll(range(0_c, lit<width / 2>, 2_c), store_pair),
+                    sync_plane,
+                    send(tile, part * lit<width>));
             });
         });
     }
@@ -56,8 +56,8 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
     static constexpr auto load_b(auto b, auto stage, auto load) {
         constexpr int share = columns / tiling.cubes;
         return load([](auto... all) { return multicast_tile_async(std::move(all)...); },
-                    part_of<depth, share, layouts.b_by_columns>(b, stage, 0_c, cube_pos_cluster),
-                    cube_pos_cluster * lit<share>);
+            part_of<depth, share, layouts.b_by_columns>(b, stage, 0_c, cube_pos_cluster),
+            cube_pos_cluster * lit<share>);
     }
 
     // Zeroes the rows of a that are never loaded.
@@ -78,8 +78,8 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
         auto start = [=](auto into, auto product) {
             return ring.take([=](auto stage) {
                 return product(into,
-                               part_of<64, depth, layouts.a_by_columns>(a, stage, group, 0_c),
-                               part_of<depth, columns, layouts.b_by_columns>(b, stage, 0_c, 0_c));
+                    part_of<64, depth, layouts.a_by_columns>(a, stage, group, 0_c),
+                    part_of<depth, columns, layouts.b_by_columns>(b, stage, 0_c, 0_c));
             });
         };
         auto first = [](auto... all) { return multiply_async(all...); };
@@ -88,18 +88,18 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
             // The matrix unit keeps only about 14 bits of a sum of these.
             return let(accumulator<f32, 16, columns>, [=](auto part) {
                 return block(fill_fragment(sums, 0_c), for_(range(steps), [=](auto) {
-                                 return block(start(part, first),
-                                              wait_products<0>,
-                                              ring.release(1_c),
-                                              unroll(range(sums.len()), [=](auto i) { return sums[i] += part[i]; }));
-                             }));
+                    return block(start(part, first),
+                        wait_products<0>,
+                        ring.release(1_c),
+                        unroll(range(sums.len()), [=](auto i) { return sums[i] += part[i]; }));
+                }));
             });
         } else {
             return block(start(sums, first),
-                         for_(range(1_c, steps),
-                              [=](auto) { return block(start(sums, next), wait_products<1>, ring.release(2_c)); }),
-                         wait_products<0>,
-                         ring.release(1_c));
+                for_(range(1_c, steps),
+                    [=](auto) { return block(start(sums, next), wait_products<1>, ring.release(2_c)); }),
+                wait_products<0>,
+                ring.release(1_c));
         }
     }
 
@@ -107,7 +107,7 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
     // result, and `send(tile, batch, row, column)` has a plane store some.
     template <int arrivals, int registers>
     static constexpr auto run(auto batches, auto all_rows, auto all_columns, auto steps, auto produce, auto finish,
-                              auto send) {
+        auto send) {
         constexpr RingShape shape{tiling.stages, tiling.groups, tiling.cubes, arrivals};
         auto down = div_ceil(all_rows, lit<rows * tiling.cubes>);
         auto across = div_ceil(all_columns, lit<columns>);
@@ -116,12 +116,12 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
         auto each_tile = [=](auto visit) {
             return for_(range(cube_pos_x / cluster_dim, tiles, cube_count_x / cluster_dim), [=](auto index) {
                 return let(in_bands<2048 / (rows * tiling.cubes)>(index % (down * across), down, across),
-                           [=](auto i, auto j) {
-                               return let(index / (down * across),
-                                          (i * cluster_dim + cube_pos_cluster) * lit<rows>,
-                                          j * lit<columns>,
-                                          visit);
-                           });
+                    [=](auto i, auto j) {
+                        return let(index / (down * across),
+                            (i * cluster_dim + cube_pos_cluster) * lit<rows>,
+                            j * lit<columns>,
+                            visit);
+                    });
             });
         };
         auto consume = [=](auto ring, auto a, auto b, auto staging, auto group) {
@@ -134,9 +134,9 @@ template <class T, class Result, HopperTiling tiling, Layouts layouts> struct Ho
                             return finish(sums[i], batch, row + fragment_row(sums, i), left + fragment_column(sums, i));
                         };
                         return block(multiply(ring, a, b, group, steps, sums),
-                                     Out::drain(staging, group, sums, result, [=](auto tile, auto column) {
-                                         return send(tile, batch, row, left + column);
-                                     }));
+                            Out::drain(staging, group, sums, result, [=](auto tile, auto column) {
+                                return send(tile, batch, row, left + column);
+                            }));
                     });
             });
         };

@@ -64,21 +64,21 @@ template <class X> constexpr auto is_worth_turning(X x) {
 
 template <class X> constexpr auto copy_rows(X from, auto to) {
     return launch(map_lines<rank_of<X>, Moving::scalars, Moving::anything>(types<scalar_t<X>>, types<>, same),
-                  from,
-                  to);
+        from,
+        to);
 }
 
 // To and from aligned rows.
 template <class X> constexpr auto copy_in(X from, auto to) {
     return if_(is_worth_turning(from),
-               launch(transpose<scalar_t<X>, rank_of<X>>(), swapped(from), to),
-               copy_rows(from, to));
+        launch(transpose<scalar_t<X>, rank_of<X>>(), swapped(from), to),
+        copy_rows(from, to));
 }
 
 template <class X> constexpr auto copy_out(X from, auto to) {
     return if_(is_worth_turning(to),
-               launch(transpose<scalar_t<X>, rank_of<X>>(), from, swapped(to)),
-               copy_rows(from, to));
+        launch(transpose<scalar_t<X>, rank_of<X>>(), from, swapped(to)),
+        copy_rows(from, to));
 }
 
 }  // namespace cubex::detail::blocks

@@ -57,16 +57,16 @@ template <class Core, Staging staging> struct StagedProduct {
                             return fetch(select(now == 0_c, lit<ahead>, now - 1_c), step + lit<ahead>, part);
                         };
                         return block(wait_copies<ahead - 1>,
-                                     sync_cube,
-                                     multiply(a, b, now, fetch_later),
-                                     stage = select(now == lit<ahead>, 0_c, now + 1_c));
+                            sync_cube,
+                            multiply(a, b, now, fetch_later),
+                            stage = select(now == lit<ahead>, 0_c, now + 1_c));
                     });
                 };
                 auto fetch_first = [=](auto i) { return fetch(i / 2_c, cast<usize>(i / 2_c), i % 2_c); };
                 return block(unroll(range(lit<2 * ahead>), fetch_first),
-                             for_(range(div_ceil(depth, lit<staging.depth>)), multiply_step),
-                             wait_copies<0>,
-                             sync_cube);
+                    for_(range(div_ceil(depth, lit<staging.depth>)), multiply_step),
+                    wait_copies<0>,
+                    sync_cube);
             });
         };
         return sum([=](auto sums) { return Core::template accumulate<staging.depth>(sums, each_step); }, store);
@@ -86,7 +86,7 @@ template <class Core, Staging staging> struct StagedProduct {
                     auto load = fn([=](auto step) {
                         auto k = min(step, steps - 1_c) * lit<staging.depth>;
                         return block(CopyA::load(next_a, [=](auto turn) { return line_a(k, turn); }),
-                                     CopyB::load(next_b, [=](auto turn) { return line_b(k, turn); }));
+                            CopyB::load(next_b, [=](auto turn) { return line_b(k, turn); }));
                     });
                     auto move_on = fn(
                         [=](auto step) { return block(CopyA::store(a, next_a), CopyB::store(b, next_b), load(step)); });
@@ -104,12 +104,12 @@ private:
     static constexpr auto sum(auto accumulate, auto store) {
         return let(Core::sums, [=](auto sums) {
             return block(Core::clear(sums),
-                         accumulate(sums),
-                         Core::template each<true>(sums, [=](auto piece, auto found) {
-                             return let(Core::row(piece), Core::column(piece), [=](auto row, auto column) {
-                                 return store(row, column, found);
-                             });
-                         }));
+                accumulate(sums),
+                Core::template each<true>(sums, [=](auto piece, auto found) {
+                    return let(Core::row(piece), Core::column(piece), [=](auto row, auto column) {
+                        return store(row, column, found);
+                    });
+                }));
         });
     }
 };
@@ -117,7 +117,7 @@ private:
 // A matrix that begins at `start` in a tensor's storage. Its `inner` extent is of neighbours, in whole lines.
 template <class Copy>
 constexpr auto copy_lines(auto array, auto stage, auto x, auto start, auto pitch, auto outer, auto inner,
-                          auto first_outer, auto first_inner) {
+    auto first_outer, auto first_inner) {
     constexpr int lanes = Copy::lanes;
     auto column = first_inner + Copy::column();
     auto end = select(column < inner, start / lit<lanes> + outer * (pitch / lit<lanes>), 0_c);
@@ -137,12 +137,12 @@ template <bool by_lines> constexpr auto store_results(auto output, auto start, a
     return let(std::move(results), [=](auto all) {
         auto one_by_one = unroll(range(lit<lanes>), [=](auto lane) {
             return if_(column + lane < end,
-                       output.storage()[start + (column + lane) * output.stride(lit<last>)] = all[lane]);
+                output.storage()[start + (column + lane) * output.stride(lit<last>)] = all[lane]);
         });
         if constexpr (by_lines && lanes > 1) {
             return if_(has_lines<lanes, last>(output),
-                       if_(column < end, as_lines<lanes>(output.storage())[(start + column) / lit<lanes>] = all),
-                       std::move(one_by_one));
+                if_(column < end, as_lines<lanes>(output.storage())[(start + column) / lit<lanes>] = all),
+                std::move(one_by_one));
         } else {
             return one_by_one;
         }

@@ -92,12 +92,12 @@ struct SplitRows {
                         auto add_tile = [=](auto first, auto x) {
                             auto is_valid = [=](auto lane) { return first + lane * members_of_team(gap) < length; };
                             return statistic = Join{}(statistic,
-                                                      summary<1, Summarise>(x, make_line<width>(is_valid), extra...));
+                                       summary<1, Summarise>(x, make_line<width>(is_valid), extra...));
                         };
                         return block(each_tile(add_tile),
-                                     statistic = joined(statistic, gap),
-                                     if_(member_of(gap) == 0_c && length != 0_c,
-                                         parts[part * rows_of(input) + row] = Storing::pack(statistic)));
+                            statistic = joined(statistic, gap),
+                            if_(member_of(gap) == 0_c && length != 0_c,
+                                parts[part * rows_of(input) + row] = Storing::pack(statistic)));
                     });
                 });
             });
@@ -121,18 +121,18 @@ struct SplitRows {
                             auto map_tile = [=](auto first, auto x) {
                                 auto at = fn([=](auto vector) {
                                     return load_spread<width>(run_of(as_lines<1>(vector), part * span, length, 1_c),
-                                                              first,
-                                                              members_of_team(gap));
+                                        first,
+                                        members_of_team(gap));
                                 });
                                 auto columns = input.shape(last_axis<Input>);
                                 return store_spread(part_of(output),
-                                                    first,
-                                                    members_of_team(gap),
-                                                    cast<T>(Finish{}(x, statistic, columns, at, extra...)));
+                                    first,
+                                    members_of_team(gap),
+                                    cast<T>(Finish{}(x, statistic, columns, at, extra...)));
                             };
                             return block(for_(range(member_of(gap), cube_count_y, members_of_team(gap)), add_part),
-                                         statistic = joined(statistic, gap),
-                                         each_tile(map_tile));
+                                statistic = joined(statistic, gap),
+                                each_tile(map_tile));
                         });
                     });
             });
@@ -153,11 +153,11 @@ struct SplitRows {
             [=](auto, auto span) { return scratch<Statistic>(rows * div_ceil(columns, span)); },
             [=](auto gap, auto span, auto parts) {
                 return block(launch(strided(summarise()), input, parts, span, gap, extra...),
-                             launch(strided(finish()), input, output, parts, span, gap, extra...));
+                    launch(strided(finish()), input, output, parts, span, gap, extra...));
             });
         auto suits = select(across,
-                            columns >= 8192_c && rows < 32_c * device_cores,
-                            columns >= lit<1 << 18> && rows * 2_c <= device_cores);
+            columns >= 8192_c && rows < 32_c * device_cores,
+            columns >= lit<1 << 18> && rows * 2_c <= device_cores);
         return when(suits && rows != 0_c, when_in<in_scalars>(lit<units * width>, std::move(both), input, output));
     }
 };

@@ -7,13 +7,13 @@
 namespace cubex::detail::blocks {
 
 struct RowTiling {
-    int width = 16;    // of the lines that the fns see
-    int held = 2;      // such lines in a unit
-    int kept = 0;      // of those, how many keep the start of a long row while the rest of it passes through the others
-    int units = 256;   // in a cube
-    int cubes = 1;     // in a cluster
-    int resident = 1;  // cubes in a core
-    int shortest = 0;  // the length of the shortest row that it is for
+    int width = 16;     // of the lines that the fns see
+    int held = 2;       // such lines in a unit
+    int kept = 0;       // of those, how many keep the start of a long row while the rest passes through the others
+    int units = 256;    // in a cube
+    int cubes = 1;      // in a cluster
+    int resident = 1;   // cubes in a core
+    int shortest = 0;   // the length of the shortest row that it is for
     bool once = false;  // whether it is only for rows that a team can hold
     int largest_team = units * cubes;
     bool whole = false;   // whether a team is always that large
@@ -58,16 +58,16 @@ struct RowTeam {
     static constexpr auto load_unaligned(auto vector, auto start, auto gap) {
         return let(var(empty<Line<scalar_t<decltype(vector)>, width>>()), [=](auto all) {
             return block(unroll(range(lit<pieces>),
-                                [=](auto piece) {
-                                    return let(start + piece * gap, [=](auto from) {
-                                        return if_(from + lit<lanes> <= vector.len(),
-                                                   unroll(range(lit<lanes>), [=](auto lane) {
-                                                       return all[piece * lit<lanes> + lane] =
-                                                                  vector.slice(from, vector.len()).unchecked(lane);
-                                                   }));
-                                    });
-                                }),
-                         all);
+                             [=](auto piece) {
+                                 return let(start + piece * gap, [=](auto from) {
+                                     return if_(from + lit<lanes> <= vector.len(),
+                                         unroll(range(lit<lanes>), [=](auto lane) {
+                                             return all[piece * lit<lanes> + lane] =
+                                                        vector.slice(from, vector.len()).unchecked(lane);
+                                         }));
+                                 });
+                             }),
+                all);
         });
     }
 
@@ -104,7 +104,7 @@ struct RowTeam {
     // For a team of 2^bits units, and a row of `length` whole pieces after `head` elements. `complete` adds what else a
     // unit has to its statistic, and the result is the row's.
     static constexpr auto map_pieces = fn([](auto bits, auto at, auto head, auto length, auto complete, auto input,
-                                             auto output, auto... extra) {
+                                              auto output, auto... extra) {
         return let(local<Held, tiling.held>, var(Identity{}), [=](auto held, auto statistic) {
             auto columns = input.shape(last_axis<decltype(input)>);
             auto reach = [=](auto lines) { return lines * lit<pieces> << bits; };
@@ -126,7 +126,7 @@ struct RowTeam {
                     });
                 };
                 return block(if_(least == 0_c, lines(0_c, lit<tiling.kept>)),
-                             lines(lit<tiling.kept>, lit<tiling.held>));
+                    lines(lit<tiling.kept>, lit<tiling.held>));
             });
             auto summarise = fn([=](auto least, auto begin, auto count) {
                 return each_line(least, begin, [=](auto line) {
@@ -141,18 +141,18 @@ struct RowTeam {
                     auto at_columns = fn([=](auto vector) {
                         if constexpr (tiling.ragged) {
                             return load_unaligned(vector,
-                                                  head + (begin + first(line)) * lit<lanes>,
-                                                  lit<lanes> << bits);
+                                head + (begin + first(line)) * lit<lanes>,
+                                lit<lanes> << bits);
                         } else {
                             return load_spread<pieces>(run_of(as_lines<lanes>(vector), begin, count, 1_c),
-                                                       first(line),
-                                                       1_c << bits);
+                                first(line),
+                                1_c << bits);
                         }
                     });
                     return store_spread(run(output, at, head, begin, count),
-                                        first(line),
-                                        1_c << bits,
-                                        cast<T>(Finish{}(values(line), statistic, columns, at_columns, extra...)));
+                        first(line),
+                        1_c << bits,
+                        cast<T>(Finish{}(values(line), statistic, columns, at_columns, extra...)));
                 });
             });
 
@@ -167,31 +167,31 @@ struct RowTeam {
                 });
             };
             return block(each_turn(range(turns),
-                                   [=](auto, auto... where) { return block(load(where...), summarise(where...)); }),
-                         statistic = team_reduce<tiling.units>(complete(statistic), Join{}, gap_of(bits), bits),
-                         each_turn(reversed(range(turns)),
-                                   [=](auto turn, auto least, auto begin, auto count) {
-                                       return block(if_(turn + 1_c != turns, load(1_c, begin, count)),
-                                                    store(least, begin, count));
-                                   }),
-                         statistic);
+                             [=](auto, auto... where) { return block(load(where...), summarise(where...)); }),
+                statistic = team_reduce<tiling.units>(complete(statistic), Join{}, gap_of(bits), bits),
+                each_turn(reversed(range(turns)),
+                    [=](auto turn, auto least, auto begin, auto count) {
+                        return block(if_(turn + 1_c != turns, load(1_c, begin, count)),
+                            store(least, begin, count));
+                    }),
+                statistic);
         });
     });
 
     static constexpr auto map_row = fn([](auto bits, auto at, auto exists, auto input, auto output, auto... extra) {
         auto head = select(lit<tiling.ragged>, (0_c - row_start(input, at)) % lit<lanes>, 0_c);
         return let(head,
-                   select(exists, (input.shape(last_axis<decltype(input)>) - head) / lit<lanes>, 0_c),
-                   [=](auto skipped, auto length) {
-                       auto middle = fn([=](auto complete) {
-                           return map_pieces(bits, at, skipped, length, complete, input, output, extra...);
-                       });
-                       if constexpr (tiling.ragged) {
-                           return with_edges(bits, at, skipped, length, input, output, middle, extra...);
-                       } else {
-                           return let(var(middle(same)), [](auto) { return block(); });
-                       }
-                   });
+            select(exists, (input.shape(last_axis<decltype(input)>) - head) / lit<lanes>, 0_c),
+            [=](auto skipped, auto length) {
+                auto middle = fn([=](auto complete) {
+                    return map_pieces(bits, at, skipped, length, complete, input, output, extra...);
+                });
+                if constexpr (tiling.ragged) {
+                    return with_edges(bits, at, skipped, length, input, output, middle, extra...);
+                } else {
+                    return let(var(middle(same)), [](auto) { return block(); });
+                }
+            });
     });
 };
 

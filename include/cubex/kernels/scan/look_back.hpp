@@ -41,14 +41,14 @@ template <class Base, int rank, class IsExclusive, class... Extra> struct LookBa
             return block(
                 if_(awaited, block(poll, while_(post == 0_c && (lit<patient> || polls < lit<most_polls>), poll))),
                 cube_reduce(tuple(value_of(post), lit<!patient> && (post & posted) == 0_c), fn([](auto a, auto b) {
-                                return tuple(join(a[0_c], b[0_c]), lit<!patient> && (a[1_c] | b[1_c]));
-                            })));
+                    return tuple(join(a[0_c], b[0_c]), lit<!patient> && (a[1_c] | b[1_c]));
+                })));
         });
     });
 
     template <Tier tier, bool patient>
     static constexpr auto scan_tile = fn([](auto number, auto input, auto output, auto posts, auto tiles,
-                                            auto... extra) {
+                                             auto... extra) {
         using Tile = typename Base::template Tile<tier.lanes, items>;
         auto unit = cast<u32>(unit_pos);
         auto bits = cast<u32>(lit<log2_of<units>>);
@@ -74,38 +74,38 @@ template <class Base, int rank, class IsExclusive, class... Extra> struct LookBa
                     [=](auto sum, auto before, auto carry, auto missed) {
                         auto close_group =
                             atomic_store(group_post(posts, number),
-                                         select(missed, given_up, post_of(join(carry, join(before, sum)))));
+                                select(missed, given_up, post_of(join(carry, join(before, sum)))));
                         return block(
                             if_(is_last && index % lit<units> == lit<units - 1>, close_group),
                             if_(missed,
                                 if_(is_last,
                                     block(atomic_or(own_post(posts, number), given_up), atomic_store(posts[0_c], 1_c))),
                                 block(Tile::scan(tile, own, join(carry, before), IsExclusive{}(extra...)),
-                                      sync_cube,
-                                      Tile::store(tile, 0_c, output, start(output), count, unit, bits, extra...))));
+                                    sync_cube,
+                                    Tile::store(tile, 0_c, output, start(output), count, unit, bits, extra...))));
                     });
             });
     });
 
     template <Tier tier, bool patient> static constexpr auto every_tile() {
         return kernel(cube<units>,
-                      [](Input<tier> input, Output<tier> output, Posts posts, Tiles tiles, Extra... extra) {
-                          auto body = over_cubes(rows_of(input) * tiles, [=](auto cube) {
-                              auto ticket = let(shared<u32, 1>, [=](auto given) {
-                                  return block(
-                                      if_(unit_pos == 0_c, given[0_c] = cast<u32>(atomic_add(posts[0_c], 1_c))),
-                                      sync_cube,
-                                      given[0_c]);
-                              });
-                              return scan_tile<tier, patient>(if_(lit<patient>, std::move(ticket), cast<u32>(cube)),
-                                                              input,
-                                                              output,
-                                                              posts,
-                                                              tiles,
-                                                              extra...);
-                          });
-                          return when_in<tier>(lit<length>, body, input, output);
-                      });
+            [](Input<tier> input, Output<tier> output, Posts posts, Tiles tiles, Extra... extra) {
+                auto body = over_cubes(rows_of(input) * tiles, [=](auto cube) {
+                    auto ticket = let(shared<u32, 1>, [=](auto given) {
+                        return block(
+                            if_(unit_pos == 0_c, given[0_c] = cast<u32>(atomic_add(posts[0_c], 1_c))),
+                            sync_cube,
+                            given[0_c]);
+                    });
+                    return scan_tile<tier, patient>(if_(lit<patient>, std::move(ticket), cast<u32>(cube)),
+                        input,
+                        output,
+                        posts,
+                        tiles,
+                        extra...);
+                });
+                return when_in<tier>(lit<length>, body, input, output);
+            });
     }
 
     // A cube for each row makes the posts of its groups, one after another.
@@ -113,33 +113,33 @@ template <class Base, int rank, class IsExclusive, class... Extra> struct LookBa
         return kernel(cube<units>, [](Posts posts, Tiles tiles, Scalar<"rows", usize> rows) {
             return over_cubes(rows, [=](auto row) {
                 return if_(posts[0_c] != 0_c, for_(range(lit<units - 1>, tiles, lit<units>), [=](auto index) {
-                               auto number = cast<u32>(row) * tiles + index;
-                               return let(look_back<true>(posts, number, index), [=](auto carry, auto) {
-                                   return block(
-                                       if_(unit_pos == 0_c,
-                                           atomic_store(group_post(posts, number),
-                                                        post_of(join(carry, value_of(own_post(posts, number)))))),
-                                       sync_cube);
-                               });
-                           }));
+                    auto number = cast<u32>(row) * tiles + index;
+                    return let(look_back<true>(posts, number, index), [=](auto carry, auto) {
+                        return block(
+                            if_(unit_pos == 0_c,
+                                atomic_store(group_post(posts, number),
+                                    post_of(join(carry, value_of(own_post(posts, number)))))),
+                            sync_cube);
+                    });
+                }));
             });
         });
     }
 
     static constexpr auto mend_tiles() {
         return kernel(cube<units>,
-                      [](Input<in_general> input, Output<in_general> output, Posts posts, Tiles tiles, Extra... extra) {
-                          auto all = cast<u32>(rows_of(input) * tiles);
-                          return over_cubes(min(all, 4_c * device_cores), [=](auto cube) {
-                              return if_(
-                                  posts[0_c] != 0_c,
-                                  for_(range(cast<u32>(cube), all, cast<u32>(cube_count)), [=](auto number) {
-                                      return if_(
-                                          assume_uniform((atomic_load(own_post(posts, number)) & given_up) != 0_c),
-                                          scan_tile<in_general, true>(number, input, output, posts, tiles, extra...));
-                                  }));
-                          });
-                      });
+            [](Input<in_general> input, Output<in_general> output, Posts posts, Tiles tiles, Extra... extra) {
+                auto all = cast<u32>(rows_of(input) * tiles);
+                return over_cubes(min(all, 4_c * device_cores), [=](auto cube) {
+                    return if_(
+                        posts[0_c] != 0_c,
+                        for_(range(cast<u32>(cube), all, cast<u32>(cube_count)), [=](auto number) {
+                            return if_(
+                                assume_uniform((atomic_load(own_post(posts, number)) & given_up) != 0_c),
+                                scan_tile<in_general, true>(number, input, output, posts, tiles, extra...));
+                        }));
+                });
+            });
     }
 
     template <bool patient> static constexpr auto run(auto input, auto output, Extra... extra) {
@@ -153,8 +153,8 @@ template <class Base, int rank, class IsExclusive, class... Extra> struct LookBa
                 return pass;
             } else {
                 return block(pass,
-                             launch(wide_indices(mend_groups()), posts, tiles, rows_of(input)),
-                             launch(general(mend_tiles()), input, output, posts, tiles, extra...));
+                    launch(wide_indices(mend_groups()), posts, tiles, rows_of(input)),
+                    launch(general(mend_tiles()), input, output, posts, tiles, extra...));
             }
         });
     }

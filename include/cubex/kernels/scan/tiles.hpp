@@ -12,7 +12,8 @@ template <class T, class Identity, class Join, class Before, class After, class.
     using Result = ResultOf<After, Any<A>, Extra...>;
 
     static constexpr int units = 256;
-    static constexpr int most_items = std::bit_floor(sizeof(A) <= 4 ? 32 : sizeof(A) <= 64 ? 128 / sizeof(A) : 1);
+    static constexpr int most_items = std::bit_floor(sizeof(A) <= 4 ? 32 : sizeof(A) <= 64 ? 128 / sizeof(A)
+                                                                                           : 1);
     static constexpr int few_items = std::min(most_items, 8);
     static constexpr Tier lines{std::min(in_lines<T, Result>.lanes, few_items)};
     static constexpr Join join{};
@@ -46,16 +47,16 @@ template <class T, class Identity, class Join, class Before, class After, class.
                 return let(local<Line<T, width>, items / width>, [=](auto held) {
                     return block(
                         each_line(base,
-                                  member,
-                                  bits,
-                                  [=](auto line, auto first, auto, auto) {
-                                      return held.unchecked(line) = load_spread<pieces>(run, first, 1_c << bits);
-                                  }),
+                            member,
+                            bits,
+                            [=](auto line, auto first, auto, auto) {
+                                return held.unchecked(line) = load_spread<pieces>(run, first, 1_c << bits);
+                            }),
                         each_line(base, member, bits, [=](auto line, auto, auto column, auto slot) {
                             return unroll(range(lit<width>), [=](auto lane) {
                                 return tile.unchecked(slot(lane)) = select(column(lane) < count,
-                                                                           term(held.unchecked(line)[lane], extra...),
-                                                                           neutral());
+                                           term(held.unchecked(line)[lane], extra...),
+                                           neutral());
                             });
                         }));
                 });
@@ -66,8 +67,8 @@ template <class T, class Identity, class Join, class Before, class After, class.
                 auto run = run_of(output, start, count / lit<lanes>, step_of(output));
                 return each_line(base, member, bits, [=](auto, auto first, auto, auto slot) {
                     return store_spread(run, first, 1_c << bits, make_line<width>([=](auto lane) {
-                                            return result(tile.unchecked(slot(lane)), extra...);
-                                        }));
+                        return result(tile.unchecked(slot(lane)), extra...);
+                    }));
                 });
             });
 

@@ -7,7 +7,7 @@
 namespace cubex::detail::front {
 
 template <class... Ts> struct List {};
-template <class Tree> struct Handle;
+template <class Tree, bool general = false> struct Handle;
 template <Fault fault, class... Types> struct Refusal;
 
 // The last of some types, with no recursion.
@@ -18,6 +18,11 @@ template <class First, class... Rest> struct Final<First, Rest...> {
     using type = typename decltype(pick(static_cast<First*>(nullptr), static_cast<Rest*>(nullptr)...))::type;
 };
 template <class... Ts> using LastOf = typename Final<Ts...>::type;
+
+// Types that are worked out from the operands when they are asked for.
+struct Last {};      // that of the last operand
+struct Either {};    // that in which the arms meet
+struct Returned {};  // that of a fn
 
 using PoisonTree = Node<Op::poison, Poison, 0>;
 template <bool negative, u64 magnitude>
@@ -73,6 +78,8 @@ template <Op op, class T, u64 number, class... Args> struct Changing<Node<op, T,
 template <class Tree>
 struct Copyable : std::disjunction<std::is_void<typename Yield<Tree>::type>, std::negation<Changing<Tree>>> {};
 template <class T, u64 number> struct Copyable<Node<Op::bound, T, number>> : std::true_type {};
+template <class T, u64 number, class Name> struct Copyable<Node<Op::name, T, number, Name>> : std::true_type {};
+template <class T, u64 number, class Whole> struct Copyable<Node<Op::swizzle, T, number, Whole>> : Copyable<Whole> {};
 
 // Whatever else is handed to an operation, so that the checks on it are made once and not for each lambda.
 struct Object {};
@@ -161,12 +168,11 @@ template <Fault fault, Op op, class T, u64 number, class... A>
 using MakeUnless = typename Unless<fault>::template handle<Node<op, T, number, TreeOf<A>...>>;
 
 // A macro, since a function would push the user's line out of the compiler's backtrace.
-#define CUBEX_DETAIL_CHECK_COPY(Tree)                                                                      \
-    constexpr bool copyable = Copyable<Tree>::value;                                                       \
-    static_assert(                                                                                         \
-        copyable,                                                                                          \
-        "cubex: `auto` names a recipe, not a value, and this one reads what may change, has an effect or " \
-        "involves other units: write it in place, or take its value with let(expression, [=](auto name) {...})")
+#define CUBEX_DETAIL_CHECK_COPY(Tree)                                                                                \
+    constexpr bool copyable = Copyable<Tree>::value;                                                                 \
+    static_assert(copyable,                                                                                          \
+                  "cubex: `auto` names a recipe, not a value, and this one reads what may change, has an effect or " \
+                  "involves other units: write it in place, or give its value to a Let")
 
 // Every handle has this. On a function too, it makes g++ print the tree half as often.
 #define CUBEX_DETAIL_KEEP [[nodiscard("cubex: a statement does nothing until it is returned or put in block()")]]
@@ -201,13 +207,25 @@ template <u64 number, class Tree, class I> struct Called<Op::index, number, Tree
 template <class T>
 concept Plain = sort_of<T>.is_literal() || (sort_of<T>.kind == Sort::Kind::number && sort_of<T>.lanes == 0);
 
-template <class Tree> struct Handle {
+template <class Tree, bool general> struct Handle {
     struct Expr;
 };
 
+#define CUBEX_ASSIGNMENTS(Self)                                                                                        \
+    template <class V> CUBEX_DETAIL_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) && {     \
+        return {};                                                                                                     \
+    }                                                                                                                  \
+    template <class V> CUBEX_DETAIL_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) const& { \
+        CUBEX_DETAIL_CHECK_COPY(Tree);                                                                                 \
+        return {};                                                                                                     \
+    }                                                                                                                  \
+    void operator=(const Self&) /* or C++'s own would take `a = b` for equal types */                                  \
+        requires false
+
 // Users hold this nested class, since argument-dependent lookup does not enter the template arguments of an
 // enclosing one: an operator costs the same at any depth.
-template <class Tree> struct CUBEX_DETAIL_KEEP Handle<Tree>::Expr : Members<typename Tree::type>::template base<Tree> {
+template <class Tree, bool general>
+struct CUBEX_DETAIL_KEEP Handle<Tree, general>::Expr : Members<typename Tree::type>::template base<Tree> {
     using cubex_tree = Tree;
     using cubex_yield = Yield<Tree>;
 
@@ -221,19 +239,12 @@ template <class Tree> struct CUBEX_DETAIL_KEEP Handle<Tree>::Expr : Members<type
         CUBEX_DETAIL_CHECK_COPY(Tree);
         return {};
     }
-    template <class V> CUBEX_DETAIL_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) && {
-        return {};
-    }
-    template <class V> CUBEX_DETAIL_KEEP constexpr typename Called<Op::assign, 0, Tree, V>::type operator=(V) const& {
-        CUBEX_DETAIL_CHECK_COPY(Tree);
-        return {};
-    }
-    void operator=(const Expr&)  // or C++'s own would take `a = b` for equal types
-        requires false;
+    CUBEX_ASSIGNMENTS(Expr);
 
-    /// The number of lanes, as a constant of both C++ and the kernel.
+    /// The number of lanes, or of the elements of an array, as a constant of both C++ and the kernel.
     static constexpr auto size() {
-        constexpr int lanes = sort_of<typename Yield<Tree>::type>.lanes;
+        constexpr const TypeInfo& type = type_info<typename Yield<Tree>::type>;
+        constexpr int lanes = type.is_array() ? static_cast<int>(type.count) : type.sort.lanes;
         static_assert(sort_of<typename Yield<Tree>::type>.kind != Sort::Kind::memory,
                       "cubex: size() counts the lanes of a line; the length of a buffer is len()");
         return std::integral_constant<int, lanes == 0 ? 1 : lanes>{};
@@ -241,7 +252,7 @@ template <class Tree> struct CUBEX_DETAIL_KEEP Handle<Tree>::Expr : Members<type
 };
 
 template <Op op, class T, u64 number, class... Args>
-    requires Plain<T>
+    requires(Plain<T> && op != Op::name)
 struct Handle<Node<op, T, number, Args...>> {
     struct CUBEX_DETAIL_KEEP Expr : ScalarMembers {
         using cubex_tree = Node<op, T, number, Args...>;
@@ -262,6 +273,47 @@ template <Op op, u64 number, class... Args> struct Handle<Node<op, void, number,
         using cubex_tree = Node<op, void, number, Args...>;
         using cubex_yield = Decay<void>;
     };
+};
+
+// Small vectors and their kin specialise this, for members such as `x`.
+template <class T> struct NamedParts {
+    template <class Holder> using base = List<>;
+};
+
+// What a fn gives is not known yet. It has every such member, once <cubex/linear.hpp> has added an overload of this.
+List<> parts_of_result(...);
+template <> struct NamedParts<Returned> {
+    template <class Holder> using base = decltype(parts_of_result(static_cast<Holder*>(nullptr)));
+};
+
+namespace overloads {
+struct Here {};
+}  // namespace overloads
+
+// The handle of what is, or may be, a record. It can be deduced, and its operators are looked for beside `T`.
+template <class T, class Holder>
+struct CUBEX_DETAIL_KEEP Structured : Handle<typename Holder::tree, true>::Expr,
+                                      NamedParts<T>::template base<Holder>,
+                                      overloads::Here {
+    using Tree = typename Holder::tree;
+
+    constexpr Structured() = default;
+    constexpr Structured(Structured&&) = default;
+    constexpr Structured(const Structured&) noexcept : Structured() { CUBEX_DETAIL_CHECK_COPY(Tree); }
+    CUBEX_ASSIGNMENTS(Structured);
+};
+#undef CUBEX_ASSIGNMENTS
+
+template <class T>
+concept HasParts = std::is_same_v<T, Returned> || type_info<typename Decay<T>::type>.sort.kind == Sort::Kind::record;
+
+template <class Tree>
+    requires HasParts<typename Tree::type>
+struct Handle<Tree> {
+    struct Holder {
+        using tree = Tree;
+    };
+    using Expr = Structured<typename Decay<typename Tree::type>::type, Holder>;
 };
 
 }  // namespace cubex::detail::front

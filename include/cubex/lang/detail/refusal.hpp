@@ -22,9 +22,10 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::not_an_expression,
                   "cubex: this is not a value or a statement of a kernel; only let, fn, over and the loops over a "
                   "range take a lambda");
-    static_assert(fault != Fault::stray_declaration,
-                  "cubex: var, local, shared and scratch declare a name only as operands of let, as in let(var(0_c), "
-                  "[=](auto name) {...}); ref is for let and the arguments of a fn");
+    static_assert(
+        fault != Fault::stray_declaration,
+        "cubex: var, local, shared and scratch declare a name: write var(name = value) for a Var, var(name) for a "
+        "VarOf, or make it an operand of let; ref is for let and the arguments of a fn");
     static_assert(fault != Fault::uncalled_len, "cubex: len is a function: write x.len()");
     static_assert(fault != Fault::increment, "cubex: a kernel has no ++ or --: write x += 1_c");
     static_assert(fault != Fault::dropped_value,
@@ -41,8 +42,9 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "cubex: this literal does not fit the type that it meets; alone, a literal is a u32, an i32 or an "
                   "f32, and cast<T>(literal) gives it another type");
     static_assert(fault != Fault::no_operator,
-                  "cubex: a struct or a tuple has no operators: work on its members, or declare the operator before "
-                  "this use, as in auto operator+(Of<Point> auto a, Of<Point> auto b)");
+                  "cubex: a struct or a tuple has no operators: work on its members, or declare the operator for these "
+                  "types before this use, in the struct's namespace or the global one, as in auto operator+(Of<Point> "
+                  "auto a, Of<Point> auto b)");
     static_assert(fault != Fault::needs_number, "cubex: this operation takes integers or floats");
     static_assert(fault != Fault::needs_integer, "cubex: this operation takes integers");
     static_assert(fault != Fault::needs_float, "cubex: this operation takes floats: use cast<f32>(x)");
@@ -55,19 +57,44 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "cubex: this takes a tile: a shared array of scalars with two axes, or what tile_of gives of one "
                   "with at least two");
     static_assert(fault != Fault::needs_fragment,
-                  "cubex: this takes a fragment: declare a fragment_a, a fragment_b or an accumulator in a let");
+                  "cubex: this takes a fragment: declare a fragment_a, a fragment_b or an accumulator");
     static_assert(fault != Fault::needs_barrier, "cubex: this takes one of some phase_barriers, as in full[stage]");
     static_assert(fault != Fault::needs_tensor,
                   "cubex: a tile is loaded from an InTensor and stored to an OutTensor, of 2 to 5 axes");
-    static_assert(fault != Fault::needs_range, "cubex: for_ and unroll take a range(...) and a lambda");
+    static_assert(fault != Fault::needs_range,
+                  "cubex: for_ and unroll take a range(...), after a Let or before a lambda");
+    static_assert(fault != Fault::needs_let,
+                  "cubex: a Let comes before each range or extent, as in for_(i, range(n), statements...); over and "
+                  "over_cubes take one to three, of type usize");
+    static_assert(
+        fault != Fault::needs_var,
+        "cubex: var takes name = value for a Var, or the name of a VarOf; a Let is defined by name = value alone");
+    static_assert(fault != Fault::needs_vector,
+                  "cubex: this takes a Vec, or a Complex for re and im, that has such a part; cross takes two of 3");
+    static_assert(fault != Fault::needs_matrix,
+                  "cubex: these shapes do not suit: a sum takes two Mats of one shape, a product needs the columns of "
+                  "the first to be the rows of the second, and trace, determinant and inverse take a square Mat");
+    static_assert(fault != Fault::bad_name,
+                  "cubex: a Let or a Var has the type of a value, such as f32. A Let may be a slice, as const f32[], "
+                  "and an array is a VarOf<\"tile\", shared<f32, 64>>");
+    static_assert(fault != Fault::bad_parts, "cubex: tuple(a, b) = value takes a tuple with one part for each name");
+    static_assert(fault != Fault::bad_letters,
+                  "cubex: swizzle takes 1 to 4 of the letters xyzw that its Vec has, as in swizzle<\"zyx\">(v)");
+    static_assert(fault != Fault::bad_vector,
+                  "cubex: a Vec has 2, 3 or 4 lanes, and a Mat as many rows, each a Vec of one type");
+    static_assert(fault != Fault::other_memory,
+                  "cubex: this is not the memory that the Let was declared for: const T[] names a slice of an In, T[] "
+                  "one that may be written, and decltype(expression) anything else");
     static_assert(fault != Fault::needs_lambda,
-                  "cubex: the last operand here is a lambda, such as [=](auto name) { return ...; }");
+                  "cubex: the last operand here is a lambda, such as [=](auto name) { return ...; }; for plain "
+                  "statements, put a Let before each range or extent");
     static_assert(fault != Fault::storage_only, "cubex: e4m3 and e5m2 are for storage: cast to f16 or f32 to compute");
     static_assert(fault != Fault::bad_condition,
                   "cubex: a condition is one bool: compare a number, or reduce a line with any() or all()");
     static_assert(fault != Fault::bad_element,
                   "cubex: this is not an element type: use bool, i8 to u64, a float, a Line of 1, 2, 4, 8 or 16 of one "
-                  "of those, an enum, or a struct adapted with Boost.Hana. A buffer cannot hold usize or isize, nor a "
+                  "of those, an enum, a std::array, or a struct adapted with Boost.Hana. A buffer cannot hold usize or "
+                  "isize, nor a "
                   "table lines or structs");
     static_assert(fault != Fault::bad_width, "cubex: a line has 1, 2, 4, 8 or 16 lanes");
     static_assert(fault != Fault::bad_index, "cubex: an index is one integer, and a literal index must be in range");
@@ -89,13 +116,15 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "1 to 8192 arrivals; a named barrier is below 15, for a multiple of 32 units; and registers are 24 "
                   "to 256, in eights");
     static_assert(fault != Fault::bad_member,
-                  "cubex: this does not match the members of the struct, as it is adapted with Boost.Hana");
+                  "cubex: this does not match the members of the struct, as it is adapted with Boost.Hana, or the "
+                  "elements of the array");
     static_assert(fault != Fault::bad_bit_cast,
                   "cubex: bit_cast needs types of the same size, and neither may be bool, usize or isize");
     static_assert(fault != Fault::bad_atomic,
                   "cubex: an atomic takes one number of 16, 32 or 64 bits, and the bit operations take only integers");
     static_assert(fault != Fault::bad_format,
-                  "cubex: the text must have one {} for each value, and a value is a scalar or a line; write a brace "
+                  "cubex: the text must have one {} for each value, or a format that suits it such as {:8.3f} or "
+                  "{:#x}; write a brace "
                   "as {{ or }}");
     static_assert(fault != Fault::bad_case,
                   "cubex: switch_ takes an integer, then case_(literals..., body) any number of times, then at most "
@@ -103,7 +132,7 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::not_indexable, "cubex: only a buffer, an array, a line or a tuple takes [index]");
     static_assert(fault != Fault::not_writable,
                   "cubex: this cannot be assigned: a value of let and an argument of a fn are read-only; declare it "
-                  "with var(...), or pass it as ref(...)");
+                  "as a Var, or pass it as ref(...)");
     static_assert(fault != Fault::writes_input, "cubex: an In or a table is read-only: make the parameter an Out");
     static_assert(fault != Fault::too_large,
                   "cubex: this is too large: an expression may have 4096 nodes, and a kernel 60000 at a depth of 400, "
@@ -118,9 +147,9 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(
         fault != Fault::returns_nothing,
         "cubex: this lambda returns nothing: return its statement or value, and join several with block(...)");
-    static_assert(
-        fault != Fault::wrong_arity,
-        "cubex: this lambda cannot take the names that are bound for it: it needs one `auto` parameter for each");
+    static_assert(fault != Fault::wrong_arity,
+                  "cubex: this lambda cannot take the names that are bound for it: it needs one `auto` parameter for "
+                  "each, and in a let for each part of a tuple");
     static_assert(fault != Fault::escapes,
                   "cubex: a buffer or an array cannot be the result of a let, a fn or a block");
     static_assert(fault != Fault::bad_parameter,
