@@ -12,6 +12,13 @@ namespace {
 // What only the passes leave: operations on the halves of a u32.
 u64 packed_result(const Instruction& inst, u64 a, u64 b, u64 c) {
     if (inst.op == Op::unpack_f16) return convert(a & 0xFFFF, Elem::f16, Elem::f32);
+    if (inst.op == Op::unpack_e4m3_pair)
+        return convert(a & 0xFF, Elem::e4m3, Elem::f16) | convert(a >> 8 & 0xFF, Elem::e4m3, Elem::f16) << 16;
+    if (inst.op == Op::pack_fp8_pair) {
+        const auto to = static_cast<Elem>(inst.number);
+        return inst.operand == Elem::f32 ? convert(a, Elem::f32, to) | convert(b, Elem::f32, to) << 8
+                                         : convert(a & 0xFFFF, Elem::f16, to) | convert(a >> 16, Elem::f16, to) << 8;
+    }
     if (inst.op != Op::pairwise) {
         const Elem half = inst.op == Op::pack_bf16 ? Elem::bf16 : Elem::f16;
         return convert(a, Elem::f32, half) | convert(b, Elem::f32, half) << 16;
@@ -70,6 +77,9 @@ void Machine::compute(const Instruction& inst) {
         case Op::pack_f16:
         case Op::pack_bf16:
         case Op::pack_exact_f16:
+        case Op::native_pack_f16:
+        case Op::pack_fp8_pair:
+        case Op::unpack_e4m3_pair:
         case Op::unpack_f16:
         case Op::pairwise: return each([&](u64 a, u64 b, u64 c) { return packed_result(inst, a, b, c); });
         default:

@@ -102,6 +102,8 @@ void Gpu::read_properties() {
     if (!v12.shaderRoundingModeRTEFloat32) lacks("shaderRoundingModeRTEFloat32");
     if (!v12.shaderSignedZeroInfNanPreserveFloat64 || !v12.shaderRoundingModeRTEFloat64)
         capabilities.features &= ~feature_f64;
+    if (!v12.shaderSignedZeroInfNanPreserveFloat16 || !v12.shaderRoundingModeRTEFloat16)
+        capabilities.features &= ~feature_f16;
 
     const bool can_pin = (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
     max_pinned_planes = can_pin ? v13.maxComputeWorkgroupSubgroups : 0;

@@ -16,6 +16,7 @@ template <int tag, int count> struct NewerFeatures {
 using ReconvergenceFeatures = NewerFeatures<1000434000, 1>;
 using MatrixFeatures = NewerFeatures<1000506000, 2>;  // the matrices, and their robust access
 using Bf16Features = NewerFeatures<1000141000, 3>;    // the type, its dot product, and its matrices
+using Fp8Features = NewerFeatures<1000567000, 2>;     // the types, and their matrices
 
 // A product of cooperative matrices that a device has.
 struct MatrixProduct {

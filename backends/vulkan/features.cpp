@@ -30,6 +30,8 @@ void Features::Chain::merge(const VkBaseInStructure& given) {
     whole(reconvergence);
     whole(matrices);
     whole(bfloat);
+    whole(atomic_float2);
+    whole(fp8);
 
 #define CUBEX_PART(tag, Name, version, feature)                            \
     if (given.sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##tag##_FEATURES) \
@@ -45,6 +47,7 @@ void Features::Chain::merge(const VkBaseInStructure& given) {
     CUBEX_PART(SHADER_SUBGROUP_EXTENDED_TYPES, ShaderSubgroupExtendedTypes, v12, shaderSubgroupExtendedTypes);
     CUBEX_PART(SHADER_ATOMIC_INT64, ShaderAtomicInt64, v12, shaderBufferInt64Atomics);
     CUBEX_PART(SHADER_ATOMIC_INT64, ShaderAtomicInt64, v12, shaderSharedInt64Atomics);
+    CUBEX_PART(SHADER_INTEGER_DOT_PRODUCT, ShaderIntegerDotProduct, v13, shaderIntegerDotProduct);
     CUBEX_PART(MAINTENANCE_4, Maintenance4, v13, maintenance4);
     CUBEX_PART(SUBGROUP_SIZE_CONTROL, SubgroupSizeControl, v13, subgroupSizeControl);
     CUBEX_PART(SUBGROUP_SIZE_CONTROL, SubgroupSizeControl, v13, computeFullSubgroups);
@@ -62,9 +65,11 @@ std::vector<const char*> Features::Chain::link(const Extensions& available) {
     chain(core, v13);
     if (use(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) chain(core, shared);
     if (use(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(core, atomic_float);
+    if (use(VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)) chain(core, atomic_float2);
     if (use("VK_KHR_shader_maximal_reconvergence")) chain(core, reconvergence);
     if (use("VK_KHR_cooperative_matrix")) chain(core, matrices);
     if (use("VK_KHR_shader_bfloat16")) chain(core, bfloat);
+    if (use("VK_EXT_shader_float8")) chain(core, fp8);
     return names;
 }
 
@@ -104,6 +109,7 @@ void Features::take(const Chain& offered) {
     CUBEX_TAKE(v12.shaderBufferInt64Atomics);
     CUBEX_TAKE(v12.shaderSharedInt64Atomics);
     CUBEX_TAKE(v13.maintenance4);
+    CUBEX_TAKE(v13.shaderIntegerDotProduct);
     CUBEX_TAKE(v13.subgroupSizeControl);
     CUBEX_TAKE(v13.computeFullSubgroups);
     CUBEX_TAKE(shared.workgroupMemoryExplicitLayout);
@@ -112,10 +118,17 @@ void Features::take(const Chain& offered) {
     CUBEX_TAKE(shared.workgroupMemoryExplicitLayout16BitAccess);
     CUBEX_TAKE(atomic_float.shaderBufferFloat32AtomicAdd);
     CUBEX_TAKE(atomic_float.shaderSharedFloat32AtomicAdd);
+    CUBEX_TAKE(atomic_float.shaderBufferFloat64AtomicAdd);
+    CUBEX_TAKE(atomic_float.shaderSharedFloat64AtomicAdd);
+    CUBEX_TAKE(atomic_float2.shaderBufferFloat32AtomicMinMax);
+    CUBEX_TAKE(atomic_float2.shaderSharedFloat32AtomicMinMax);
+    CUBEX_TAKE(atomic_float2.shaderBufferFloat64AtomicMinMax);
+    CUBEX_TAKE(atomic_float2.shaderSharedFloat64AtomicMinMax);
     CUBEX_TAKE(reconvergence.has[0]);
     CUBEX_TAKE(matrices.has[0]);
     CUBEX_TAKE(bfloat.has[0]);
     CUBEX_TAKE(bfloat.has[2]);
+    CUBEX_TAKE(fp8.has[0]);
 #undef CUBEX_TAKE
 }
 
@@ -130,7 +143,8 @@ const char* Features::missing() const {
 }
 
 u32 Features::optional() const {
-    const auto& [core, v11, v12, v13, shared, atomic_float, reconvergence, matrices, bfloat] = enabled_;
+    const auto& [core, v11, v12, v13, shared, atomic_float, atomic_float2, reconvergence, matrices, bfloat, fp8] =
+        enabled_;
     u32 set = 0;
     if (core.features.shaderFloat64) set |= feature_f64;
     if (v12.shaderInt8 && v12.storageBuffer8BitAccess) set |= feature_bytes;
@@ -146,6 +160,15 @@ u32 Features::optional() const {
     if (v12.shaderSharedInt64Atomics) set |= feature_shared_atomic_64;
     if (atomic_float.shaderBufferFloat32AtomicAdd && atomic_float.shaderSharedFloat32AtomicAdd)
         set |= feature_atomic_add_f32;
+    if (atomic_float.shaderBufferFloat64AtomicAdd && atomic_float.shaderSharedFloat64AtomicAdd)
+        set |= feature_atomic_add_f64;
+    if (atomic_float2.shaderBufferFloat32AtomicMinMax && atomic_float2.shaderSharedFloat32AtomicMinMax)
+        set |= feature_atomic_min_max_f32;
+    if (atomic_float2.shaderBufferFloat64AtomicMinMax && atomic_float2.shaderSharedFloat64AtomicMinMax)
+        set |= feature_atomic_min_max_f64;
+    if (v13.shaderIntegerDotProduct) set |= feature_dot_product;
+    if (v12.shaderFloat16) set |= feature_f16;
+    if (fp8.has[0]) set |= feature_fp8;
     if (matrices.has[0] && v12.shaderFloat16) set |= feature_matrix_f16 | feature_small_matrix_f16;
     if (matrices.has[0] && bfloat.has[0] && bfloat.has[2]) set |= feature_matrix_bf16;
     if (matrices.has[0]) set |= feature_matrix_i8 | feature_small_matrix_i8;

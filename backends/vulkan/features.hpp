@@ -51,9 +51,12 @@ private:
             tagged<decltype(shared)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR);
         VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float =
             tagged<decltype(atomic_float)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
+        VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomic_float2 =
+            tagged<decltype(atomic_float2)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT);
         ReconvergenceFeatures reconvergence;
         MatrixFeatures matrices;
         Bf16Features bfloat;
+        Fp8Features fp8;
 
         // Links the structures that the device knows, and returns their extensions.
         std::vector<const char*> link(const Extensions& available);

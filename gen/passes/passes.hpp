@@ -39,6 +39,13 @@ Function split_arrays(const Function& function, bool clears);
 // Replaces a pure instruction with an equal one that is in scope.
 Function share_values(const Function& function);
 
+// The same, and likewise a load from a buffer that cannot change, with its bounds check.
+Function share_loads(const Function& function, const Kernel& kernel);
+
+// Needs shared values. Joins the loads, or the stores, that fill an aligned range of up to 16 bytes of a buffer, where
+// they have one guard and nothing between them could tell.
+Function merge_accesses(const Function& function, const Kernel& kernel, Op access);
+
 // Drops what nothing observes, and assumptions unless they are kept.
 Function remove_dead_code(const Function& function, bool keep_assumptions);
 
@@ -78,6 +85,19 @@ Function lower_accesses(const Function& function, u32 widest_access);
 // Leaves shuffles on u32 alone, matches on unsigned integers, and sums and products on unsigned integers of at least 32
 // bits or on floats.
 Function widen_plane_operands(const Function& function);
+
+// Needs lowered accesses. Has the target's own conversions, which take two lanes, do each cast to fp8 or from e4m3.
+Function pair_fp8_casts(const Function& function);
+
+// What a target's arithmetic on two f16 also has.
+struct Pairs {
+    bool has_bf16;
+    bool rounds_fma_once;
+};
+
+// Needs lowered accesses. Computes two lanes at once in those expressions over lines of halves that have no need of
+// f32.
+Function pack_halves(const Function& function, Pairs pairs);
 
 // Needs lowered accesses. Leaves lines only as what is loaded, stored or balloted, with `line` and `extract`.
 Function split_lines(const Function& function);

@@ -63,6 +63,13 @@ void flatten_kernel(Run& run, const Kernel& kernel, const Target& target) {
     check_barriers(run.function(), kernel, target);
 }
 
+void combine_accesses(Run& run, const Kernel& kernel, const Target& target) {
+    CUBEX_PASS(share_loads, kernel);
+    if (target.widest_access == 1) return;
+    CUBEX_PASS(merge_accesses, kernel, Op::load);
+    CUBEX_PASS(merge_accesses, kernel, Op::store);
+}
+
 void lower_lines(Run& run, u32 widest_access) {
     CUBEX_PASS(lower_accesses, widest_access);
     CUBEX_PASS(widen_plane_operands);
@@ -115,10 +122,10 @@ Function lower_alone(const Function& function, u32 widest_access, u32 needs, std
     flatten_control(run);
     lower_lines(run, widest_access);
     make_floats_wide(run);
-    lower_operations(
-        run,
-        nullptr,
-        needs | needs_rsqrt | needs_wide_mul_hi | needs_reverse_bits | needs_bf16_packing | needs_f16_packing);
+    lower_operations(run,
+                     nullptr,
+                     needs | needs_rsqrt | needs_wide_mul_hi | needs_reverse_bits | needs_bf16_packing |
+                         needs_f16_packing | needs_byte_permute | needs_byte_dot);
     simplify(run);
     tidy(run, false);
     return run.finish();
@@ -166,6 +173,7 @@ Lowered lower_device(const Kernel& kernel, const Lowering& lowering, std::vector
     CUBEX_PASS(lower_atomics);
     CUBEX_PASS(widen_atomics);
 
+    combine_accesses(run, kernel, target);
     lower_lines(run, target.widest_access);
     lowering.with_lines(run);
     make_floats_wide(run);

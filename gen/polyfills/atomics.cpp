@@ -32,10 +32,10 @@ template <class... Ts> void define_sub(Definitions& all) {
 
 void define_atomics(Definitions& all) {
     define_sub<i32, u32, i64, u64, f32, f64>(all);
-    define_by_exchange<Op::atomic_min, Op::min, f32, u32>(all, always);
-    define_by_exchange<Op::atomic_max, Op::max, f32, u32>(all, always);
-    define_by_exchange<Op::atomic_min, Op::min, f64, u64>(all, always);
-    define_by_exchange<Op::atomic_max, Op::max, f64, u64>(all, always);
+    define_by_exchange<Op::atomic_min, Op::min, f32, u32>(all, needs_atomic_min_max_f32);
+    define_by_exchange<Op::atomic_max, Op::max, f32, u32>(all, needs_atomic_min_max_f32);
+    define_by_exchange<Op::atomic_min, Op::min, f64, u64>(all, needs_atomic_min_max_f64);
+    define_by_exchange<Op::atomic_max, Op::max, f64, u64>(all, needs_atomic_min_max_f64);
     define_by_exchange<Op::atomic_add, Op::add, f32, u32>(all, needs_atomic_add_f32);
     define_by_exchange<Op::atomic_add, Op::add, f64, u64>(all, needs_atomic_add_f64);
 }

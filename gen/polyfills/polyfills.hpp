@@ -18,7 +18,11 @@ enum Need : u32 {
     needs_plane_match = 1U << 8,
     needs_atomic_add_f32 = 1U << 9,
     needs_atomic_add_f64 = 1U << 10,
-    as_in_c = 1U << 11,         // where C's library is all that there is
+    needs_atomic_min_max_f32 = 1U << 11,
+    needs_atomic_min_max_f64 = 1U << 12,
+    needs_byte_permute = 1U << 13,
+    needs_byte_dot = 1U << 14,
+    as_in_c = 1U << 15,         // where C's library is all that there is
     first_own_need = 1U << 16,  // from here on they are a target's, for its own polyfills
 };
 

@@ -1,5 +1,6 @@
 // The kernel language, in namespace cubex::lang.
 #pragma once
+#include <cubex/lang/bits.hpp>
 #include <cubex/lang/collectives.hpp>
 #include <cubex/lang/debug.hpp>
 #include <cubex/lang/exports.hpp>

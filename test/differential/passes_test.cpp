@@ -81,7 +81,7 @@ TEST_CASE("the passes for CUDA keep the meaning of random programs") {
 }
 
 TEST_CASE("the passes for Vulkan keep the meaning of random programs") {
-    check_programs(gen::vulkan::Profile(), gen::vulkan::Profile(false));
+    check_programs(gen::vulkan::Profile(), gen::vulkan::Profile(~0U));
 }
 
 TEST_CASE("random programs hold every exact operation and every kind of control flow") {

@@ -125,6 +125,10 @@ Value Maker::bits_of(Value value) {
 
 Value Maker::integer_operation(Type type) {
     using enum Op;
+    if (type.elem == Elem::u32 && random_.one_in(8)) {
+        const Op op = random_.among({permute_bytes, permute_bytes, dot_i8, dot_u8, dot_i8_u8});
+        return emit(op, type, {value_of(type), value_of(type), value_of(type)});
+    }
     const Op op = random_.one_in(2)
                       ? random_.among({add, add, sub, mul, div, rem, bit_and, bit_or, bit_xor, shl, shr, min, max})
                       : random_.among({neg,

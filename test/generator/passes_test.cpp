@@ -1,4 +1,5 @@
 // What the passes promise about the code that they leave. The device suites test what it computes.
+#include <boost/hana/define_struct.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cubex/lang.hpp>
@@ -20,7 +21,22 @@ namespace {
 const gen::cuda::Architecture cuda(80, false);
 const gen::vulkan::Profile vulkan;
 
+using Sizes = std::vector<u32>;
+
+template <int alignment> struct alignas(alignment) Pair {
+    BOOST_HANA_DEFINE_STRUCT(Pair, (f32, first), (i32, second));
+};
+
 struct Code : gen::Lowered {
+    // The bytes of each such access to a buffer.
+    [[nodiscard]] Sizes accesses(Op op) const {
+        Sizes sizes;
+        gen::walk(function.body, [&](const gen::Inst& inst) {
+            if (inst.op == op && gen::root_of(inst.args[0])->op == Op::buffer)
+                sizes.push_back(inst.args[0]->type.bytes());
+        });
+        return sizes;
+    }
     template <class Test> [[nodiscard]] int count_if(const Test& test) const {
         int found = 0;
         gen::walk(function.body, [&](const gen::Inst& inst) { found += test(inst) ? 1 : 0; });
@@ -87,14 +103,80 @@ TEST_CASE("a whole plane uses the bare instructions, and a parted one a ballot")
           })).count(Op::warp_ballot) == 1);
 }
 
-TEST_CASE("a line of halves moves in one access, and is computed in pairs on CUDA") {
+TEST_CASE("a line of halves moves in one access, and is computed in pairs") {
     constexpr auto k = kernel(
         [](Out<"y", Line<f16, 8>> y) { return over(y.len(), [=](auto i) { return y[i] = y[i] * y[i] + 1_c; }); });
     CHECK(lower(k).count(Op::pairwise) == 4);
+    CHECK(lower(k, vulkan).count(Op::pairwise) == 4);
+    CHECK(lower(k, gen::vulkan::Profile(cubex::detail::feature_f16)).count(Op::pairwise) == 0);
     for (const gen::Lowering& target : {std::cref<gen::Lowering>(cuda), std::cref<gen::Lowering>(vulkan)}) {
         CHECK(lower(k, target).count_if(
                   [](const gen::Inst& inst) { return inst.op == Op::store && inst.args[1]->type.bytes() == 16; }) == 1);
     }
+}
+
+TEST_CASE("fp8 is converted two lanes at a time where the device can") {
+    const gen::cuda::Architecture ada(89, false);
+    constexpr auto widen =
+        kernel([](In<"x", Line<e4m3, 8>> x, Out<"y", Line<f16, 8>> y) { return y[0_c] = cast<f16>(x[0_c]); });
+    constexpr auto by_lanes = kernel([](In<"x", Line<e4m3, 8>> x, Out<"y", Line<f16, 8>> y) {
+        return unroll(range(8_c), [=](auto j) { return y[0_c][j] = cast<f16>(x[0_c][j]); });
+    });
+    constexpr auto narrow =
+        kernel([](In<"x", Line<f32, 8>> x, Out<"y", Line<e5m2, 8>> y) { return y[0_c] = cast<e5m2>(x[0_c]); });
+    CHECK(lower(widen, ada).count(Op::unpack_e4m3_pair) == 4);
+    CHECK(lower(by_lanes, ada).count(Op::unpack_e4m3_pair) == 4);
+    CHECK(lower(narrow, ada).count(Op::pack_fp8_pair) == 4);
+    CHECK(lower(widen, cuda).count(Op::unpack_e4m3_pair) == 0);
+    CHECK(lower(widen, gen::vulkan::Profile(cubex::detail::feature_fp8)).count(Op::unpack_e4m3_pair) == 0);
+}
+
+TEST_CASE("Vulkan's own float atomics and dot products are used only with their features") {
+    constexpr auto k = kernel([](In<"x", Line<i8, 8>> x, Out<"y", f64> y) {
+        return block(atomic_add(y[0_c], cast<f64>(packed_dot(x[0_c], x[1_c]))), atomic_max(y[1_c], 2_c));
+    });
+    const Code own = lower(k, vulkan);
+    CHECK(std::array{own.count(Op::dot_i8), own.count(Op::atomic_add), own.count(Op::atomic_max)} ==
+          std::array{2, 1, 1});
+    const Code plain = lower(k, gen::vulkan::Profile(~0U));
+    CHECK(plain.count(Op::dot_i8) + plain.count(Op::atomic_add) + plain.count(Op::atomic_max) == 0);
+}
+
+TEST_CASE("equal loads of an input are one, with their bounds checks") {
+    constexpr auto k = kernel([](In<"at", u32> at, In<"x", u32> x, Out<"y", u32> y) {
+        auto v = x[at[unit_pos]];
+        return block(y[0_c] = v * v, if_(v > 3_c, y[1_c] = v));
+    });
+    CHECK(lower(k).accesses(Op::load) == Sizes{4, 4});
+    CHECK(lower(kernel([](In<"x", u32, in_place> x, Out<"y", u32> y) {
+              return block(y[0_c] = x[0_c] + 1_c, y[1_c] = x[0_c]);
+          })).accesses(Op::load) == Sizes{4, 4});
+}
+
+TEST_CASE("accesses that fill an aligned range become one") {
+    constexpr auto lanes = kernel([](In<"x", Line<u16, 16>> x, Out<"y", Line<u16, 16>> y) {
+        return unroll(range(15_c), [=](auto j) { return y[unit_pos][j] += x[unit_pos][j]; });
+    });
+    CHECK(lower(lanes).accesses(Op::store) == Sizes{16, 8, 4, 2});
+    CHECK(lower(lanes, vulkan).accesses(Op::load) == Sizes{16, 16, 8, 8, 4, 4, 2, 2});
+    CHECK(lower(kernel([](In<"x", Pair<8>> x, Out<"y", Pair<8>> y) {
+              return y[unit_pos] = x[unit_pos];
+          })).accesses(Op::load) == Sizes{8});
+}
+
+TEST_CASE("accesses stay apart where they are not aligned, have different guards, or something could tell") {
+    CHECK(lower(kernel([](In<"x", Pair<4>> x, Out<"y", Pair<4>> y) {
+              return y[unit_pos] = x[unit_pos];
+          })).accesses(Op::load) == Sizes{4, 4});
+    CHECK(lower(unchecked(kernel([](In<"x", Line<u32, 4>> x, Out<"y", u32> y) {
+              return y[0_c] = as_scalars(x)[unit_pos] + as_scalars(x)[unit_pos + 1_c];
+          }))).accesses(Op::load) == Sizes{4, 4});
+    CHECK(lower(kernel([](In<"x", Line<u32, 4>> x, Out<"y", u32> y) {
+              return y[0_c] = as_scalars(x)[unit_pos * 2_c] + as_scalars(x)[unit_pos * 2_c + 1_c];
+          })).accesses(Op::load) == Sizes{4, 4});
+    CHECK(lower(kernel(cube<64>, [](Out<"y", Line<u32, 2>> y) {
+              return block(y[unit_pos][0_c] = 1_c, sync_cube, y[unit_pos][1_c] = 2_c);
+          })).accesses(Op::store) == Sizes{4, 4});
 }
 
 TEST_CASE("Vulkan fuses a product with a sum unless it is precise") {

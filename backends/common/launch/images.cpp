@@ -20,7 +20,13 @@ constexpr const char* feature_names[] = {"f64",
                                          "cooperative matrices of bf16",
                                          "cooperative matrices of i8",
                                          "cooperative matrices of f16",
-                                         "cooperative matrices of i8"};
+                                         "cooperative matrices of i8",
+                                         "integer dot products",
+                                         "f16 arithmetic",
+                                         "fp8 conversions",
+                                         "f64 atomic addition",
+                                         "f32 atomic min and max",
+                                         "f64 atomic min and max"};
 
 bool fits_image(const Adapter& device, const Image& image, Objection& object) {
     if (!device.suits_driver(image.platform, object)) return false;

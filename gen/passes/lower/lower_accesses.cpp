@@ -51,12 +51,12 @@ private:
         return results;
     }
 
-    Value lower_load(const Inst& place) {
+    Value lower_load(const Inst& place, u64 cache) {
         const Type piece = piece_of(place);
         const u32 count = place.type.bytes() / piece.bytes();
         const Values pieces = guarded(place, std::vector(count, piece), [&] {
             Values loaded;
-            for (u32 i = 0; i < count; ++i) loaded.push_back(load(piece_at(place, piece, i)));
+            for (u32 i = 0; i < count; ++i) loaded.push_back(emit(Op::load, piece, {piece_at(place, piece, i)}, cache));
             return loaded;
         });
         Values lanes;
@@ -67,7 +67,7 @@ private:
         return cast(bit_cast(line(lanes), {Elem::u8, place.type.lanes}), Elem::boolean);
     }
 
-    void lower_store(const Inst& place, Value value) {
+    void lower_store(const Inst& place, Value value, u64 cache) {
         const Type piece = piece_of(place);
         const int count = static_cast<int>(place.type.bytes() / piece.bytes());
         const Value bits = bit_cast(value->type.elem == Elem::boolean ? cast(value, Elem::u8) : value,
@@ -77,7 +77,7 @@ private:
                 Values lanes;
                 for (int lane = 0; lane < piece.lanes; ++lane) lanes.push_back(extract(bits, i * piece.lanes + lane));
                 const Value whole = line(lanes);
-                store(piece_at(place, piece, static_cast<u32>(i)), whole);
+                emit(Op::store, {}, {piece_at(place, piece, static_cast<u32>(i)), whole}, cache);
             }
             return Values{};
         });
@@ -109,9 +109,9 @@ private:
             return remake(old, old.type, args);
         }
         if (old.args.empty() || old.args[0]->op != Op::address) return copy(old);
-        if (old.op == Op::load) return lower_load(*old.args[0]);
+        if (old.op == Op::load) return lower_load(*old.args[0], old.number);
         if (old.op != Op::store) return lower_atomic(old);
-        lower_store(*old.args[0], get(old.args[1]));
+        lower_store(*old.args[0], get(old.args[1]), old.number);
         return nullptr;
     }
 

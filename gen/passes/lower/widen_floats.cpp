@@ -49,9 +49,15 @@ class FloatWidener : public Rewriter {
     Value unrounded(Value old) { return is_unrounded(old) ? Rewriter::get(old) : rounded(old); }
 
     Value lower_cast(const Inst& old) {
+        if (old.args[0]->type == Elem::e5m2 && old.type == Elem::f16) {
+            const Value bits = cast(get(old.args[0]), Elem::u16);
+            return apply(Op::native_shl, {bits, like(bits, 8)});
+        }
         const Value value = rounded(old.args[0]);
         if (!is_narrow_float(old.type.elem)) return cast(value, old.type.elem);
-        const bool exact = value->type == Elem::f32 || value->type.bits() < 32;
+        // An integer that an f32 does not hold is beyond the range of any narrow float but bf16.
+        const bool exact =
+            value->type == Elem::f32 || value->type.bits() < 32 || (is_int(value->type.elem) && old.type != Elem::bf16);
         return narrowed(exact ? cast(value, Elem::f32) : emit(Op::round_to_odd, Elem::f32, {value}), old.type.elem);
     }
 

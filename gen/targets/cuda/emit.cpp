@@ -4,6 +4,7 @@
 #include <set>
 
 #include "targets/cpp_printer.hpp"
+#include "targets/cuda/instructions.hpp"
 
 namespace cubex::detail::gen::cuda {
 namespace {
@@ -32,21 +33,6 @@ template <u32 stride, u32 offset, class Index> __device__ __forceinline__ char* 
 }
 
 )";
-
-// The instruction for both halves of a word. Before sm_90, bf16 has only a fused sum and product.
-std::string pairwise_instruction(const Inst& inst) {
-    const auto op = static_cast<Op>(inst.number >> 8);
-    const Elem elem = static_cast<Elem>(inst.number & 0xFF);
-    const auto through_fma = [](const char* constant, const char* operands) {
-        return concat("{.reg .b32 k; mov.b32 k, ", constant, "; fma.rn.bf16x2 %0, ", operands, ";}");
-    };
-    if (elem == Elem::bf16 && op == Op::add) return through_fma("0x3F803F80", "%1, k, %2");
-    if (elem == Elem::bf16 && op == Op::sub) return through_fma("0xBF80BF80", "%2, k, %1");
-    if (elem == Elem::bf16 && op == Op::mul) return through_fma("0x80008000", "%1, %2, k");
-    constexpr const char* operands[] = {"%1;", "%1, %2;", "%1, %2, %3;"};
-    const bool rounds = is_among(op, OpGroup::polynomial, Op::fma);
-    return concat(info(op).name, rounds ? ".rn." : ".", spell(elem), "x2 %0, ", operands[inst.args.size() - 1]);
-}
 
 std::string atomic_function(Op op) {
     if (op == Op::atomic_exchange) return "atomicExch";
@@ -176,6 +162,32 @@ private:
                     kind.touches_memory ? R"( : "memory");)" : ");"));
     }
 
+    // It is volatile, or it might be lifted out of its bounds check.
+    void print_hinted(const Inst& inst) {
+        const bool loads = inst.op == Op::load;
+        const bool is_constant = kernel_.is_input(*root_of(inst.args[0]));
+        const Type type = loads ? inst.type : inst.args[1]->type;
+        const std::string name = fresh(inst);
+        line(concat(type_name(type), ' ', name, loads ? "" : " = " + operand(inst.args[1], true), ';'));
+
+        const char kind = is_float(type.elem) ? (type.bits() == 64 ? 'd' : 'f') : type.bits() == 64 ? 'l' : 'r';
+        std::string lanes;
+        for (int lane = 0; lane < type.lanes; ++lane) {
+            lanes += concat(lane == 0 ? "\"" : ", \"",
+                            loads ? "=" : "",
+                            kind,
+                            "\"(",
+                            name,
+                            type.lanes == 1 ? "" : concat('.', "xyzw"[lane]),
+                            ')');
+        }
+        line(concat("asm volatile(\"",
+                    hinted_access(inst, is_constant, architecture_),
+                    loads ? concat("\" : ", lanes, " : ") : concat("\" : : ", lanes, ", "),
+                    fill(inst, "\"l\"(__cvta_generic_to_global(&$0))"),
+                    is_constant ? ");" : R"( : "memory");)"));
+    }
+
     static const char* pointer_pattern(const Inst& array) {
         return array.op == Op::shared   ? "u32(__cvta_generic_to_shared(@0))"
                : array.op == Op::buffer ? "u64(@0)"
@@ -248,6 +260,7 @@ private:
             case Op::count_ones: return "u32(__popc(@0))";
             case Op::leading_zeros: return "u32(__clz(@0))";
             case Op::reverse_bits: return "__brev(@0)";
+            case Op::permute_bytes: return "__byte_perm(@0, @1, @2)";
             case Op::native_cast:
                 if (inst.args[0]->type != Elem::f32 || bits_of(elem) != 32) return "";
                 return is_signed(elem) ? "__float2int_rz(@0)" : "__float2uint_rz(@0)";
@@ -280,6 +293,7 @@ private:
         if (calls_routines_ && is_long_function(inst.op, inst.type.elem)) return print_call(inst);
         if (inst.type == Elem::f32 && print_fast(inst)) return;
         if (const std::string pattern = intrinsic(inst); !pattern.empty()) return define(inst, pattern);
+        if (const std::string ptx = instruction_for(inst, architecture_); !ptx.empty()) return assembly(inst, ptx);
         switch (inst.op) {
             case Op::argument:
             case Op::buffer: return alias(inst, names_[block_.index_of(inst)]);
@@ -290,14 +304,10 @@ private:
             case Op::unit_pos: return alias(inst, concat("threadIdx.", "xyz"[inst.number]));
             case Op::cube_dim: return alias(inst, concat("blockDim.", "xyz"[inst.number]));
             case Op::native_cube_pos: return alias(inst, concat("blockIdx.", "xyz"[inst.number]));
-            case Op::pack_bf16: return assembly(inst, "cvt.rn.bf16x2.f32 %0, %2, %1;");
-            case Op::pack_f16:
-                return assembly(
-                    inst,
-                    architecture_ >= 80
-                        ? "cvt.rn.f16x2.f32 %0, %2, %1;"
-                        : "{.reg .b16 a, b; cvt.rn.f16.f32 a, %1; cvt.rn.f16.f32 b, %2; mov.b32 %0, {a, b};}");
-            case Op::unpack_f16: return assembly(inst, "{.reg .b16 a, b; mov.b32 {a, b}, %1; cvt.f32.f16 %0, a;}");
+            case Op::load:
+            case Op::store:
+                return inst.number != 0 && root_of(inst.args[0])->op == Op::buffer ? print_hinted(inst)
+                                                                                   : CppPrinter::print(inst);
             case Op::warp_agree:
                 if (inst.number == 0) return define(inst, "__match_any_sync(@1, @0)");
                 return assembly(inst,
@@ -313,7 +323,6 @@ private:
                 return CppPrinter::print(inst);
             case Op::assembly: return print_assembly(inst);
             case Op::pointer: return define(inst, pointer_pattern(*inst.args[0]));
-            case Op::pairwise: return assembly(inst, pairwise_instruction(inst));
             default: return CppPrinter::print(inst);
         }
     }

@@ -27,7 +27,9 @@ Target describe(int sm, bool exact) {
 }  // namespace
 
 Architecture::Architecture(int number, bool exact)
-    : Lowering(describe(number, exact), own_library(), number >= 80 ? has_warp_reductions : u32{needs_bf16_packing}),
+    : Lowering(describe(number, exact), own_library(),
+               needs_atomic_min_max_f32 | needs_atomic_min_max_f64 |
+                   (number >= 80 ? has_warp_reductions : u32{needs_bf16_packing})),
       number_(number) {}
 
 const char* Architecture::lack_of(FragmentShape shape) const {
@@ -47,7 +49,8 @@ void Architecture::lower_matrices(Run& run, const Kernel& kernel, Lowered& /*low
 
 void Architecture::with_lines(Run& run) const {
     if (number_ < 80) return;
-    CUBEX_PASS(pack_halves);
+    if (number_ >= 89) CUBEX_PASS(pair_fp8_casts);
+    CUBEX_PASS(pack_halves, {.has_bf16 = true, .rounds_fma_once = true});
     tidy(run);
 }
 

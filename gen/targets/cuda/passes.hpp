@@ -13,9 +13,6 @@ Function lower_async_copies(const Function& function, const Kernel& kernel);
 // Needs lowered copies. Leaves PTX, with fragments as local arrays. `stores_matrices` says that there is stmatrix.
 Function lower_fragments(const Function& function, const Kernel& kernel, bool stores_matrices);
 
-// Computes two lanes at once in those expressions over f16 and bf16 lines that have no need of f32.
-Function pack_halves(const Function& function);
-
 // Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around,
 // and makes an offset of the constant in one of a shared array.
 Function widen_indices(const Function& function);

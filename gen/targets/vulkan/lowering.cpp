@@ -21,15 +21,23 @@ constexpr Target any_device{.plane_dim = 0,
                             .has_own_progress = false,
                             .serialises_units = false};
 
-constexpr u32 usual_needs =
-    needs_math | needs_wide_mul_hi | needs_bf16_packing | needs_plane_match | needs_atomic_add_f64;
+u32 needs_without(u32 lacking) {
+    constexpr std::pair<Feature, Need> stand_ins[] = {{feature_atomic_add_f32, needs_atomic_add_f32},
+                                                      {feature_atomic_add_f64, needs_atomic_add_f64},
+                                                      {feature_atomic_min_max_f32, needs_atomic_min_max_f32},
+                                                      {feature_atomic_min_max_f64, needs_atomic_min_max_f64},
+                                                      {feature_dot_product, needs_byte_dot}};
+    u32 needs = needs_math | needs_wide_mul_hi | needs_bf16_packing | needs_plane_match | needs_byte_permute;
+    for (const auto& [feature, need] : stand_ins) needs |= (lacking & feature) != 0 ? u32{need} : 0;
+    return needs;
+}
 
 }  // namespace
 
-Profile::Profile(bool adds_f32, bool small)
-    : Lowering(any_device, own_library(), adds_f32 ? usual_needs : usual_needs | needs_atomic_add_f32),
-      has_atomic_add_f32(adds_f32),
-      has_small_matrices(small) {}
+Profile::Profile(u32 lacking, bool small_matrices)
+    : Lowering(any_device, own_library(), needs_without(lacking)),
+      lacking_(CUBEX_TOOLS_KNOW_FP8 != 0 ? lacking : lacking | feature_fp8),
+      has_small_matrices_(small_matrices) {}
 
 const char* Profile::lack_of(FragmentShape shape) const {
     if (CUBEX_TOOLS_KNOW_MATRICES == 0) return "cubex was built with SPIRV-Tools older than 2025.2";
@@ -39,10 +47,24 @@ const char* Profile::lack_of(FragmentShape shape) const {
 
 void Profile::lower_matrices(Run& run, const Kernel& kernel, Lowered& lowered) const {
     CUBEX_PASS(lower_copies, true);
-    CUBEX_PASS(lower_fragments, kernel, has_small_matrices ? 8 : fragment_side, lowered.shared_bytes);
+    CUBEX_PASS(lower_fragments, kernel, has_small_matrices_ ? 8 : fragment_side, lowered.shared_bytes);
 }
 
-void Profile::with_scalars(Run& run) const { CUBEX_PASS(test_fma); }
+void Profile::with_lines(Run& run) const {
+    if (!has(feature_f16)) return;
+    const auto gives = [&](const auto& test) {
+        return contains(run.function().body, [&](const Inst& inst) { return test(inst.type); });
+    };
+    if (has(feature_fp8) && gives([](Type type) { return is_fp8(type.elem); })) CUBEX_PASS(pair_fp8_casts);
+    if (!gives([](Type type) { return type.elem == Elem::f16; })) return;
+    CUBEX_PASS(pack_halves, {.has_bf16 = false, .rounds_fma_once = false});
+    tidy(run);
+}
+
+void Profile::with_scalars(Run& run) const {
+    CUBEX_PASS(test_fma);
+    CUBEX_PASS(use_native_floats, ~lacking_);
+}
 
 void Profile::with_native_operations(Run& run, Lowered& lowered) const {
     if (has_long_locals(run.function())) CUBEX_PASS(move_locals, lowered.local_bytes);

@@ -9,9 +9,11 @@ gen_sources += files(
   'polyfills.cpp',
   'test_fma.cpp',
   'toolchain.cpp',
+  'use_native_floats.cpp',
 )
 gen_config.set10('CUBEX_TOOLS_KNOW_RECONVERGENCE', vulkan_found and spirv_tools.version().version_compare('>=2024.1'))
 gen_config.set10('CUBEX_TOOLS_KNOW_MATRICES', vulkan_found and spirv_tools.version().version_compare('>=2025.2'))
+gen_config.set10('CUBEX_TOOLS_KNOW_FP8', vulkan_found and spirv_tools.version().version_compare('>=2025.3'))
 
 if vulkan_found
   gen_sources += files(
@@ -20,6 +22,7 @@ if vulkan_found
     'spirv/memory.cpp',
     'spirv/module.cpp',
     'spirv/operations.cpp',
+    'spirv/packed.cpp',
     'spirv/validate.cpp',
   )
   default_targets += 'vulkan'

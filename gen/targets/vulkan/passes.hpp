@@ -11,6 +11,10 @@ Function lower_fragments(const Function& function, const Kernel& kernel, u32 sid
 // Needs scalars. Has each precise fma ask whether the device's own is rounded once, and else take exact_fma.
 Function test_fma(const Function& function);
 
+// Needs scalars. Keeps NaN from the atomic min and max of floats that `features` has, and leaves rounding to f16 to the
+// device in a function that needs f16 arithmetic anyway.
+Function use_native_floats(const Function& function, u32 features);
+
 // Needs widened integers. Moves the large tables into `constants`, which is the buffer at Source::constants.
 Function move_tables(const Function& function, std::string& constants);
 

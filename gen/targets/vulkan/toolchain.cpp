@@ -11,20 +11,19 @@ public:
     using Toolchain::Toolchain;
 
 private:
+    // A device that lacks a feature takes a later image. Only one with narrow planes has small matrices.
     [[nodiscard]] std::vector<Image> make_images(const Request& request) const override {
         std::vector<Image> images;
-        add_with_fallbacks(images, request, Profile());
-        return images;
-    }
-
-    // A device that lacks a feature takes a later image. Only one with narrow planes has small matrices.
-    void add_with_fallbacks(std::vector<Image>& images, const Request& request, const Profile& profile) const {
-        const u32 features = images.emplace_back(make_image(request, profile)).features;
-        if ((features & feature_atomic_add_f32) != 0 && !profile.has_small_matrices)
-            add_with_fallbacks(images, request, Profile(false, false));
-        const bool has_matrices = (features & (feature_matrix_f16 | feature_matrix_i8)) != 0;
-        if (has_matrices && (features & feature_matrix_bf16) == 0 && request.kernel.plane < warp_units)
-            add_with_fallbacks(images, request, Profile(profile.has_atomic_add_f32, true));
+        for (u32 lacking = 0;;) {
+            const u32 features = images.emplace_back(make_image(request, Profile(lacking))).features;
+            const bool has_matrices = (features & (feature_matrix_f16 | feature_matrix_i8)) != 0;
+            if (has_matrices && (features & feature_matrix_bf16) == 0 && request.kernel.plane < warp_units)
+                images.push_back(make_image(request, Profile(lacking, true)));
+            const auto* rarest =
+                std::ranges::find_if(quickening_features, [&](u32 one) { return (features & ~lacking & one) != 0; });
+            if (rarest == std::end(quickening_features)) return images;
+            lacking |= *rarest;
+        }
     }
 
     [[nodiscard]] Image make_image(const Request& request, const Profile& profile) const {

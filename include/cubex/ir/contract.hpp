@@ -64,6 +64,13 @@ enum Feature : u32 {
     feature_matrix_i8 = 1U << 12,
     feature_small_matrix_f16 = 1U << 13,
     feature_small_matrix_i8 = 1U << 14,
+    feature_dot_product = 1U << 15,  // shaderIntegerDotProduct, which an adopted device may have left off
+    feature_f16 = 1U << 16,          // shaderFloat16, with the same float controls as f32
+    feature_fp8 = 1U << 17,          // shaderFloat8
+    // Each of these both in buffers and in shared memory.
+    feature_atomic_add_f64 = 1U << 18,
+    feature_atomic_min_max_f32 = 1U << 19,
+    feature_atomic_min_max_f64 = 1U << 20,
 };
 
 // Where the runtime finds one field of a kernel's argument block.

@@ -47,6 +47,18 @@ constexpr Wide divided(Op op, Wide x, Wide y) {
     }
 }
 
+constexpr Wide dot_of_bytes(u64 a, Elem of_a, u64 b, Elem of_b) {
+    Wide sum = 0;
+    for (int at = 0; at < 32; at += 8) sum += value_of(a >> at & 0xFF, of_a) * value_of(b >> at & 0xFF, of_b);
+    return sum;
+}
+
+constexpr u64 permuted_bytes(u64 bytes, u64 selector) {
+    u64 chosen = 0;
+    for (int i = 0; i < 4; ++i) chosen |= (bytes >> 8 * (selector >> 4 * i & 7) & 0xFF) << 8 * i;
+    return chosen;
+}
+
 // The result before it wraps, or nothing for an operation that is not one on integers. `elem` is that of the first
 // operand.
 [[gnu::always_inline]] inline std::optional<Wide> exact(Op op, Elem elem, u64 a, u64 b, u64 c) {
@@ -96,6 +108,10 @@ constexpr Wide divided(Op op, Wide x, Wide y) {
         case Op::highest_bit: return 63 - std::countl_zero(a);
         case Op::trailing_zeros: return a == 0 ? bits : std::countr_zero(a);
         case Op::find_first_set: return a == 0 ? 0 : std::countr_zero(a) + 1;
+        case Op::permute_bytes: return permuted_bytes(b << 32 | a, c);
+        case Op::dot_i8: return dot_of_bytes(a, Elem::i8, b, Elem::i8) + c;
+        case Op::dot_u8: return dot_of_bytes(a, Elem::u8, b, Elem::u8) + c;
+        case Op::dot_i8_u8: return dot_of_bytes(a, Elem::i8, b, Elem::u8) + c;
         case Op::reverse_bits: {
             u64 reversed = 0;
             for (int bit = 0; bit < bits; ++bit) reversed = reversed << 1 | (a >> bit & 1);

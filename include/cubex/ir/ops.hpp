@@ -47,6 +47,10 @@ namespace cubex::detail {
     X(leading_zeros, 1, bit_count, pure, none, function) \
     X(trailing_zeros, 1, bit_count, pure, none, function) \
     X(find_first_set, 1, bit_count, pure, none, function) \
+    X(permute_bytes, 3, integer, pure, none, other) \
+    X(dot_i8, 3, special, pure, byte_dot, other)  /* of the bytes of two u32s, added to a third */ \
+    X(dot_u8, 3, special, pure, byte_dot, other) \
+    X(dot_i8_u8, 3, special, pure, byte_dot, other) \
     X(exp, 1, floating, pure, routine, function) \
     X(exp2, 1, floating, pure, routine, function) \
     X(expm1, 1, floating, pure, routine, function) \
@@ -218,10 +222,13 @@ namespace cubex::detail {
     X(pack_f16, 2, special, pure, none, other)       /* two f32 rounded into the halves of a u32 */ \
     X(pack_bf16, 2, special, pure, none, other) \
     X(pack_exact_f16, 2, special, pure, none, other) /* the same, where f16 holds both exactly */ \
+    X(native_pack_f16, 2, special, pure, none, other) /* the same as pack_f16, and never polyfilled */ \
     X(unpack_f16, 1, special, pure, none, other)     /* the low half of a u32 */ \
     X(pack_e4m3, 1, special, pure, none, other) \
     X(pack_e5m2, 1, special, pure, none, other) \
     X(unpack_e4m3, 1, special, pure, none, other) \
+    X(pack_fp8_pair, -1, special, pure, none, other)   /* two f32, or a u32 of two f16, as the Elem that is the number */ \
+    X(unpack_e4m3_pair, 1, special, pure, none, other) /* the two low bytes of a u32, as two f16 */ \
     X(round_to_odd, 1, special, pure, none, other)   /* to an f32 that can be narrowed again with no double rounding */ \
     X(narrow_erf, 1, floating, pure, none, other)    /* in f32, but only as accurate as an f16 needs */ \
     X(exact_fma, 3, floating, pure, none, other)     /* rounded once, by a device whose own fma may not be */ \
@@ -309,6 +316,7 @@ enum class OpGroup : u8 {
     comparison,
     routine,  // which take many instructions
     fast,
+    byte_dot,
     vote,
     reduction,
     scan,

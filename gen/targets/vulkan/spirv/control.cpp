@@ -75,7 +75,8 @@ void Emitter::declare_entry(Id entry) {
         const Id units = specialized(Specialization::cube_units, "cube_dim");
         add(modes, spv::OpExecutionModeId, {entry, spv::ExecutionModeLocalSizeId, units, number(1), number(1)});
     }
-    for (u32 bits = 32; bits <= ((features() & feature_f64) != 0 ? 64 : 32); bits *= 2) {
+    for (u32 bits = (features() & feature_f16) != 0 ? 16 : 32; bits <= ((features() & feature_f64) != 0 ? 64 : 32);
+         bits *= 2) {
         add(modes, spv::OpExecutionMode, {entry, spv::ExecutionModeSignedZeroInfNanPreserve, bits});
         add(modes, spv::OpExecutionMode, {entry, spv::ExecutionModeRoundingModeRTE, bits});
     }
@@ -104,7 +105,12 @@ Id Emitter::emit_one(const Inst& inst) {
     if (is_position(inst.op) || inst.op == Op::native_cube_pos) return emit_position(inst);
     if (is_among(inst.op, OpGroup::fragment)) return emit_matrix(inst);
     if (info(inst.op).effect == Effect::together) return emit_plane(inst);
+    if (is_among(inst.op, OpGroup::byte_dot)) return emit_byte_dot(inst);
     switch (inst.op) {
+        case Op::pairwise: return emit_pairwise(inst);
+        case Op::native_pack_f16:
+        case Op::pack_fp8_pair:
+        case Op::unpack_e4m3_pair: return emit_packing(inst);
         case Op::argument:
         case Op::buffer: return emit_field(inst);
         case Op::var: return variable(type(inst.type));

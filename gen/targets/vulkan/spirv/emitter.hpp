@@ -48,6 +48,13 @@ private:
     Id matrix_type(Value fragment);
     Id emit_matrix(const Inst& inst);
 
+    // packed.cpp
+    Id halves_type(int lanes);
+    Id fp8_type(Elem elem);
+    Id emit_byte_dot(const Inst& inst);
+    Id emit_pairwise(const Inst& inst);
+    Id emit_packing(const Inst& inst);
+
     // operations.cpp
     Id emit_operation(const Inst& inst);
     Id emit_cast(const Inst& inst);

@@ -7,10 +7,14 @@ namespace {
 constexpr const char* explicit_layout = "SPV_KHR_workgroup_memory_explicit_layout";
 
 spv::Op atomic_instruction(Op op, Elem elem) {
+    if (is_float(elem))
+        return op == Op::atomic_add   ? spv::OpAtomicFAddEXT
+               : op == Op::atomic_min ? spv::OpAtomicFMinEXT
+                                      : spv::OpAtomicFMaxEXT;
     switch (op) {
         case Op::atomic_load: return spv::OpAtomicLoad;
         case Op::atomic_exchange: return spv::OpAtomicExchange;
-        case Op::atomic_add: return is_float(elem) ? spv::OpAtomicFAddEXT : spv::OpAtomicIAdd;
+        case Op::atomic_add: return spv::OpAtomicIAdd;
         case Op::atomic_min: return is_signed(elem) ? spv::OpAtomicSMin : spv::OpAtomicUMin;
         case Op::atomic_max: return is_signed(elem) ? spv::OpAtomicSMax : spv::OpAtomicUMax;
         case Op::atomic_and: return spv::OpAtomicAnd;
@@ -137,6 +141,7 @@ Id Emitter::emit_access(const Inst& inst) {
     if (root->op == Op::buffer) {
         memory = {spv::MemoryAccessAlignedMask, place->type.bytes()};
         if (!kernel_.is_input(*root) && synchronises_) memory[0] |= spv::MemoryAccessNonPrivatePointerMask;
+        if (static_cast<Cache>(inst.number) == Cache::streaming) memory[0] |= spv::MemoryAccessNontemporalMask;
     }
     if (inst.op == Op::load) {
         const Id value = emit(spv::OpLoad, place->type, Words{get(place)} + memory);
@@ -153,10 +158,18 @@ Id Emitter::emit_access(const Inst& inst) {
 Id Emitter::emit_atomic(const Inst& inst) {
     const Value place = inst.args[0];
     const bool shared = root_of(place)->op == Op::shared;
-    if (is_float(place->type.elem))
-        require(feature_atomic_add_f32, spv::CapabilityAtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add");
-    if (place->type.bits() == 64)
+    const bool wide = place->type.bits() == 64;
+    if (is_float(place->type.elem) && inst.op == Op::atomic_add) {
+        require(wide ? feature_atomic_add_f64 : feature_atomic_add_f32,
+                wide ? spv::CapabilityAtomicFloat64AddEXT : spv::CapabilityAtomicFloat32AddEXT,
+                "SPV_EXT_shader_atomic_float_add");
+    } else if (is_float(place->type.elem)) {
+        require(wide ? feature_atomic_min_max_f64 : feature_atomic_min_max_f32,
+                wide ? spv::CapabilityAtomicFloat64MinMaxEXT : spv::CapabilityAtomicFloat32MinMaxEXT,
+                "SPV_EXT_shader_atomic_float_min_max");
+    } else if (wide) {
         require(shared ? feature_shared_atomic_64 : feature_atomic_64, spv::CapabilityInt64Atomics);
+    }
 
     const Id relaxed = number(spv::MemorySemanticsMaskNone);
     Words arguments{get(place), number(shared ? spv::ScopeWorkgroup : spv::ScopeDevice), relaxed};

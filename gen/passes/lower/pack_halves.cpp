@@ -1,28 +1,17 @@
 #include <numeric>
 
 #include "ir/builder.hpp"
-#include "targets/cuda/passes.hpp"
+#include "passes/passes.hpp"
 
-namespace cubex::detail::gen::cuda {
+namespace cubex::detail::gen {
 namespace {
 
-bool is_halves(Type type) { return (type.elem == Elem::f16 || type.elem == Elem::bf16) && type.lanes > 1; }
 Type words_of(Type type) { return {Elem::u32, type.lanes / 2}; }
-
-bool computes(const Inst& inst) {
-    const Rule rule = info(inst.op).rule;
-    return is_halves(inst.type) && (rule == Rule::numeric || rule == Rule::floating || rule == Rule::int_power);
-}
-
-bool has_pairwise(Op op) {
-    return op == Op::add || op == Op::sub || op == Op::mul || op == Op::fma || op == Op::neg || op == Op::abs ||
-           op == Op::min || op == Op::max;
-}
 
 class HalfPacker : public Rewriter {
 public:
-    explicit HalfPacker(const Function& old)
-        : leader_(old.pool.size()), needs_f32_(old.pool.size()), uses_(old.pool.size()) {
+    HalfPacker(const Function& old, Pairs pairs)
+        : pairs_(pairs), leader_(old.pool.size()), needs_f32_(old.pool.size()), uses_(old.pool.size()) {
         std::iota(leader_.begin(), leader_.end(), 0U);
         walk(old.body, [&](const Inst& inst) {
             for (const Value arg : inst.args) {
@@ -31,11 +20,25 @@ public:
             }
         });
         walk(old.body, [&](const Inst& inst) {
-            if (computes(inst) && !has_pairwise(inst.op)) needs_f32_[expression_of(inst)] = true;
+            if (computes(inst) && !has_pairwise(inst)) needs_f32_[expression_of(inst)] = true;
         });
     }
 
 private:
+    [[nodiscard]] bool is_halves(Type type) const {
+        return (type.elem == Elem::f16 || (type.elem == Elem::bf16 && pairs_.has_bf16)) && type.lanes > 1;
+    }
+
+    [[nodiscard]] bool computes(const Inst& inst) const {
+        const Rule rule = info(inst.op).rule;
+        return is_halves(inst.type) && (rule == Rule::numeric || rule == Rule::floating || rule == Rule::int_power);
+    }
+
+    [[nodiscard]] bool has_pairwise(const Inst& inst) const {
+        if (inst.op == Op::fma) return !inst.precise || pairs_.rounds_fma_once;
+        return is_among(inst.op, OpGroup::polynomial, Op::neg, Op::abs, Op::min, Op::max);
+    }
+
     // Operations that feed each other with no rounding between them are one expression.
     u32 expression_of(const Inst& inst) {
         u32 id = inst.id;
@@ -68,6 +71,7 @@ private:
         return pairwise(old.op, old.type, old.args);
     }
 
+    Pairs pairs_;
     std::vector<u32> leader_;
     std::vector<bool> needs_f32_;
     std::vector<u32> uses_;
@@ -75,6 +79,6 @@ private:
 
 }  // namespace
 
-Function pack_halves(const Function& function) { return HalfPacker(function).run(function); }
+Function pack_halves(const Function& function, Pairs pairs) { return HalfPacker(function, pairs).run(function); }
 
-}  // namespace cubex::detail::gen::cuda
+}  // namespace cubex::detail::gen
