@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ir/builder.hpp"
 #include "passes/passes.hpp"
 
@@ -10,9 +12,16 @@ class Fp8Pairer : public Rewriter {
         // Neighbouring lanes of a line then share one conversion.
         if (codes->op == Op::extract) return extract(as_halves(codes->args[0]), static_cast<int>(codes->number));
         const int lanes = codes->type.lanes;
-        const Value pairs = cast(bit_cast(codes, lanes == 1 ? Elem::u8 : Type{Elem::u16, lanes / 2}), Elem::u32);
-        const Value words = emit(Op::unpack_e4m3_pair, pairs->type, {pairs});
-        return bit_cast(lanes == 1 ? cast(words, Elem::u16) : words, {Elem::f16, lanes});
+        const Value words =
+            cast(bit_cast(codes, {unsigned_of(8 * std::min(lanes, 4)), std::max(lanes / 4, 1)}), Elem::u32);
+        Values pairs;
+        for (int first = 0; first < lanes; first += 2) {
+            const Value word = extract(words, first / 4);
+            pairs.push_back(emit(Op::unpack_e4m3_pair,
+                                 Elem::u32,
+                                 {first % 4 == 0 ? word : apply(Op::native_shr, {word, like(word, 16)})}));
+        }
+        return bit_cast(lanes == 1 ? cast(pairs[0], Elem::u16) : line(pairs), {Elem::f16, lanes});
     }
 
     Value narrowed(Value value, Type type) {
