@@ -6,7 +6,7 @@ conformance_topics = {
   'matrices': ['fragments'],
   'floats': ['exact'],
   'values': ['names', 'records', 'small_linear'],
-  'low_level': ['bytes', 'narrow', 'merging'],
+  'low_level': ['bytes', 'narrow', 'merging', 'hints'],
   'launchers': ['calls', 'messages', 'steps'],
 }
 

@@ -179,6 +179,23 @@ TEST_CASE("accesses stay apart where they are not aligned, have different guards
           })).accesses(Op::store) == Sizes{4, 4});
 }
 
+TEST_CASE("a cache hint stays on its access through merging and lowering") {
+    constexpr auto k = kernel([](In<"x", Line<f16, 4>> x, Out<"y", Line<f16, 4>> y) {
+        return unroll(range(4_c), [=](auto j) {
+            return with_cache_hint<CacheHint::keep>(y)[0_c][j] = with_cache_hint<CacheHint::streaming>(x)[0_c][j];
+        });
+    });
+    for (const gen::Lowering& target : {std::cref<gen::Lowering>(cuda), std::cref<gen::Lowering>(vulkan)}) {
+        const Code code = lower(k, target);
+        const auto hinted = [&](Op op, CacheHint hint) {
+            return code.count_if(
+                [=](const gen::Inst& inst) { return inst.op == op && inst.number == static_cast<u64>(hint); });
+        };
+        CHECK(hinted(Op::load, CacheHint::streaming) == 1);
+        CHECK(hinted(Op::store, CacheHint::keep) == 1);
+    }
+}
+
 TEST_CASE("Vulkan fuses a product with a sum unless it is precise") {
     CHECK(lower(kernel([](Out<"y", f32> y) { return y[0_c] = y[1_c] - y[2_c] * y[3_c]; }), vulkan).count(Op::fma) == 1);
     CHECK(lower(kernel([](Out<"y", f32> y) { return y[0_c] = precise(y[1_c] - y[2_c] * y[3_c]); }), vulkan)

@@ -5,8 +5,13 @@
 namespace cubex::detail::front {
 
 constexpr Verdict judge_permute(Sort a, Sort b, Sort selector) {
+    const auto is_word = [](Sort sort) { return sort.is_literal() || sort.elem == Elem::u32; };
     Verdict verdict = meet({number_sort(Elem::u32), a, b, selector});
-    verdict.fault = first_of({verdict.fault, unless(verdict.result.elem == Elem::u32, Fault::mixed_types)});
+    verdict.fault = first_of({value_fault(a),
+                              value_fault(b),
+                              value_fault(selector),
+                              unless(is_word(a) && is_word(b) && is_word(selector), Fault::bad_permute),
+                              verdict.fault});
     return verdict;
 }
 template <class A, class B, class S>
@@ -14,16 +19,14 @@ struct Typing<Op::permute_bytes, A, B, S> : Judged<packed(judge_permute(sort_of<
 };
 
 // `bits` is the type in which the word and the field meet. The offset and the count may be lines too.
-constexpr Verdict judge_bitfield(Verdict bits, Sort offset, Sort count) {
-    const Verdict place = meet({number_sort(Elem::u32), offset, count});
-    const Verdict both = meet({number_sort(Elem::u32, bits.result.lanes), number_sort(Elem::u32, place.result.lanes)});
-    const Sort result = number_sort(bits.result.elem, both.result.lanes);
-    return {first_of({bits.fault,
-                      unless(is_int(result.elem) && !is_size(result.elem), Fault::needs_integer),
-                      place.fault,
-                      both.fault}),
-            result,
-            result};
+constexpr Fault bitfield_fault(Verdict bits, Sort offset, Sort count) {
+    Sort shape = bits.result;
+    shape.elem = Elem::u32;
+    const Fault place = meet({shape, offset, count}).fault;
+    return first_of({bits.fault,
+                     unless(is_int(bits.result.elem) && !is_size(bits.result.elem) && place != Fault::mixed_types,
+                            Fault::bad_bitfield),
+                     place});
 }
 
 // An offset or a count as a u32 that is at most the width of `T`.
@@ -32,7 +35,7 @@ template <class T, class N> constexpr auto within_width(N n) {
 }
 
 template <class T>
-inline constexpr auto extracted = lang::fn([](auto x, auto offset, auto count) {
+inline constexpr auto extracted = lang::fn<"bitfield_extract">([](auto x, auto offset, auto count) {
     using namespace lang;
     auto size = min(count, limits<T>::bits - offset);
     auto spare = limits<T>::bits - size;
@@ -44,7 +47,7 @@ inline constexpr auto extracted = lang::fn([](auto x, auto offset, auto count) {
 });
 
 template <class T>
-inline constexpr auto inserted = lang::fn([](auto x, auto field, auto offset, auto count) {
+inline constexpr auto inserted = lang::fn<"bitfield_insert">([](auto x, auto field, auto offset, auto count) {
     using namespace lang;
     auto size = min(count, limits<T>::bits - offset);
     auto ones = cast<T>(limits<std::make_unsigned_t<T>>::max >> (limits<T>::bits - size));
@@ -56,10 +59,12 @@ template <class A, class B>
 using DotSum = std::conditional_t<sort_of<A>.elem == Elem::u8 && sort_of<B>.elem == Elem::u8, u32, i32>;
 
 constexpr Fault packed_dot_fault(Sort a, Sort b, Sort sum, Sort result) {
-    const auto is_packed = [](Sort sort) { return is_int(sort.elem) && bits_of(sort.elem) == 8 && sort.lanes >= 4; };
+    const auto is_packed = [](Sort sort) {
+        return is_int(sort.elem) && bits_of(sort.elem) == 8 && sort.lanes >= 4 && !sort.is_vector;
+    };
     return first_of({value_fault(a),
                      value_fault(b),
-                     unless(is_packed(a) && is_packed(b), Fault::bad_width),
+                     unless(is_packed(a) && is_packed(b), Fault::bad_packed_dot),
                      unless(a.lanes == b.lanes, Fault::mixed_widths),
                      detail::convert_fault(result, sum)});
 }
@@ -80,7 +85,7 @@ template <Op op, int count, class A, class B, class S> constexpr auto dot_of_wor
 }
 
 template <bool a_has_sign, bool b_has_sign>
-inline constexpr auto byte_dot = lang::fn([](auto a, auto b, auto sum) {
+inline constexpr auto byte_dot = lang::fn<"packed_dot">([](auto a, auto b, auto sum) {
     constexpr int words = lang::lanes_of<decltype(a)>;
     if constexpr (a_has_sign == b_has_sign) {
         return dot_of_words<a_has_sign ? Op::dot_i8 : Op::dot_u8, words>(a, b, sum);
@@ -106,12 +111,12 @@ constexpr detail::front::Apply<detail::Op::permute_bytes, 0, A, B, S> permute_by
 template <class X, class Offset, class Count> constexpr auto bitfield_extract(X x, Offset offset, Count count) {
     using namespace detail;
     using front::Type;
-    constexpr Verdict verdict =
-        front::judge_bitfield(meet({sort_of<Type<X>>}), sort_of<Type<Offset>>, sort_of<Type<Count>>);
-    if constexpr (verdict.fault != Fault::none) {
-        return front::Refusal<verdict.fault, Type<X>, Type<Offset>, Type<Count>>{};
+    constexpr Verdict bits = meet({sort_of<Type<X>>});
+    constexpr Fault fault = front::bitfield_fault(bits, sort_of<Type<Offset>>, sort_of<Type<Count>>);
+    if constexpr (fault != Fault::none) {
+        return front::Refusal<fault, Type<X>, Type<Offset>, Type<Count>>{};
     } else {
-        using T = Number<verdict.result.elem, 0>;
+        using T = Number<bits.result.elem, 0>;
         return front::extracted<T>(cast<T>(std::move(x)),
                                    front::within_width<T>(std::move(offset)),
                                    front::within_width<T>(std::move(count)));
@@ -123,13 +128,12 @@ template <class X, class Field, class Offset, class Count>
 constexpr auto bitfield_insert(X x, Field field, Offset offset, Count count) {
     using namespace detail;
     using front::Type;
-    constexpr Verdict verdict = front::judge_bitfield(meet({sort_of<Type<X>>, sort_of<Type<Field>>}),
-                                                      sort_of<Type<Offset>>,
-                                                      sort_of<Type<Count>>);
-    if constexpr (verdict.fault != Fault::none) {
-        return front::Refusal<verdict.fault, Type<X>, Type<Field>, Type<Offset>, Type<Count>>{};
+    constexpr Verdict bits = meet({sort_of<Type<X>>, sort_of<Type<Field>>});
+    constexpr Fault fault = front::bitfield_fault(bits, sort_of<Type<Offset>>, sort_of<Type<Count>>);
+    if constexpr (fault != Fault::none) {
+        return front::Refusal<fault, Type<X>, Type<Field>, Type<Offset>, Type<Count>>{};
     } else {
-        using T = Number<verdict.result.elem, 0>;
+        using T = Number<bits.result.elem, 0>;
         return front::inserted<T>(cast<T>(std::move(x)),
                                   cast<T>(std::move(field)),
                                   front::within_width<T>(std::move(offset)),

@@ -122,6 +122,13 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "cubex: bit_cast needs types of the same size, and neither may be bool, usize or isize");
     static_assert(fault != Fault::bad_atomic,
                   "cubex: an atomic takes one number of 16, 32 or 64 bits, and the bit operations take only integers");
+    static_assert(fault != Fault::bad_packed_dot,
+                  "cubex: packed_dot takes two lines of 4, 8 or 16 i8 or u8; make one of a word with bit_cast<Line<i8, "
+                  "4>>(word)");
+    static_assert(fault != Fault::bad_permute, "cubex: permute_bytes takes u32: use bit_cast<u32>(x)");
+    static_assert(
+        fault != Fault::bad_bitfield,
+        "cubex: a bit field lies in an integer from i8 to u64, and its offset and its count are u32 or usize");
     static_assert(fault != Fault::bad_format,
                   "cubex: the text must have one {} for each value, or a format that suits it such as {:8.3f} or "
                   "{:#x}; write a brace "
