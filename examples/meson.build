@@ -4,7 +4,7 @@ example_kernels = {}
 # A namespace cannot begin with a lesson's number.
 example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce', 'python': 'gated'}
 lessons = ['01_first_kernel', '02_let_and_var', '03_functions', '04_variants', '05_shared_memory', '06_planes',
-           '07_steps', '08_structs', '09_debugging', '10_library', 'gelu', 'matmul_ladder', 'sha256']
+           '07_steps', '08_structs', '09_debugging', '10_library', 'fft', 'gelu', 'matmul_ladder', 'mpm', 'q4_matvec', 'sha256']
 foreach folder : lessons
   example_sets += {folder: folder[0] in ['0', '1'] ? folder.substring(3) : folder}
 endforeach
@@ -15,11 +15,12 @@ foreach folder, name : example_sets
                                             command: [generate, '@OUTPUT@'])}
 endforeach
 
-example_ops = {'10_library': [ops_family_deps['sort'], ops_family_deps['scans']], 'matmul_ladder': cubex_ops_dep}
+example_libraries = {'10_library': [ops_family_deps['sort'], ops_family_deps['scans']], 'matmul_ladder': cubex_ops_dep,
+                     'mpm': cubex_evaluate_dep}
 example_dep = declare_dependency(dependencies: [cubex_dep, boost_dep, standalone_dep])
 foreach folder : lessons
   example_programs += executable(folder, folder / 'main.cpp', example_kernels[folder],
-                                 dependencies: [example_dep, example_ops.get(folder, [])], override_options: in_one_unit)
+                                 dependencies: [example_dep, example_libraries.get(folder, [])], override_options: in_one_unit)
 endforeach
 
 # Each of the rest is built if its packages are there.

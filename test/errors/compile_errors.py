@@ -5,6 +5,7 @@ A case is an `#ifdef NAME` block. Its comments state what to expect:
     // says: TEXT     the first error has this text (or one of several, parted by `|`)
     // shows: TEXT    the output has this text too
     // errors: N      there may be this many errors, where one is the rule
+    // bytes: N       the output has fewer bytes than this, where 10,000 is the rule
     // here           this line must be named, if the case has more than one
 """
 
@@ -37,6 +38,12 @@ class Case:
     says: str
     shows: list
     errors: int
+    most_bytes: int
+
+
+def limit(text, name, default):
+    stated = re.search(rf"^// {name}: (\d+)", text, re.MULTILINE)
+    return int(stated[1]) if stated else default
 
 
 def cases_in(file):
@@ -47,8 +54,8 @@ def cases_in(file):
         [(number, _)] = code if len(code) == 1 else [entry for entry in code if entry[1].endswith("// here")]
         [says] = re.findall(r"^// says: (.*)", block[2], re.MULTILINE)
         shows = re.findall(r"^// shows: (.*)", block[2], re.MULTILINE)
-        errors = re.search(r"^// errors: (\d+)", block[2], re.MULTILINE)
-        yield Case(file, block[1], number, says, shows, int(errors[1]) if errors else 1)
+        errors, most_bytes = limit(block[2], "errors", 1), limit(block[2], "bytes", MOST_BYTES)
+        yield Case(file, block[1], number, says, shows, errors, most_bytes)
 
 
 def complaints(case, status, output, is_clang):
@@ -70,7 +77,7 @@ def complaints(case, status, output, is_clang):
     if f"{case.file.name}:{case.line}:" not in output:
         yield f"line {case.line} is not named"
     yield from (f"{text!r} is not shown" for text in case.shows if text not in output)
-    if (size := len(FOLDERS.sub("", output).encode())) >= MOST_BYTES:
+    if (size := len(FOLDERS.sub("", output).encode())) >= case.most_bytes:
         yield f"the output has {size} bytes"
 
 
