@@ -28,7 +28,7 @@ struct Census {
 int run_generator(int, const char* const*, std::initializer_list<Item> items) {
     Census census;
     for (const Item& item : items) {
-        const Token* next = item.launcher.kernels;
+        const Token* next = item.launcher.kernels[0].tokens;
         census.take(next);
     }
     std::cout << census.distinct.size() << ' ' << census.total << '\n';

@@ -32,22 +32,42 @@ let(var<f32>({n}.5_c), var(cast<u32>(row) + {n}_c), [=](auto total, auto count) 
 }})"""
 
 
+# The same in the flat form, whose names serve every stage.
+FLAT_NAMES = """\
+Let<"row", usize> row; Let<"pass", u32> pass; Let<"c", usize> c; Let<"v", f32> v; Let<"bent", f32> bent;
+Var<"total", f32> total; Var<"count", u32> count;
+"""
+FLAT_STAGE = """\
+block(
+    var(total = {n}.5_c, count = cast<u32>(row) + {n}_c),
+    for_(c, range(unit_pos + {n}_c, x.shape(1_c), cube_dim),
+        v = x(row, c + {n}_c) * scale,
+        bent = fn([](auto u, auto w) {{
+            return block(if_(u < -{n}.25_c, return_(w)), u * (erf(u / {n}.75_c) + w) / 2_c);
+        }})(v - {n}.125_c, total),
+        if_(bent > v + {n}_c && (count & {n}_c) != 0_c,
+            block(total += exp(bent - {n}_c) * v, count = count * {n}_c + 1_c),
+            total = max(total, sqrt(abs(v) + {n}_c)))),
+    y(row, unit_pos + {n}_c) = total / cast<f32>(count ^ {n}_c))"""
+
+
 def around(body: str) -> str:
     return f"""{HEADERS}
 constexpr auto k = kernel(cube<64>, [](InTensor<"x", f32, 2> x, OutTensor<"y", f32, 2> y, Scalar<"scale", f32> scale) {{
-    return over_cubes(x.shape(0_c), [=](auto row) {{ return {body}; }});
+    {body}
 }});
 int main(int argc, char** argv) {{ return cubex::generate(argc, argv, launcher("k", k)); }}
 """
 
 
-def program(stages: int) -> str:
+def program(stages: int, flat: bool) -> str:
     """Stages in groups of four, each inside a loop and a branch of its own."""
-    texts = [STAGE.format(n=n + 3) for n in range(stages)]
-    groups = [
-        f"for_(range({first + 2}_c), [=](auto pass) {{ return if_(pass != row, block("
-        + ",\n".join(texts[first : first + 4])
-        + ")); })"
+    texts = [(FLAT_STAGE if flat else STAGE).format(n=n + 3) for n in range(stages)]
+    loop = "for_(pass, range({}_c), {})" if flat else "for_(range({}_c), [=](auto pass) {{ return {}; }})"
+    groups = ",\n".join(
+        loop.format(first + 2, "if_(pass != row, block(" + ",\n".join(texts[first : first + 4]) + "))")
         for first in range(0, stages, 4)
-    ]
-    return around("block(" + ",\n".join(groups) + ")")
+    )
+    if flat:
+        return around(f"{FLAT_NAMES}return over_cubes(row, x.shape(0_c), {groups});")
+    return around(f"return over_cubes(x.shape(0_c), [=](auto row) {{ return block({groups}); }});")

@@ -20,7 +20,8 @@ HERE = pathlib.Path(__file__).resolve().parent
 USUAL_NODES = 500
 USUAL_SECONDS = 1.5
 GROWTH = 10
-GROWTH_IN_TIME = 15
+GROWTH_IN_TIME = 11
+SHARE_OF_LAMBDAS = 0.8
 LARGE_BYTES = 10**9
 
 
@@ -67,8 +68,9 @@ def count_nodes(command: list[str], sample: Sample, counter: pathlib.Path) -> No
 def measure(command: list[str], repeats: int, folder: pathlib.Path) -> list[Sample]:
     texts = {
         "headers": kernels.NO_KERNEL,
-        "usual": kernels.program(kernels.USUAL_STAGES),
-        "large": kernels.program(kernels.LARGE_STAGES),
+        "usual": kernels.program(kernels.USUAL_STAGES, flat=True),
+        "lambdas": kernels.program(kernels.USUAL_STAGES, flat=False),
+        "large": kernels.program(kernels.LARGE_STAGES, flat=True),
     }
     samples = [Sample(name, folder / f"{name}.cpp") for name in texts]
     for sample in samples:
@@ -84,9 +86,9 @@ def measure(command: list[str], repeats: int, folder: pathlib.Path) -> list[Samp
     return samples
 
 
-def report(headers: Sample, usual: Sample, large: Sample) -> bool:
+def report(headers: Sample, usual: Sample, lambdas: Sample, large: Sample) -> bool:
     print(f"{'':8}{'distinct':>9}{'in all':>8}{'CPU s':>8}{'range':>13}{'less headers':>14}{'peak MB':>9}")
-    for sample in (headers, usual, large):
+    for sample in (headers, usual, lambdas, large):
         times = [cost.seconds for cost in sample.costs]
         print(
             f"{sample.name:8}{sample.distinct:9}{sample.total:8}{sample.seconds:8.2f}"
@@ -95,9 +97,11 @@ def report(headers: Sample, usual: Sample, large: Sample) -> bool:
         )
     seconds = usual.seconds - headers.seconds
     growth = (large.seconds - headers.seconds) / seconds
+    share = seconds / (lambdas.seconds - headers.seconds)
     checks = {
         f"the usual kernel has at least {USUAL_NODES} distinct nodes": usual.distinct >= USUAL_NODES,
         f"it takes under {USUAL_SECONDS} s ({seconds:.2f})": seconds < USUAL_SECONDS,
+        f"that is at most {SHARE_OF_LAMBDAS} of its time with lambdas ({share:.2f})": share <= SHARE_OF_LAMBDAS,
         f"the large kernel has at least {GROWTH} times the nodes": large.distinct >= GROWTH * usual.distinct,
         f"it takes under {GROWTH_IN_TIME} times as long ({growth:.1f})": growth < GROWTH_IN_TIME,
         f"it takes under {LARGE_BYTES / 1e9:g} GB": large.peak_bytes < LARGE_BYTES,

@@ -13,3 +13,6 @@ programs = custom_target(output: ['programs.cubex.hpp', 'programs.cubex.cpp', 'p
                          command: [programs_generator, '@OUTPUT@'])
 device_suites += executable('differential_devices', 'devices_test.cpp', programs, rounds_floats, cpp_args: program_count,
                             link_with: trial_lib, dependencies: test_dep, override_options: quick_build)
+
+host_suites += executable('differential_names', 'names_test.cpp', dependencies: [test_dep, cubex_evaluate_dep],
+                          override_options: quick_build)

@@ -1,4 +1,5 @@
-front_sources = files('identity_test.cpp', 'limits_test.cpp', 'literals_test.cpp', 'sizes_test.cpp', 'std_test.cpp',
+front_sources = files('digest_test.cpp', 'identity_test.cpp', 'limits_test.cpp',
+                      'literals_test.cpp', 'sizes_test.cpp', 'std_test.cpp',
                       'typing_test.cpp')
 host_suites += executable('front', front_sources, include_directories: gen_include, dependencies: [test_dep, cubex_gen_dep],
                           override_options: quick_build)

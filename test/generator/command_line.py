@@ -5,6 +5,7 @@ usage: command_line.py GENERATOR INCLUDE_FOLDER COMPILER...
 
 import os
 import pathlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -98,6 +99,34 @@ def test_sources_of_a_removed_kernel_go(folder):
     succeed(folder)
     succeed(folder, kernels="fewer")
     assert {path.name.split(".")[0] for path in (folder / "set.cubex.src").iterdir()} == {"first_0", "report"}
+
+
+def test_generated_code_has_the_names_and_on_request_the_lines_of_a_listing(folder):
+    folder = folder / 'a "quoted" \\ folder'
+    folder.mkdir()
+    listing = folder / "set.cubex.src/squares.listing"
+    succeed(folder, "--line-info", kernels="listed")
+    assert listing.read_text().splitlines() == [
+        "kernel(values)",
+        "    over(i, values.len())",
+        "        var(total = 0)",
+        "        for_(turn, range(values[i]))",
+        "            total += squared(turn)",
+        "                in squared(turn):",
+        "                    turn * turn",
+        "        values[i] = total",
+        "",
+    ]
+    sources = list(listing.parent.glob("squares_0.*"))
+    assert sources
+    for source in sources:
+        assert re.search(r"(#line|OpLine %\w+) 8 ", source.read_text()), source.name
+        assert "squares.listing" in source.read_text(), source.name
+
+    succeed(folder, kernels="listed")
+    assert not listing.exists()
+    for source in sources:
+        assert "total" in source.read_text() and "listing" not in source.read_text(), source.name
 
 
 def test_a_failure_leaves_the_last_outputs(folder):

@@ -22,6 +22,19 @@ constexpr auto roomy = kernel(cube<32>, [](Out<"values", u32> values) {
                [=](auto all) { return block(all[values[0_c]] = 1_c, sync_cube, values[1_c] = all[0_c]); });
 });
 
+constexpr auto squared = fn<"squared">([](auto x) { return x * x; });
+
+constexpr auto listed = kernel([](Out<"values", u32> values) {
+    Let<"i", usize> i;
+    Let<"turn", u32> turn;
+    Var<"total", u32> total;
+    return over(i,
+                values.len(),
+                var(total = 0_c),
+                for_(turn, range(values[i]), total += squared(turn)),
+                values[i] = total);
+});
+
 int main(int argc, char** argv) {
     const char* const wanted = std::getenv("KERNELS");
     const std::string_view set = wanted != nullptr ? wanted : "";
@@ -30,6 +43,7 @@ int main(int argc, char** argv) {
     if (set == "roomy") return cubex::generate(argc, argv, launcher("roomy", only_for<target::cuda>(roomy)));
     if (set == "none") return cubex::generate(argc, argv);
     if (set == "wrong") return cubex::generate(argc, argv, launcher("first", add<3>), launcher("second", divergent));
+    if (set == "listed") return cubex::generate(argc, argv, launcher("squares", listed));
     if (set == "awkward") return cubex::generate(argc, argv, launcher("say", awkward_text));
     return cubex::generate(argc, argv, launcher("first", add<1>), launcher("second", add<2>));
 }

@@ -61,11 +61,11 @@ Launcher of_pipeline(void (*launch)(const Stream&, CubeCount, const Tensor<const
 
 TEST_CASE("race: shared memory is read before a barrier") {
     RACE(read_too_soon,
-         "element 32 of a shared array",
+         "element 32 of tile",
          "unit 31 of cube 0 reads it",
          "unit 32 of cube 0 writes it",
-         "y[absolute_pos] = v0[63 - unit_pos]",
-         "v0[unit_pos] = cast<u32>(unit_pos)");
+         "y[absolute_pos] = tile[63 - unit_pos]\n      names: tile (races_kernels.cpp:",
+         "tile[unit_pos] = cast<u32>(unit_pos)");
 }
 TEST_CASE("race: the next turn writes what this one still reads") {
     RACE(written_too_soon, "of a shared array", "reads it", "writes it");

@@ -9,9 +9,8 @@ constexpr auto own = cast<u32>(unit_pos);
 
 template <bool mended>
 constexpr auto read_too_soon = kernel(cube<64>, [](Out<"y", u32> y) {
-    return let(shared<u32, 64>, [=](auto tile) {
-        return block(tile[unit_pos] = own, only_if<mended>(sync_cube), y[absolute_pos] = tile[63_c - unit_pos]);
-    });
+    VarOf<"tile", shared<u32, 64>> tile;
+    return block(var(tile), tile[unit_pos] = own, only_if<mended>(sync_cube), y[absolute_pos] = tile[63_c - unit_pos]);
 });
 
 template <bool mended>

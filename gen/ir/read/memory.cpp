@@ -196,6 +196,10 @@ Operand Reader::read_view(const Tree& tree) {
         return view;
     }
     if (tree.op == Op::view) {
+        if (view.extents.size() > 1) {
+            view.rows = view.extents;
+            view.rows.back() = size_constant(view.rows.back()->number * view.lanes());
+        }
         view.form = Form::of(*tree.type->element);
         Cell& cell = view.cells[0];
         cell.type = type_of(view.form.sort);
@@ -239,6 +243,21 @@ Operand Reader::element(const Operand& memory, std::span<const Operand> coordina
     if (memory.tile) return tile_element(memory, coordinates, unchecked);
     if (const Value root = memory.cells[0].root; root->op == Op::fragment) {
         require(shape_of(root).role == Role::accumulator, "only an accumulator can be indexed or mapped");
+    }
+    if (coordinates.size() > memory.extents.size()) {
+        const u64 columns = memory.rows.back()->number;
+        require(columns % memory.lanes() == 0,
+                "lines of ",
+                memory.lanes(),
+                " do not divide the rows of ",
+                memory.name,
+                ", which have ",
+                columns,
+                " scalars");
+        Operand shaped = memory;
+        shaped.extents = memory.rows;
+        shaped.extents.back() = size_constant(columns / memory.lanes());
+        return element(shaped, coordinates, unchecked);
     }
     const bool flat = coordinates.size() != memory.extents.size();
     const u32 lanes = memory.lanes();

@@ -68,6 +68,7 @@ struct Operand {
     Value first = nullptr;
     Value length = nullptr;
     Values extents{};
+    Values rows{};     // of a view of an array of several axes: that array's extents, the last in scalars
     Values shape{};    // of a tensor
     Values strides{};  // of a tensor
     bool writable = false;

@@ -35,7 +35,8 @@ template <std::size_t size> struct Naming {
     }
 };
 
-enum class Layout : u8 { buffer, tensor, array, tile, fragment };
+// `rows` is an array of several axes at another width. It is a buffer that also takes one coordinate for each axis.
+enum class Layout : u8 { buffer, tensor, array, tile, fragment, rows };
 enum class Access : u8 { read, read_changing, write };
 
 template <bool negative, u64 magnitude> struct Whole {};
@@ -155,6 +156,10 @@ inline constexpr TypeInfo type_info<Tuple<Ts...>>{
 template <class T, Layout layout, int rank, Access access>
 inline constexpr TypeInfo type_info<Memory<T, layout, rank, access>>{
     .sort = {Sort::Kind::memory}, .element = &type_info<T>, .layout = layout, .access = access, .count = rank};
+
+template <class T, int rank, Access access>
+inline constexpr TypeInfo type_info<Memory<T, Layout::rows, rank, access>> =
+    type_info<Memory<T, Layout::buffer, 1, access>>;
 
 // What a node gives when it is read.
 template <class T> struct Decay {

@@ -10,27 +10,33 @@ template <class M> struct MemoryOf {
     static constexpr Fault flat_fault = fault;
     static constexpr Fault storage_fault = fault;
     static constexpr int rank = 0;
+    static constexpr int coordinates = 0;
     using Element = Poison;
     using Cell = Poison;
     template <class> using Flat = Poison;
+    template <class> using Viewed = Poison;
 };
 template <class T, Layout layout, int axes, Access access> struct MemoryOf<Memory<T, layout, axes, access>> {
     static constexpr Fault fault = Fault::none;
     static constexpr Fault flat_fault =
-        unless(layout == Layout::buffer || layout == Layout::array, Fault::needs_memory);
+        unless(layout == Layout::buffer || layout == Layout::array || layout == Layout::rows, Fault::needs_memory);
     static constexpr Fault storage_fault = layout == Layout::tensor ? Fault::none : flat_fault;
-    static constexpr int rank = axes;
+    static constexpr int rank = layout == Layout::rows ? 1 : axes;
+    static constexpr int coordinates = axes;
     using Element = T;
     using Cell = std::conditional_t<access == Access::write, Place<T>, Input<T>>;
     template <class U> using Flat = Memory<U, Layout::buffer, 1, access>;
+    template <class U> using Viewed = Memory<U, axes == 1 ? Layout::buffer : Layout::rows, axes, access>;
 };
 
 template <class M, class... I>
-struct Typing<Op::element, M, I...> : Gives<typename MemoryOf<M>::Cell,
-                                            first_of({MemoryOf<M>::fault,
-                                                      index_fault(sort_of<I>)...,
-                                                      unless(sizeof...(I) == MemoryOf<M>::rank, Fault::bad_rank)}),
-                                            M, I...> {};
+struct Typing<Op::element, M, I...>
+    : Gives<typename MemoryOf<M>::Cell,
+            first_of({MemoryOf<M>::fault,
+                      index_fault(sort_of<I>)...,
+                      unless(sizeof...(I) == MemoryOf<M>::rank || sizeof...(I) == MemoryOf<M>::coordinates,
+                             Fault::bad_rank)}),
+            M, I...> {};
 
 constexpr Fault bounded_fault(Sort index, int count, Fault fault) {
     return first_of({index_fault(index), unless(index.magnitude < static_cast<u64>(count), fault)});
@@ -60,7 +66,8 @@ template <class T, Layout layout, int rank, Access access, class I>
 struct Indexing<Memory<T, layout, rank, access>, I> {
     using type = typename MemoryOf<Memory<T, layout, rank, access>>::Cell;
     static constexpr Fault fault =
-        first_of({index_fault(sort_of<I>), unless(layout == Layout::array || rank == 1, Fault::bad_rank)});
+        first_of({index_fault(sort_of<I>),
+                  unless(layout == Layout::array || layout == Layout::rows || rank == 1, Fault::bad_rank)});
 };
 
 template <class P, class T, class I>
@@ -107,7 +114,7 @@ template <class M, class I>
 struct Typing<Op::shared_of, M, I> : Gives<M, first_of({MemoryOf<M>::fault, convert_fault<usize, I>()}), M, I> {};
 
 template <int lanes, class M, Elem elem = sort_of<typename MemoryOf<M>::Element>.elem>
-struct Viewing : Gives<typename MemoryOf<M>::template Flat<Number<elem, lanes>>,
+struct Viewing : Gives<typename MemoryOf<M>::template Viewed<Number<elem, lanes>>,
                        first_of({MemoryOf<M>::flat_fault,
                                  unless(elem != Elem::none && !sort_of<typename MemoryOf<M>::Element>.is_vector,
                                         Fault::needs_number),

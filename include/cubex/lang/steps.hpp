@@ -21,7 +21,7 @@ struct Typing<Op::as_tensor, M, N...>
     : Gives<typename Shaped<M, sizeof...(N) / 2>::type,
             first_of({MemoryOf<M>::flat_fault,
                       convert_fault<usize, N>()...,
-                      unless(MemoryOf<M>::rank == 1 && sizeof...(N) % 2 == 0, Fault::bad_rank),
+                      unless(MemoryOf<M>::coordinates == 1 && sizeof...(N) % 2 == 0, Fault::bad_rank),
                       unless(sizeof...(N) >= 2 && sizeof...(N) <= 16, Fault::bad_axes)}),
             M> {};
 

@@ -57,6 +57,18 @@ constexpr auto transpose = kernel(cube<4, 4>, [](InTensor<"x", u32, 2> x, OutTen
         y(across * 4_c + unit_pos_y, down * 4_c + unit_pos_x) = tile(unit_pos_x, unit_pos_y));
 });
 
+constexpr auto wide_rows = kernel(cube<8>, [](In<"x", u32> x, Out<"y", Line<u32, 4>> y) {
+    Let<"only", usize> only;
+    VarOf<"tile", shared<u32, 3, 8>> tile;
+    Let<"quads", decltype(as_lines<4>(tile))> quads;
+    return over_cubes(only, 1_c,
+        var(tile),
+        quads = as_lines<4>(tile),
+        if_(unit_pos < 6_c, quads[unit_pos] = as_lines<4>(x)[unit_pos]),
+        sync_cube,
+        y[unit_pos] = quads(unit_pos % 3_c, unit_pos / 3_c) + as_scalars(quads)(2_c, 7_c));
+});
+
 constexpr auto divide = fn<"divide">([](auto a, auto b) { return tuple(a / b, a % b); });
 
 constexpr auto parts = kernel([](In<"x", u32> x, Out<"y", u32> y) {
@@ -144,6 +156,7 @@ int main(int argc, char** argv) {
         launcher("softmax", softmax),
         launcher("loops", loops),
         launcher("transpose", transpose),
+        launcher("wide_rows", wide_rows),
         launcher("parts", parts),
         launcher("strangers", strangers),
         launcher("add_two", add_two),

@@ -36,6 +36,12 @@ TEST_CASE("a named shared array, and two named extents") {
     CHECK(y.download() == test::tabulate<u32>(30, [](auto i) { return i % 5 * 6 + i / 5; }));
 }
 
+TEST_CASE("the lines of an array of two axes are taken by one index, or by row and column") {
+    auto y = test::filled<u32>(32, 99);
+    names::wide_rows(test::stream(), test::upload(test::counting<u32>(24, 0)), y);
+    CHECK(y.download() == test::tabulate<u32>(32, [](auto i) { return 23 + (i < 24 ? i / 4 % 3 * 8 + i / 12 * 4 + i % 4 : 0); }));
+}
+
 TEST_CASE("names of slices and of the parts of a tuple") {
     auto y = test::filled<u32>(5, 99);
     names::parts(test::stream(), test::upload(std::vector<u32>{1, 23, 5, 8}), y);

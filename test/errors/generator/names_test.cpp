@@ -99,6 +99,14 @@ TEST_CASE("the statement of a fn has its caller's names") {
     check_scope(k, "not every unit", "if_(x[unit_pos] < limit, sync_cube)");
 }
 
+TEST_CASE("lines that do not divide the rows of an array") {
+    constexpr auto k = kernel([](Y) {
+        VarOf<"tile", shared<f32, 4, 6>> tile;
+        return block(var(tile), as_lines<4>(tile)(1_c, 0_c) = 0_c);
+    });
+    check_refused(run({launcher("rows", k)}), {"lines of 4 do not divide the rows of tile, which have 6 scalars"});
+}
+
 TEST_CASE("records past their limits") {
     constexpr auto large = kernel([](In<"x", std::array<f32, 5000>> x, Y y) { return y[0_c] = x[0_c][1_c]; });
     check_refused(run({launcher("large", large)}), {"may have at most 4096 scalars and lines"});
