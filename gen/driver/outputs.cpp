@@ -29,7 +29,9 @@ void stage_sources(const KernelSet& set, const Staging& staging, std::set<std::s
 }  // namespace
 
 std::string listing_path(const Options& options, const std::string& launcher) {
-    return (fs::absolute(options.stem + ".src").lexically_normal() / (launcher + listing_extension)).string();
+    const fs::path name = fs::path(options.name + ".cubex.src") / (launcher + listing_extension);
+    const std::string whole = (fs::absolute(options.stem).parent_path() / name).lexically_normal().string();
+    return quote(whole) == concat('"', whole, '"') ? whole : name.string();
 }
 
 void write_outputs(const KernelSet& set, std::span<const Listing> listings, const Options& options) {

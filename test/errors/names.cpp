@@ -148,3 +148,21 @@ constexpr auto k = kernel([](X x, Y y) {
 // says: cubex: evaluate takes a pure fn
 const auto found = cubex::evaluate(fn([](auto n) { return n + unit_pos; }), 1U);
 #endif
+
+#ifdef IF_WITH_SEVERAL_STATEMENTS
+// says: cubex: if_ takes a condition, one statement
+constexpr auto k = kernel([](Y y) { return if_(y[0_c] > 0_c, y[1_c] = 1_c, y[2_c] = 2_c, y[3_c] = 3_c); });
+#endif
+
+#ifdef DECIMAL_TIMES_INDEX
+// says: cubex: a decimal literal cannot meet an integer
+constexpr auto k = kernel([](Y y) {
+    Let<"i", u32> i;
+    return for_(i, range(4_c), y[i] = lit<-1.57> * i);  // here
+});
+#endif
+
+#ifdef NAME_NOT_DECLARED
+// says: was not declared|undeclared identifier
+constexpr auto k = kernel([](X x, Y y) { return y[0_c] = x[0_c] + top; });
+#endif

@@ -96,3 +96,16 @@ constexpr auto k = kernel([](In<"a", std::array<f32, 3>> a, Y y) {
     return y[0_c] = a[0_c][3_c];  // here
 });
 #endif
+
+#ifdef MEMBER_OF_LET_BY_DOT
+// says: member named 'x'
+constexpr auto k = kernel([](In<"points", Point> points, Y y) {
+    Let<"p", Point> p;
+    return block(p = points[0_c], y[0_c] = p.x);  // here
+});
+#endif
+
+#ifdef MAT_FROM_ONE
+// says: cubex: the only number that a Mat, a Complex or an array takes is 0_c
+constexpr auto k = kernel([](Out<"m", Mat3<f32>> m) { return m[0_c] = 1_c; });
+#endif

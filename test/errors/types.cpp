@@ -107,7 +107,7 @@ constexpr auto k = kernel([](N n) { return n[0_c] = -1_c; });
 #endif
 
 #ifdef LITERAL_DECIMAL_AS_INTEGER
-// says: cubex: this literal does not fit
+// says: cubex: a decimal literal cannot meet an integer
 constexpr auto k = kernel([](N n) { return n[0_c] *= 0.5_c; });
 #endif
 

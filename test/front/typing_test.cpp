@@ -58,7 +58,7 @@ TEST_CASE("a literal takes the type that it meets") {
     REFUSED(value<i8> + 128_c, literal_does_not_fit);
     REFUSED(value<i8> + -129_c, literal_does_not_fit);
     REFUSED(value<u32> + -1_c, literal_does_not_fit);
-    REFUSED(value<i32> * 2.0_c, literal_does_not_fit);
+    REFUSED(value<i32> * 2.0_c, decimal_for_integer);
     REFUSED(value<f16> + 65519_c, none);
     REFUSED(value<f16> + 65520_c, literal_does_not_fit);
     REFUSED(yes == 1_c, literal_does_not_fit);
@@ -153,7 +153,7 @@ TEST_CASE("structs and tuples give their parts") {
     GIVES(let(tuple(yes, value<u8>), [](auto, auto second) { return second; }), u8);
     REFUSED((Out<"rays", Ray>{}[0_c][member<&Ray::depth>] += 1_c), none);
     REFUSED(value<Ray>[member<&Ray::depth>] += 1_c, not_writable);
-    REFUSED(make<Ray>(0_c, 0.5_c), literal_does_not_fit);
+    REFUSED(make<Ray>(0_c, 0.5_c), decimal_for_integer);
 }
 
 TEST_CASE("a block, a branch and a fn may give a value") {

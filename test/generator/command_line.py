@@ -102,7 +102,7 @@ def test_sources_of_a_removed_kernel_go(folder):
 
 
 def test_generated_code_has_the_names_and_on_request_the_lines_of_a_listing(folder):
-    folder = folder / 'a "quoted" \\ folder'
+    folder = folder / 'a "quoted" é \\ folder'
     folder.mkdir()
     listing = folder / "set.cubex.src/squares.listing"
     succeed(folder, "--line-info", kernels="listed")
@@ -122,6 +122,10 @@ def test_generated_code_has_the_names_and_on_request_the_lines_of_a_listing(fold
     for source in sources:
         assert re.search(r"(#line|OpLine %\w+) 8 ", source.read_text()), source.name
         assert "squares.listing" in source.read_text(), source.name
+
+    succeed(folder.parent, "--line-info", kernels="listed")
+    plain = folder.parent / "set.cubex.src"
+    assert str(plain / listing.name) in (plain / sources[0].name).read_text()
 
     succeed(folder, kernels="listed")
     assert not listing.exists()

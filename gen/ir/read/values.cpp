@@ -165,7 +165,12 @@ Value Reader::convert(const Operand& operand, Sort sort) {
 
 Values Reader::convert_all(const Operand& operand, const Form& form) {
     if (!form.is_record()) return {convert(operand, form.sort)};
-    if (!form.is_vector()) return operand.values;
+    if (!form.is_vector() && operand.form.is_record()) return operand.values;
+    if (!form.is_vector()) {
+        Values zeros;
+        for (const Leaf& leaf : form.leaves()) zeros.push_back(constant(type_of(leaf.sort), 0));
+        return zeros;
+    }
     return by_lanes(form,
                     {&operand, 1},
                     [&](std::span<const Operand> lane) {

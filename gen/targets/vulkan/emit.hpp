@@ -7,8 +7,9 @@ namespace cubex::detail::gen::vulkan {
 
 struct SpirvModule {
     std::vector<u32> words;
-    std::vector<u32> without_reconvergence;  // the same, for tools that are older than that extension
-    u32 features = 0;                        // a set of Feature
+    // With the user's names, and without the reconvergence mode if SPIRV-Tools is too old to know it.
+    std::vector<u32> for_reading;
+    u32 features = 0;  // a set of Feature
 };
 
 SpirvModule emit_spirv(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes);

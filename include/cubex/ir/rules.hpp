@@ -22,6 +22,9 @@ enum class Fault : u8 {
     mixed_types,
     mixed_widths,
     literal_does_not_fit,
+    decimal_for_integer,
+    number_for_record,
+    several_in_arm,
     no_operator,
     needs_number,
     needs_integer,
@@ -160,6 +163,7 @@ constexpr Verdict meet(const Sort* first, const Sort* last) {
     if (first != last && first->kind == Sort::Kind::record) return {Fault::none, *first, *first};
     if (common.elem == Elem::none) common.elem = alone;
     for (const Sort* sort = first; sort != last; ++sort) {
+        if (sort->kind == Sort::Kind::real && is_int(common.elem)) return {Fault::decimal_for_integer};
         if (sort->is_literal() && !fits(*sort, common.elem)) return {Fault::literal_does_not_fit};
     }
     return {Fault::none, common, common};

@@ -197,6 +197,12 @@ CUBEX_DETAIL_KEEP constexpr detail::front::Guarded<detail::Op::if_, detail::fron
     return {};
 }
 
+template <class C, class... S>
+    requires(sizeof...(S) > 2)
+constexpr detail::front::Refusal<detail::Fault::several_in_arm, detail::front::Type<C>> if_(C, S...) {
+    return {};
+}
+
 /// `case_(literals..., body)`. Cases do not fall through.
 template <class Label, class Next, class... Rest>
 constexpr detail::front::MakeUnless<

@@ -83,6 +83,13 @@ struct Reaches<Node<Op::name, T, number, Name>, Call>
     : std::conjunction<std::bool_constant<is_mutable<T> || ChangesUnder<Node<Op::name, T, number, Name>>::value>,
                        std::negation<Defines<Call, Node<Op::name, T, number, Name>>>> {};
 
+// The length and the shape of memory never change.
+template <Op op, class T, Op leaf, class M, u64 number, class... Parts, class... Axis, class Call>
+    requires(is_among(op, Op::len, Op::lines, Op::shape, Op::stride, Op::coordinate) &&
+             is_among(leaf, Op::param, Op::bound, Op::name))
+struct Reaches<Node<op, T, 0, Node<leaf, M, number, Parts...>, Axis...>, Call>
+    : std::disjunction<std::bool_constant<Reaches<Axis, Call>::value>...> {};
+
 template <class Call> struct CallReaches : Reaches<ClosedAlone<Call>, ClosedAlone<Call>> {};
 
 // The second question applies the lambdas again, so it is asked only of a fn that has statements or variables.

@@ -74,8 +74,30 @@ struct Signed<op, number, fault, Lambda, List<Params...>>
     : Closing<op, number, Lambda, first_of({fault, parameters_fault<typename Declares<Params>::tree...>()}),
               Params...> {};
 
+// A lambda has no signature if a parameter is `auto`, or if the compiler has reported a mistake in its body. Only in
+// the second case can braces be its arguments, and then it is chosen before this other function.
+struct AnyParameter {
+    template <class P> operator P() const;
+};
+template <class Lambda, std::size_t... i> struct Outranked : Lambda {
+    using Lambda::operator();
+    void operator()(std::conditional_t<true, Anything, std::integral_constant<std::size_t, i>>...) const volatile;
+};
+template <class Lambda, std::size_t... i> constexpr bool takes_braces(std::index_sequence<i...>) {
+    return !requires(Outranked<Lambda, i...> both) { both({(void(i), AnyParameter{})}...); };
+}
+template <class Lambda, std::size_t count = 0> constexpr bool has_broken_body() {
+    if constexpr (!IsClosure<Lambda> || count > 32) {
+        return false;
+    } else if constexpr (takes_braces<Lambda>(std::make_index_sequence<count>{})) {
+        return true;
+    } else {
+        return has_broken_body<Lambda, count + 1>();
+    }
+}
+
 template <Op op, u64 number, Fault fault, class Lambda> struct Defined {
-    using type = Refusal<Fault::bad_parameter>;
+    using type = Refusal<has_broken_body<Lambda>() ? Fault::reported : Fault::bad_parameter>;
 };
 template <Op op, u64 number, Fault fault, class Lambda>
     requires requires { parameters_of(&Lambda::operator()); }

@@ -52,6 +52,9 @@ template <class A, class B> struct Typing<Op::or_else, A, B> : Typing<Op::and_th
 template <class T> struct Typing<Op::precise, T> : Gives<T, operand_fault(sort_of<T>), T> {};
 
 template <class Target, class Value> constexpr Fault convert_fault() {
+    if (sort_of<Target>.kind == Sort::Kind::record && type_info<Target>.is_array() &&
+        sort_of<Value>.kind < Sort::Kind::record)
+        return unless(std::is_same_v<Value, Whole<false, 0>>, Fault::number_for_record);
     return first_of({value_fault(sort_of<Value>),
                      unless(is_element<Target>, Fault::bad_element),
                      detail::convert_fault(sort_of<Target>, sort_of<Value>),

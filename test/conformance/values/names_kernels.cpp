@@ -114,7 +114,7 @@ template <class S> constexpr auto twice(S statement) {
 constexpr auto strangers = kernel([](Out<"y", u32> y) {
     Let<"unit", usize> unit;
     Let<"i", u32> i;
-    auto pure = triangle(i);
+    auto pure = triangle(cast<u32>(y.len()) - 3_c);
     return over(unit, 1_c,
         i = 4_c,
         y[0_c] = sum_of(triangle),

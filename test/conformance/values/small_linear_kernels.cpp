@@ -78,7 +78,8 @@ constexpr auto oblong = kernel([](Scalar<"m", Mat<i32, 2, 3>> m, Out<"y", Mat<i3
     auto three = vec<i32>(1_c, 10_c, 100_c);
     return over(unit, 1_c,
         y[0_c] = mat(m * three, column(m, unit + 2_c), (diagonal(two) * m)[1_c][0_c] * two),
-        y[1_c] = outer(two * m, two),
+        y[1_c] = 0_c,
+        y[1_c] += outer(two * m, two),
         y[1_c] += transpose(m));
 });
 

@@ -78,7 +78,7 @@ TEMPLATE_TEST_CASE_SIG("square matrices", "", ((int n), n), 2, 3, 4) {
 
 TEST_CASE("matrices that are not square") {
     using M = Mat<i32, 3, 2>;
-    auto y = test::upload(std::vector<M>(2));
+    auto y = test::upload(std::vector(2, M{{{7, 7}, {7, 7}, {7, 7}}}));
     small_linear::oblong(test::stream(), {{{1, 2, 3}, {4, 5, 6}}}, y);
     CHECK(y.download() == std::vector{M{{{321, 654}, {3, 6}, {40, 400}}}, M{{{42, 414}, {54, 525}, {66, 636}}}});
 }

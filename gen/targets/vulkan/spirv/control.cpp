@@ -1,4 +1,5 @@
 // The entry point, its positions, and control flow.
+#include "config.hpp"
 #include "ir/builder.hpp"
 #include "targets/vulkan/spirv/emitter.hpp"
 
@@ -40,12 +41,13 @@ SpirvModule Emitter::run() {
     add(code, spv::OpFunctionEnd, {});
     declare_entry(entry);
 
-    SpirvModule module{{}, assemble(), features()};
+    SpirvModule module{.words = {}, .for_reading = assemble(true), .features = features()};
     if ((features() & feature_planes) != 0) {
         require(0, spv::CapabilityShader, "SPV_KHR_maximal_reconvergence");
         add(modes, spv::OpExecutionMode, {entry, maximally_reconverges});
     }
-    module.words = assemble();
+    if (CUBEX_TOOLS_KNOW_RECONVERGENCE != 0) module.for_reading = assemble(true);
+    module.words = assemble(listing_ != 0);
     return module;
 }
 
@@ -95,9 +97,19 @@ void Emitter::emit_block(const Block& block, Id then) {
             then = inst->op == Op::break_ ? loop_.after : inst->op == Op::continue_ ? loop_.next : 0;
             break;
         }
-        ids_[inst->id] = emit_one(*inst);
+        if (inst->source != nullptr && inst->source->listing != nullptr) emit_line(*inst->source);
+        const Id id = ids_[inst->id] = emit_one(*inst);
+        if (id != 0 && inst->label != nullptr) add(labels, spv::OpName, Words{id} + text(inst->label));
     }
     then != 0 ? add(code, spv::OpBranch, {then}) : add(code, spv::OpReturn, {});
+}
+
+void Emitter::emit_line(const Tree& statement) {
+    if (listing_ == 0) {
+        add(sources, spv::OpString, Words{listing_ = fresh()} + text(statement.listing));
+        add(sources, spv::OpSource, {spv::SourceLanguageUnknown, 0, listing_});
+    }
+    add(code, spv::OpLine, {listing_, statement.line, 1});
 }
 
 Id Emitter::emit_one(const Inst& inst) {

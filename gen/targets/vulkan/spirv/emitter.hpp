@@ -23,6 +23,7 @@ private:
 
     // control.cpp
     void emit_block(const Block& block, Id then);
+    void emit_line(const Tree& statement);
     Id emit_one(const Inst& inst);
     void emit_branch(const Inst& branch);
     void emit_loop(const Inst& loop);
@@ -73,6 +74,7 @@ private:
     Loop loop_;
     Id glsl_ = fresh();
     Id push_constants_ = 0;
+    Id listing_ = 0;
     std::map<Specialization, Id> specialized_;
     std::map<spv::BuiltIn, Id> built_ins_;
     std::map<Id, Id> arenas_;  // all of shared memory, as an array of each type that is used

@@ -80,11 +80,13 @@ Id Module::global(spv::StorageClass storage, Id pointee) {
     return interface_.emplace_back(make(globals, spv::OpVariable, pointer(storage, pointee), {storage}));
 }
 
-Words Module::assemble() const {
+Words Module::assemble(bool with_labels) const {
     Words words{spv::MagicNumber, version, 0, bound_, 0};
     for (const spv::Capability capability : capabilities_) append(words, spv::OpCapability, {capability});
     for (const std::string& extension : extensions_) append(words, spv::OpExtension, text(extension));
-    for (const Words& section : sections_) words.insert(words.end(), section.begin(), section.end());
+    for (const Words& section : sections_) {
+        if (with_labels || &section != &sections_[labels]) words.insert(words.end(), section.begin(), section.end());
+    }
     return words;
 }
 

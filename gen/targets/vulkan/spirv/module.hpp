@@ -18,7 +18,7 @@ Words operator+(Words first, const Words& second);
 class Module {
 public:
     // In their order in the module.
-    enum Section : u8 { head, modes, names, decorations, globals, function_head, code, section_count };
+    enum Section : u8 { head, modes, sources, names, labels, decorations, globals, function_head, code, section_count };
 
     Id fresh() { return bound_++; }
     void add(Section section, spv::Op op, const Words& operands);
@@ -44,7 +44,7 @@ public:
 
     [[nodiscard]] const Words& interface() const { return interface_; }
     [[nodiscard]] u32 features() const { return features_; }
-    [[nodiscard]] Words assemble() const;
+    [[nodiscard]] Words assemble(bool with_labels) const;
 
 private:
     Words sections_[section_count];

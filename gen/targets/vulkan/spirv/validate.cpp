@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "config.hpp"
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
 #include "targets/vulkan/emit.hpp"
@@ -10,7 +9,7 @@
 namespace cubex::detail::gen::vulkan {
 
 std::string check_spirv(const SpirvModule& module) {
-    const std::vector<u32>& words = CUBEX_TOOLS_KNOW_RECONVERGENCE ? module.words : module.without_reconvergence;
+    const std::vector<u32>& words = module.for_reading;
     const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(spvContextCreate(SPV_ENV_VULKAN_1_3),
                                                                                spvContextDestroy);
 

@@ -172,7 +172,7 @@ using MakeUnless = typename Unless<fault>::template handle<Node<op, T, number, T
     constexpr bool copyable = Copyable<Tree>::value;                                                                 \
     static_assert(copyable,                                                                                          \
                   "cubex: `auto` names a recipe, not a value, and this one reads what may change, has an effect or " \
-                  "involves other units: write it in place, or give its value to a Let")
+                  "involves other units: write it in place, give its value to a Let, or pass it on with std::move")
 
 // Every handle has this. On a function too, it makes g++ print the tree half as often.
 #define CUBEX_DETAIL_KEEP [[nodiscard("cubex: a statement does nothing until it is returned or put in block()")]]

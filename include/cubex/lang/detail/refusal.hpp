@@ -41,6 +41,15 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::literal_does_not_fit,
                   "cubex: this literal does not fit the type that it meets; alone, a literal is a u32, an i32 or an "
                   "f32, and cast<T>(literal) gives it another type");
+    static_assert(fault != Fault::decimal_for_integer,
+                  "cubex: a decimal literal cannot meet an integer: write a whole one, or cast the integer, as in "
+                  "cast<f32>(i) * 0.5_c");
+    static_assert(fault != Fault::number_for_record,
+                  "cubex: the only number that a Mat, a Complex or an array takes is 0_c: make one with mat, identity, "
+                  "complex or make<T>");
+    static_assert(
+        fault != Fault::several_in_arm,
+        "cubex: if_ takes a condition, one statement, and perhaps another for the else: join several with block(...)");
     static_assert(fault != Fault::no_operator,
                   "cubex: a struct or a tuple has no operators: work on its members, or declare the operator for these "
                   "types before this use, in the struct's namespace or the global one, as in auto operator+(Of<Point> "
