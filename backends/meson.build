@@ -12,6 +12,7 @@ runtime_sources = files(
   'common/launch/launch.cpp',
   'common/launch/launches.cpp',
   'common/launch/linked_sets.cpp',
+  'common/launch/lists.cpp',
   'common/launch/program_cache.cpp',
   'common/memory/adopt.cpp',
   'common/memory/any_tensor.cpp',

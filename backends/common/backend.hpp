@@ -62,6 +62,7 @@ struct Dispatch {
     Triple count;
     Triple dim;
     std::span<const std::byte> block;
+    u32 shared_bytes = 0;  // of each cube
 };
 
 // Work happens in the order of the calls, and sees the writes of all earlier work. No region is empty.
@@ -134,7 +135,8 @@ public:
     virtual u64 reserved_bytes() { return 0; }
     virtual void trim() {}
 
-    // `code` is the image's, unpacked. It lasts only for the call.
+    // `code` is the image's, unpacked. It lasts only for the call. If the variant sizes shared memory at
+    // launch, so does `image`, whose `shared_bytes` is then the most that a dispatch will ask for.
     virtual std::unique_ptr<Program> load(const Variant& variant, const Image& image, const Code& code, Triple dim) = 0;
     // The commands that `issue` gives, ready to replay. Null if giving them again would be as fast.
     virtual std::unique_ptr<Allocation> record(const Issue& /*issue*/) { return nullptr; }
@@ -142,13 +144,14 @@ public:
 
 // What decides whether a variant fits, beyond the public properties.
 struct Capabilities {
-    u32 architecture = 0;           // as in Platform
-    u32 features = 0;               // a set of Feature
-    u32 plane_sizes = 0;            // the powers of two that a variant may ask for, as a set
-    bool program_per_cube = false;  // whether a program serves only the CubeDim that it was loaded for
-    bool checks_memory = false;     // whether it must see where each buffer really ends, and fill each new one
-    bool works_at_exit = true;      // whether its driver can still be called once the process has begun to exit
-    u32 driver_version = ~0U;       // as Platform::toolkit
+    u32 architecture = 0;  // as in Platform
+    u32 features = 0;      // a set of Feature
+    u32 plane_sizes = 0;   // the powers of two that a variant may ask for, as a set
+    bool program_per_cube =
+        false;  // whether a program serves only the CubeDim and the shared bytes that it was loaded for
+    bool checks_memory = false;  // whether it must see where each buffer really ends, and fill each new one
+    bool works_at_exit = true;   // whether its driver can still be called once the process has begun to exit
+    u32 driver_version = ~0U;    // as Platform::toolkit
 };
 
 // What a Device tells of itself.

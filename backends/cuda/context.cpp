@@ -139,7 +139,6 @@ std::unique_ptr<Program> CudaContext::load(const Variant& /*variant*/, const Ima
     for (const Field& field : image.fields) {
         if (image.fields[0].source == Source::tensor_map) module->field_offsets.push_back(field.offset);
     }
-    module->shared_bytes = image.shared_bytes;
     if (image.shared_bytes > default_shared_bytes) {
         gpu_.check(cuda->cuFuncSetAttribute(module->function,
                                             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,

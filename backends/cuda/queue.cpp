@@ -57,7 +57,7 @@ void StreamQueue::dispatch(const Dispatch& work) {
                                   work.dim[0],
                                   work.dim[1],
                                   work.dim[2],
-                                  kernel.shared_bytes,
+                                  work.shared_bytes,
                                   handle,
                                   by_field ? fields : nullptr,
                                   by_field || bytes == 0 ? nullptr : extra);

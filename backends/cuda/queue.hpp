@@ -11,7 +11,6 @@ struct Kernel : Program {
 
     const Primary& context;
     CUfunction function = nullptr;
-    u32 shared_bytes = 0;
     // Only if it has tensor maps. The driver pads before those, so it must be handed each field on its own.
     std::vector<u16> field_offsets;
 };

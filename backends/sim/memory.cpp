@@ -37,14 +37,14 @@ u64 updated(const Instruction& inst, u64 old, u64 operand, u64 desired) {
     return result_of(join_of(inst.op), inst.elem, old, operand);
 }
 
-u64 bytes_from(const HostMemory& memory, u64 address) {
+Window buffer_at(const HostMemory& memory, u64 address) {
     u64 end = address;
     if (const auto next = memory.own.upper_bound(address); next != memory.own.begin())
         end = std::max(end, std::prev(next)->first + std::prev(next)->second);
     for (const auto& [first, bytes] : memory.adopted) {
         if (first <= address) end = std::max(end, first + bytes);
     }
-    return end - address;
+    return {reinterpret_cast<std::byte*>(address), end - address, address};
 }
 
 }  // namespace
@@ -56,9 +56,8 @@ void Machine::open_buffers(Plane& plane) const {
         if (memory.kind == Op::table) {
             // The language has no way to write to a table.
             window = {reinterpret_cast<std::byte*>(const_cast<char*>(code_.text(memory.offset))), memory.bytes};
-        } else if (memory.kind == Op::buffer) {
-            const u64 address = read_scalar(&launch_.block[memory.offset], Elem::u64);
-            window = {reinterpret_cast<std::byte*>(address), bytes_from(launch_.memory, address), address};
+        } else if (memory.kind == Op::buffer && !memory.is_chosen) {
+            window = buffer_at(launch_.memory, read_scalar(&launch_.block[memory.offset], Elem::u64));
         }
     }
 }
@@ -133,7 +132,9 @@ void Machine::watch(const Instruction& inst, u32 lane, Touch kind, u64 offset, u
 std::byte* Machine::reach(const Instruction& inst, u32 lane, Touch kind) {
     if (row(inst.args[1])[lane] == 0) return nullptr;
     const encoding::Memory& memory = code_.memories[inst.link];
-    const Window& window = plane_->windows[inst.link];
+    Window& window = plane_->windows[inst.link];
+    if (memory.is_chosen && window.shadow != row(inst.end)[lane])
+        window = buffer_at(launch_.memory, row(inst.end)[lane]);
     const u64 bytes = bytes_of(inst.elem) * inst.lanes;
     u64 offset = 0;
     const bool overflows = __builtin_mul_overflow(row(inst.args[0])[lane], inst.number >> 32, &offset) ||

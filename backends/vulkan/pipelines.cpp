@@ -9,12 +9,13 @@ namespace {
 // The values of a module's specialization constants.
 class Constants {
 public:
-    Constants(Triple dim, u32 plane, u32 unit_mask) {
+    Constants(Triple dim, u32 plane, u32 shared_bytes, u32 unit_mask) {
         set(Specialization::cube_units, static_cast<u32>(volume(dim)));
         set(Specialization::cube_dim_x, dim[0]);
         set(Specialization::cube_dim_y, dim[1]);
         set(Specialization::cube_dim_z, dim[2]);
         set(Specialization::plane_dim, plane);
+        set(Specialization::shared_bytes, shared_bytes);
         set(Specialization::unit_mask, unit_mask);
     }
 
@@ -107,7 +108,7 @@ std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& i
         if (units % plane == 0) info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     }
 
-    const Constants constants(dim, plane, gpu.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 1U << 31 : 0);
+    const Constants constants(dim, plane, image.shared_bytes, gpu.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 1U << 31 : 0);
     const VkSpecializationInfo specialization = constants.info();
     info.stage.pSpecializationInfo = &specialization;
 

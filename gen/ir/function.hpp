@@ -5,8 +5,11 @@
 //   constant                       `number` holds its bits. It is a scalar, and stands in no block
 //   input                          an operand of a polyfill
 //   argument, buffer               a Slot of the argument block
+//   buffer(address)                one of a Sequence or a BufferList, whose Slot is that of the first. Any two of those
+//                                  are the same memory or apart. On the host its operand is its index
 //   var                            a place of its own, uninitialised
 //   local(count), shared(count)    arrays of `type`; `number` is a shared array's alignment, and its offset once placed
+//                                  For one that is sized at launch, see Sizing
 //   shared_of(shared, cube)        that array in a cube of the cluster, which exists
 //   table(constants...)
 //   address(array, index, guard)   a place of `type` at index * stride + offset bytes, as Step packs them.
@@ -21,6 +24,7 @@
 //   assume(condition)              it holds for the rest of the block
 //   print_(values...), fail(values...)    with `text` as the format
 //   when(condition), expects(condition, sides...), extent(count), scratch(count), launch(values...)   on the host
+//   length_of(buffer), take_shared(count)    likewise; the `number` of the second is a Sizing
 #pragma once
 #include <cubex/ir/contract.hpp>
 #include <cubex/ir/ops.hpp>
@@ -108,6 +112,24 @@ struct Step {
         return {static_cast<u32>(address.number >> 32), static_cast<u32>(address.number)};
     }
 };
+
+// The number of a shared array that is sized at launch, or of the take_shared that makes room for it. Once the array is
+// placed, its operand is how many bytes it lies past its offset.
+struct Sizing {
+    u32 low = 0;  // its alignment or its offset, as for any shared array
+    u32 slot = 0;
+    u32 element_bytes = 0;  // 0 for an array of fixed size
+
+    [[nodiscard]] u64 pack() const { return u64{element_bytes} << 40 | u64{slot} << 32 | low; }
+    static Sizing of(const Inst& inst) {
+        return {static_cast<u32>(inst.number), static_cast<u8>(inst.number >> 32), static_cast<u32>(inst.number >> 40)};
+    }
+};
+
+inline bool is_sized_at_launch(const Inst& inst) {
+    return inst.op == Op::shared && Sizing::of(inst).element_bytes != 0;
+}
+inline bool is_chosen_buffer(const Inst& inst) { return inst.op == Op::buffer && !inst.args.empty(); }
 
 // The number of an add or a mul of unsigned integers whose result fits, at least wherever it is used as an index.
 inline constexpr u64 never_wraps = 1;

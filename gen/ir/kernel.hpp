@@ -21,6 +21,7 @@ struct Parameter {
     u32 index = 0;  // within its sequence
     u32 count = 0;  // of that sequence, or 0
     u32 alignment = 1;
+    bool is_list = false;
 
     [[nodiscard]] bool is_memory() const { return type->sort.kind == Sort::Kind::memory; }
     [[nodiscard]] bool is_tensor() const { return is_memory() && type->layout == Layout::tensor; }
@@ -66,6 +67,7 @@ struct Kernel {
     u32 plane = 0;
     u32 cluster = 1;
     u32 resident = 0;
+    bool sizes_shared = false;  // whether a shared array is sized at launch
     Function device;
     Function host;                             // checks the conditions and works out the extent, or runs the steps
     std::vector<Launch> launches;              // by the number of a launch instruction
@@ -82,9 +84,15 @@ struct Kernel {
         return std::span(parameters).first(parameters.size() - (is_indirect() ? 1 : 0));
     }
     [[nodiscard]] u32 units() const { return cube[0] * cube[1] * cube[2]; }
+    // The position of a buffer's parameter, or of the first in its Sequence.
+    [[nodiscard]] u32 family_of(const Inst& buffer) const {
+        const u32 position = Slot::of(buffer).parameter;
+        return position - parameters[position].index;
+    }
     // Whether nothing changes this buffer while the kernel runs.
     [[nodiscard]] bool is_input(const Inst& buffer) const {
         const Slot slot = Slot::of(buffer);
+        if (slot.source == Source::list) return true;
         return slot.source == Source::address && parameters[slot.parameter].type->access == Access::read;
     }
 };

@@ -105,6 +105,9 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::called: return spell_called(tree, depth);
         case Op::swizzle: return concat(spell_operand(args[0], depth), '.', spell_parts(tree.number));
         case Op::make: return concat(maker_of(*tree.type), '(', spell_list(args, depth), ')');
+        case Op::chosen: return concat(args[0].args[0].type->text, '[', spell_at(args[1], depth + 1), ']');
+        case Op::list_len: return concat(spell_at(args[0], depth), ".len()");
+        case Op::at_launch:
         case Op::cached: return spell_at(args[0], depth);
         case Op::neg: return '-' + spell_operand(args[0], depth);
         case Op::bit_not: return '~' + spell_operand(args[0], depth);
@@ -133,6 +136,8 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::bit_cast: return concat(name, '<', spell(tree.type->sort), ">(", spell_list(args, depth), ')');
         case Op::local:
         case Op::shared: {
+            if (args[0].op == Op::at_launch)
+                return concat("shared_sized<", spell(tree.type->element->sort), ">(", spell_list(args, depth), ')');
             const std::string kind = tree.type->layout == Layout::tile ? "swizzled" : name;
             return concat(kind, '<', spell(tree.type->element->sort), ", ", spell_list(args, depth), '>');
         }

@@ -36,8 +36,9 @@ const char* truth(bool value) { return value ? "true" : "false"; }
 bool stores_to(const Kernel& kernel, const Parameter& parameter) {
     const auto is_parameter = [&](Value place) {
         const Value root = root_of(place);
-        return root->op == Op::buffer && Slot::of(*root).source == Source::address &&
-               &kernel.parameters[Slot::of(*root).parameter] == &parameter;
+        if (root->op != Op::buffer || Slot::of(*root).source != Source::address) return false;
+        const Parameter& reached = kernel.parameters[Slot::of(*root).parameter];
+        return is_chosen_buffer(*root) ? reached.name == parameter.name : &reached == &parameter;
     };
     return contains(kernel.device.body, [&](const Inst& inst) {
         return (inst.op == Op::store || inst.op == Op::store_tile_async) &&
@@ -69,27 +70,15 @@ std::string parameter_row(const Kernel& kernel, const Parameter& parameter) {
                   parameter.alignment,
                   ", ",
                   truth(parameter.is_tensor() && access == Access::write && !stores_to(kernel, parameter)),
+                  parameter.is_list ? ", true" : "",
                   '}');
 }
 
 std::string field_row(const ArgumentBlock::Field& field) {
-    constexpr const char* sources[] = {"address",
-                                       "length",
-                                       "shape",
-                                       "stride",
-                                       "present",
-                                       "value",
-                                       "cube_base",
-                                       "cube_count",
-                                       "extent",
-                                       "device_cores",
-                                       "log_address",
-                                       "log_slot",
-                                       "address_low",
-                                       "constants",
-                                       "locals",
-                                       "zero",
-                                       "tensor_map"};
+    constexpr const char* sources[] = {
+        "address",    "length", "shape",        "stride",      "present",     "value",        "cube_base",
+        "cube_count", "extent", "device_cores", "log_address", "log_slot",    "address_low",  "constants",
+        "locals",     "zero",   "tensor_map",   "list",        "list_length", "shared_count", "shared_offset"};
     const Slot slot = field.slot;
     return concat("{Source::",
                   sources[static_cast<int>(slot.source)],
@@ -282,6 +271,10 @@ private:
                       truth(kernel.passes_on()),
                       ", ",
                       kernel.flags >> joining_shift,
+                      ", ",
+                      truth(kernel.sizes_shared),
+                      ", ",
+                      truth(std::ranges::any_of(kernel.parameters, &Parameter::is_list)),
                       '}');
     }
 
@@ -304,6 +297,7 @@ std::string definition(const KernelSet& set, const Launcher& launcher, const std
     std::size_t next = sizes;
     std::string arguments = join(kernel.declared(), ", ", [&](const Parameter& parameter) {
         if (parameter.index == 0) ++next;
+        if (parameter.is_list) return concat("cubex::detail::Items(a", next - 1, ").argument()");
         return concat("cubex::detail::",
                       parameter.is_memory() ? "" : "scalar_",
                       "argument(a",

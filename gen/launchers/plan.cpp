@@ -20,6 +20,7 @@ private:
         std::string argument = concat("plan.arguments[", slot.parameter, ']');
         switch (slot.source) {
             case Source::length: return argument + ".size";
+            case Source::list_length: return argument + ".item_count";
             case Source::shape: return concat(argument, ".shape[", slot.index, ']');
             case Source::stride: return concat(argument, ".strides[", slot.index, ']');
             case Source::present: return concat("u32(", argument, ".present)");
@@ -37,6 +38,13 @@ private:
                               ')');
             default: return argument;
         }
+    }
+
+    void print_chosen(const Inst& inst) {
+        const Parameter& parameter = kernel_.parameters[Slot::of(inst).parameter];
+        const std::string all = parameter.is_list ? concat(field(inst), ".listed()")
+                                                  : concat("{&", field(inst), ", ", parameter.count, '}');
+        statement(inst, concat("const Argument ", fresh(inst, "chosen"), " = item_of(", all, ", @0)"));
     }
 
     std::string shown(Value side) {
@@ -94,7 +102,20 @@ private:
 
     void print(const Inst& inst) override {
         if (inst.op == Op::mul && is_float(inst.type.elem)) return print_unfused_product(inst);
+        if (is_chosen_buffer(inst)) return print_chosen(inst);
         switch (inst.op) {
+            case Op::length_of: return define(inst, "u64($0.size)");
+            case Op::pointer: return define(inst, "address_of(@0)");
+            case Op::cube_dim:
+                return define(inst,
+                              inst.number == all_axes ? "u32(plan.dim[0] * plan.dim[1] * plan.dim[2])"
+                                                      : concat("u32(plan.dim[", inst.number, "])"));
+            case Op::take_shared: {
+                const Sizing room = Sizing::of(inst);
+                return statement(
+                    inst,
+                    concat("take_shared(plan.shared, ", room.slot, ", @0, ", room.element_bytes, ", ", room.low, ')'));
+            }
             case Op::argument:
             case Op::buffer: return alias(inst, field(inst));
             case Op::when: return line(concat(fill(inst, "if (!$0) return "), quote(inst.text), ';'));

@@ -62,8 +62,11 @@ void check_barriers(const Function& function, const Kernel& kernel, const Target
 // Needs no calls. Throws Unsupported for a loop in which a unit may spin until another of its cube goes on.
 void check_waits(const Function& function, const Kernel& kernel);
 
-// Gives each shared array its offset, and adds a barrier where one takes over another's storage.
+// Gives each shared array of fixed size its offset, and adds a barrier where one takes over another's storage.
 Function place_shared(const Function& function, const Kernel& kernel, const Target& target, u32& bytes);
+
+// Places the shared arrays that are sized at launch after all the others, whose `bytes` it rounds up to suit them.
+Function place_sized_arrays(const Function& function, u32& bytes);
 
 // Needs flat control flow. Makes each copy_async a store: at once, or with `delays` as late as that may come.
 Function lower_copies(const Function& function, bool delays);

@@ -19,7 +19,8 @@ void simplify(Run& run) {
 void require_constant_sizes(const Function& function) {
     walk(function.body, [](const Inst& inst) {
         if (inst.op == Op::unroll) throw UserError("the range of unroll must be a constant: use for_", inst.source);
-        if ((inst.op == Op::local || inst.op == Op::shared) && !inst.args[0]->is_constant()) {
+        if ((inst.op == Op::local || inst.op == Op::shared) && !inst.args[0]->is_constant() &&
+            !is_sized_at_launch(inst)) {
             throw UserError("the length of an array must be a constant", inst.source);
         }
     });
@@ -169,6 +170,7 @@ Lowered lower_device(const Kernel& kernel, const Lowering& lowering, std::vector
 
     CUBEX_PASS(place_shared, kernel, target, lowered.shared_bytes);
     lower_matrices(run, kernel, lowering, lowered);
+    if (kernel.sizes_shared) CUBEX_PASS(place_sized_arrays, lowered.shared_bytes);
     CUBEX_PASS(lower_messages, messages);
     CUBEX_PASS(lower_atomics);
     CUBEX_PASS(widen_atomics);

@@ -31,6 +31,10 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
         case Source::log_slot: return "log_slot";
         case Source::constants: return "tables";
         case Source::locals: return "locals";
+        case Source::list: return of_parameter("list");
+        case Source::list_length: return of_parameter("count");
+        case Source::shared_count: return concat("shared_count", slot.index);
+        case Source::shared_offset: return concat("shared_offset", slot.index);
         default: return "zero";
     }
 }
@@ -40,7 +44,7 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
 ArgumentBlock::ArgumentBlock(const Function& function) {
     std::map<u64, Field> used;
     walk(function.body, [&](const Inst& inst) {
-        if (inst.op == Op::argument || inst.op == Op::buffer)
+        if (inst.op == Op::argument || (inst.op == Op::buffer && !is_chosen_buffer(inst)))
             used.insert({inst.number, {Slot::of(inst), inst.type, inst.text}});
     });
     // With the wide fields first there is no padding.

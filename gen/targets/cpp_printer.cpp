@@ -228,7 +228,12 @@ void CppPrinter::print(const Inst& inst) {
             return line(concat(type_name(inst.type), ' ', fresh(inst, "local"), '[', inst.args[0]->number, "];"));
         case Op::table: return print_table(inst);
         case Op::shared:
-            return statement(inst, concat("$T* const ", fresh(inst, "shared"), " = ($T*)(arena + ", inst.number, ')'));
+            return statement(inst,
+                             concat("$T* const ",
+                                    fresh(inst, "shared"),
+                                    " = ($T*)(arena + ",
+                                    Sizing::of(inst).low,
+                                    is_sized_at_launch(inst) ? " + $0)" : ")"));
         case Op::address: return alias(inst, place(inst));
         case Op::store:
             return statement(inst,

@@ -9,6 +9,7 @@
 #include <cubex/lang/map.hpp>
 #include <cubex/lang/names.hpp>
 #include <cubex/lang/positions.hpp>
+#include <cubex/lang/sized.hpp>
 #include <cubex/lang/steps.hpp>
 #include <cubex/lang/structs.hpp>
 #include <cubex/lang/together.hpp>

@@ -7,6 +7,7 @@ conformance_topics = {
   'floats': ['exact'],
   'values': ['names', 'records', 'small_linear'],
   'low_level': ['bytes', 'narrow', 'merging', 'hints'],
+  'at_launch': ['shared', 'sequences', 'lists'],
   'launchers': ['calls', 'messages', 'steps'],
 }
 

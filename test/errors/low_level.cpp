@@ -39,3 +39,28 @@ constexpr auto k = kernel([](Scalar<"at", i32> at, N n) { return n[0_c] = bitfie
 // says: cubex: these types differ
 constexpr auto k = kernel([](In<"a", u8> a, N n) { return n[0_c] = bitfield_insert(n[1_c], a[0_c], 0_c, 8_c); });
 #endif
+
+#ifdef SIZED_BY_FLOAT
+// says: cubex: these types differ
+constexpr auto k = kernel([](Scalar<"n", f32> n) { return let(shared_sized<f32>(n), [](auto) { return block(); }); });
+#endif
+
+#ifdef SIZED_OF_PLAIN
+// says: cubex: this is not an element type
+constexpr auto k = kernel([](N n) { return let(shared_sized<Plain>(n.len()), [](auto) { return block(); }); });
+#endif
+
+#ifdef LIST_OF_TENSORS
+// says: cubex: a BufferList holds an In or an Out
+constexpr auto k = kernel([](BufferList<Matrix> m, Y y) { return y[0_c] = m[0_c][0_c]; });
+#endif
+
+#ifdef LIST_BY_FLOAT
+// says: cubex: an index is one integer
+constexpr auto k = kernel([](BufferList<X> x, Y y) { return y[0_c] = x[y[1_c]][0_c]; });
+#endif
+
+#ifdef SEQUENCE_BY_FLOAT
+// says: cubex: an index is one integer
+constexpr auto k = kernel([](Sequence<X, 2> x, Y y) { return y[0_c] = x[y[1_c]][0_c]; });
+#endif

@@ -107,9 +107,9 @@ constexpr auto k = kernel([](Y y) { return if_(unit_pos < y.len, y[unit_pos] = 0
 constexpr auto k = kernel([](X x, Y y) { return y[0_c] = tuple(x[0_c], x[1_c])[unit_pos]; });
 #endif
 
-#ifdef SEQUENCE_AT_RUN_TIME
+#ifdef SEQUENCE_PAST_ITS_END
 // says: cubex: a literal in range is needed here
-constexpr auto k = kernel([](Sequence<X, 2> x, Y y) { return y[0_c] = x[unit_pos][0_c]; });
+constexpr auto k = kernel([](Sequence<X, 2> x, Y y) { return y[0_c] = x[2_c][0_c]; });
 #endif
 
 #ifdef ATOMIC_ON_BYTES

@@ -196,6 +196,27 @@ TEST_CASE("a cache hint stays on its access through merging and lowering") {
     }
 }
 
+TEST_CASE("a Sequence is indexed with no branch, and by an unrolled index with no choice") {
+    const Code chosen = lower(
+        unchecked(kernel([](Sequence<In<"x", u32>, 8> x, Out<"y", u32> y) { return y[0_c] = x[unit_pos][0_c]; })));
+    CHECK(chosen.count(Op::if_) == 0);
+    CHECK(chosen.accesses(Op::load) == Sizes{4});
+    CHECK(lower(kernel([](Sequence<In<"x", u32>, 3> x, Out<"y", u32> y) {
+              return unroll(range(3_c), [=](auto k) { return y[k] = x[k][0_c]; });
+          })).count_if(gen::is_chosen_buffer) == 0);
+}
+
+TEST_CASE("a loop over the count of a sized array needs no bounds check") {
+    const Code code = lower(kernel(cube<64>, [](In<"x", u32> x) {
+        return let(shared<u8, 5>, shared_sized<u32>(x.len()), [=](auto fixed, auto all) {
+            return for_(range(unit_pos, x.len(), cube_dim),
+                        [=](auto i) { return all[i] = x[i] + cast<u32>(fixed[0_c]); });
+        });
+    }));
+    CHECK(code.count(Op::if_) == 0);
+    CHECK(code.shared_bytes == 16);
+}
+
 TEST_CASE("Vulkan fuses a product with a sum unless it is precise") {
     CHECK(lower(kernel([](Out<"y", f32> y) { return y[0_c] = y[1_c] - y[2_c] * y[3_c]; }), vulkan).count(Op::fma) == 1);
     CHECK(lower(kernel([](Out<"y", f32> y) { return y[0_c] = precise(y[1_c] - y[2_c] * y[3_c]); }), vulkan)

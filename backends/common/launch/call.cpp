@@ -39,18 +39,20 @@ void check_overlap(const Call& call, const Variant& variant) {
             if (in_place && same_elements(call.arguments[out], call.arguments[other])) continue;
             refuse(call,
                    ErrorCode::invalid_argument,
-                   {"the output ",
-                    variant.parameters[out].name,
-                    " overlaps ",
-                    variant.parameters[other].name,
-                    in_place ? ", which may share its memory only as the very same elements, in the same order" : ""});
+                   {overlap_message(variant.parameters[out].name, variant.parameters[other].name, in_place)});
         }
     }
+    if (!variant.has_lists) return;
+    if (const std::string words = overlap_in_lists(variant, call.arguments); !words.empty())
+        refuse(call, ErrorCode::invalid_argument, {words});
+}
+
+Sizes dim_of(const Call& call, const Variant& variant) {
+    return variant.cube[0] != 0 ? Sizes{variant.cube[0], variant.cube[1], variant.cube[2]} : call.dim;
 }
 
 Grid grid_of(const Call& call, const Variant& variant, const Plan& plan) {
-    Grid grid{{plan.extent[0], plan.extent[1], plan.extent[2]}, call.count, call.dim};
-    if (variant.cube[0] != 0) grid.dim = {variant.cube[0], variant.cube[1], variant.cube[2]};
+    Grid grid{{plan.extent[0], plan.extent[1], plan.extent[2]}, call.count, dim_of(call, variant), plan.shared};
     if (variant.geometry == Geometry::cubes) grid.count = grid.extent;
     if (variant.geometry == Geometry::units) {
         for (std::size_t axis = 0; axis < 3; ++axis) grid.count[axis] = divide_up(grid.extent[axis], grid.dim[axis]);
@@ -65,13 +67,13 @@ void check_call(const Call& call) {
     if (call.launcher.variants.empty()) return;
     const Variant& any = call.launcher.variants.front();
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-        const Allocation* allocation = call.arguments[i].allocation;
-        if (allocation != nullptr && allocation->device != &call.state().device) {
+        for (const Argument& memory : memories_of(call.arguments[i])) {
+            if (memory.allocation == nullptr || memory.allocation->device == &call.state().device) continue;
             refuse(call,
                    ErrorCode::invalid_argument,
-                   {any.parameters[i].name,
+                   {label_of(any.parameters[i], call.arguments[i], memory),
                     " is a buffer of ",
-                    allocation->device->adapter.as_other_than(call.state().device.adapter)});
+                    memory.allocation->device->adapter.as_other_than(call.state().device.adapter)});
         }
     }
     if (any.cube[0] == 0 && any.geometry != Geometry::steps) {
@@ -91,6 +93,8 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
     if (checks_first) check_overlap(call, variant);
 
     Plan plan{call.stream, call.launcher, variant, arguments.data(), call.adapter().properties.cores};
+    const Sizes dim = dim_of(call, variant);
+    plan.dim = dim.data();
     plan.stage = call.stage == Stage::whole ? Stage::check : call.stage;
     if (const char* condition = variant.plan == nullptr ? nullptr : variant.plan(plan)) {
         object({"it is only for calls where ", condition});
@@ -106,12 +110,16 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
     Grid grid = grid_of(call, variant, plan);
     if (volume(grid.count) == 0) return Outcome::queued;
     if (!fits_grid(variant, grid.extent, grid.count, grid.dim, object)) return Outcome::unfit_arguments;
+    if (!fits_shared(call.adapter().properties, *image, plan.shared, grid.shared_bytes, object))
+        return Outcome::unfit_arguments;
     try {
         const Program& program = prepare(call.state().device, variant, *image, grid);
         const Scratch locals(plan, room_for_locals(*image, grid), 1);
         grid.locals = locals.argument();
-        if (call.stage != Stage::check)
-            dispatch(call.state(), call.launcher, variant, *image, program, arguments, grid);
+        if (call.stage == Stage::check) return Outcome::queued;
+        std::optional<ListTable> lists;
+        if (variant.has_lists) grid.lists = &lists.emplace(plan, arguments);
+        dispatch(call.state(), call.launcher, variant, *image, program, arguments, grid);
     } catch (const Error& error) {
         if (error.code() != ErrorCode::kernel_failed) refuse(call, error.code(), {reason(error)});
         // A back end may run a kernel at once.

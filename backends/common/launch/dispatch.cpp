@@ -40,6 +40,10 @@ u64 number(const Field& field, const Sources& from) {
         case Source::log_slot: return from.log.slot;
         case Source::constants: return from.constants;
         case Source::locals: return from.grid.locals.allocation->address;
+        case Source::list: return from.grid.lists->address_of(field.parameter);
+        case Source::list_length: return argument().item_count;
+        case Source::shared_count: return from.grid.sized.counts[field.index];
+        case Source::shared_offset: return from.grid.sized.offsets[field.index];
         case Source::zero:
         case Source::tensor_map:
         case Source::value: break;
@@ -89,7 +93,7 @@ const Program& prepare(OpenDevice& device, const Variant& variant, const Image& 
              {"its arguments take ", image.block_bytes, " bytes, and the most is ", max_argument_bytes});
     }
     const Triple dim = narrow(grid.dim);
-    const Program& program = device.programs.find(device, variant, image, dim);
+    const Program& program = device.programs.find(device, variant, image, dim, grid.shared_bytes);
     if (volume(dim) > program.max_cube_units) {
         fail(ErrorCode::invalid_argument,
              {"a cube of ", volume(dim), " units is too large: this kernel can have ", program.max_cube_units});
@@ -104,14 +108,16 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
     const Triple dim = narrow(grid.dim);
     const Work work(stream);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const Argument& argument = arguments[i];
-        if (variant.parameters[i].kind == Parameter::Kind::out) {
-            work.write_to({argument.allocation, argument.offset, argument.size * argument.element_bytes});
-        } else {
-            work.use(argument.allocation);
+        for (const Argument& argument : memories_of(arguments[i])) {
+            if (variant.parameters[i].kind == Parameter::Kind::out) {
+                work.write_to({argument.allocation, argument.offset, argument.size * argument.element_bytes});
+            } else {
+                work.use(argument.allocation);
+            }
         }
     }
     work.use(grid.locals.allocation);
+    if (grid.lists != nullptr) work.use(grid.lists->allocation());
     if (stream.kind != StreamState::Kind::trial) note_launch(variant, image, grid);
     device.recent.add(variant.name);
     const KernelLog::Ticket log = variant.messages.empty() ? KernelLog::Ticket{} : stream.log->enrol(launcher, variant);
@@ -130,7 +136,8 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
                     for (std::size_t axis = 0; axis < 3; ++axis)
                         part[axis] = std::min(most[axis], grid.count[axis] - base[axis]);
                     pack(image, program, from, block);
-                    queue.dispatch({program, variant.name, narrow(part), dim, {block, image.block_bytes}});
+                    queue.dispatch(
+                        {program, variant.name, narrow(part), dim, {block, image.block_bytes}, grid.shared_bytes});
                 }
             }
         }

@@ -1,6 +1,7 @@
 // Queueing a variant that fits: its argument block, and its grid in as many parts as the device needs.
 #pragma once
 #include "common/launch/fit.hpp"
+#include "common/launch/lists.hpp"
 
 namespace cubex::detail {
 
@@ -8,6 +9,9 @@ struct Grid {
     Sizes extent;
     Sizes count;
     Sizes dim;
+    const SizedShared& sized;
+    u32 shared_bytes = 0;  // all of a cube's
+    const ListTable* lists = nullptr;
     Argument locals{};  // if the image takes room for its local arrays, that of some cubes
 };
 

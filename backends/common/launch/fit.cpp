@@ -6,6 +6,7 @@
 
 #include "common/arithmetic.hpp"
 #include "common/launch/images.hpp"
+#include "common/launch/lists.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -79,6 +80,20 @@ bool fits_memory(const Variant& variant, const Parameter& parameter, const Argum
            object({name, " is not aligned to ", parameter.alignment, " bytes"});
 }
 
+bool fits_list(const Variant& variant, const Parameter& parameter, const Argument& list, Objection& object) {
+    if (list.item_count >= max_index(variant))
+        return too_large(variant, object, "the length of ", parameter.name, list.item_count);
+    Objection quiet(false);
+    for (const Argument& item : list.listed()) {
+        if (fits_memory(variant, parameter, item, quiet)) continue;
+        const std::string label = label_of(parameter, list, item);
+        Parameter labelled = parameter;
+        labelled.name = label.c_str();
+        return fits_memory(variant, labelled, item, object);
+    }
+    return true;
+}
+
 }  // namespace
 
 bool fits_device(const Adapter& device, const Variant& variant, const Image*& image, Objection& object) {
@@ -119,9 +134,23 @@ bool fits_arguments(const Variant& variant, std::span<const Argument> arguments,
         const Parameter& parameter = variant.parameters[i];
         if (!arguments[i].present || parameter.kind == Parameter::Kind::scalar) continue;
         const bool index = parameter.kind == Parameter::Kind::index || parameter.kind == Parameter::Kind::signed_index;
-        if (!(index ? fits_index : fits_memory)(variant, parameter, arguments[i], object)) return false;
+        if (!(index               ? fits_index
+              : parameter.is_list ? fits_list
+                                  : fits_memory)(variant, parameter, arguments[i], object))
+            return false;
     }
     return true;
+}
+
+bool fits_shared(const DeviceProperties& device, const Image& image, const SizedShared& sized, u32& bytes,
+                 Objection& object) {
+    const u64 all = saturating_sum(image.shared_bytes, sized.bytes);
+    bytes = static_cast<u32>(all);
+    if (all == too_many) return object({"the size of its shared memory overflows"});
+    return all <= device.shared_bytes || object({"for these arguments it needs ",
+                                                 all,
+                                                 " bytes of shared memory, and the device has ",
+                                                 device.shared_bytes});
 }
 
 bool fits_grid(const Variant& variant, Sizes extent, Sizes count, Sizes dim, Objection& object) {

@@ -14,6 +14,10 @@ bool fits_cube(const DeviceProperties& device, Sizes dim, Objection& object);
 
 bool fits_arguments(const Variant& variant, std::span<const Argument> arguments, Objection& object);
 
+// Sets `bytes` to all the shared memory of a cube.
+bool fits_shared(const DeviceProperties& device, const Image& image, const SizedShared& sized, u32& bytes,
+                 Objection& object);
+
 // No axis of `count` is zero.
 bool fits_grid(const Variant& variant, Sizes extent, Sizes count, Sizes dim, Objection& object);
 

@@ -1,6 +1,7 @@
 // The choice of a variant: the fastest that fits where that is known, and otherwise the first.
 #include <algorithm>
 
+#include "common/arithmetic.hpp"
 #include "common/tuning/tuner.hpp"
 
 namespace cubex::detail {
@@ -13,8 +14,9 @@ void load(OpenDevice& device, const Launcher& launcher) {
         if (!fits_device(device.adapter, variant, image, object)) continue;
         for (const Launcher* step : variant.steps) load(device, *step);
         const Triple dim{variant.cube[0], variant.cube[1], variant.cube[2]};
-        if (image != nullptr && (dim[0] != 0 || !device.adapter.capabilities.program_per_cube))
-            device.programs.find(device, variant, *image, dim);
+        const bool is_fixed = dim[0] != 0 && !variant.sizes_shared;
+        if (image != nullptr && (is_fixed || !device.adapter.capabilities.program_per_cube))
+            device.programs.find(device, variant, *image, dim, 0);
     }
 }
 
@@ -73,6 +75,13 @@ Argument with_axes(Argument buffer, std::span<const std::size_t> axes) {
     buffer.shape = axes.data();
     buffer.strides = axes.data() + rank;
     return buffer;
+}
+
+void take_shared(SizedShared& shared, u32 slot, u64 count, u32 element_bytes, u32 alignment) {
+    const u64 offset = saturating_product(divide_up(shared.bytes, alignment), alignment);
+    shared.counts[slot] = static_cast<u32>(count);
+    shared.offsets[slot] = static_cast<u32>(offset);
+    shared.bytes = saturating_sum(offset, saturating_product(count, element_bytes));
 }
 
 u64 address_of(const Argument& memory) {

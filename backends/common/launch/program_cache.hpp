@@ -9,13 +9,15 @@ namespace cubex::detail {
 
 class ProgramCache {
 public:
-    const Program& find(OpenDevice& device, const Variant& variant, const Image& image, Triple dim);
+    // `shared_bytes` is what a launch needs, and counts only if the variant sizes shared memory at launch.
+    const Program& find(OpenDevice& device, const Variant& variant, const Image& image, Triple dim, u32 shared_bytes);
 
 private:
     struct Key {
         std::uintptr_t image;
         std::uintptr_t variant;
         Triple dim;
+        u32 shared_bytes;
 
         friend auto operator<=>(const Key&, const Key&) = default;
     };

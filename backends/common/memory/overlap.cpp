@@ -164,4 +164,12 @@ bool overlaps_itself(const Argument& argument) {
 
 bool same_elements(const Argument& a, const Argument& b) { return start(a) == start(b) && Walk(a) == Walk(b); }
 
+std::string overlap_message(std::string_view output, std::string_view other, bool in_place) {
+    return concat("the output ",
+                  output,
+                  " overlaps ",
+                  other,
+                  in_place ? ", which may share its memory only as the very same elements, in the same order" : "");
+}
+
 }  // namespace cubex::detail

@@ -15,4 +15,7 @@ bool overlaps_itself(const Argument& argument);
 // empty.
 bool same_elements(const Argument& a, const Argument& b);
 
+// `in_place` says whether the other is such an input.
+std::string overlap_message(std::string_view output, std::string_view other, bool in_place);
+
 }  // namespace cubex::detail

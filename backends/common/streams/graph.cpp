@@ -16,8 +16,9 @@ struct Kernel {
     Triple count;
     Triple dim;
     std::vector<std::byte> block;
+    u32 shared_bytes;
 
-    void issue(Commands& to) const { to.dispatch({*program, name, count, dim, block}); }
+    void issue(Commands& to) const { to.dispatch({*program, name, count, dim, block, shared_bytes}); }
 };
 
 struct Copy {
@@ -87,7 +88,12 @@ private:
 
     Keep* keep() override { return &graph().keep; }
     void dispatch(const Dispatch& work) override {
-        add(recorded::Kernel{&work.program, work.name, work.count, work.dim, {work.block.begin(), work.block.end()}});
+        add(recorded::Kernel{&work.program,
+                             work.name,
+                             work.count,
+                             work.dim,
+                             {work.block.begin(), work.block.end()},
+                             work.shared_bytes});
     }
     void copy(Region source, Region destination) override { add(recorded::Copy{source, destination}); }
     void fill(Region destination, u32 word) override { add(recorded::Fill{destination, word}); }

@@ -39,6 +39,11 @@ template <class Add> void describe(const Call& call, const Add& add) {
             u64 value = 0;
             std::memcpy(&value, argument.value, sizeof value);
             add(' ', bucket(value));
+        } else if (any.parameters[i].is_list) {
+            u64 total = 0;
+            for (const Argument& item : argument.listed()) total += item.size;
+            add(' ', bucket(argument.item_count));
+            add('x', bucket(total));
         } else if (argument.value == nullptr) {
             describe_memory(argument, add);
         }

@@ -1,6 +1,7 @@
 #include "common/tuning/tuner.hpp"
 
 #include <algorithm>
+#include <list>
 
 #include "common/memory/overlap.hpp"
 #include "common/memory/transfer.hpp"
@@ -25,19 +26,24 @@ public:
           work_(Internals::state(stream_)),
           arguments_(call.arguments.begin(), call.arguments.end()) {
         const std::span parameters = call.launcher.variants.front().parameters;
-        for (std::size_t out = 0; out < arguments_.size(); ++out) {
-            const Argument& given = call.arguments[out];
-            if (parameters[out].kind != Parameter::Kind::out || given.size == 0) continue;
-            const Region original{given.allocation, given.offset, given.size * given.element_bytes};
-            const u64 offset = address_of(original) % kept_alignment;
-            const Output& output =
-                outputs_.emplace_back(Output{original, work_.allocate(offset + original.bytes, 1), offset});
-            for (std::size_t i = 0; i < arguments_.size(); ++i) {
-                if (i != out && !(overlap(given, call.arguments[i]) && same_elements(given, call.arguments[i])))
-                    continue;
-                arguments_[i].allocation = output.copy.get();
-                arguments_[i].offset = offset;
+        std::vector<Argument*> inputs;
+        std::map<u64, std::pair<Argument, const Argument*>> moved;  // by address: each output, and its copy
+        for (std::size_t i = 0; i < arguments_.size(); ++i) {
+            for (Argument& memory : own_memories(arguments_[i])) {
+                if (memory.size == 0) continue;
+                if (parameters[i].kind == Parameter::Kind::out) {
+                    moved.insert({address_of(memory), {memory, &memory}});
+                    move_to_copy(memory);
+                } else {
+                    inputs.push_back(&memory);
+                }
             }
+        }
+        for (Argument* input : inputs) {
+            const auto found = moved.find(address_of(*input));
+            if (found == moved.end() || !same_elements(found->second.first, *input)) continue;
+            input->allocation = found->second.second->allocation;
+            input->offset = found->second.second->offset;
         }
     }
 
@@ -59,6 +65,21 @@ private:
         u64 offset;
     };
 
+    // As memories_of, where a list is given items that may be changed.
+    std::span<Argument> own_memories(Argument& argument) {
+        if (argument.item_count == 0) return {&argument, 1};
+        std::vector<Argument>& items = items_.emplace_back(argument.items, argument.items + argument.item_count);
+        argument.items = items.data();
+        return items;
+    }
+
+    void move_to_copy(Argument& output) {
+        const Region original{output.allocation, output.offset, output.size * output.element_bytes};
+        output.offset = address_of(original) % kept_alignment;
+        outputs_.push_back({original, work_.allocate(output.offset + original.bytes, 1), output.offset});
+        output.allocation = outputs_.back().copy.get();
+    }
+
     std::optional<double> run(const Variant& variant) const {
         for (const Output& output : outputs_)
             copy(work_, output.original, {output.copy.get(), output.offset, output.original.bytes});
@@ -76,6 +97,7 @@ private:
     const Stream stream_;
     const Work work_;
     std::vector<Argument> arguments_;
+    std::list<std::vector<Argument>> items_;
     std::vector<Output> outputs_;
 };
 

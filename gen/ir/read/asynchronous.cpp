@@ -57,6 +57,7 @@ void Reader::read_transfer(const Tree& tree) {
     const std::span<const Tree> rest = std::span(tree.args).subspan(loads ? 2 : 1);
 
     Values args{tile.emit(*this), read(rest[0]).cells[0].root};
+    require(!is_chosen_buffer(*args[1]), "a tensor map is made for one parameter: index its Sequence with a literal");
     for (const Tree& coordinate : rest.subspan(1)) {
         const Term given = read_term(coordinate);
         args.push_back(loads ? Value(given) : apply(Op::min, {given, Term(*this, max_coordinate)}));

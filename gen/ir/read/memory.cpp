@@ -16,7 +16,7 @@ u16 Reader::position_of(const Tree& parameter) const {
     const auto& all = kernel_.parameters;
     const auto found = std::ranges::find_if(all, [&](const Parameter& candidate) {
         return candidate.name == parameter.args[0].type->text &&
-               candidate.index == static_cast<u32>(parameter.number) >> 1;
+               candidate.index == static_cast<u32>(parameter.number & ~param_is_list) >> 1;
     });
     if (found == all.end() || found->type != parameter.type) {
         throw UserError(
@@ -89,6 +89,7 @@ Operand Reader::read_parameter(u16 position) {
     }
     const auto measure = [&](Source from, std::size_t axis) { return field(usize_, from, Type(usize_).bytes(), axis); };
     result.name = name;
+    result.is_list = parameter.is_list;
     result.writable = parameter.type->access == Access::write;
     result.length = measure(Source::length, 0);
     for (std::size_t axis = 0; parameter.is_tensor() && axis < parameter.type->count; ++axis) {
@@ -115,16 +116,20 @@ Operand Reader::read_array(const Tree& tree) {
         if (extent.op == Op::literal) bytes *= extent.type->sort.magnitude;
         if (bytes == 0 || bytes > limit)
             throw UserError(concat(result.name, " must have from 1 to ", limit, " bytes"), source);
-        result.extents.push_back(read_as(extent, Elem::usize));
+        result.extents.push_back(extent.op == Op::at_launch ? read_sized_count(tree) : read_as(extent, Elem::usize));
         count = apply(Op::mul, {count, result.extents.back()});
     }
     result.length = scaled(Op::mul, count, result.lanes());
 
+    const auto sized = std::ranges::find(sized_, &tree, &std::pair<const Tree*, u32>::first);
+    u32 slot = sized != sized_.end() ? sized->second : 0;
     for (const Leaf& leaf : result.form.leaves()) {
         const Type type = type_of(leaf.sort);
         const auto make_root = [&] {
             const Value scalars = cast(scaled(Op::mul, count, static_cast<u32>(type.lanes) * leaf.count), Elem::u32);
-            return emit(tree.op, type.elem, {scalars}, std::max<u64>(tree.number, 16));
+            const u32 alignment = std::max(static_cast<u32>(tree.number), 16U);
+            const Sizing sizing{alignment, slot++, type.bytes() * leaf.count};
+            return emit(tree.op, type.elem, {scalars}, sized != sized_.end() ? sizing.pack() : alignment);
         };
         const u32 stride = result.form.is_record() ? type.bytes() * leaf.count : Type(type.elem).bytes();
         result.cells.push_back(
@@ -204,8 +209,9 @@ Operand Reader::read_view(const Tree& tree) {
         Cell& cell = view.cells[0];
         cell.type = type_of(view.form.sort);
         if (cell.root->op == Op::buffer) {
-            u32& alignment = kernel_.parameters[Slot::of(*cell.root).parameter].alignment;
-            alignment = std::max(alignment, std::min(cell.type.bytes(), 16U));
+            const auto from = std::span(kernel_.parameters).subspan(Slot::of(*cell.root).parameter);
+            for (Parameter& one : from.first(is_chosen_buffer(*cell.root) ? std::max(from[0].count, 1U) : 1))
+                one.alignment = std::max(one.alignment, std::min(cell.type.bytes(), 16U));
         }
     }
     view.shape = view.strides = {};

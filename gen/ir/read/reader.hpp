@@ -73,11 +73,15 @@ struct Operand {
     Values strides{};  // of a tensor
     bool writable = false;
     bool is_barriers = false;
+    bool is_list = false;        // it stands for a whole BufferList, and has only the form of its buffers
     bool has_own_axes = false;   // whether as_tensor gave it its shape and strides
     std::optional<Tile> tile{};  // where its last two axes lie, unless they are plain rows
 
     [[nodiscard]] u32 lanes() const { return form.sort.lanes == 0 ? 1 : static_cast<u32>(form.sort.lanes); }
 };
+
+// Whether the device works out the same usize as the host, provided that the host's fits in it.
+bool agrees_if_it_fits(const Tree& tree);
 
 class Reader : public Builder {
 public:
@@ -146,6 +150,17 @@ private:
     Value is_choice(Value index, std::size_t choice);
     Value pick(const Values& choices, Value index);
     [[nodiscard]] u16 position_of(const Tree& parameter) const;
+
+    // sized.cpp
+    void find_sized_arrays(const Tree& tree, bool is_unrolled);
+    void take_shared();
+    Value read_sized_count(const Tree& array);
+    Operand read_whole_parameter(const Tree& tree);
+    Operand read_argument(const Tree& tree);
+    Operand read_chosen(const Tree& tree);
+    Operand chosen_of_sequence(u16 first, Value index);
+    Operand chosen_of_list(u16 position, Value index);
+    Value list_length(u16 position);
 
     // tiles.cpp
     Tile tiling(const Operand& memory);
@@ -258,6 +273,9 @@ private:
     std::map<NameKey, std::vector<Operand>> definitions_;
     std::vector<NameKey> scoped_;  // those in scope, the latest last
     std::map<const TypeInfo*, Value> tables_;
+    std::vector<std::pair<const Tree*, u32>> sized_;  // each shared array that is sized at launch, and its first slot
+    u32 sized_slots_ = 0;
+    bool is_sizing_ = false;  // whether the host is working out one of their counts
     std::vector<Exit>* returns_ = nullptr;
     int loops_ = 0;                         // around this place, within its fn
     const Inst* barriers_ready_ = nullptr;  // the sync that ends the latest declaration of phase_barriers

@@ -34,6 +34,7 @@ bool device_agrees(const Tree& tree) {
         case Op::slice:
         case Op::storage:
         case Op::is_present:
+        case Op::list_len:
         case Op::device_cores:
         case Op::and_then:
         case Op::or_else:
@@ -53,12 +54,6 @@ bool device_agrees(const Tree& tree) {
         }
         default: return info(op).effect == Effect::pure && !has_size(tree) && std::ranges::none_of(tree.args, has_size);
     }
-}
-
-// Sums and products wrap around, so they agree whenever the host's result fits the device's usize.
-bool agrees_if_it_fits(const Tree& tree) {
-    const bool wraps = is_among(tree.op, OpGroup::polynomial) && tree.type->sort.elem == Elem::usize;
-    return wraps ? std::ranges::all_of(tree.args, agrees_if_it_fits) : device_agrees(tree);
 }
 
 bool holds_on_device(const Tree& condition) {
@@ -102,6 +97,12 @@ void require_joinable(const Kernel& kernel) {
 
 }  // namespace
 
+// Sums and products wrap around, so they agree whenever the host's result fits the device's usize.
+bool agrees_if_it_fits(const Tree& tree) {
+    const bool wraps = is_among(tree.op, OpGroup::polynomial) && tree.type->sort.elem == Elem::usize;
+    return wraps ? std::ranges::all_of(tree.args, agrees_if_it_fits) : device_agrees(tree);
+}
+
 std::vector<Exported> flatten(const Tree& group, u64 flags) {
     if (group.op != Op::variants) return {{&group, flags}};
     require_no_later_variants(group);
@@ -120,6 +121,11 @@ std::vector<Parameter> parameters_of(const Tree& kernel) {
                             (tree.number & 1) != 0,
                             0,
                             static_cast<u32>(tree.number >> 32)};
+        parameter.is_list = (tree.number & param_is_list) != 0;
+        if (parameter.is_list && tree.number != param_is_list)
+            throw UserError(concat("the BufferList ",
+                                   parameter.name,
+                                   " cannot be Optional or in a Sequence: pass an empty span for none"));
         const TypeInfo& element = parameter.element();
         parameter.alignment = element.sort.kind == Sort::Kind::record
                                   ? static_cast<u32>(element.alignment)
@@ -167,7 +173,9 @@ Function read_function(const Tree& tree) {
 Function Reader::read_root(const Tree& root) {
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i)
         parameters_.push_back(read_parameter(static_cast<u16>(i)));
+    if (root.op != Op::steps) find_sized_arrays(root.args.back(), false);
     read_outermost(root.args.back());
+    if (side_ == Side::host) take_shared();
     return std::move(function);
 }
 
@@ -257,7 +265,7 @@ void Reader::read_extent(const Tree& tree) {
 void Reader::refuse_on_host(const Tree& tree) const {
     const Op op = tree.op;
     const bool of_units = info(op).effect == Effect::together || is_atomic_or_fence(op) || is_of_matrices(op) ||
-                          (is_position(op) && op != Op::device_cores) ||
+                          (is_position(op) && op != Op::device_cores && !(op == Op::cube_dim && is_sizing_)) ||
                           is_among(op,
                                    OpGroup::barrier,
                                    Op::shared,
@@ -267,11 +275,13 @@ void Reader::refuse_on_host(const Tree& tree) const {
                                    Op::cluster_dim,
                                    Op::phase_barriers);
     if (!of_units) return;
-    throw UserError(concat("an extent, a condition and the body of steps run on the host and depend only on arguments, "
-                           "so they cannot use ",
-                           info(op).name,
-                           op == Op::assert_ ? "; use expects" : ""),
-                    source);
+    throw UserError(
+        concat(is_sizing_ ? "the launcher works out the count of shared_sized from the arguments, so it cannot use "
+                          : "an extent, a condition and the body of steps run on the host and depend only on "
+                            "arguments, so they cannot use ",
+               info(op).name,
+               op == Op::assert_ ? "; use expects" : ""),
+        source);
 }
 
 }  // namespace cubex::detail::gen

@@ -16,6 +16,7 @@ bool states_extent(const Tree& kernel) {
 bool suits(const Parameter& parameter, const Operand& operand) {
     const TypeInfo& element = parameter.element();
     if (parameter.is_memory() != (operand.kind == Operand::Kind::memory)) return false;
+    if (parameter.is_list != operand.is_list) return false;
     if (operand.form.is_record() ? operand.form.info != &element : element.sort.kind == Sort::Kind::record)
         return false;
     if (!parameter.is_memory()) return convert_fault(element.sort, operand.form.sort) == Fault::none;
@@ -27,12 +28,13 @@ bool suits(const Parameter& parameter, const Operand& operand) {
 
 std::string describe(const Parameter& parameter) {
     const char* kind = !parameter.is_memory() ? "Scalar" : parameter.type->access == Access::write ? "Out" : "In";
-    return concat(kind,
+    return concat(parameter.is_list ? "BufferList<" : "",
+                  kind,
                   parameter.is_tensor() ? "Tensor<" : "<",
                   quote(parameter.name),
                   ", ",
                   spell(parameter.element().sort),
-                  '>');
+                  parameter.is_list ? ">>" : ">");
 }
 
 }  // namespace
@@ -68,7 +70,10 @@ Operand Reader::read_as_tensor(const Tree& tree) {
 Operand Reader::read_is_aligned(const Tree& tree) {
     const Operand memory = read(tree.args[0]);
     require(memory.cells[0].root->op == Op::buffer, "is_aligned_to takes a parameter, or a slice of one");
-    Value address = argument(Elem::u32, {Source::address_low, 4, Slot::of(*memory.cells[0].root).parameter});
+    const Value root = memory.cells[0].root;
+    Value address = !is_chosen_buffer(*root)
+                        ? argument(Elem::u32, {Source::address_low, 4, Slot::of(*root).parameter})
+                        : cast(side_ == Side::host ? emit(Op::pointer, Elem::u64, {root}) : root->args[0], Elem::u32);
     if (memory.first != nullptr) {
         const Value skipped =
             apply(Op::mul, {cast(memory.first, Elem::u32), like(address, memory.cells[0].step.stride)});
@@ -109,7 +114,8 @@ void Reader::read_launch(const Tree& tree) {
     if (kernel_.geometry != Geometry::steps)
         throw UserError("launch stands only in steps; to call code from a kernel, make it a fn", source);
     const std::span<const Tree> given = std::span(tree.args).subspan(1);
-    const std::vector<Operand> operands = read_values(given);
+    std::vector<Operand> operands;
+    for (const Tree& one : given) operands.push_back(read_argument(one));
 
     std::vector<Parameter> taken = kernel_.parameters;
     Launch launch;

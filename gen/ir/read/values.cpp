@@ -18,7 +18,9 @@ Operand Reader::read(const Tree& tree) {
     switch (tree.op) {
         case Op::literal: return {Operand::Kind::literal, Form::of(*tree.type)};
         case Op::constant: return tree.args.empty() ? read_constant(tree) : read_bytes(tree);
-        case Op::param: return parameters_[position_of(tree)];
+        case Op::param: return read_whole_parameter(tree);
+        case Op::chosen: return read_chosen(tree);
+        case Op::list_len: return size(list_length(position_of(tree.args[0])));
         case Op::bound: return names_[tree.number];
         case Op::name: return read_name(tree);
         case Op::define: {

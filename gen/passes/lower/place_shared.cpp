@@ -12,6 +12,8 @@ namespace {
 // Reuse costs barriers, which is not worth it within what every device has.
 constexpr u64 reuse_above = 16 << 10;
 
+bool is_fixed(const Inst& inst) { return inst.op == Op::shared && !is_sized_at_launch(inst); }
+
 struct Array {
     const Inst* inst;
     u64 bytes;
@@ -56,13 +58,13 @@ private:
     void survey(const Block& old, const Uniformity& uniformity, bool in_loop) {
         for (const Inst* inst : old) {
             const std::size_t start = ++clock_;
-            if (inst->op == Op::shared) {
+            if (is_fixed(*inst)) {
                 index_[inst] = arrays_.size();
                 const bool uniform = uniformity.flow_at(*inst).varies == Varies::by_cube;
                 arrays_.push_back({inst, inst->args[0]->number * inst->type.bytes(), start, start, in_loop, uniform});
             }
             for (const Value arg : inst->args) {
-                if (root_of(arg)->op == Op::shared) arrays_[index_[root_of(arg)]].last = start;
+                if (is_fixed(*root_of(arg))) arrays_[index_[root_of(arg)]].last = start;
             }
             for (const Block& region : inst->regions) survey(region, uniformity, in_loop || is_loop(inst->op));
             if (!is_loop(inst->op)) continue;
@@ -73,7 +75,7 @@ private:
     }
 
     Value rewrite(const Inst& old) override {
-        if (old.op != Op::shared) return copy(old);
+        if (!is_fixed(old)) return copy(old);
         const Array& array = arrays_[index_[&old]];
         // Other units may still be using an earlier array, or a later one from the loop's last turn.
         const bool takes_over = std::ranges::any_of(arrays_, [&](const Array& other) {

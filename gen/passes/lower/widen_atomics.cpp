@@ -17,7 +17,9 @@ class AtomicWidener : public Rewriter {
                                     constant(elem, step.offset / 2)});
         Value count = cast(halves, Elem::u32);
         if (root->op == Op::buffer) {
-            const Value low = argument(Elem::u32, {Source::address_low, 4, Slot::of(*root).parameter});
+            const Value low = is_chosen_buffer(*root)
+                                  ? cast(root->args[0], Elem::u32)
+                                  : argument(Elem::u32, {Source::address_low, 4, Slot::of(*root).parameter});
             count = apply(Op::add, {count, apply(Op::shr, {low, word(1)})});
         }
         const Value odd = apply(Op::bit_and, {count, word(1)});

@@ -60,6 +60,7 @@ class Folder : public Rewriter {
         if (op == Op::rounded && (args[0]->op == Op::rounded || args[0]->op == Op::load || args[0]->op == Op::bit_cast))
             return args[0];
         if (op == Op::line) return whole_of(args);
+        if (op == Op::buffer) return args[0]->op == Op::pointer ? args[0]->args[0] : nullptr;
         if (type.lanes != 1 || args[0]->type.lanes != 1 || op == Op::address || op == Op::shared_of) return nullptr;
 
         if (std::ranges::all_of(args, &Inst::is_constant)) {

@@ -117,12 +117,14 @@ private:
         input_at_.clear();
     }
 
-    // The bytes of a window that an access may touch. Two parameters share memory only if one is `in_place`, and they
-    // then begin at one address.
+    // The bytes of a window that an access may touch. Two buffers share memory only if one is `in_place` or is chosen
+    // at run time, and they then begin at one address.
     [[nodiscard]] u32 reach(const Part& access, const Window& window) const {
         const Part& other = window.parts.front();
         const auto is_in_place = [&](Value root) { return parameter_of(root).type->access == Access::read_changing; };
-        if (access.root != other.root && !is_in_place(access.root) && !is_in_place(other.root)) return 0;
+        const bool may_be_one = (is_chosen_buffer(*access.root) || is_chosen_buffer(*other.root)) &&
+                                kernel_.family_of(*access.root) == kernel_.family_of(*other.root);
+        if (access.root != other.root && !may_be_one && !is_in_place(access.root) && !is_in_place(other.root)) return 0;
         // An index that wraps around is a multiple of 2^32 elements from where it seems to be.
         const Wide from = Wide{access.position} - (other.position - other.first());
         constexpr Wide far = 1 << 30;
@@ -151,7 +153,10 @@ private:
     }
 
     void note(const Part& part) {
-        alignments_[part.inst->id] = std::min(ranges_.alignment_of(*part.place), parameter_of(part.root).alignment);
+        const Parameter* const first = &parameter_of(part.root);
+        u32& alignment = alignments_[part.inst->id] = ranges_.alignment_of(*part.place);
+        for (const Parameter& one : std::span(first, is_chosen_buffer(*part.root) ? std::max(first->count, 1U) : 1))
+            alignment = std::min(alignment, one.alignment);
         if (!kernel_.is_input(*part.root)) return note_changing(part);
         if (access_ != Op::load || !part.may_merge()) return;
         const auto [at, added] = input_at_.try_emplace(part.key(), inputs_.size());

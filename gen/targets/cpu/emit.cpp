@@ -97,7 +97,8 @@ public:
             return concat("    ", type_name(field.type), field.is_address() ? "* " : " ", names_[next++], ";\n");
         });
         const std::string statements = body();
-        const u64 arena_bytes = rounded_up(shared_bytes, array_alignment);
+        // Pages of it that no launch touches cost nothing.
+        const u64 arena_bytes = rounded_up(kernel_.sizes_shared ? cpu_shared_bytes : shared_bytes, array_alignment);
         return {
             concat(
                 prelude,
@@ -171,6 +172,7 @@ private:
 
     void print(const Inst& inst) override {
         if (is_atomic(inst.op)) return print_atomic(inst);
+        if (is_chosen_buffer(inst)) return statement(inst, concat("$T* const ", fresh(inst, "buffer"), " = ($T*)$0"));
         if (inst.op == Op::local && std::ranges::count(top_, &inst) != 0) return print_frame_array(inst);
         if (inst.op == Op::for_ && inst.number == independent_turns) line("INDEPENDENT");
         // With no short circuit there is no branch to get in the vectoriser's way.
@@ -182,6 +184,7 @@ private:
                 const std::string& name = names_[block_.index_of(inst)];
                 return line(concat("const auto ", fresh(inst, (name + '_').c_str()), " = given.", name, ';'));
             }
+            case Op::pointer: return define(inst, "u64(@0)");
             case Op::cube_dim: return define(inst, concat("cube_dim[", inst.number, ']'));
             case Op::native_cube_pos: return define(inst, concat("cube_pos[", inst.number, ']'));
             case Op::combine_planes: return print_combination(inst);

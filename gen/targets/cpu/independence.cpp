@@ -1,5 +1,8 @@
 #include "targets/cpu/independence.hpp"
 
+#include <algorithm>
+#include <set>
+
 namespace cubex::detail::gen::cpu {
 namespace {
 
@@ -20,7 +23,16 @@ bool is_independent(const std::vector<const Inst*>& body, const Kernel& kernel) 
     };
     // A buffer may be named more than once.
     const auto identity = [](Value root) {
-        return std::pair(root->op, root->op == Op::buffer ? root->number : root->id);
+        const bool is_named = root->op == Op::buffer && !is_chosen_buffer(*root);
+        return std::pair(is_named ? Op::buffer : Op::local, is_named ? root->number : root->id);
+    };
+    // One that is chosen at run time may be any other of its family.
+    std::map<u32, std::set<Value>> families;
+    const auto may_be_another = [&](Value root) {
+        if (root->op != Op::buffer || Slot::of(*root).source != Source::address || kernel.is_input(*root)) return false;
+        std::set<Value>& family = families[kernel.family_of(*root)];
+        family.insert(root);
+        return family.size() > 1 && std::ranges::any_of(family, [](Value one) { return is_chosen_buffer(*one); });
     };
 
     std::map<std::pair<Op, u64>, std::pair<Value, u32>> stored;
@@ -32,7 +44,7 @@ bool is_independent(const std::vector<const Inst*>& body, const Kernel& kernel) 
         const Value root = root_of(inst.args[0]);
         const auto earlier = stored.find(identity(root));
         if (earlier != stored.end() && earlier->second != base_of(*inst.args[0])) independent = false;
-        if (has_stored_to_buffer && is_in_place(root)) independent = false;
+        if ((has_stored_to_buffer && is_in_place(root)) || may_be_another(root)) independent = false;
         if (inst.op != Op::store) return;
         stored.emplace(identity(root), base_of(*inst.args[0]));
         has_stored_to_buffer = has_stored_to_buffer || root->op == Op::buffer;

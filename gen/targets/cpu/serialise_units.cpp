@@ -121,7 +121,9 @@ private:
         }
         if (common && (effect == Effect::pure || (old.op == Op::load && !any_waiting(writes_memory))))
             return run_outside(old);
-        if (old.op != Op::address && (effect != Effect::pure || size > max_recomputed)) return wait(old);
+        // No array could hold these two.
+        if (old.op != Op::address && old.op != Op::buffer && (effect != Effect::pure || size > max_recomputed))
+            return wait(old);
         notes_[old.id] = {Home::recomputed, size};
     }
 

@@ -94,15 +94,16 @@ public:
 
 private:
     [[nodiscard]] std::string parameters() const {
-        // What one unit writes through a restricted pointer, the compiler may move past a barrier.
-        const bool shares_outputs = contains(function_.body,
-                                             [](const Inst& inst) {
-                                                 return inst.op == Op::sync_cube || inst.op == Op::warp_sync ||
-                                                        inst.op == Op::assembly || is_atomic_or_fence(inst.op);
-                                             }) ||
-                                    std::ranges::any_of(kernel_.parameters, [](const Parameter& one) {
-                                        return one.type->access == Access::read_changing;
-                                    });
+        // What one unit writes through a restricted pointer, the compiler may move past a barrier, or past an
+        // access to the same buffer that is chosen at run time.
+        const bool shares_outputs =
+            contains(function_.body,
+                     [](const Inst& inst) {
+                         return inst.op == Op::sync_cube || inst.op == Op::warp_sync || inst.op == Op::assembly ||
+                                is_atomic_or_fence(inst.op) || is_chosen_buffer(inst);
+                     }) ||
+            std::ranges::any_of(kernel_.parameters,
+                                [](const Parameter& one) { return one.type->access == Access::read_changing; });
 
         std::size_t next = 0;
         return join(block_.fields, ",", [&](const ArgumentBlock::Field& field) {
@@ -290,6 +291,8 @@ private:
 
     void print(const Inst& inst) override {
         if (is_atomic(inst.op)) return print_atomic(inst);
+        if (is_chosen_buffer(inst))
+            return statement(inst, concat("$T* const ", fresh(inst, "buffer"), " = ($T*)__cvta_global_to_generic(@0)"));
         if (calls_routines_ && is_long_function(inst.op, inst.type.elem)) return print_call(inst);
         if (inst.type == Elem::f32 && print_fast(inst)) return;
         if (const std::string pattern = intrinsic(inst); !pattern.empty()) return define(inst, pattern);

@@ -30,7 +30,7 @@ public:
         Builder fields;
         for (const Inst& inst : function.pool) {
             if (!used_[inst.id]) continue;
-            if (inst.op == Op::argument || inst.op == Op::buffer)
+            if (inst.op == Op::argument || (inst.op == Op::buffer && !is_chosen_buffer(inst)))
                 fields.emit(inst.op, inst.type, {}, inst.number, inst.text);
             if (!inst.is_constant()) continue;
             where_[inst.id] = reserve(1);
@@ -116,7 +116,8 @@ private:
         const auto index = static_cast<u32>(memories_.size());
         if (inst.op == Op::buffer) {
             const Slot slot = Slot::of(inst);
-            memory.offset = block_.fields[block_.index_of(inst)].offset;
+            memory.is_chosen = is_chosen_buffer(inst);
+            if (!memory.is_chosen) memory.offset = block_.fields[block_.index_of(inst)].offset;
             memory.name = text(inst.text != nullptr ? inst.text : "the log");
             memory.changes =
                 slot.source == Source::address && kernel_.parameters[slot.parameter].type->access != Access::read;
@@ -157,6 +158,7 @@ private:
         const Inst& root = *root_of(&place);
         made.remote = place.args[0]->op == Op::shared_of;
         if (made.remote) made.end = at(place.args[0]->args[1]);
+        if (is_chosen_buffer(root)) made.end = at(root.args[0]);
         Step step = Step::of(place);
         // widen_integers gives an array's elements 32 bits, and leaves the stride as it was.
         if (root.op == Op::local || root.op == Op::table) step.stride = std::max(step.stride, root.type.bytes());

@@ -22,6 +22,7 @@ private:
             emit(old.op, {}, values, 0, old.text);
             return nullptr;
         }
+        if (old.op == Op::pointer) return argument(Elem::u64, Slot::of(*old.args[0]));
         if (old.op != Op::in_bounds) return copy(old);
         Inst* within = remake(old, old.type, args_of(old));
         if (is_unchecked) within->number = access_unchecked;

@@ -75,24 +75,36 @@ enum Feature : u32 {
 
 // Where the runtime finds one field of a kernel's argument block.
 enum class Source : u8 {
-    address,       // of a buffer's or a tensor's first element
-    length,        // Argument::size
-    shape,         // of axis `index`
-    stride,        // of axis `index`
-    present,       // 1, or 0 for an optional argument that was left out
-    value,         // the bytes of a scalar, from byte `index`; zeros if it was left out
-    cube_base,     // on axis `index`: the first cube of this part of a grid that was split
-    cube_count,    // on axis `index`: the cubes of the whole grid
-    extent,        // on axis `index`: what Plan::extent held
-    device_cores,  // multiprocessors
-    log_address,   // of the stream's log
-    log_slot,      // the number under which the stream knows this variant's messages
-    address_low,   // the low 32 bits of `address`
-    constants,     // the address of the image's tables, where they lie in a buffer
-    locals,        // the address of room for each unit of this part of the grid, where local arrays lie in a buffer
-    zero,          // which no compiler can know to be
-    tensor_map,    // CUDA's description of a tensor, for the Box that is `index`. These fields come first
+    address,        // of a buffer's or a tensor's first element
+    length,         // Argument::size
+    shape,          // of axis `index`
+    stride,         // of axis `index`
+    present,        // 1, or 0 for an optional argument that was left out
+    value,          // the bytes of a scalar, from byte `index`; zeros if it was left out
+    cube_base,      // on axis `index`: the first cube of this part of a grid that was split
+    cube_count,     // on axis `index`: the cubes of the whole grid
+    extent,         // on axis `index`: what Plan::extent held
+    device_cores,   // multiprocessors
+    log_address,    // of the stream's log
+    log_slot,       // the number under which the stream knows this variant's messages
+    address_low,    // the low 32 bits of `address`
+    constants,      // the address of the image's tables, where they lie in a buffer
+    locals,         // the address of room for each unit of this part of the grid, where local arrays lie in a buffer
+    zero,           // which no compiler can know to be
+    tensor_map,     // CUDA's description of a tensor, for the Box that is `index`. These fields come first
+    list,           // the address of a BufferList's entries, which end with one of zeros
+    list_length,    // the number of its buffers
+    shared_count,   // of the shared array `index` among those that are sized at launch
+    shared_offset,  // its bytes past the first of those
 };
+
+struct ListEntry {
+    u64 address;
+    u64 length;  // as Source::length
+};
+
+// In one kernel. Each member of a struct has an array of its own.
+inline constexpr u32 max_sized_arrays = 16;
 
 inline constexpr u32 tensor_map_bytes = 128;
 
@@ -113,7 +125,7 @@ struct Box {
 // Lavapipe (Mesa 26.2) performs a load whose address is the same for the whole plane even where no unit is active, and
 // so reads past a failed bounds check. Every address therefore has the unit's position added to it under `unit_mask`.
 // For lavapipe that is a bit which no position has. Elsewhere it is 0, and the driver folds the sum away.
-enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z, plane_dim, unit_mask };
+enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z, plane_dim, shared_bytes, unit_mask };
 
 // The instructions that code for the CPU may use.
 enum class CpuLevel : u8 { baseline, avx2, avx512 };

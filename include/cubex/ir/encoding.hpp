@@ -69,7 +69,8 @@ struct Memory {
     u32 declared = 0;  // as for a variable
     Op kind{};         // buffer, shared, local or table
     bool changes = false;
-    u8 unused[5] = {};
+    bool is_chosen = false;  // a buffer whose address each access has in the register `end`
+    u8 unused[4] = {};
 };
 
 }  // namespace cubex::detail::encoding

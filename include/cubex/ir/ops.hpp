@@ -202,7 +202,9 @@ namespace cubex::detail {
     /* In the value IR alone. */ \
     X(input, 0, special, declares, none, other) \
     X(argument, 0, special, pure, none, other) \
-    X(buffer, 0, special, pure, none, other) \
+    X(buffer, -1, special, pure, none, other) \
+    X(length_of, 1, special, pure, none, other) \
+    X(take_shared, 1, special, writes, none, other) \
     X(address, 3, special, pure, none, other) \
     X(in_bounds, 2, special, pure, none, other) \
     X(load, 1, special, reads, none, other) \
@@ -259,7 +261,7 @@ namespace cubex::detail {
     CUBEX_DETAIL_SYNTAX(X, transposed) CUBEX_DETAIL_SYNTAX(X, fragment_row) CUBEX_DETAIL_SYNTAX(X, fragment_column) \
     CUBEX_DETAIL_SYNTAX(X, phase_barriers) CUBEX_DETAIL_SYNTAX(X, as_tensor) CUBEX_DETAIL_SYNTAX(X, is_aligned) \
     CUBEX_DETAIL_SYNTAX(X, name) CUBEX_DETAIL_SYNTAX(X, define) CUBEX_DETAIL_SYNTAX(X, called) CUBEX_DETAIL_SYNTAX(X, swizzle) \
-    CUBEX_DETAIL_SYNTAX(X, cached)
+    CUBEX_DETAIL_SYNTAX(X, cached) CUBEX_DETAIL_SYNTAX(X, at_launch) CUBEX_DETAIL_SYNTAX(X, chosen) CUBEX_DETAIL_SYNTAX(X, list_len)
 
 #define CUBEX_DETAIL_SYNTAX(X, name) X(name, -1, special, syntax, none, other)
 // clang-format on
@@ -424,6 +426,9 @@ constexpr u64 flags_within(u64 outer, u64 group) {
 constexpr u64 param_number(bool optional, u64 index, u64 count) {
     return count << 32 | index << 1 | (optional ? 1 : 0);
 }
+
+// Or one that is a BufferList.
+inline constexpr u64 param_is_list = u64{1} << 31;
 
 // What a kernel fixes, with 0 for what it leaves open.
 struct KernelOptions {

@@ -28,6 +28,23 @@ struct Renumbered<Node<Op::param, T, number, Name>, optional, index, count> {
     using type = typename Handle<Node<Op::param, T, number | param_number(optional, index, count), Name>>::Expr;
 };
 
+// One of a Sequence or a BufferList, by an index that is known at run time. `First` is the tree of its parameter.
+template <class First, class I>
+using OneOf = typename Unless<first_of({unless(!std::is_same_v<First, PoisonTree>, Fault::reported),
+                                         index_fault(sort_of<Type<I>>)}),
+                               Type<I>>::template handle<Node<Op::chosen, typename First::type, 0, First, TreeOf<I>>>;
+
+template <class P, int count, class I, Sort index = sort_of<Type<I>>> struct InSequence {
+    using type = OneOf<TreeOf<typename Renumbered<TreeOf<P>, false, 0, count>::type>, I>;
+};
+template <class P, int count, class I, Sort index>
+    requires(index.is_literal())
+struct InSequence<P, count, I, index> {
+    using type = std::conditional_t<index.kind == Sort::Kind::whole && !index.negative && (index.magnitude < count),
+                                    typename Renumbered<TreeOf<P>, false, index.magnitude, count>::type,
+                                    Refusal<Fault::needs_constant>>;
+};
+
 template <class Tree> inline constexpr bool is_param = false;
 template <class T, u64 number, class Name> inline constexpr bool is_param<Node<Op::param, T, number, Name>> = true;
 
@@ -71,13 +88,8 @@ template <class P, int count> struct Sequence {
 
     static constexpr std::integral_constant<int, count> size() { return {}; }
 
-    /// Takes a literal, or the index of `static_for`.
-    template <class I, detail::Sort index = detail::sort_of<detail::front::Type<I>>>
-    constexpr std::conditional_t<
-        index.kind == detail::Sort::Kind::whole && !index.negative && (index.magnitude < count),
-        typename detail::front::Renumbered<detail::front::TreeOf<P>, false, index.magnitude, count>::type,
-        detail::front::Refusal<detail::Fault::needs_constant>>
-    operator[](I) const {
+    /// Takes any integer. Out of range it gives an empty buffer or tensor, or zero.
+    template <class I> constexpr typename detail::front::InSequence<P, count, I>::type operator[](I) const {
         return {};
     }
 

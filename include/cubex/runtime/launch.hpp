@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace cubex::detail {
 
@@ -21,6 +22,10 @@ struct Argument {
     const std::size_t* strides = nullptr;
     const void* value = nullptr;  // of a scalar
     bool present = true;
+    const Argument* items = nullptr;  // of a BufferList, which has no size of its own
+    u64 item_count = 0;
+
+    [[nodiscard]] std::span<const Argument> listed() const { return {items, item_count}; }
 };
 
 // How one variant takes one argument.
@@ -38,6 +43,7 @@ struct Parameter {
     u8 width;                 // lanes in a line: must divide the length, or a tensor's last extent and other strides
     u8 alignment;             // in bytes, of the first element
     bool may_repeat = false;  // whether an output's elements may overlap each other, since no plain store reaches it
+    bool is_list = false;
 };
 
 // One field of the argument block, which is otherwise zero. Numbers are cut to `bytes`.
@@ -111,6 +117,15 @@ enum class Stage : u8 {
     queue,
 };
 
+// The shared arrays that are sized at launch. The counts and offsets mean something only if a device has the bytes.
+struct SizedShared {
+    u64 bytes = 0;
+    u32 counts[max_sized_arrays] = {};
+    u32 offsets[max_sized_arrays] = {};
+};
+
+void take_shared(SizedShared& shared, u32 slot, u64 count, u32 element_bytes, u32 alignment);
+
 // The state of a variant's host program.
 struct Plan {
     const Stream& stream;
@@ -120,6 +135,8 @@ struct Plan {
     u64 device_cores;
     Stage stage = Stage::whole;
     u64 extent[3] = {1, 1, 1};
+    const u64* dim = nullptr;  // of a cube, on each axis
+    SizedShared shared{};
 };
 
 struct Variant {
@@ -139,8 +156,10 @@ struct Variant {
     std::span<const Launcher* const> steps;
     u32 cluster = 1;  // cubes
     TensorCores tensor_cores = TensorCores::none;
-    bool passes_on = false;  // whether its steps call pass_on
-    u32 joining = 0;         // a packed Joining
+    bool passes_on = false;     // whether its steps call pass_on
+    u32 joining = 0;            // a packed Joining
+    bool sizes_shared = false;  // whether its plan calls take_shared
+    bool has_lists = false;
 };
 
 // A tuning result that the generator embedded, with fields as TuningKey has them.
@@ -219,6 +238,25 @@ template <class T> void write_part(u8* scalar, u32 offset, u32 bytes, T part) {
 template <class T> Argument argument(const View<T>& view) {
     const Region region = Internals::region(view);
     return {.allocation = region.allocation, .offset = region.offset, .size = view.size(), .element_bytes = sizeof(T)};
+}
+
+// The buffers of a BufferList, for as long as one call takes.
+class Items {
+public:
+    template <class T> explicit Items(std::span<const View<T>> views) {
+        items_.reserve(views.size());
+        for (const View<T>& view : views) items_.push_back(detail::argument(view));
+    }
+
+    [[nodiscard]] Argument argument() const { return {.items = items_.data(), .item_count = items_.size()}; }
+
+private:
+    std::vector<Argument> items_;
+};
+
+// An empty buffer if there is no such one.
+inline Argument item_of(std::span<const Argument> all, u64 index) {
+    return index < all.size() ? all[index] : Argument{};
 }
 
 // What stands for the strides of a tensor with no elements, which may be anything.

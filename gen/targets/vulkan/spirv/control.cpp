@@ -124,7 +124,8 @@ Id Emitter::emit_one(const Inst& inst) {
         case Op::pack_fp8_pair:
         case Op::unpack_e4m3_pair: return emit_packing(inst);
         case Op::argument:
-        case Op::buffer: return emit_field(inst);
+        case Op::buffer: return is_chosen_buffer(inst) ? varying(get(inst.args[0])) : emit_field(inst);
+        case Op::pointer: return get(inst.args[0]);
         case Op::var: return variable(type(inst.type));
         case Op::local:
         case Op::table: return emit_array(inst);
@@ -184,7 +185,9 @@ void Emitter::emit_loop(const Inst& loop) {
 Id Emitter::specialized(Specialization which, const char* label) {
     Id& id = specialized_[which];
     if (id != 0) return id;
-    id = make(globals, spv::OpSpecConstant, type(Elem::u32), {which == Specialization::unit_mask ? 0U : 1U});
+    // The module must be valid as it stands, with room for the widest access.
+    const u32 usual = which == Specialization::unit_mask ? 0 : which == Specialization::shared_bytes ? 16 : 1;
+    id = make(globals, spv::OpSpecConstant, type(Elem::u32), {usual});
     decorate(id, spv::DecorationSpecId, {static_cast<u32>(which)});
     name(id, label);
     return id;

@@ -36,6 +36,8 @@ private:
     Id variable(Id pointee, const Words& first_value = {});
     Id emit_array(const Inst& inst);
     Id varying_zero();
+    Id varying(Id address);
+    Id arena_length(u32 element_bytes);
     Id emit_field(const Inst& inst);
     Id emit_address(const Inst& address);
     Id buffer_pointer(Id first, Id index, Step step, Type pointee);

@@ -47,6 +47,10 @@ Id Emitter::varying_zero() {
     return emit(spv::OpBitwiseAnd, Elem::u32, {unit, specialized(Specialization::unit_mask, "unit_mask")});
 }
 
+Id Emitter::varying(Id address) {
+    return emit(spv::OpIAdd, Elem::u64, {address, emit(spv::OpUConvert, Elem::u64, {varying_zero()})});
+}
+
 Id Emitter::emit_field(const Inst& inst) {
     const auto type_of = [](const ArgumentBlock::Field& field) { return field.is_address() ? Elem::u64 : field.type; };
     const bool overflows = block_.bytes > push_constant_bytes;
@@ -76,7 +80,7 @@ Id Emitter::emit_field(const Inst& inst) {
                                  {buffer_pointer(member(0, Elem::u64), 0, {0, field.offset}, of),
                                   spv::MemoryAccessAlignedMask,
                                   of.bytes()});
-    if (field.is_address()) value = emit(spv::OpIAdd, of, {value, emit(spv::OpUConvert, of, {varying_zero()})});
+    if (field.is_address()) value = varying(value);
     if (field.name != nullptr) name(value, field.name);
     return value;
 }
@@ -93,6 +97,12 @@ Id Emitter::buffer_pointer(Id first, Id index, Step step, Type pointee) {
     return make(code, spv::OpConvertUToPtr, pointer(spv::StorageClassPhysicalStorageBuffer, type(pointee)), {first});
 }
 
+Id Emitter::arena_length(u32 element_bytes) {
+    if (!kernel_.sizes_shared) return number(shared_bytes_ / element_bytes);
+    const Id bytes = specialized(Specialization::shared_bytes, "shared_bytes");
+    return make(globals, spv::OpSpecConstantOp, type(Elem::u32), {spv::OpUDiv, bytes, number(element_bytes)});
+}
+
 Id Emitter::shared_pointer(const Inst& address) {
     const Id element = type(address.type);
     const u32 size = address.type.bytes();
@@ -102,20 +112,23 @@ Id Emitter::shared_pointer(const Inst& address) {
         if (size == 1) require(feature_shared_bytes, spv::CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR);
         if (size == 2) require(feature_shared_shorts, spv::CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR);
         // A type of its own, since a local array of the same length may have no stride.
-        const Id array = fresh();
-        add(globals, spv::OpTypeArray, {array, element, number(shared_bytes_ / size)});
-        decorate(array, spv::DecorationArrayStride, {size});
-        arena = global(spv::StorageClassWorkgroup, block({array}, {0}));
+        const Id whole = fresh();
+        add(globals, spv::OpTypeArray, {whole, element, arena_length(size)});
+        decorate(whole, spv::DecorationArrayStride, {size});
+        arena = global(spv::StorageClassWorkgroup, block({whole}, {0}));
     }
 
     // The whole offset is a multiple of the size, but where its two parts are not, they must be added in bytes.
+    const Inst& array = *address.args[0];
     const Step step = Step::of(address);
-    const u32 offset = static_cast<u32>(address.args[0]->number) + step.offset;
+    const u32 offset = Sizing::of(array).low + step.offset;
     const u32 unit = step.stride % size == 0 && offset % size == 0 ? size : 1;
     Id index = get(address.args[1]);
     if (step.stride != unit) index = emit(spv::OpIMul, Elem::u32, {index, number(step.stride / unit)});
     if (offset != 0) index = emit(spv::OpIAdd, Elem::u32, {index, number(offset / unit)});
     if (unit != size) index = emit(spv::OpUDiv, Elem::u32, {index, number(size)});
+    if (is_sized_at_launch(array) && !array.args[0]->is(0))
+        index = emit(spv::OpIAdd, Elem::u32, {index, emit(spv::OpUDiv, Elem::u32, {get(array.args[0]), number(size)})});
     if (!address.args[1]->is_constant()) index = emit(spv::OpIAdd, Elem::u32, {index, varying_zero()});
     return make(code, spv::OpAccessChain, pointer(spv::StorageClassWorkgroup, element), {arena, number(0), index});
 }
