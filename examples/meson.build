@@ -4,7 +4,8 @@ example_kernels = {}
 # A namespace cannot begin with a lesson's number.
 example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce', 'python': 'gated'}
 lessons = ['01_first_kernel', '02_let_and_var', '03_functions', '04_variants', '05_shared_memory', '06_planes',
-           '07_steps', '08_structs', '09_debugging', '10_library', 'fft', 'gelu', 'matmul_ladder', 'mpm', 'q4_matvec', 'sha256']
+           '07_steps', '08_structs', '09_debugging', '10_library', 'fft', 'gelu', 'matmul_ladder', 'mpm', 'q4_matvec',
+           'rms_norm', 'sha256']
 foreach folder : lessons
   example_sets += {folder: folder[0] in ['0', '1'] ? folder.substring(3) : folder}
 endforeach

@@ -7,7 +7,8 @@ using namespace cubex::lang;
 // A unit loads and stores a whole line at once. To show which variant ran, this adds the line's width.
 template <Numeric T, int width>
 constexpr auto add_width = kernel([](Out<"values", Line<T, width>> values) {
-    return over(values.len(), [=](auto i) { return values[i] += lit<width>; });
+    Let<"i", usize> i;
+    return over(i, values.len(), values[i] += lit<width>);
 });
 
 // Each type makes an overload, and each width a variant of it.

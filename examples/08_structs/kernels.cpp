@@ -10,14 +10,14 @@ constexpr auto height = member<&Ball::height>;
 constexpr auto speed = member<&Ball::speed>;
 
 constexpr auto fall = kernel([](Scalar<"dt", f32> dt, Out<"balls", Ball> balls) {
-    return over(balls.len(), [=](auto i) {
-        return let(var(balls[i]), [=](auto ball) {
-            return block(ball[speed] -= 10_c * dt,
-                ball[height] += ball[speed] * dt,
-                if_(ball[height] < 0_c, ball = make<Ball>(0_c, -ball[speed])),
-                balls[i] = ball);
-        });
-    });
+    Let<"i", usize> i;
+    Var<"ball", Ball> ball;
+    return over(i, balls.len(),
+        var(ball = balls[i]),
+        ball[speed] -= 10_c * dt,
+        ball[height] += ball[speed] * dt,
+        if_(ball[height] < 0_c, ball = make<Ball>(0_c, -ball[speed])),
+        balls[i] = ball);
 });
 
 // `host_type` tells the launcher header what to call the struct, and where to find it.

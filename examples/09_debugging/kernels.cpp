@@ -5,11 +5,11 @@
 using namespace cubex::lang;
 
 constexpr auto gather = kernel([](In<"values", f32> values, In<"indices", i32> indices, Out<"found", f32> found) {
-    return over(indices.len(), [=](auto i) {
-        return block(if_(i == 0_c, print_<"gathering {} of {}">(indices.len(), values.len())),
-            assert_<"index {} is negative">(indices[i] >= 0_c, i),
-            found[i] = values[indices[i]]);
-    });
+    Let<"i", usize> i;
+    return over(i, indices.len(),
+        if_(i == 0_c, print_<"gathering {} of {}">(indices.len(), values.len())),
+        assert_<"index {} is negative">(indices[i] >= 0_c, i),
+        found[i] = values[indices[i]]);
 });
 
 int main(int argc, char** argv) {

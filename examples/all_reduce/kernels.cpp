@@ -4,11 +4,13 @@
 using namespace cubex::lang;
 
 constexpr auto count_from = kernel([](Scalar<"first", f32> first, Out<"values", f32> values) {
-    return over(values.len(), [=](auto i) { return values[i] = first + cast<f32>(i % 1024_c); });
+    Let<"i", usize> i;
+    return over(i, values.len(), values[i] = first + cast<f32>(i % 1024_c));
 });
 
 constexpr auto divide = kernel([](Scalar<"divisor", f32> divisor, Out<"values", f32> values) {
-    return over(values.len(), [=](auto i) { return values[i] /= divisor; });
+    Let<"i", usize> i;
+    return over(i, values.len(), values[i] /= divisor);
 });
 
 int main(int argc, char** argv) {

@@ -7,8 +7,10 @@ constexpr unsigned head_size = 64;
 constexpr unsigned most_positions = 4096;
 
 /// What a linear layer does with each result, once it has its bias.
-enum Finish : unsigned { store,
-    activate,
-    accumulate };
+enum Epilogue : unsigned {
+    store,
+    gelu,      // stores its GELU
+    residual,  // adds it to what is there
+};
 
 }  // namespace gpt2

@@ -29,10 +29,10 @@ public:
         for (std::size_t i = 0; i < config.layers; ++i) {
             const Layer& layer = weights.layers[i];
             linear(layer.into_attention, normalised(layer.attention_norm), store, text.caches_[i], text.position_);
-            linear(layer.from_attention, attention(text.caches_[i]), accumulate, state_);
+            linear(layer.from_attention, attention(text.caches_[i]), residual, state_);
             Buffer<float> inner = allocate(config.inner_width);
-            linear(layer.into_inner, normalised(layer.inner_norm), activate, inner);
-            linear(layer.from_inner, inner, accumulate, state_);
+            linear(layer.into_inner, normalised(layer.inner_norm), gelu, inner);
+            linear(layer.from_inner, inner, residual, state_);
         }
     }
 
@@ -50,10 +50,10 @@ public:
 private:
     [[nodiscard]] Buffer<float> allocate(std::size_t columns) const { return stream_.allocate<float>(rows_ * columns); }
 
-    void linear(const Affine& layer, View<const float> x, Finish finish, View<float> output,
+    void linear(const Affine& layer, View<const float> x, Epilogue epilogue, View<float> output,
         View<const unsigned> row = {}) const {
         if (rows_ == 1) {
-            kernels::project(stream_, x, layer.weight, layer.bias, finish, row, output);
+            kernels::project(stream_, x, layer.weight, layer.bias, epilogue, row, output);
             return;
         }
         const std::size_t inputs = x.size() / rows_;
@@ -63,7 +63,7 @@ private:
             tensor(x, {rows_, inputs}),
             tensor(layer.weight, {results, inputs}).permuted({1, 0}),
             tensor(sums, {rows_, results}));
-        kernels::finish_rows(stream_, sums, layer.bias, finish, output);
+        kernels::finish_rows(stream_, sums, layer.bias, epilogue, output);
     }
 
     [[nodiscard]] Buffer<float> attention(View<const float> cache) const {

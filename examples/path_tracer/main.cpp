@@ -13,15 +13,15 @@ constexpr const char* usage = R"(usage: path_tracer [OPTIONS]
   --samples N     paths for each pixel (default: 256))";
 
 std::vector<Sphere> scene() {
-    std::vector<Sphere> spheres{{{0, -200, 0, 0}, {0.6F, 0.6F, 0.6F, 0}, 200, 0, 0},
-        {{-2.1F, 1, 1, 0}, {0.8F, 0.15F, 0.1F, 0}, 1, 0.05F, 0},
-        {{0, 1, 1.5F, 0}, {0.9F, 0.9F, 0.9F, 0}, 1, 1, 0},
-        {{2.1F, 1, 1, 0}, {0.9F, 0.65F, 0.2F, 0}, 1, 0.6F, 0},
-        {{-9, 12, -7, 0}, {1, 0.9F, 0.75F, 0}, 5, 0, 5}};
+    std::vector<Sphere> spheres{{{0, -200, 0}, {0.6F, 0.6F, 0.6F}, 200, 0, 0},
+        {{-2.1F, 1, 1}, {0.8F, 0.15F, 0.1F}, 1, 0.05F, 0},
+        {{0, 1, 1.5F}, {0.9F, 0.9F, 0.9F}, 1, 1, 0},
+        {{2.1F, 1, 1}, {0.9F, 0.65F, 0.2F}, 1, 0.6F, 0},
+        {{-9, 12, -7}, {1, 0.9F, 0.75F}, 5, 0, 5}};
     for (int i = 0; i < 5; ++i) {
         const float share = static_cast<float>(i) / 4;
         spheres.push_back(
-            {{3 * share - 1.5F, 0.25F, -1, 0}, {0.1F, 0.2F + 0.6F * share, 0.8F - 0.6F * share, 0}, 0.25F, 0.1F, 0});
+            {{3 * share - 1.5F, 0.25F, -1}, {0.1F, 0.2F + 0.6F * share, 0.8F - 0.6F * share}, 0.25F, 0.1F, 0});
     }
     return spheres;
 }
@@ -51,7 +51,7 @@ int main(int argc, char** argv) try {
     }
 
     cubex::Buffer<unsigned> pixels = device.allocate<unsigned>(height * width);
-    path_tracer::develop(stream, sums, samples, pixels);
+    path_tracer::resolve(stream, sums, samples, pixels);
     write_png(options.text("--output"), pixels.download(), width);
     std::cout << "drew " << options.text("--output") << " on " << device.name() << '\n';
 } catch (const std::exception& error) {

@@ -1,9 +1,8 @@
 #pragma once
 #include <boost/hana/define_struct.hpp>
-#include <cubex/runtime.hpp>
+#include <cubex/linear/types.hpp>
 
-/// The last lane is 0.
-using Vector = cubex::Line<float, 4>;
+using Vector = cubex::linear::Vec3<float>;
 
 /// A sphere reflects its `colour`, as a mirror in the share `shine` of its bounces, and gives off `glow` times that.
 struct Sphere {
