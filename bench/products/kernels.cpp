@@ -7,11 +7,11 @@
 using namespace cubex::kernels;
 
 // GELU by way of tanh, as GPT-2 has it. The device's own tanh has more digits than a bf16.
-constexpr auto bias_and_gelu = fn([](auto sum, auto, auto column, auto, auto bias) {
-    return let(sum + cast<f32>(bias[column]), [](auto x) {
-        auto half = 0.5_c * x;
-        return cast<bf16>(half * fast::tanh(x * (0.7978845608_c + 0.0356774081_c * (x * x))) + half);
-    });
+constexpr auto bias_and_gelu = fn([](auto sum, auto /*row*/, auto column, auto /*batch*/, auto bias) {
+    Let<"x", f32> x;
+    auto half = 0.5_c * x;
+    auto gelu = half * fast::tanh(x * (0.7978845608_c + 0.0356774081_c * (x * x))) + half;
+    return block(x = sum + cast<f32>(bias[column]), cast<bf16>(gelu));
 });
 
 int main(int argc, char** argv) {

@@ -44,14 +44,14 @@ template <class Word> constexpr auto to_bits(auto x) {
 }
 
 template <class Word>
-constexpr auto convert = fn([](auto bits, auto from, auto to) {
+constexpr auto convert = fn<"convert">([](auto bits, auto from, auto to) {
     return by_type<scalar_t<decltype(bits)>>(from, [=]<class From> {
         return by_type<Word>(to, [=]<class To> { return to_bits<Word>(cast<To>(from_bits<From>(bits))); });
     });
 });
 
 template <class From, class To> constexpr auto between_floats() {
-    return map_lines<rank>(types<From>, types<>, fn([](auto x) { return cast<To>(x); }));
+    return map_lines<rank>(types<From>, types<>, fn<"cast">([](auto x) { return cast<To>(x); }));
 }
 
 }  // namespace

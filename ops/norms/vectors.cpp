@@ -5,7 +5,8 @@ using namespace cubex_ops;
 
 template <class T>
 constexpr auto densify = wide_indices(strided(kernel([](InTensor<"from", T, 1> from, Out<"to", T> to) {
-    return over(to.len(), [=](auto i) { return to[i] = from[i]; });
+    Let<"i", usize> i;
+    return over(i, to.len(), to[i] = from[i]);
 })));
 
 int main(int argc, char** argv) {

@@ -9,7 +9,7 @@ using namespace cubex_ops;
 namespace {
 
 // An integer that is greatest for the element that is wanted. A NaN always is, and the two zeros are equal.
-constexpr auto merit_of = fn([](auto x, auto least) {
+constexpr auto merit_of = fn<"merit_of">([](auto x, auto least) {
     using T = element_t<decltype(x)>;
     auto flip = select(least, limits<Bits<T>>::max, 0_c);
     if constexpr (Float<T>) {
@@ -26,25 +26,26 @@ template <class Merit> struct Candidate {
 // The greatest elements, or with `least` the least. A NaN wins.
 template <class T> constexpr auto extreme() {
     // It reverses the order, and is its own inverse.
-    constexpr auto flipped = fn([](auto x, auto, auto least) {
+    constexpr auto flipped = fn<"flipped">([](auto x, auto least) {
         if constexpr (Float<T>) {
             return x * select(least, cast<Widened<T>>(-1_c), 1_c);
         } else {
             return x ^ select(least, ~cast<T>(0_c), 0_c);
         }
     });
-    constexpr auto after = fn([=](auto x, auto count, auto least) { return cast<T>(flipped(x, count, least)); });
+    constexpr auto before = fn<"before">([=](auto x, auto /*index*/, auto least) { return flipped(x, least); });
+    constexpr auto after = fn<"after">([=](auto x, auto /*count*/, auto least) { return cast<T>(flipped(x, least)); });
     if constexpr (Float<T>) {
-        return reduce<T, rank, Scalar<"least", bool>>(limits<Widened<T>>::neg_infinity, maximum, flipped, after);
+        return reduce<T, rank, Scalar<"least", bool>>(limits<Widened<T>>::neg_infinity, maximum, before, after);
     } else {
-        return reduce<T, rank, Scalar<"least", bool>>(limits<T>::min, maximum, flipped, after);
+        return reduce<T, rank, Scalar<"least", bool>>(limits<T>::min, maximum, before, after);
     }
 }
 
 // The first place of the same, as an i64 that counts the reduced elements with the last axis fastest.
 template <class T> constexpr auto arg_extreme() {
     using C = Candidate<Bits<Widened<T>>>;
-    constexpr auto join = fn([](auto a, auto b) {
+    constexpr auto join = fn<"better">([](auto a, auto b) {
         auto merit = member<&C::merit>;
         auto index = member<&C::index>;
         return select((a[merit] > b[merit]) | ((a[merit] == b[merit]) & (a[index] < b[index])), a, b);
@@ -52,8 +53,8 @@ template <class T> constexpr auto arg_extreme() {
     return reduce<T, rank, Scalar<"least", bool>>(
         make<C>(limits<u64>::max, 0_c),
         join,
-        fn([](auto x, auto index, auto least) { return make<C>(cast<u64>(index), merit_of(x, least)); }),
-        fn([](auto best) { return cast<i64>(best[member<&C::index>]); }));
+        fn<"candidate">([](auto x, auto index, auto least) { return make<C>(cast<u64>(index), merit_of(x, least)); }),
+        fn<"index_of">([](auto best) { return cast<i64>(best[member<&C::index>]); }));
 }
 
 }  // namespace

@@ -52,29 +52,35 @@ template <class X, class Y> constexpr auto fits_in(X part, Y whole) {
     };
 }
 
+// A place in a tensor of any rank, with a lane for each axis.
+using Coordinates = Line<usize, 8>;
+
 // The coordinates of the `index`th element of the first `axes` axes. Those of extent 1 cost no division.
 template <int axes>
-inline constexpr auto coordinates = fn([](auto index, auto extent) {
-    return let(var(empty<Line<usize, 8>>()), var<usize>(index), [=](auto at, auto rest) {
-        auto order = reversed(range(1_c, lit<axes>));
-        auto is_wide = limits<usize>::bits == 64_c;
-        auto most = cast<usize>(limits<u32>::max);
-        // For an index below `most`, which an extent that is cut down to that still exceeds.
-        auto quickly = unroll(order, [=](auto axis) {
-            auto size = cast<u32>(select(is_wide, min(extent(axis), most), extent(axis)));
-            return let(if_(extent(axis) != 1_c, cast<usize>(cast<u32>(rest) / size), rest),
-                [=](auto outer) { return block(at[axis] = rest - outer * extent(axis), rest = outer); });
-        });
-        // A division of 64 bits is so much code that one serves for all the axes.
-        auto briefly = for_(order, [=](auto axis) {
-            return let(extent(axis), [=](auto size) {
-                return if_(size != 1_c, let(rest / size, [=](auto outer) {
-                    return block(at[axis] = rest - outer * size, rest = outer);
-                }));
-            });
-        });
-        return block(if_(lit<(axes > 1)> && is_wide && rest >= most, briefly, quickly), at[0_c] = rest, at);
-    });
+inline constexpr auto coordinates = fn<"coordinates">([](auto index, auto extent) {
+    Let<"axis", u32> axis;
+    Let<"size", usize> size;
+    Let<"outer", usize> outer;
+    Var<"at", Coordinates> at;
+    Var<"rest", usize> rest;
+    auto inner_axes = reversed(range(1_c, lit<axes>));
+    auto is_wide = limits<usize>::bits == 64_c;
+    auto most = cast<usize>(limits<u32>::max);
+    // A 64-bit division is so much code that this loop is not unrolled.
+    auto in_64_bits = for_(axis, inner_axes,
+        size = extent(axis),
+        if_(size != 1_c, block(outer = rest / size, at[axis] = rest - outer * size, rest = outer)));
+    // An index below `most` is also below an extent that is clamped to it, so the quotient is the same.
+    auto clamped = cast<u32>(select(is_wide, min(extent(axis), most), extent(axis)));
+    auto in_32_bits = unroll(axis, inner_axes,
+        outer = if_(extent(axis) != 1_c, cast<usize>(cast<u32>(rest) / clamped), rest),
+        at[axis] = rest - outer * extent(axis),
+        rest = outer);
+    return block(
+        var(at = empty<Coordinates>(), rest = index),
+        if_(lit<(axes > 1)> && is_wide && rest >= most, in_64_bits, in_32_bits),
+        at[0_c] = rest,
+        at);
 });
 
 template <int axes, class At, class Stride> constexpr auto offset_at(At at, Stride stride) {
@@ -92,7 +98,8 @@ template <class X, class Axis> constexpr auto step_along(X x, Axis axis) {
 }
 template <class X> constexpr auto step_of(X x) { return step_along(x, last_axis<X>); }
 
-// Whether an element lies nearer to the same one of another row than to the next of its own.
+// Whether an element lies nearer to the same one of another row than to the next of its own, as in a column-major
+// matrix. Accesses are then coalesced if neighbouring units take neighbouring rows.
 template <class X> constexpr auto lie_side_by_side(X x) {
     return sum_over<rank_of<X> - 1>([=](auto axis) {
         return cast<usize>(x.shape(axis) > 1_c && x.stride(axis) != 0_c && x.stride(axis) < step_of(x));
@@ -106,17 +113,19 @@ template <class X, class Start, class Count, class Step> struct Run {
     static constexpr int lanes = lanes_of<X>;
     static constexpr auto count() { return Count{}; }
 
-    // Visits the elements `first`, `first + gap` and so on. A running offset leaves a compiler nothing to lift out of
-    // the caller's loop, where each piece would cost it registers.
+    // Calls `visit(piece, memory, offset)` for the elements `first`, `first + gap` and so on. With a running offset a
+    // compiler has no addresses to hoist out of the caller's loop, where each would cost registers.
     template <int pieces, class Visit> static constexpr auto each(auto first, auto gap, Visit visit) {
+        Let<"memory", decltype(X{}.storage())> memory;
+        Let<"stride", decltype(gap * Step{})> stride;
+        Let<"piece", u32> piece;
+        Var<"offset", usize> offset;
         auto end = select(Count{} == 0_c, 0_c, Start{} + (Count{} - 1_c) * Step{} + 1_c);
-        return let(X{}.storage().slice(0_c, end),
-            var<usize>(Start{} + first * Step{}),
-            gap * Step{},
-            [=](auto memory, auto offset, auto stride) {
-                return unroll(range(lit<pieces>),
-                    [=](auto piece) { return block(visit(piece, memory, offset), offset += stride); });
-            });
+        return block(
+            memory = X{}.storage().slice(0_c, end),
+            var(offset = Start{} + first * Step{}),
+            stride = gap * Step{},
+            unroll(piece, range(lit<pieces>), visit(piece, memory, offset), offset += stride));
     }
 };
 template <class X, class Start, class Count, class Step>
@@ -126,29 +135,28 @@ constexpr Run<X, Start, Count, Step> run_of(X, Start, Count, Step) {
 
 // `pieces` elements of a run, `gap` apart, as one line. All the loads are in flight at once.
 template <int pieces, class R> constexpr auto load_spread(R, auto first, auto gap) {
-    return let(var(empty<Line<typename R::Scalar, pieces * R::lanes>>()), [=](auto all) {
-        return block(R::template each<pieces>(first,
-                         gap,
-                         [=](auto piece, auto memory, auto offset) {
-                             return let(memory[offset], [=](auto part) {
-                                 return unroll(range(lit<R::lanes>), [=](auto lane) {
-                                     return all[piece * lit<R::lanes> + lane] = part[lane];
-                                 });
-                             });
-                         }),
-            all);
-    });
-}
-
-template <class R, class Values> constexpr auto store_spread(R, auto first, auto gap, Values values) {
-    return let(std::move(values), [=](auto all) {
-        return R::template each<lanes_of<Values> / R::lanes>(first, gap, [=](auto piece, auto memory, auto offset) {
-            return memory[offset] = make_line<R::lanes>([=](auto lane) { return all[piece * lit<R::lanes> + lane]; });
+    using All = Line<typename R::Scalar, pieces * R::lanes>;
+    Let<"lane", u32> lane;
+    Var<"loaded", All> loaded;
+    auto load_piece = [=](auto piece, auto memory, auto offset) {
+        // With no name of its own, what is loaded takes the one that the caller gives it.
+        return let(memory[offset], [=](auto part) {
+            return unroll(lane, range(lit<R::lanes>), loaded[piece * lit<R::lanes> + lane] = part[lane]);
         });
-    });
+    };
+    return block(var(loaded = empty<All>()), R::template each<pieces>(first, gap, load_piece), loaded);
 }
 
-// How many times 2^bits must be taken to cover `count`, with no division.
+// The reverse. `values` is evaluated before any other name is in scope, so it may hold a `load_spread`.
+template <class R, class Values> constexpr auto store_spread(R, auto first, auto gap, Values values) {
+    Let<"stored", Values> stored;
+    auto store_piece = [=](auto piece, auto memory, auto offset) {
+        return memory[offset] = make_line<R::lanes>([=](auto lane) { return stored[piece * lit<R::lanes> + lane]; });
+    };
+    return block(stored = std::move(values), R::template each<lanes_of<Values> / R::lanes>(first, gap, store_piece));
+}
+
+// The trip count of a loop that takes 2^bits of `count` at a time: `div_ceil` by a shift, which cannot overflow.
 constexpr auto turns_of(auto count, auto bits) { return select(count == 0_c, 0_c, ((count - 1_c) >> bits) + 1_c); }
 
 }  // namespace cubex::detail::blocks
@@ -156,16 +164,18 @@ constexpr auto turns_of(auto count, auto bits) { return select(count == 0_c, 0_c
 namespace cubex::kernels {
 
 /// Where the `index`th element of a tensor of scalars lies in its `storage()`, counting with the last axis fastest.
-inline constexpr auto offset_of = fn([](auto x, auto index) {
+inline constexpr auto offset_of = fn<"offset_of">([](auto x, auto index) {
     using namespace detail::blocks;
     constexpr int rank = rank_of<decltype(x)>;
+    Let<"at", Coordinates> at;
     return if_(rows_of(x) == 1_c,
         index * x.stride(last_axis<decltype(x)>),
-        let(coordinates<rank>(index, shape_of(x)), [=](auto at) { return offset_at<rank>(at, strides_of(x)); }));
+        block(at = coordinates<rank>(index, shape_of(x)), offset_at<rank>(at, strides_of(x))));
 });
 
 /// That element, or zero past the last.
-inline constexpr auto element_of = fn(
-    [](auto x, auto index) { return x.storage()[select(index < x.len(), offset_of(x, index), limits<usize>::max)]; });
+inline constexpr auto element_of = fn<"element_of">([](auto x, auto index) {
+    return x.storage()[select(index < x.len(), offset_of(x, index), limits<usize>::max)];
+});
 
 }  // namespace cubex::kernels

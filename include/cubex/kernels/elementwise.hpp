@@ -1,5 +1,5 @@
-// Element-wise kernels over tensors of any strides. A team of units takes a stretch of a row, so a unit finds its row
-// once for all its elements.
+// Element-wise kernels over tensors of any strides. A team of units takes a stretch of a row, so accesses are coalesced
+// and a unit divides its index into coordinates once for all its elements.
 #pragma once
 #include <cubex/kernels/common/teams.hpp>
 #include <cubex/kernels/common/tiers.hpp>
@@ -7,9 +7,11 @@
 namespace cubex::kernels {
 
 /// The three variants of an element-wise block. The first two have 32-bit indices, and on a CPU there is no second.
-enum class Moving : u8 { lines,
+enum class Moving : u8 {
+    lines,
     scalars,
-    anything };
+    anything,
+};
 
 }  // namespace cubex::kernels
 
@@ -36,31 +38,33 @@ template <int pieces, class At, class First, class Gap, class Count> struct Shar
 // Runs `body(share)` so that the units between them take every element of the shape of `x`.
 template <int pieces, class X, class Body> constexpr auto over_shares(X x, Body body) {
     constexpr int units = 256;
+    Let<"stretch", usize> stretch;
+    Let<"group", usize> group;  // of rows
+    Let<"bits", u32> bits;
+    Let<"row", usize> row;
+    Let<"first", usize> first;
+    Let<"at", Coordinates> at;
+    Let<"gap", u32> gap;
     auto team_size = team_bits<units>(div_ceil(x.lines(), lit<pieces>));
     auto stretches = div_ceil(x.lines(), lit<pieces> << team_size);
-    return over_cubes(stretches, div_ceil(rows_of(x), lit<units> >> team_size), [=](auto stretch, auto group) {
-        return let(
-            team_size,
-            [=](auto bits) { return team_number<units>(group, bits); },
-            [=](auto bits, auto) { return (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)); },
-            [=](auto bits, auto row, auto first) {
-                return if_(
-                    row < rows_of(x) && first < x.lines(),
-                    let(
-                        coordinates<rank_of<X> - 1>(row, shape_of(x)),
-                        1_c << bits,
-                        [=](auto at, auto gap) {
-                            return body(
-                                Share<pieces, decltype(at), decltype(first), decltype(gap), decltype(x.lines())>{});
-                        }));
-            });
-    });
+    auto groups = div_ceil(rows_of(x), lit<units> >> team_size);
+    auto take_share = block(
+        at = coordinates<rank_of<X> - 1>(row, shape_of(x)),
+        gap = 1_c << bits,
+        body(Share<pieces, decltype(at), decltype(first), decltype(gap), decltype(x.lines())>{}));
+    return over_cubes(stretch, stretches, group, groups,
+        bits = team_size,
+        row = team_number<units>(group, bits),
+        first = (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)),
+        if_(row < rows_of(x) && first < x.lines(), std::move(take_share)));
 }
 
-// Enough to keep the memory busy, in a line of at most 16 lanes.
-constexpr int pieces_for(Tier tier) { return tier.general ? 4 : tier.lanes == 1 ? 8
-                                                            : tier.lanes == 16  ? 1
-                                                                                : 2; }
+// Enough loads in flight to hide the latency of memory, in a line of at most 16 lanes.
+constexpr int pieces_for(Tier tier) {
+    if (tier.general) return 4;
+    if (tier.lanes == 1) return 8;
+    return tier.lanes == 16 ? 1 : 2;
+}
 inline constexpr int share_reach = 256 * 8;
 
 template <class X> constexpr auto broadcast_strides_of(X x) {
@@ -84,22 +88,21 @@ struct MapLines<rank, broadcasts, F, List<Ts...>, List<Extra...>> {
         }
     }
 
+    template <Tier tier, std::size_t index, class T>
+    using Input = InTensor<maps::input_name<index, sizeof...(Ts)>(), Line<T, tier.lanes>, rank, in_place>;
+    template <Tier tier> using Output = OutTensor<"output", Line<Result, tier.lanes>, rank>;
+
     template <Tier tier, std::size_t... index> static constexpr auto make(std::index_sequence<index...>) {
-        return kernel(
-            cube<256>,
-            [](InTensor<maps::input_name<index, sizeof...(Ts)>(), Line<Ts, tier.lanes>, rank, in_place>... inputs,
-                OutTensor<"output", Line<Result, tier.lanes>, rank>
-                    output,
-                Extra... extra) {
-                auto body = over_shares<pieces_for(tier)>(output, [=](auto share) {
-                    if constexpr (broadcasts) {
-                        return share.store(output, F{}(share.load(inputs, broadcast_strides_of(inputs))..., extra...));
-                    } else {
-                        return share.store(output, F{}(share.load(inputs, strides_of(inputs))..., extra...));
-                    }
-                });
-                return expects_shapes(output, when_in<tier>(lit<share_reach>, body, output, inputs...), inputs...);
+        return kernel(cube<256>, [](Input<tier, index, Ts>... inputs, Output<tier> output, Extra... extra) {
+            auto body = over_shares<pieces_for(tier)>(output, [=](auto share) {
+                if constexpr (broadcasts) {
+                    return share.store(output, F{}(share.load(inputs, broadcast_strides_of(inputs))..., extra...));
+                } else {
+                    return share.store(output, F{}(share.load(inputs, strides_of(inputs))..., extra...));
+                }
             });
+            return expects_shapes(output, when_in<tier>(lit<share_reach>, body, output, inputs...), inputs...);
+        });
     }
 
     template <Tier... tiers> static constexpr auto in() {
@@ -108,13 +111,16 @@ struct MapLines<rank, broadcasts, F, List<Ts...>, List<Extra...>> {
             by_tier<tiers...>([]<Tier tier> { return make<tier>(std::index_sequence_for<Ts...>{}); }));
     }
 
+    static constexpr Tier tier_of(Moving way) {
+        if (way == Moving::lines) return in_lines<Result, Ts...>;
+        return way == Moving::scalars ? in_scalars : in_general;
+    }
+
     template <Moving... ways> static constexpr auto moving() {
         if constexpr (sizeof...(ways) == 0) {
             return moving<Moving::lines, Moving::scalars, Moving::anything>();
         } else {
-            return in<(ways == Moving::lines     ? in_lines<Result, Ts...>
-                       : ways == Moving::scalars ? in_scalars
-                                                 : in_general)...>();
+            return in<tier_of(ways)...>();
         }
     }
 };
@@ -128,7 +134,7 @@ namespace cubex::kernels {
 template <int rank, class First, class... Rest, class F> constexpr auto map_tensors(F f) {
     static_assert(sizeof...(Rest) < 10, "cubex: map_tensors takes at most 10 inputs");
     using namespace detail::blocks;
-    constexpr auto by_lane = fn([=](auto first, auto... rest) {
+    constexpr auto by_lane = fn<"by_lane">([=](auto first, auto... rest) {
         return make_line<lanes_of<decltype(first)>>([=](auto lane) { return f(first[lane], rest[lane]...); });
     });
     return MapLines<rank, true, decltype(by_lane), List<First, Rest...>, List<>>::template moving<>();
@@ -150,11 +156,10 @@ template <class T, int rank> constexpr auto fill_tensor() {
     return joined_axes<{.tensors = 1}>(by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> {
         return kernel(cube<256>, [](OutTensor<"output", Line<T, tier.lanes>, rank> output, Scalar<"value", T> value) {
             constexpr int pieces = pieces_for(tier);
-            return when_in<tier>(
-                lit<share_reach>,
-                over_shares<pieces>(output,
-                    [=](auto share) { return share.store(output, fill<tier.lanes * pieces>(value)); }),
-                output);
+            auto body = over_shares<pieces>(output, [=](auto share) {
+                return share.store(output, fill<tier.lanes * pieces>(value));
+            });
+            return when_in<tier>(lit<share_reach>, body, output);
         });
     }));
 }

@@ -5,14 +5,41 @@
 
 namespace cubex::detail::blocks {
 
-// The error of the quick form grows with -x, where the result matters least.
-inline constexpr auto quick_exp = fn([](auto x) { return fast::exp2(x * lit<std::numbers::log2e>); });
+// The error of the hardware's exponential grows with -x, where the result matters least.
+inline constexpr auto quick_exp = fn<"quick_exp">([](auto x) { return fast::exp2(x * lit<std::numbers::log2e>); });
+
+// Online softmax (Milakov and Gimelshein, 2018). The statistic is the row's maximum, and its sum of exp(x - maximum).
+template <class A> struct OnlineSoftmax {
+    static constexpr auto peak = 0_c;
+    static constexpr auto sum = 1_c;
+
+    // A peak is never below the least finite number, since -inf less -inf would be NaN.
+    static constexpr auto identity = tuple(limits<A>::min, empty<A>());
+
+    static constexpr auto join = fn<"join_softmax">([](auto a, auto b) {
+        auto top = max(a[peak], b[peak]);
+        return tuple(top, a[sum] * quick_exp(a[peak] - top) + b[sum] * quick_exp(b[peak] - top));
+    });
+
+    static constexpr auto summarise = fn<"summarise_softmax">([](auto x, auto valid) {
+        Let<"top", A> top;
+        auto masked = select(valid, x, limits<A>::neg_infinity);
+        return block(top = max(lane_max(masked), limits<A>::min), tuple(top, lane_sum(quick_exp(masked - top))));
+    });
+
+    static constexpr auto finish = fn<"softmax">([](auto x, auto row, auto...) {
+        return quick_exp(x - row[peak]) * fast::recip(row[sum]);
+    });
+    static constexpr auto finish_log = fn<"log_softmax">([](auto x, auto row, auto...) {
+        return x - row[peak] - log(row[sum]);
+    });
+};
 
 template <class T> using Weight = Optional<In<"weight", T>>;
 template <class T> using Bias = Optional<In<"bias", T>>;
 template <class T> using Epsilon = Scalar<"epsilon", Widened<T>>;
 
-inline constexpr auto weighted = fn([](auto x, auto at, auto weight) {
+inline constexpr auto weighted = fn<"weighted">([](auto x, auto at, auto weight) {
     return x * select(weight.len() != 0_c, cast<scalar_t<decltype(x)>>(at(weight)), 1_c);
 });
 
@@ -23,117 +50,137 @@ template <class A> struct Scales {
     static constexpr auto least = cast<A>(lit<(sizeof(A) == 4 ? 0x1p-100 : 0x1p-1000)>);
     static constexpr auto most = cast<A>(lit<(sizeof(A) == 4 ? 0x1p100 : 0x1p1000)>);
 
-    static constexpr auto inverse =
-        fn([](auto power) { return bit_cast<A>(2_c * bit_cast<Bits<A>>(cast<A>(1_c)) - bit_cast<Bits<A>>(power)); });
+    // The exact reciprocal of a power of two, by negating its exponent.
+    static constexpr auto inverse = fn<"inverse">([](auto power) {
+        return bit_cast<A>(2_c * bit_cast<Bits<A>>(cast<A>(1_c)) - bit_cast<Bits<A>>(power));
+    });
 
-    static constexpr auto of = fn([](auto x, auto epsilon) {
+    static constexpr auto of = fn<"scale_of">([](auto x, auto epsilon) {
         auto size = min(max(lane_max(abs(x)), max(fast::sqrt(epsilon), least)), most);
         auto power = bit_cast<A>(bit_cast<Bits<A>>(size) & bit_cast<Bits<A>>(limits<A>::infinity));
         return select((size >= 0x1p-40_c) & (size <= 0x1p40_c), 1_c, inverse(power));
     });
 
     // `join(a, b)`, once `rescale(statistic, scale, factor)` has brought both to one scale.
-    static constexpr auto joined = fn([](auto first, auto second, auto rescale, auto join) {
-        return let(var(first), var(second), [=](auto a, auto b) {
-            auto meet = let(min(first[0_c], second[0_c]), [=](auto scale) {
-                return block(a = rescale(first, scale, scale * inverse(first[0_c])),
-                    b = rescale(second, scale, scale * inverse(second[0_c])));
-            });
-            return block(if_(first[0_c] != second[0_c], meet), join(a, b));
-        });
+    static constexpr auto joined = fn<"join_scaled">([](auto first, auto second, auto rescale, auto join) {
+        Let<"scale", A> scale;
+        Var<"a", decltype(first)> a;
+        Var<"b", decltype(second)> b;
+        auto to_one_scale = block(
+            scale = min(first[0_c], second[0_c]),
+            a = rescale(first, scale, scale * inverse(first[0_c])),
+            b = rescale(second, scale, scale * inverse(second[0_c])));
+        return block(var(a = first, b = second), if_(first[0_c] != second[0_c], to_one_scale), join(a, b));
     });
+};
+
+// The statistic is Welford's: a count, a mean and the sum of squared deviations from it, after the scale.
+template <class A> struct LayerNorm {
+    static constexpr auto scale = 0_c;
+    static constexpr auto count = 1_c;
+    static constexpr auto mean = 2_c;
+    static constexpr auto squares = 3_c;
+
+    static constexpr auto identity = tuple(Scales<A>::most, empty<A>(), empty<A>(), empty<A>());
+
+    static constexpr auto rescale = fn<"rescale">([](auto a, auto to, auto by) {
+        return tuple(to, a[count], a[mean] * by, a[squares] * by * by);
+    });
+    // The parallel update of Chan, Golub and LeVeque (1979).
+    static constexpr auto merge = fn<"merge">([](auto a, auto b) {
+        auto both = a[count] + b[count];
+        auto share = select(a[count] == 0_c, 1_c, b[count] * fast::recip(both));
+        auto apart = b[mean] - a[mean];
+        auto shift = apart * share;
+        return tuple(a[scale], both, a[mean] + shift, a[squares] + b[squares] + shift * (apart * a[count]));
+    });
+    static constexpr auto join = fn<"join_layernorm">([](auto a, auto b) {
+        return Scales<A>::joined(a, b, rescale, merge);
+    });
+
+    // Deviations are first taken from a pivot, one of these few elements, which is near enough to their mean.
+    static constexpr auto summarise = fn<"summarise_layernorm">(
+        [](auto x, auto valid, auto /*weight*/, auto /*bias*/, auto epsilon) {
+            Let<"factor", A> factor;
+            Let<"pivot", A> pivot;
+            Let<"apart", decltype(x)> apart;
+            auto elements = lane_sum(cast<A>(valid));
+            auto shift = lane_sum(apart) * fast::recip(max(elements, 1_c));
+            return block(
+                factor = Scales<A>::of(x, epsilon),
+                pivot = factor * select(valid[0_c], x[0_c], x[lit<lanes_of<decltype(x)> - 1>]),
+                apart = fma(x, factor, select(valid, -pivot, 0_c)),
+                tuple(factor, elements, pivot + shift, dot(apart, apart) - shift * lane_sum(apart)));
+        });
+
+    static constexpr auto finish = fn<"layernorm">(
+        [](auto x, auto row, auto /*columns*/, auto at, auto weight, auto bias, auto epsilon) {
+            auto variance = row[squares] * fast::recip(row[count]) + epsilon * row[scale] * row[scale];
+            auto normalised = (x * row[scale] - row[mean]) * fast::rsqrt(max(variance, limits<A>::min_positive));
+            return weighted(normalised, at, weight) + cast<A>(at(bias));
+        });
+};
+
+// The statistic is a sum of squares, after the scale.
+template <class A> struct RmsNorm {
+    static constexpr auto scale = 0_c;
+    static constexpr auto squares = 1_c;
+
+    static constexpr auto identity = tuple(Scales<A>::most, empty<A>());
+
+    static constexpr auto rescale = fn<"rescale">([](auto a, auto to, auto by) {
+        return tuple(to, a[squares] * by * by);
+    });
+    static constexpr auto merge = fn<"merge">([](auto a, auto b) { return tuple(a[scale], a[squares] + b[squares]); });
+    static constexpr auto join = fn<"join_rmsnorm">([](auto a, auto b) {
+        return Scales<A>::joined(a, b, rescale, merge);
+    });
+
+    // The unscaled sum shows whether it is worth looking for a scale.
+    static constexpr auto summarise = fn<"sum_squares">([](auto x, auto /*valid*/, auto /*weight*/, auto epsilon) {
+        Let<"unscaled", A> unscaled;
+        Let<"factor", A> factor;
+        return block(
+            unscaled = dot(x, x),
+            if_((unscaled <= 0x1p80_c) & (epsilon >= 0x1p-80_c),
+                tuple(cast<A>(1_c), unscaled),
+                block(factor = Scales<A>::of(x, epsilon), tuple(factor, dot(x * factor, x * factor)))));
+    });
+
+    static constexpr auto finish = fn<"rmsnorm">(
+        [](auto x, auto row, auto columns, auto at, auto weight, auto epsilon) {
+            auto mean_square = row[squares] * fast::recip(cast<A>(columns)) + epsilon * row[scale] * row[scale];
+            return weighted(x * row[scale] * fast::rsqrt(mean_square), at, weight);
+        });
 };
 
 }  // namespace cubex::detail::blocks
 
 namespace cubex::kernels {
 
-/// Stores `finish(x, row, extra...)`, where `row` is a tuple of the peak of the row of `x` and its sum of exp(x -
-/// peak).
-template <class T, int rank, class... Extra> constexpr auto with_exponentials(auto finish) {
-    using detail::blocks::quick_exp;
-    using A = Widened<T>;
-    constexpr auto join = fn([](auto a, auto b) {
-        auto peak = max(a[0_c], b[0_c]);
-        return tuple(peak, a[1_c] * quick_exp(a[0_c] - peak) + b[1_c] * quick_exp(b[0_c] - peak));
-    });
-    constexpr auto summarise = fn([](auto x, auto valid, auto...) {
-        auto masked = select(valid, x, limits<A>::neg_infinity);
-        return let(max(lane_max(masked), limits<A>::min),
-            [=](auto peak) { return tuple(peak, lane_sum(quick_exp(masked - peak))); });
-    });
-    return map_rows<T, rank, Extra...>(
-        tuple(limits<A>::min, empty<A>()),
-        join,
-        summarise,
-        fn([=](auto x, auto row, auto, auto, auto... extra) { return finish(x, row, extra...); }));
+template <class T, int rank> constexpr auto softmax() {
+    using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
+    return map_rows<T, rank>(Fns::identity, Fns::join, Fns::summarise, Fns::finish);
 }
 
-/// The two usual ways to finish.
-inline constexpr auto softmax_of =
-    fn([](auto x, auto row) { return detail::blocks::quick_exp(x - row[0_c]) * fast::recip(row[1_c]); });
-inline constexpr auto log_softmax_of = fn([](auto x, auto row) { return x - row[0_c] - log(row[1_c]); });
+template <class T, int rank> constexpr auto log_softmax() {
+    using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
+    return map_rows<T, rank>(Fns::identity, Fns::join, Fns::summarise, Fns::finish_log);
+}
 
-template <class T, int rank> constexpr auto softmax() { return with_exponentials<T, rank>(softmax_of); }
-template <class T, int rank> constexpr auto log_softmax() { return with_exponentials<T, rank>(log_softmax_of); }
-
-/// Takes an optional `weight` and `bias`, and `epsilon`. The statistic is a scale, a count, a mean and the sum of
-/// squared distances from it, so that a large mean costs no digits. The mean of equal elements is exact.
+/// Takes an optional `weight` and `bias`, and `epsilon`. A large mean costs the variance no digits, and the mean of
+/// equal elements is exact.
 template <class T, int rank> constexpr auto layernorm() {
     using namespace detail::blocks;
-    using A = Widened<T>;
-    constexpr auto rescale =
-        fn([](auto a, auto scale, auto by) { return tuple(scale, a[1_c], a[2_c] * by, a[3_c] * by * by); });
-    constexpr auto merge = fn([](auto a, auto b) {
-        auto count = a[1_c] + b[1_c];
-        auto share = select(a[1_c] == 0_c, 1_c, b[1_c] * fast::recip(count));
-        auto apart = b[2_c] - a[2_c];
-        return tuple(a[0_c], count, a[2_c] + apart * share, a[3_c] + b[3_c] + (apart * share) * (apart * a[1_c]));
-    });
-    constexpr auto join = fn([=](auto a, auto b) { return Scales<A>::joined(a, b, rescale, merge); });
-    // Distances are first taken from one of these few elements, which is near enough to their mean.
-    constexpr auto summarise = fn([](auto x, auto valid, auto, auto, auto epsilon) {
-        auto count = lane_sum(cast<A>(valid));
-        return let(
-            Scales<A>::of(x, epsilon),
-            [=](auto scale) { return scale * select(valid[0_c], x[0_c], x[lit<lanes_of<decltype(x)> - 1>]); },
-            [=](auto scale, auto pivot) { return fma(x, scale, select(valid, -pivot, 0_c)); },
-            [=](auto scale, auto pivot, auto apart) {
-                auto shift = lane_sum(apart) * fast::recip(max(count, 1_c));
-                return tuple(scale, count, pivot + shift, dot(apart, apart) - shift * lane_sum(apart));
-            });
-    });
-    constexpr auto finish = fn([](auto x, auto row, auto, auto at, auto weight, auto bias, auto epsilon) {
-        auto variance = max(row[3_c] * fast::recip(row[1_c]) + epsilon * row[0_c] * row[0_c], limits<A>::min_positive);
-        return weighted((x * row[0_c] - row[2_c]) * fast::rsqrt(variance), at, weight) + cast<A>(at(bias));
-    });
-    return map_rows<T, rank, Weight<T>, Bias<T>, Epsilon<T>>(tuple(Scales<A>::most, empty<A>(), empty<A>(), empty<A>()),
-        join,
-        summarise,
-        finish);
+    using Fns = LayerNorm<Widened<T>>;
+    return map_rows<T, rank, Weight<T>, Bias<T>, Epsilon<T>>(Fns::identity, Fns::join, Fns::summarise, Fns::finish);
 }
 
-/// Takes an optional `weight`, and `epsilon`. The statistic is a scale and a sum of squares.
+/// Takes an optional `weight`, and `epsilon`.
 template <class T, int rank> constexpr auto rmsnorm() {
     using namespace detail::blocks;
-    using A = Widened<T>;
-    constexpr auto rescale = fn([](auto a, auto scale, auto by) { return tuple(scale, a[1_c] * by * by); });
-    constexpr auto merge = fn([](auto a, auto b) { return tuple(a[0_c], a[1_c] + b[1_c]); });
-    constexpr auto join = fn([=](auto a, auto b) { return Scales<A>::joined(a, b, rescale, merge); });
-    // The plain sum shows whether it is worth looking for a scale.
-    constexpr auto summarise = fn([](auto x, auto, auto, auto epsilon) {
-        return let(dot(x, x), [=](auto squares) {
-            return if_(
-                (squares <= 0x1p80_c) & (epsilon >= 0x1p-80_c),
-                tuple(cast<A>(1_c), squares),
-                let(Scales<A>::of(x, epsilon), [=](auto scale) { return tuple(scale, dot(x * scale, x * scale)); }));
-        });
-    });
-    constexpr auto finish = fn([](auto x, auto row, auto columns, auto at, auto weight, auto epsilon) {
-        auto mean_square = row[1_c] * fast::recip(cast<A>(columns)) + epsilon * row[0_c] * row[0_c];
-        return weighted(x * row[0_c] * fast::rsqrt(mean_square), at, weight);
-    });
-    return map_rows<T, rank, Weight<T>, Epsilon<T>>(tuple(Scales<A>::most, empty<A>()), join, summarise, finish);
+    using Fns = RmsNorm<Widened<T>>;
+    return map_rows<T, rank, Weight<T>, Epsilon<T>>(Fns::identity, Fns::join, Fns::summarise, Fns::finish);
 }
 
 }  // namespace cubex::kernels

@@ -19,7 +19,8 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
         }
     }
 
-    // The bits of a team. Across, a cube takes up to 32 rows however long they are, if that leaves 128 cubes.
+    // The log2 of a team's size. Across, a cube takes up to 32 rows however long they are, so that loads are coalesced,
+    // if that leaves 128 cubes to fill the device.
     template <RowTiling tiling> static constexpr auto team_size_for(auto rows, auto columns) {
         auto most = lit<log2_of<tiling.largest_team>>;
         auto enough = team_bits<tiling.largest_team>(div_ceil(columns, lit<tiling.width * tiling.held>));
@@ -33,51 +34,27 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
     template <Tier tier, RowTiling tiling> static constexpr auto make() {
         using Team = RowTeam<T, tier.lanes, tiling, Identity, Join, Summarise, Finish>;
         constexpr int lanes = tiling.ragged ? 1 : tier.lanes;
-        return kernel(
-            cube<tiling.units>,
-            cluster<tiling.cubes>,
-            resident<tiling.resident>,
-            [](Input<lanes> input, Output<lanes> output, Extra... extra) {
-                constexpr int units = tiling.units * tiling.cubes;
-                constexpr int each = tiling.width * tiling.held;
-                auto last = lit<rank - 1>;
-                auto columns = input.shape(last);
-                auto in_pieces = columns / lit<tier.lanes> * lit<tier.lanes>;
-                auto team_size = team_size_for<tiling>(rows_of(input), in_pieces);
-                auto cubes = div_ceil(rows_of(input), lit<units> >> team_size) * lit<tiling.cubes>;
-                auto body = over_cubes(select(columns == 0_c, 0_c, cubes), [=](auto cube) {
-                    return let(
-                        team_size,
-                        [=](auto bits) {
-                            return (cube / lit<tiling.cubes> << (lit<log2_of<units>> - bits)) + Team::team_of(bits);
-                        },
-                        [=](auto bits, auto row) {
-                            return Team::map_row(bits,
-                                coordinates<rank - 1>(row, shape_of(input)),
-                                row < rows_of(input),
-                                input,
-                                output,
-                                extra...);
-                        });
-                });
-                auto suits = columns >= lit<tiling.shortest> && (lit<!tiling.across> || lie_side_by_side(input)) &&
-                             (lit<!tiling.once> || in_pieces <= lit<tiling.largest_team * each>);
-                // The rows of both must begin at the same place in a line, and a team must have a unit for each element
-                // of an edge.
-                auto out_of_step = sum_over<rank - 1>(
-                    [=](auto axis) { return (input.stride(axis) - output.stride(axis)) % lit<tier.lanes>; });
-                auto has_edges = input.stride(last) == 1_c && output.stride(last) == 1_c && out_of_step == 0_c &&
-                                 1_c << team_size >= lit<tier.lanes>;
-                return expects_shape<rank>(
-                    input,
-                    output,
-                    expects_columns(columns,
-                        when_in<tier>(lit<each> << team_size,
-                            when(suits && (lit<!tiling.ragged> || has_edges), body),
-                            input,
-                            output),
-                        extra...));
+        constexpr auto map_whole_rows = [](Input<lanes> input, Output<lanes> output, Extra... extra) {
+            constexpr int each = tiling.width * tiling.held;
+            auto last = lit<rank - 1>;
+            auto columns = input.shape(last);
+            auto in_pieces = columns / lit<tier.lanes> * lit<tier.lanes>;
+            auto team_size = team_size_for<tiling>(rows_of(input), in_pieces);
+            auto suits = columns >= lit<tiling.shortest> && (lit<!tiling.across> || lie_side_by_side(input)) &&
+                         (lit<!tiling.once> || in_pieces <= lit<tiling.largest_team * each>);
+            // To peel the edges, the rows of both tensors must be misaligned alike, and a team must have a unit for
+            // each element of an edge.
+            auto out_of_step = sum_over<rank - 1>([=](auto axis) {
+                return (input.stride(axis) - output.stride(axis)) % lit<tier.lanes>;
             });
+            auto can_peel = input.stride(last) == 1_c && output.stride(last) == 1_c && out_of_step == 0_c &&
+                            1_c << team_size >= lit<tier.lanes>;
+            auto body = Team::over_rows(team_size, input, output, extra...);
+            auto suited = when(suits && (lit<!tiling.ragged> || can_peel), body);
+            auto variant = when_in<tier>(lit<each> << team_size, suited, input, output);
+            return expects_shape<rank>(input, output, expects_columns(columns, variant, extra...));
+        };
+        return kernel(cube<tiling.units>, cluster<tiling.cubes>, resident<tiling.resident>, map_whole_rows);
     }
 
     template <RowTiling tiling> static constexpr auto aligned_or_ragged() {
@@ -91,10 +68,8 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
     static constexpr auto split() {
         using Split = SplitRows<T, rank, Identity, Join, Summarise, Finish, Extra...>;
         return steps([](typename Split::Input input, typename Split::Output output, Extra... extra) {
-            return expects_shape<rank>(
-                input,
-                output,
-                expects_columns(input.shape(lit<rank - 1>), Split::run(input, output, extra...), extra...));
+            auto both = Split::run(input, output, extra...);
+            return expects_shape<rank>(input, output, expects_columns(input.shape(lit<rank - 1>), both, extra...));
         });
     }
 
@@ -110,17 +85,16 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
             constexpr RowTiling across{.held = 1, .units = 512, .resident = 2, .shortest = 9, .across = true};
             constexpr RowTiling usual{.held = held, .units = 128, .resident = 16 / held, .once = true};
             constexpr RowTiling clustered{.held = 4, .cubes = 8, .resident = narrow ? 4 : 2, .shortest = 65537};
-            constexpr RowTiling large{.held = narrow ? 4 : 5,
-                .kept = narrow ? 0 : 3,
-                .units = narrow ? 1024 : 512,
-                .shortest = 4097};
+            constexpr RowTiling large = narrow ? RowTiling{.held = 4, .units = 1024, .shortest = 4097}
+                                               : RowTiling{.held = 5, .kept = 3, .units = 512, .shortest = 4097};
+            constexpr RowTiling any_step{.held = 1, .resident = 4};
+            constexpr RowTiling on_cpu{.width = 4, .held = 1, .units = 32, .shortest = 32, .whole = true};
             constexpr auto whole_rows = variants(
                 for_gpus(strided(make<in_lines<T>, tiny>(), make<in_scalars, across>(), make<in_scalars, tiny>()),
                     aligned_or_ragged<usual>()),
                 only_for<target::cuda>(aligned_or_ragged<clustered>()),
-                for_gpus(aligned_or_ragged<large>(), strided(make<in_scalars, RowTiling{.held = 1, .resident = 4}>())),
-                only_for<target::cpu>(for_speed(
-                    make<in_scalars, RowTiling{.width = 4, .held = 1, .units = 32, .shortest = 32, .whole = true}>())),
+                for_gpus(aligned_or_ragged<large>(), strided(make<in_scalars, any_step>())),
+                only_for<target::cpu>(for_speed(make<in_scalars, on_cpu>())),
                 any);
             if constexpr (Storable<typename Stored<Identity>::type>) {
                 return variants(for_gpus(split()), whole_rows);

@@ -35,7 +35,7 @@ constexpr auto last_nonzero = exclusive_scan<u32, 1>(0_c, fn([](auto a, auto b) 
 // Divides each row by the sum of its sizes, and adds a vector.
 constexpr auto shares = map_rows<f32, 2, In<"offsets", f32>>(
     empty<f32>(), plus, fn([](auto x, auto...) { return lane_sum(abs(x)); }),
-    fn([](auto x, auto total, auto, auto at, auto offsets) { return x / total + at(offsets); }));
+    fn([](auto x, auto total, auto /*columns*/, auto at, auto offsets) { return x / total + at(offsets); }));
 
 constexpr auto choose = fn([](auto which, auto a, auto b) { return if_(which, cast<i64>(a), cast<i64>(b) * 1000_c); });
 constexpr auto doubled = fn([](auto x) { return cast<f32>(x) * 2_c; });

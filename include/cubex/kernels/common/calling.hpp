@@ -31,7 +31,7 @@ template <class T> using Any = decltype(empty<T>());
 
 // What stands for a missing `after`: a result that was only widened goes back to `T`.
 template <class T>
-inline constexpr auto narrowed = fn([](auto x) {
+inline constexpr auto narrowed = fn<"narrowed">([](auto x) {
     if constexpr (std::is_same_v<element_t<decltype(x)>, Widened<T>>) {
         return cast<T>(x);
     } else {
@@ -40,7 +40,7 @@ inline constexpr auto narrowed = fn([](auto x) {
 });
 template <class T> using Narrowed = std::remove_const_t<decltype(narrowed<T>)>;
 
-// The line whose lanes are `make(lane)`.
+// The line whose lanes are `make(lane)`. Its names come from lambdas, since `make` may itself call `make_line`.
 template <int lanes, class Make> constexpr auto make_line(Make make) {
     using T = element_t<decltype(make(0_c))>;
     return let(var(empty<Line<T, lanes>>()), [=](auto made) {

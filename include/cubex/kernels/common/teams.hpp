@@ -13,10 +13,11 @@ template <int most, class Wanted> constexpr auto team_bits(Wanted wanted) {
 
 // Which team a unit belongs to, and which member it is. Members are neighbours, or with `across` the teams are.
 template <int units>
-inline constexpr auto role_of = fn([](auto unit, auto bits, auto across) {
+inline constexpr auto role_of = fn<"role_of">([](auto unit, auto bits, auto across) {
     auto gap = lit<log2_of<units>> - bits;
-    return tuple(select(across, unit & ((1_c << gap) - 1_c), unit >> bits),
-        select(across, unit >> gap, unit & ((1_c << bits) - 1_c)));
+    auto team = select(across, unit & ((1_c << gap) - 1_c), unit >> bits);
+    auto member = select(across, unit >> gap, unit & ((1_c << bits) - 1_c));
+    return tuple(team, member);
 });
 
 // With teams of neighbours, the number of this unit's team, counting on through the cubes before this one.
@@ -26,55 +27,65 @@ template <int units> constexpr auto team_number(auto cube, auto bits) {
 
 inline constexpr auto unit_pos_cluster = cast<u32>(cube_pos_cluster * cube_dim + unit_pos);
 
-// Joins the values of the units of a plane whose positions differ only in bits `low` up to `high`.
-inline constexpr auto butterfly = fn([](auto total, auto join, auto low, auto high) {
-    return for_(range(low, high), [=](auto bit) { return total = join(total, plane_shuffle_xor(total, 1_c << bit)); });
+// A butterfly reduction by shuffles, among the units of a plane whose positions differ only in bits `low` up to `high`.
+inline constexpr auto butterfly = fn<"butterfly">([](auto total, auto join, auto low, auto high) {
+    Let<"bit", decltype(high - low)> bit;
+    return for_(bit, range(low, high), total = join(total, plane_shuffle_xor(total, 1_c << bit)));
 });
 
-// Joins the values of a team of 2^bits units, 2^gap apart, in a fixed order, and gives each member the result. The join
-// must commute. A team may span a cluster, all of whose units must come here.
+// An all-reduce over a team of 2^bits units, 2^gap apart, in a fixed order: by shuffles within each plane, and through
+// shared memory between planes. The join must commute. A team may span a cluster, all of whose units must come here.
 template <int units>
-inline constexpr auto team_reduce = fn([](auto x, auto join, auto gap, auto bits) {
+inline constexpr auto team_reduce = fn<"team_reduce">([](auto x, auto join, auto gap, auto bits) {
+    Let<"reach", decltype(gap + bits)> reach;  // shuffles cover the bits of a position below this one
+    Let<"turn", decltype(reach)> turn;
+    Var<"total", decltype(x)> total;
+    VarOf<"partials", shared<element_t<decltype(x)>, units>> partials;
     auto plane_bits = select(count_ones(plane_dim) == 1_c, trailing_zeros(plane_dim), 0_c);
     auto unit = unit_pos_cluster;
-    return let(var(x), min(max(plane_bits, gap), gap + bits), [=](auto total, auto reach) {
-        // After the first round, 2^(reach - gap) members hold each part. They share out the other parts between them.
-        auto slot = [=](auto of) { return (of >> reach << gap) + (of & ((1_c << gap) - 1_c)); };
-        auto sharers = min(reach - gap, gap + bits - reach);
-        auto leader = unit & ~(((1_c << bits) - 1_c) << gap);
-        auto across_planes = let(shared<element_t<decltype(x)>, units>, [=](auto parts) {
-            auto part = fn([=](auto turn) {
-                auto holder = leader + (((turn << sharers) + (unit >> gap & ((1_c << sharers) - 1_c))) << reach);
-                return shared_of(parts, holder / lit<units> % cluster_dim).unchecked(slot(holder % lit<units>));
-            });
-            return block(
-                if_((unit & ((1_c << reach) - 1_c)) >> gap == 0_c, parts.unchecked(slot(unit % lit<units>)) = total),
-                sync_cluster,
-                total = part(0_c),
-                for_(range(1_c, 1_c << (gap + bits - reach - sharers)),
-                    [=](auto turn) { return total = join(total, part(turn)); }),
-                butterfly(ref(total), join, gap, gap + sharers),
-                sync_cluster);
-        });
-        return block(butterfly(ref(total), join, gap, reach), if_(reach < gap + bits, across_planes), total);
+    auto leader = unit & ~(((1_c << bits) - 1_c) << gap);
+    auto is_first_in_plane = (unit & ((1_c << reach) - 1_c)) >> gap == 0_c;
+    auto slot_of = [=](auto holder) { return (holder >> reach << gap) + (holder & ((1_c << gap) - 1_c)); };
+    // The 2^sharers members of a plane that read back the partials take different ones, and then shuffle again.
+    auto sharers = min(reach - gap, gap + bits - reach);
+    auto partial = fn<"partial">([=](auto nth) {
+        auto holder = leader + (((nth << sharers) + (unit >> gap & ((1_c << sharers) - 1_c))) << reach);
+        return shared_of(partials, holder / lit<units> % cluster_dim).unchecked(slot_of(holder % lit<units>));
     });
+    auto between_planes = block(
+        var(partials),
+        if_(is_first_in_plane, partials.unchecked(slot_of(unit % lit<units>)) = total),
+        sync_cluster,  // every partial is written, and so every cube has started, before any is read
+        total = partial(0_c),
+        for_(turn, range(1_c, 1_c << (gap + bits - reach - sharers)), total = join(total, partial(turn))),
+        butterfly(ref(total), join, gap, gap + sharers),
+        sync_cluster);  // no cube exits or reuses its shared memory while a unit still reads it
+    return block(
+        var(total = x),
+        reach = min(max(plane_bits, gap), gap + bits),
+        butterfly(ref(total), join, gap, reach),
+        if_(reach < gap + bits, between_planes),
+        total);
 });
 
-// The join of the values of the earlier members of a team of neighbours, in their order. The whole cube must come here.
-inline constexpr auto team_exclusive_scan = fn([](auto x, auto identity, auto join, auto member, auto bits) {
-    auto within_plane = let(var(x), [=](auto total) {
-        auto doubling = for_(range(bits), [=](auto bit) {
-            return total = select(member >> bit != 0_c, join(plane_shuffle_up(total, 1_c << bit), total), total);
+// An exclusive scan over a team of neighbours: Kogge-Stone by shuffles if planes hold whole teams, and otherwise a
+// segmented scan of the cube. That has barriers, so the whole cube must come here.
+inline constexpr auto team_exclusive_scan = fn<"team_exclusive_scan">(
+    [](auto x, auto identity, auto join, auto member, auto bits) {
+        Let<"bit", decltype(bits)> bit;
+        Var<"total", decltype(x)> total;
+        auto within_plane = block(
+            var(total = x),
+            for_(bit, range(bits),
+                total = select(member >> bit != 0_c, join(plane_shuffle_up(total, 1_c << bit), total), total)),
+            plane_shuffle_up(total, 1_c));
+        // It joins tuples of a flag, which marks the head of a segment, and a value.
+        auto segmented = fn<"segmented">([=](auto a, auto b) {
+            return tuple(a[0_c] | b[0_c], select(b[0_c], b[1_c], join(a[1_c], b[1_c])));
         });
-        return block(doubling, plane_shuffle_up(total, 1_c));
+        auto within_cube = cube_exclusive_scan(tuple(member == 0_c, x), tuple(lit<false>, identity), segmented)[1_c];
+        auto fits_plane = (plane_dim & ((1_c << bits) - 1_c)) == 0_c;
+        return select(member == 0_c, identity, if_(fits_plane, std::move(within_plane), std::move(within_cube)));
     });
-    auto in_segments =
-        fn([=](auto a, auto b) { return tuple(a[0_c] | b[0_c], select(b[0_c], b[1_c], join(a[1_c], b[1_c]))); });
-    return select(member == 0_c,
-        identity,
-        if_((plane_dim & ((1_c << bits) - 1_c)) == 0_c,
-            std::move(within_plane),
-            cube_exclusive_scan(tuple(member == 0_c, x), tuple(lit<false>, identity), in_segments)[1_c]));
-});
 
 }  // namespace cubex::detail::blocks

@@ -1,4 +1,5 @@
-// Most blocks come in three variants. Two have 32-bit indices, and move lines or scalars. The last takes anything.
+// Most blocks come in three variants. Two have 32-bit indices, and use vectorised or scalar accesses. The last has
+// 64-bit indices, and takes anything.
 #pragma once
 #include <cubex/kernels/addressing.hpp>
 
@@ -11,7 +12,7 @@ struct Tier {
 
 inline constexpr Tier in_scalars{};
 inline constexpr Tier in_general{1, true};
-// Of 128 bits for the widest type.
+// Loads and stores of 128 bits, for the widest of these types.
 template <class... Ts> inline constexpr Tier in_lines{maps::width<Ts...>()};
 
 template <class... K> constexpr auto for_gpus(K... k) { return only_for<target::gpu>(k...); }
@@ -40,7 +41,7 @@ template <int first, int end, class X> constexpr auto has_unit_extents(X x) {
     }
 }
 
-// Each axis costs every unit some arithmetic. So past four, the quick variants use only the first and the last two.
+// Each axis costs every unit index arithmetic. So past four, the 32-bit variants use only the first and the last two.
 template <class X> constexpr auto has_few_axes(X x) {
     return has_unit_extents<1, (rank_of<X> > 4 ? rank_of<X> - 2 : 0)>(x);
 }
@@ -66,7 +67,9 @@ constexpr auto when_in(Reach reach, Body body, X x, Others... others) {
 }
 
 template <class T>
-inline constexpr auto clear = wide_indices(
-    kernel([](Out<"zeros", T> zeros) { return over(zeros.len(), [=](auto i) { return zeros[i] = 0_c; }); }));
+inline constexpr auto clear = wide_indices(kernel([](Out<"zeros", T> zeros) {
+    Let<"i", usize> i;
+    return over(i, zeros.len(), zeros[i] = 0_c);
+}));
 
 }  // namespace cubex::detail::blocks

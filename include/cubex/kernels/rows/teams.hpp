@@ -1,5 +1,6 @@
-// What a team does with one row. It keeps as much of the row in registers as it can, and reads the rest again from its
-// end, which is likeliest to be still in the cache.
+// The kernel in which a team takes a whole row, in two passes: one for the statistic, and one that maps the row with
+// it. It keeps as much of the row in registers as it can, and reads the rest again from its end, which is likeliest to
+// be still in the L2 cache.
 #pragma once
 #include <cubex/kernels/addressing.hpp>
 #include <cubex/kernels/common/teams.hpp>
@@ -12,41 +13,58 @@ struct RowTiling {
     int kept = 0;       // of those, how many keep the start of a long row while the rest passes through the others
     int units = 256;    // in a cube
     int cubes = 1;      // in a cluster
-    int resident = 1;   // cubes in a core
+    int resident = 1;   // cubes that must fit on an SM, which caps the registers of a unit
     int shortest = 0;   // the length of the shortest row that it is for
     bool once = false;  // whether it is only for rows that a team can hold
     int largest_team = units * cubes;
     bool whole = false;   // whether a team is always that large
-    bool ragged = false;  // whether rows may begin and end within a line of memory
+    bool ragged = false;  // whether rows may be unaligned, and so begin and end within a piece
     bool across = false;  // whether neighbouring units take neighbouring rows, for rows that lie side by side
 };
 
-// `Summarise` of what `load_spread` gave, whose lanes that are not valid must be zero. Only scalars can have a step of
-// 0.
+// `Summarise` of what `load_spread` gave, with zeros in the lanes that are not valid. A load past the end gives those
+// already unless the step is 0, which only that of scalars can be.
 template <int lanes, class Summarise>
-inline constexpr auto summary = fn([](auto x, auto valid, auto... extra) {
+inline constexpr auto summary = fn<"summary">([](auto x, auto valid, auto... extra) {
     return Summarise{}(select(valid | lit<(lanes > 1)>, x, 0_c), valid, extra...);
 });
 
-// It moves `lanes` elements at a time, and so counts in pieces of that size.
+// It counts in pieces of `lanes` elements, each of which is one load or store.
 template <class T, int lanes, RowTiling tiling, class Identity, class Join, class Summarise, class Finish>
 struct RowTeam {
     static constexpr int width = tiling.width;
     static constexpr int pieces = width / lanes;
-    // Narrow floats stay two to a register.
+    static constexpr int units = tiling.units * tiling.cubes;
+    // Narrow floats stay packed, two to a register.
     using Held = std::conditional_t<(lanes > 1 && sizeof(T) == 2), Line<u32, width / 2>, Line<T, width>>;
 
-    // The members of a team of 2^bits are 2^gap apart, and the other bits of a unit's position give its team.
-    static constexpr auto gap_of(auto bits) {
-        return select(lit<tiling.across>, lit<log2_of<tiling.units>> - bits, 0_c);
-    }
-    static constexpr auto member_of(auto bits) { return unit_pos_cluster >> gap_of(bits) & ((1_c << bits) - 1_c); }
-    static constexpr auto team_of(auto bits) {
-        return select(lit<tiling.across>, unit_pos_cluster & ((1_c << gap_of(bits)) - 1_c), unit_pos_cluster >> bits);
-    }
+    static constexpr Let<"bits", u32> bits{};        // a team has 2^bits units
+    static constexpr Let<"at", Coordinates> at{};    // of its row
+    static constexpr Let<"head", usize> head{};      // the elements before the row's first whole piece
+    static constexpr Let<"length", usize> length{};  // its whole pieces
+    static constexpr Let<"turn", usize> turn{};      // a turn takes as much of the row as the team holds
+    static constexpr Let<"begin", usize> begin{};    // the turn's first piece
+    static constexpr Let<"count", u32> count{};      // its pieces
+    static constexpr Let<"least", u32> least{};      // the first slot that it uses
+    static constexpr Let<"slot", u32> slot{};        // in `held`
+    static constexpr Let<"edges", Line<Widened<T>, 2>> edges{};
+    static constexpr Var<"statistic", Identity> statistic{};
+    static constexpr VarOf<"held", local<Held, tiling.held>> held{};
 
-    // `count` pieces of a row, from the piece `begin` after its `head`.
-    static constexpr auto run(auto x, auto at, auto head, auto begin, auto count) {
+    // The members of a team are 2^gap apart, and the other bits of a unit's position give its team.
+    static constexpr auto gap = select(lit<tiling.across>, lit<log2_of<tiling.units>> - bits, 0_c);
+    static constexpr auto member = unit_pos_cluster >> gap & ((1_c << bits) - 1_c);
+    static constexpr auto team =
+        select(lit<tiling.across>, unit_pos_cluster & ((1_c << gap) - 1_c), unit_pos_cluster >> bits);
+
+    static constexpr auto columns_of(auto x) { return x.shape(last_axis<decltype(x)>); }
+    // The pieces that a team holds in that many slots, and this unit's first piece in `slot`.
+    static constexpr auto reach(auto slots) { return slots * lit<pieces> << bits; }
+    static constexpr auto first() { return reach(slot) + member; }
+    static constexpr auto values() { return cast<Widened<T>>(bit_cast<Line<T, width>>(held.unchecked(slot))); }
+
+    // This turn's pieces of the row of `x`.
+    static constexpr auto run(auto x) {
         if constexpr (tiling.ragged) {
             return run_of(as_lines<lanes>(x.storage()), (row_start(x, at) + head) / lit<lanes> + begin, count, 1_c);
         } else {
@@ -54,145 +72,122 @@ struct RowTeam {
         }
     }
 
-    // Pieces of a vector, `gap` elements apart. One that passes the end is not wanted.
-    static constexpr auto load_unaligned(auto vector, auto start, auto gap) {
-        return let(var(empty<Line<scalar_t<decltype(vector)>, width>>()), [=](auto all) {
-            return block(unroll(range(lit<pieces>),
-                             [=](auto piece) {
-                                 return let(start + piece * gap, [=](auto from) {
-                                     return if_(from + lit<lanes> <= vector.len(),
-                                         unroll(range(lit<lanes>), [=](auto lane) {
-                                             return all[piece * lit<lanes> + lane] =
-                                                        vector.slice(from, vector.len()).unchecked(lane);
-                                         }));
-                                 });
-                             }),
-                all);
-        });
+    // The elements of a vector that match those in `slot`. For a ragged row they are unaligned, so they are loaded as
+    // scalars, with one bounds check for each piece.
+    static constexpr auto at_slot = fn<"at_slot">([](auto vector) {
+        if constexpr (tiling.ragged) {
+            using All = Line<scalar_t<decltype(vector)>, width>;
+            Let<"piece", u32> piece;
+            Let<"from", usize> from;
+            Let<"lane", u32> lane;
+            Var<"loaded", All> loaded;
+            auto load_piece = unroll(lane, range(lit<lanes>),
+                loaded[piece * lit<lanes> + lane] = vector.slice(from, vector.len()).unchecked(lane));
+            return block(
+                var(loaded = empty<All>()),
+                unroll(piece, range(lit<pieces>),
+                    from = head + (begin + first()) * lit<lanes> + piece * (lit<lanes> << bits),
+                    if_(from + lit<lanes> <= vector.len(), load_piece)),
+                loaded);
+        } else {
+            return load_spread<pieces>(run_of(as_lines<lanes>(vector), begin, count, 1_c), first(), 1_c << bits);
+        }
+    });
+
+    // The edges of a ragged row are peeled off: each of the first members takes one element before the first whole
+    // piece, and one after the last.
+    static constexpr auto edge_columns() { return line(member, head + length * lit<lanes> + member); }
+    static constexpr auto valid_edges(auto input) {
+        return line(member < head, edge_columns()[1_c] < columns_of(input)) & (length != 0_c);
+    }
+    // An edge that is not valid lies out of bounds, so it reads as zero and ignores writes.
+    static constexpr auto edge_offset(auto input, auto start, auto side) {
+        return select(valid_edges(input)[side], start + edge_columns()[side], limits<usize>::max);
+    }
+    static constexpr auto edges_of(auto x, auto input, auto start) {
+        return make_line<2>([=](auto side) { return as_scalars(x.storage())[edge_offset(input, start, side)]; });
     }
 
-    // The first members take an element before a ragged row's first whole piece, and one after its last.
-    static constexpr auto with_edges =
-        fn([](auto bits, auto at, auto head, auto length, auto input, auto output, auto middle, auto... extra) {
-            auto member = member_of(bits);
-            auto columns = input.shape(last_axis<decltype(input)>);
-            auto places = line(member, head + length * lit<lanes> + member);
-            auto valid = line(member < head, places[1_c] < columns) & (length != 0_c);
-            auto edge = [=](auto x, auto start, auto side) {
-                return x.storage()[select(valid[side], start + places[side], limits<usize>::max)];
-            };
-            auto read = [=](auto x, auto start) {
-                return make_line<2>([=](auto side) {
-                    return as_scalars(x.storage())[select(valid[side], start + places[side], limits<usize>::max)];
-                });
-            };
-            return let(
-                cast<Widened<T>>(read(input, row_start(input, at))),
-                [=](auto x) {
-                    return var(middle(fn([=](auto rest) { return Join{}(rest, Summarise{}(x, valid, extra...)); })));
-                },
-                [=](auto x, auto statistic) {
-                    auto at_columns = fn([=](auto vector) { return read(vector, 0_c); });
-                    return let(cast<T>(Finish{}(x, statistic, columns, at_columns, extra...)), [=](auto y) {
-                        return unroll(range(2_c), [=](auto side) {
-                            return edge(output, row_start(output, at), side) = line(y[side]);
-                        });
-                    });
-                });
-        });
+    static constexpr auto load_edges(auto input) {
+        if constexpr (tiling.ragged) {
+            return edges = cast<Widened<T>>(edges_of(input, input, row_start(input, at)));
+        } else {
+            return block();
+        }
+    }
+    static constexpr auto statistic_with_edges(auto input, auto... extra) {
+        if constexpr (tiling.ragged) {
+            return Join{}(statistic, Summarise{}(edges, valid_edges(input), extra...));
+        } else {
+            return statistic;
+        }
+    }
+    static constexpr auto store_edges(auto input, auto output, auto... extra) {
+        if constexpr (tiling.ragged) {
+            Let<"results", Line<T, 2>> results;
+            Let<"side", u32> side;
+            auto at_edges = fn<"at_edges">([=](auto vector) { return edges_of(vector, input, 0_c); });
+            return block(
+                results = cast<T>(Finish{}(edges, statistic, columns_of(input), at_edges, extra...)),
+                unroll(side, range(2_c),
+                    output.storage()[edge_offset(input, row_start(output, at), side)] = line(results[side])));
+        } else {
+            return block();
+        }
+    }
 
-    // For a team of 2^bits units, and a row of `length` whole pieces after `head` elements. `complete` adds what else a
-    // unit has to its statistic, and the result is the row's.
-    static constexpr auto map_pieces = fn([](auto bits, auto at, auto head, auto length, auto complete, auto input,
-                                              auto output, auto... extra) {
-        return let(local<Held, tiling.held>, var(Identity{}), [=](auto held, auto statistic) {
-            auto columns = input.shape(last_axis<decltype(input)>);
-            auto reach = [=](auto lines) { return lines * lit<pieces> << bits; };
-            auto first = [=](auto line) { return reach(line) + member_of(bits); };
-            auto values = [=](auto line) { return cast<Widened<T>>(bit_cast<Line<T, width>>(held.unchecked(line))); };
-            // The lines from `least`, less those that lie past the end of every row.
-            auto each_line = [=](auto least, auto begin, auto visit) {
-                return unroll(range(lit<tiling.held>), [=](auto line) {
-                    auto is_used = line < 2_c || begin + reach(line) < columns / lit<lanes>;
-                    return if_((line >= lit<tiling.kept> || line >= least) && is_used, visit(line));
-                });
-            };
+    // The body of the kernel, for teams of 2^team_size units.
+    static constexpr auto over_rows(auto team_size, auto input, auto output, auto... extra) {
+        constexpr int passing = tiling.held - tiling.kept;
+        Let<"cube", usize> cube;
+        Let<"row", usize> row;
+        Let<"exists", bool> exists;
+        auto columns = columns_of(input);
+        auto cubes = div_ceil(rows_of(input), lit<units> >> team_size) * lit<tiling.cubes>;
+        auto kept = lit<tiling.kept>;
+        auto slots = lit<tiling.held>;
 
-            auto load = fn([=](auto least, auto begin, auto count) {
-                auto lines = [=](auto from, auto to) {
-                    return unroll(range(from, to), [=](auto line) {
-                        return held.unchecked(line) = bit_cast<Held>(
-                                   load_spread<pieces>(run(input, at, head, begin, count), first(line), 1_c << bits));
-                    });
-                };
-                return block(if_(least == 0_c, lines(0_c, lit<tiling.kept>)),
-                    lines(lit<tiling.kept>, lit<tiling.held>));
-            });
-            auto summarise = fn([=](auto least, auto begin, auto count) {
-                return each_line(least, begin, [=](auto line) {
-                    auto valid =
-                        make_line<width>([=](auto lane) { return first(line) + (lane / lit<lanes> << bits) < count; });
-                    return statistic =
-                               Join{}(statistic, summary<lanes, Summarise>(values(line), std::move(valid), extra...));
-                });
-            });
-            auto store = fn([=](auto least, auto begin, auto count) {
-                return each_line(least, begin, [=](auto line) {
-                    auto at_columns = fn([=](auto vector) {
-                        if constexpr (tiling.ragged) {
-                            return load_unaligned(vector,
-                                head + (begin + first(line)) * lit<lanes>,
-                                lit<lanes> << bits);
-                        } else {
-                            return load_spread<pieces>(run_of(as_lines<lanes>(vector), begin, count, 1_c),
-                                first(line),
-                                1_c << bits);
-                        }
-                    });
-                    return store_spread(run(output, at, head, begin, count),
-                        first(line),
-                        1_c << bits,
-                        cast<T>(Finish{}(values(line), statistic, columns, at_columns, extra...)));
-                });
-            });
+        // The first turn fills every slot, and later ones only those that are not kept.
+        auto beyond = saturating_sub(columns / lit<lanes>, reach(slots));
+        auto turns = select(lit<tiling.once>, 1_c, div_ceil(turns_of(beyond, bits), lit<passing * pieces>) + 1_c);
+        auto each_turn = [=](auto order, auto... statements) {
+            return for_(turn, order,
+                least = select(turn == 0_c, 0_c, kept),
+                begin = turn * reach(lit<passing>),
+                count = cast<u32>(min(saturating_sub(length, begin), reach(slots))),
+                statements...);
+        };
+        // Slots past the end of every row are skipped, by a branch that is uniform.
+        auto is_used = (slot >= kept || slot >= least) && (slot < 2_c || begin + reach(slot) < columns / lit<lanes>);
+        auto is_valid = [](auto lane) { return first() + (lane / lit<lanes> << bits) < count; };
 
-            constexpr int passing = tiling.held - tiling.kept;
-            auto beyond = saturating_sub(columns / lit<lanes>, reach(lit<tiling.held>));
-            auto turns = select(lit<tiling.once>, 1_c, div_ceil(turns_of(beyond, bits), lit<passing * pieces>) + 1_c);
-            auto each_turn = [=](auto order, auto visit) {
-                return for_(order, [=](auto turn) {
-                    auto begin = turn * reach(lit<passing>);
-                    auto count = cast<u32>(min(saturating_sub(length, begin), reach(lit<tiling.held>)));
-                    return let(turn, select(turn == 0_c, 0_c, lit<tiling.kept>), begin, count, visit);
-                });
-            };
-            return block(each_turn(range(turns),
-                             [=](auto, auto... where) { return block(load(where...), summarise(where...)); }),
-                statistic = team_reduce<tiling.units>(complete(statistic), Join{}, gap_of(bits), bits),
-                each_turn(reversed(range(turns)),
-                    [=](auto turn, auto least, auto begin, auto count) {
-                        return block(if_(turn + 1_c != turns, load(1_c, begin, count)),
-                            store(least, begin, count));
-                    }),
-                statistic);
-        });
-    });
+        auto load = held.unchecked(slot) = bit_cast<Held>(load_spread<pieces>(run(input), first(), 1_c << bits));
+        auto summarise = statistic =
+            Join{}(statistic, summary<lanes, Summarise>(values(), make_line<width>(is_valid), extra...));
+        auto store = store_spread(run(output), first(), 1_c << bits,
+            cast<T>(Finish{}(values(), statistic, columns, at_slot, extra...)));
 
-    static constexpr auto map_row = fn([](auto bits, auto at, auto exists, auto input, auto output, auto... extra) {
-        auto head = select(lit<tiling.ragged>, (0_c - row_start(input, at)) % lit<lanes>, 0_c);
-        return let(head,
-            select(exists, (input.shape(last_axis<decltype(input)>) - head) / lit<lanes>, 0_c),
-            [=](auto skipped, auto length) {
-                auto middle = fn([=](auto complete) {
-                    return map_pieces(bits, at, skipped, length, complete, input, output, extra...);
-                });
-                if constexpr (tiling.ragged) {
-                    return with_edges(bits, at, skipped, length, input, output, middle, extra...);
-                } else {
-                    return let(var(middle(same)), [](auto) { return block(); });
-                }
-            });
-    });
+        return over_cubes(cube, select(columns == 0_c, 0_c, cubes),
+            bits = team_size,
+            row = (cube / lit<tiling.cubes> << (lit<log2_of<units>> - bits)) + team,
+            at = coordinates<rank_of<decltype(input)> - 1>(row, shape_of(input)),
+            // A team past the last row takes an empty one, since it must reach the barriers of `team_reduce`.
+            exists = row < rows_of(input),
+            head = select(lit<tiling.ragged>, (0_c - row_start(input, at)) % lit<lanes>, 0_c),
+            length = select(exists, (columns - head) / lit<lanes>, 0_c),
+            load_edges(input),
+            var(held, statistic = Identity{}),
+            each_turn(range(turns),
+                if_(least == 0_c, unroll(slot, range(kept), load)),
+                unroll(slot, range(kept, slots), load),
+                unroll(slot, range(slots), if_(is_used, summarise))),
+            statistic = team_reduce<tiling.units>(statistic_with_edges(input, extra...), Join{}, gap, bits),
+            // The last turn is still in registers.
+            each_turn(reversed(range(turns)),
+                if_(turn + 1_c != turns, unroll(slot, range(kept, slots), load)),
+                unroll(slot, range(slots), if_(is_used, store))),
+            store_edges(input, output, extra...));
+    }
 };
 
 }  // namespace cubex::detail::blocks
