@@ -11,7 +11,7 @@ namespace {
 template <class T> constexpr auto uniform() {
     using A = Widened<T>;
     return kernels::random<rank, Scalar<"low", A>, Scalar<"width", A>, Scalar<"top", A>>(
-        fn([](auto words, auto low, auto width, auto top) {
+        fn<"uniform">([](auto words, auto low, auto width, auto top) {
             return cast<T>(min(precise(low + width * standard_uniform<A>(words)), top));
         }));
 }
@@ -20,15 +20,15 @@ template <class T> constexpr auto uniform() {
 template <class T> constexpr auto normal() {
     using A = Widened<T>;
     return kernels::random<rank, Scalar<"mean", A>, Scalar<"deviation", A>>(
-        fn([](auto words, auto mean, auto deviation) {
+        fn<"normal">([](auto words, auto mean, auto deviation) {
             return cast<T>(precise(mean + deviation * standard_normal<A>(words)));
         }));
 }
 
 // Also takes `chance`, in 2^32, and `one`, which an element is with that chance. Otherwise it is zero.
 template <class T> constexpr auto bernoulli() {
-    return kernels::random<rank, Scalar<"chance", u64>, Scalar<"one", T>>(
-        fn([](auto words, auto chance, auto one) { return select(cast<u64>(words) < chance, one, empty<T>()); }));
+    return kernels::random<rank, Scalar<"chance", u64>, Scalar<"one", T>>(fn<"bernoulli">(
+        [](auto words, auto chance, auto one) { return select(cast<u64>(words) < chance, one, empty<T>()); }));
 }
 
 }  // namespace

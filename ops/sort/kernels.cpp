@@ -14,7 +14,7 @@ template <class K> using IfNegative = Scalar<"if_negative", K>;
 template <class K> using Nans = Scalar<"nans", K>;  // of one sign
 template <class K> using Last = Scalar<"last", K>;
 
-constexpr auto key_of = fn([](auto bits, auto always, auto if_negative, auto nans, auto last) {
+constexpr auto key_of = fn<"key_of">([](auto bits, auto always, auto if_negative, auto nans, auto last) {
     using K = element_t<decltype(bits)>;
     auto sign = bit_cast<K>(bit_cast<std::make_signed_t<K>>(bits) >> lit<8 * sizeof(K) - 1>);
     return min((bits ^ always ^ (sign & if_negative)) - nans, last);

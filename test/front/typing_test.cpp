@@ -1,6 +1,7 @@
 // The type that each operation gives, and the operands that it refuses. test/errors has the wording.
 #include <array>
 #include <boost/hana/adapt_struct.hpp>
+#include <cubex/kernels/philox.hpp>
 
 #include "front/common.hpp"
 
@@ -183,6 +184,16 @@ TEST_CASE("only an expression that is the same wherever it runs may be named") {
     STATIC_REQUIRE(!may_be_named(In<"x", f32, in_place>{}[0_c]));
     STATIC_REQUIRE(!may_be_named(plane_sum(x[0_c]) + 1_c));
     STATIC_REQUIRE(!may_be_named(fn([](auto v) { return v + y[0_c]; })(x[0_c])));
+}
+
+TEST_CASE("the library's random numbers are pure") {
+    using namespace cubex::kernels;
+    auto words = philox(value<Line<u32, 4>>, line(1_c, 2_c));
+    GIVES(words ^ words, Line<u32, 4>);
+    auto normals = standard_normal<f32>(words);
+    auto squares = normals * normals;
+    STATIC_REQUIRE(may_be_named(squares));
+    STATIC_REQUIRE(!may_be_named(philox(line(cast<u32>(y[0_c]), 0_c, 0_c, 0_c), line(1_c, 2_c))));
 }
 
 enum class Mode : i16 { off = -1, on };

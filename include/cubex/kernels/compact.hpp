@@ -1,4 +1,4 @@
-// Stream compaction. A first launch counts what each cube keeps, and a second writes it.
+// Stream compaction. A first launch counts what each cube keeps, and a second scatters it, in order.
 #pragma once
 #include <cubex/kernels/common/tiers.hpp>
 
@@ -13,127 +13,116 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
     static constexpr int tile_length = units * items;
     static constexpr int most_cubes = 2048;
 
-    // Visits each tile of a cube's part, with a line of this unit's elements and another that is 1 for those to keep.
-    // A plane's elements are neighbours.
-    static constexpr auto each_tile(Input input, Span span, auto part, auto visit, Extra... extra) {
-        return for_(range(part * span, part * span + min(span, input.len() - part * span), lit<tile_length>),
-            [=](auto begin) {
-                auto first = plane_pos * plane_dim;
-                auto index = [=](auto item) {
-                    return begin + first * lit<items> + item * min(plane_dim, lit<units> - first) +
-                           unit_pos_plane;
-                };
-                return let(
-                    make_line<items>([=](auto item) { return element_of(input, index(item)); }),
-                    [=](auto values) {
-                        return make_line<items>([=](auto item) {
-                            return cast<u32>((index(item) < input.len()) &
-                                             call_leading(Keep{}, values[item], index(item), extra...));
-                        });
-                    },
-                    visit);
-            });
+    // Where each tile of a cube's part begins.
+    static constexpr auto tiles_of(Input input, Span span, auto part) {
+        return range(part * span, part * span + min(span, input.len() - part * span), lit<tile_length>);
+    }
+    // A plane takes consecutive elements, so its loads are coalesced and its ballots are in the input's order.
+    static constexpr auto index_of(auto begin, auto item) {
+        auto first = plane_pos * plane_dim;
+        return begin + first * lit<items> + item * min(plane_dim, lit<units> - first) + unit_pos_plane;
+    }
+    static constexpr auto load_items(Input input, auto begin) {
+        return make_line<items>([=](auto item) { return element_of(input, index_of(begin, item)); });
+    }
+    // 1 for each item to keep, and otherwise 0.
+    static constexpr auto flags_of(Input input, auto begin, auto values, Extra... extra) {
+        return make_line<items>([=](auto item) {
+            auto index = index_of(begin, item);
+            return cast<u32>((index < input.len()) & call_leading(Keep{}, values[item], index, extra...));
+        });
     }
 
-    // Gives how many of a tile's kept elements come before each of this unit's, and how many there are.
-    static constexpr auto place_kept = fn([](auto kept) {
-        return let(var(empty<Line<u32, items>>()),
-            var<u32>(0_c),
-            shared_per_plane<u32>,
-            [=](auto places, auto count, auto counts) {
-                auto in_plane = [=](auto item) {
-                    return let(plane_ballot(kept[item] != 0_c), [=](auto votes) {
-                        return block(places[item] = count + ballot_rank(votes), count += ballot_count(votes));
-                    });
-                };
-                auto across_planes = let(var<u32>(0_c), var<u32>(0_c), [=](auto before, auto all) {
-                    auto add = [=](auto plane) {
-                        return block(before = select(plane == plane_pos, all, before), all += counts[plane]);
-                    };
-                    return block(for_(range(plane_count), add), sync_cube, tuple(places + before, all));
-                });
-                return block(unroll(range(lit<items>), in_plane),
-                    if_(unit_pos_plane == 0_c, counts[plane_pos] = count),
-                    sync_cube,
-                    std::move(across_planes));
-            });
+    // The exclusive prefix sum of a tile's flags at each of this unit's items, and their total.
+    static constexpr auto scan_flags = fn<"scan_flags">([](auto flags) {
+        Let<"item", u32> item;
+        Let<"ballot", Line<u32, 4>> ballot;
+        Let<"other", usize> other;
+        Var<"ranks", Line<u32, items>> ranks;  // within the plane
+        Var<"in_plane", u32> in_plane;
+        Var<"before", u32> before;
+        Var<"total", u32> total;
+        VarOf<"counts", shared_per_plane<u32>> counts;
+        return block(
+            var(ranks = empty<Line<u32, items>>(), in_plane = 0_c, counts),
+            unroll(item, range(lit<items>),
+                ballot = plane_ballot(flags[item] != 0_c),
+                ranks[item] = in_plane + ballot_rank(ballot),
+                in_plane += ballot_count(ballot)),
+            if_(unit_pos_plane == 0_c, counts[plane_pos] = in_plane),
+            sync_cube,  // every unit reads every plane's count
+            var(before = 0_c, total = 0_c),
+            for_(other, range(plane_count),
+                before = select(other == plane_pos, total, before),
+                total += counts[other]),
+            sync_cube,  // and has done so before the next tile overwrites them
+            tuple(ranks + before, total));
     });
 
-    template <Tier tier> static constexpr auto over_parts(Input input, auto parts, auto lambda) {
-        return unless_general<tier>(has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c,
-            over_cubes(parts, lambda));
+    static constexpr auto is_short_row(Input input) {
+        return has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c;
     }
 
     template <Tier tier> static constexpr auto count() {
         return kernel(cube<units>, [](Input input, Out<"counts", u64> counts, Span span, Extra... extra) {
-            return over_parts<tier>(input, counts.len(), [=](auto part) {
-                return let(var<u64>(0_c), [=](auto total) {
-                    return block(each_tile(
-                                     input,
-                                     span,
-                                     part,
-                                     [=](auto, auto kept) { return total += cast<u64>(lane_sum(kept)); },
-                                     extra...),
-                        total = cube_sum(total),
-                        if_(unit_pos == 0_c, counts[part] = total));
-                });
-            });
+            Let<"part", usize> part;
+            Let<"begin", usize> begin;
+            Let<"values", decltype(load_items(input, begin))> values;
+            Let<"flags", Line<u32, items>> flags;
+            Var<"total", u64> total;
+            auto body = over_cubes(part, counts.len(),
+                var(total = 0_c),
+                for_(begin, tiles_of(input, span, part),
+                    values = load_items(input, begin),
+                    flags = flags_of(input, begin, values, extra...),
+                    total += cast<u64>(lane_sum(flags))),
+                total = cube_sum(total),
+                if_(unit_pos == 0_c, counts[part] = total));
+            return unless_general<tier>(is_short_row(input), body);
         });
     }
 
-    template <Tier tier> static constexpr auto write() {
-        return kernel(cube<units>,
-            [](Input input,
-                In<"counts", u64>
-                    counts,
-                OutTensor<"output", T, 1>
-                    output,
-                Out<"count", u64>
-                    count,
-                Span span,
-                Extra... extra) {
-                return over_parts<tier>(input, max(counts.len(), 1_c), [=](auto part) {
-                    return let(var<u64>(0_c), [=](auto next) {
-                        auto write_tile = [=](auto values, auto kept) {
-                            return let(place_kept(kept), [=](auto places, auto all) {
-                                return block(unroll(range(lit<items>),
-                                                 [=](auto item) {
-                                                     return if_(kept[item] != 0_c,
-                                                         output[next + cast<u64>(places[item])] =
-                                                             values[item]);
-                                                 }),
-                                    next += cast<u64>(all));
-                            });
-                        };
-                        return block(for_(range(unit_pos, part, lit<units>),
-                                         [=](auto other) { return next += counts[other]; }),
-                            next = cube_sum(next),
-                            each_tile(input, span, part, write_tile, extra...),
-                            if_(unit_pos == 0_c && part + 1_c == cube_count, count[0_c] = next));
-                    });
-                });
-            });
+    template <Tier tier> static constexpr auto scatter() {
+        return kernel(cube<units>, [](Input input, In<"counts", u64> counts, OutTensor<"output", T, 1> output,
+                                       Out<"count", u64> count, Span span, Extra... extra) {
+            Let<"part", usize> part;
+            Let<"earlier", usize> earlier;
+            Let<"begin", usize> begin;
+            Let<"values", decltype(load_items(input, begin))> values;
+            Let<"flags", Line<u32, items>> flags;
+            Let<"ranks", Line<u32, items>> ranks;
+            Let<"kept", u32> kept;
+            Let<"item", u32> item;
+            Var<"next", u64> next;  // where the tile's first kept element goes
+            auto body = over_cubes(part, max(counts.len(), 1_c),
+                // Parts are few, so each cube sums the counts before its own, which saves a launch to scan them.
+                var(next = 0_c),
+                for_(earlier, range(unit_pos, part, lit<units>), next += counts[earlier]),
+                next = cube_sum(next),
+                for_(begin, tiles_of(input, span, part),
+                    values = load_items(input, begin),
+                    flags = flags_of(input, begin, values, extra...),
+                    tuple(ranks, kept) = scan_flags(flags),
+                    unroll(item, range(lit<items>),
+                        if_(flags[item] != 0_c, output[next + cast<u64>(ranks[item])] = values[item])),
+                    next += cast<u64>(kept)),
+                if_(unit_pos == 0_c && part + 1_c == cube_count, count[0_c] = next));
+            return unless_general<tier>(is_short_row(input), body);
+        });
     }
 
     static constexpr auto make() {
         return steps([](Input input, OutTensor<"output", T, 1> output, Out<"count", u64> kept, Extra... extra) {
+            constexpr auto count_parts = by_tier<in_scalars, in_general>([]<Tier tier> { return count<tier>(); });
+            constexpr auto scatter_parts = by_tier<in_scalars, in_general>([]<Tier tier> { return scatter<tier>(); });
+            Let<"counts", u64[]> counts;
             auto span = max(div_ceil(input.len(), lit<most_cubes * tile_length>), 1_c) * lit<tile_length>;
             auto parts = div_ceil(input.len(), span);
-            return expects(kept.len() == 1_c, let(scratch<u64>(select(parts > 1_c, parts, 0_c)), [=](auto counts) {
-                return block(
-                    launch(by_tier<in_scalars, in_general>([]<Tier tier> { return count<tier>(); }),
-                        input,
-                        counts,
-                        span,
-                        extra...),
-                    launch(by_tier<in_scalars, in_general>([]<Tier tier> { return write<tier>(); }),
-                        input,
-                        counts,
-                        output,
-                        kept,
-                        span,
-                        extra...));
-            }));
+            auto run = block(
+                counts = scratch<u64>(select(parts > 1_c, parts, 0_c)),
+                launch(count_parts, input, counts, span, extra...),
+                launch(scatter_parts, input, counts, output, kept, span, extra...));
+            return expects(kept.len() == 1_c, run);
         });
     }
 };

@@ -1,4 +1,4 @@
-// Reading and adding at places that a tensor of indices chooses along one axis.
+// Gather and scatter-add, at the places that a tensor of indices chooses along one axis.
 #pragma once
 #include <cubex/kernels/elementwise.hpp>
 
@@ -22,6 +22,29 @@ constexpr auto expects_picking(auto table, Axis axis, auto indices, auto other, 
     return expects(axis < lit<rank>, expects_over<rank>(agree, expects_over<rank>(fits_in(indices, other), body)));
 }
 
+template <class T, class Index, int rank, class F> struct Gather {
+    using Input = InTensor<"input", T, rank>;
+    using Indices = InTensor<"indices", Line<Index, 1>, rank>;
+    using Output = OutTensor<"output", Line<ResultOf<F, Any<T>>, 1>, rank>;
+
+    template <Tier tier> static constexpr auto make() {
+        return kernel(cube<256>, [](Input input, Axis axis, Indices indices, Output output) {
+            constexpr int pieces = pieces_for(tier);
+            auto body = over_shares<pieces>(output, [=](auto share) {
+                Let<"picks", Line<Index, pieces>> picks;
+                auto gathered = [=](auto piece) {
+                    return F{}(input.storage()[picked(input, axis, share, piece, picks[piece])]);
+                };
+                return block(
+                    picks = share.load(indices, broadcast_strides_of(indices)),
+                    share.store(output, make_line<pieces>(gathered)));
+            });
+            auto in_tier = when_in<tier>(lit<share_reach>, body, output, indices);
+            return expects_picking<rank>(input, axis, indices, output, in_tier);
+        });
+    }
+};
+
 template <class T, class Index, int rank, class F> struct ScatterAdd {
     using Result = ResultOf<F, Any<T>>;
     using Source = InTensor<"source", Line<T, 1>, rank>;
@@ -31,66 +54,63 @@ template <class T, class Index, int rank, class F> struct ScatterAdd {
     using Phase = Scalar<"phase", u32>;
 
     // A kernel that calls `visit(place in the output's storage, value, extra...)` for each element of the source.
-    template <class... Extra> static constexpr auto each_pick(auto visit) {
-        return by_tier<in_scalars, in_general>([=]<Tier tier> {
-            return kernel(cube<256>, [=](Source source, Axis axis, Indices indices, Output output, Extra... extra) {
-                constexpr int pieces = pieces_for(tier);
-                auto body = over_shares<pieces>(source, [=](auto share) {
-                    return let(
-                        share.load(indices, broadcast_strides_of(indices)),
-                        share.load(source, strides_of(source)),
-                        [=](auto picks, auto values) {
-                            return unroll(range(lit<pieces>), [=](auto piece) {
-                                return visit(picked(output, axis, share, piece, picks[piece]), values[piece], extra...);
-                            });
-                        });
-                });
-                return expects_picking<rank>(output,
-                    axis,
-                    indices,
-                    source,
-                    when_in<tier>(lit<share_reach>, body, source, indices));
+    template <Tier tier, class... Extra> static constexpr auto scatter_in(auto visit) {
+        return kernel(cube<256>, [=](Source source, Axis axis, Indices indices, Output output, Extra... extra) {
+            constexpr int pieces = pieces_for(tier);
+            auto body = over_shares<pieces>(source, [=](auto share) {
+                Let<"picks", Line<Index, pieces>> picks;
+                Let<"values", Line<T, pieces>> values;
+                Let<"piece", u32> piece;
+                return block(
+                    picks = share.load(indices, broadcast_strides_of(indices)),
+                    values = share.load(source, strides_of(source)),
+                    unroll(piece, range(lit<pieces>),
+                        visit(picked(output, axis, share, piece, picks[piece]), values[piece], extra...)));
             });
+            auto in_tier = when_in<tier>(lit<share_reach>, body, source, indices);
+            return expects_picking<rank>(output, axis, indices, source, in_tier);
         });
+    }
+    template <class... Extra> static constexpr auto scatter(auto visit) {
+        return by_tier<in_scalars, in_general>([=]<Tier tier> { return scatter_in<tier, Extra...>(visit); });
     }
 
     static constexpr auto directly() {
-        return each_pick([](auto place, auto x) { return atomic_add(Output{}.storage()[place], F{}(x)); });
+        return scatter([](auto place, auto x) { return atomic_add(Output{}.storage()[place], F{}(x)); });
     }
 
-    static constexpr auto settle = fn([](auto place, auto sum) {
+    static constexpr auto flush = fn<"flush_sum">([](auto place, auto sum) {
         auto all = Output{}.storage();
         return if_(sum != 0_c, all[place] = cast<Result>(cast<f32>(all[place]) + sum));
     });
 
-    // Narrow floats are summed in f32, and rounded once. A source that is small beside the output clears and settles
-    // only the sums that it picks; of the units that picked one, the first takes it.
+    // Narrow floats are accumulated in f32, and rounded once. Three launches clear the sums, add to them and flush
+    // them to the output. A source that is small beside the output clears and flushes only the sums that it picks. Of
+    // the units that picked one, the exchange gives it to the first and zero to the rest, so only one writes.
     static constexpr auto through_f32() {
-        constexpr auto pass = each_pick<Sums, Phase>([](auto place, auto x, Sums sums, Phase phase) {
+        constexpr auto pass = scatter<Sums, Phase>([](auto place, auto x, Sums sums, Phase phase) {
             return switch_(phase,
                 case_(0_c, atomic_store(sums[place], 0_c)),
                 case_(1_c, block(atomic_add(sums[place], cast<f32>(F{}(x))), block())),
-                default_(settle(place, atomic_exchange(sums[place], 0_c))));
+                default_(flush(place, atomic_exchange(sums[place], 0_c))));
         });
-        constexpr auto settle_all = general(kernel([](Output, In<"sums", f32> sums) {
-            return over(sums.len(), [=](auto place) { return settle(place, sums[place]); });
+        constexpr auto flush_all = general(kernel([](Output, In<"sums", f32> sums) {
+            Let<"place", usize> place;
+            return over(place, sums.len(), flush(place, sums[place]));
         }));
-        return steps([=](InTensor<"source", T, rank> source,
-                         Axis axis,
-                         InTensor<"indices", Index, rank>
-                             indices,
+        return steps([=](InTensor<"source", T, rank> source, Axis axis, InTensor<"indices", Index, rank> indices,
                          Output output) {
-            return expects_picking<rank>(
-                output,
-                axis,
-                indices,
-                source,
-                let(scratch<f32>(output.storage().len()), [=](auto sums) {
-                    auto run = [=](auto phase) { return launch(pass, source, axis, indices, output, sums, phase); };
-                    return if_(sums.len() / 8_c < source.len(),
-                        block(launch(clear<f32>, sums), run(1_c), launch(settle_all, output, sums)),
-                        for_(range(3_c), run));
-                }));
+            Let<"sums", f32[]> sums;
+            Let<"phase", u32> phase;
+            auto dense = block(
+                launch(clear<f32>, sums),
+                launch(pass, source, axis, indices, output, sums, 1_c),
+                launch(flush_all, output, sums));
+            auto sparse = for_(phase, range(3_c), launch(pass, source, axis, indices, output, sums, phase));
+            auto run = block(
+                sums = scratch<f32>(output.storage().len()),
+                if_(sums.len() / 8_c < source.len(), dense, sparse));
+            return expects_picking<rank>(output, axis, indices, source, run);
         });
     }
 };
@@ -101,33 +121,10 @@ namespace cubex::kernels {
 
 /// A launcher `(input, axis, indices, output)`. Each element of the output is `f` of the input's at the same
 /// coordinates, but with the index there along `axis`. `indices` is broadcast, and one out of range reads as zero.
-template <class T, class Index, int rank, class F = detail::blocks::Same> constexpr auto gather(F f = {}) {
+template <class T, class Index, int rank, class F = detail::blocks::Same> constexpr auto gather(F = {}) {
     using namespace detail::blocks;
-    constexpr auto all = by_tier<in_scalars, in_general>([=]<Tier tier> {
-        return kernel(cube<256>,
-            [=](InTensor<"input", T, rank> input,
-                Axis axis,
-                InTensor<"indices", Line<Index, 1>, rank>
-                    indices,
-                OutTensor<"output", Line<ResultOf<F, Any<T>>, 1>, rank>
-                    output) {
-                constexpr int pieces = pieces_for(tier);
-                auto body = over_shares<pieces>(output, [=](auto share) {
-                    return let(share.load(indices, broadcast_strides_of(indices)), [=](auto picks) {
-                        return share.store(
-                            output,
-                            make_line<pieces>([=](auto piece) {
-                                return f(input.storage()[picked(input, axis, share, piece, picks[piece])]);
-                            }));
-                    });
-                });
-                return expects_picking<rank>(input,
-                    axis,
-                    indices,
-                    output,
-                    when_in<tier>(lit<share_reach>, body, output, indices));
-            });
-    });
+    constexpr auto all =
+        by_tier<in_scalars, in_general>([]<Tier tier> { return Gather<T, Index, rank, F>::template make<tier>(); });
     return joined_axes<{.tensors = 3, .lead = 2, .has_axis = true, .repeated = 0b010}>(all);
 }
 

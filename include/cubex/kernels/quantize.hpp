@@ -6,22 +6,24 @@
 
 namespace cubex::detail::blocks {
 
-// A team takes a block, and each unit eight elements at a time.
-// It is normal, or a device might take it for zero, and leaves room for the largest code to come back finite.
-inline constexpr auto scale_for = fn([](auto peak, auto largest) {
+// A scale is a normal number, since a device may flush a subnormal to zero. It leaves room for the largest code to come
+// back finite.
+inline constexpr auto scale_for = fn<"scale_for">([](auto peak, auto largest) {
     auto scale = max(min(peak, limits<f32>::max * lit<1 - 0x1p-20>) / largest, limits<f32>::min_positive);
     return select(peak > 0_c && peak <= limits<f32>::max, scale, peak);
 });
 
+// A block is the elements that share a scale. A team takes a block, and each unit a piece of eight elements at a time.
 template <class T, class Code, int rank> struct Quantization {
     static constexpr int units = 256;
     static constexpr int width = 8;
     static constexpr int packed = std::is_same_v<Code, u8> ? 2 : 1;
     template <bool lines> using Elements = Line<T, lines ? width : 1>;
     template <bool lines> using Codes = Line<Code, lines ? width / packed : 1>;
-    using Block = Scalar<"block", usize>;
+    using Block = Scalar<"block", usize>;  // its length, or 0 for one scale in all
+    static constexpr auto last = lit<rank - 1>;
 
-    static constexpr auto encode = fn([](auto x) {
+    static constexpr auto encode = fn<"encode">([](auto x) {
         if constexpr (Int<Code>) {
             auto whole = cast<i32>(clamp(round(x), lit<-largest_code<Code>>, lit<largest_code<Code>>));
             if constexpr (packed == 2) {
@@ -35,7 +37,7 @@ template <class T, class Code, int rank> struct Quantization {
         }
     });
 
-    static constexpr auto decode = fn([](auto codes) {
+    static constexpr auto decode = fn<"decode">([](auto codes) {
         if constexpr (packed == 2) {
             return cast<f32>(
                 make_line<width>([=](auto i) { return cast<i32>(codes[i / 2_c]) << (28_c - i % 2_c * 4_c) >> 28_c; }));
@@ -44,14 +46,22 @@ template <class T, class Code, int rank> struct Quantization {
         }
     });
 
-    // Calls `use(first, gap)` for a piece of `count` things. Scalars are dealt out, so that a team's lie together.
-    template <bool lines, int count> static constexpr auto at_piece(auto piece, auto bits, auto use) {
+    // Where a piece of `count` elements or codes begins, and how far apart they lie. Scalars are interleaved across the
+    // team so that accesses are coalesced, unless two that share a code must go to one unit.
+    template <bool lines, int count> static constexpr auto start_of(auto piece, auto bits) {
         if constexpr (lines) {
-            return use(piece, 1_c);
+            return piece;
         } else if constexpr (packed == 2) {
-            return use(piece * lit<count>, 1_c);
+            return piece * lit<count>;
         } else {
-            return use((piece >> bits << bits) * lit<count - 1> + piece, 1_c << bits);
+            return (piece >> bits << bits) * lit<count - 1> + piece;
+        }
+    }
+    template <bool lines> static constexpr auto gap_for(auto bits) {
+        if constexpr (lines || packed == 2) {
+            return 1_c;
+        } else {
+            return 1_c << bits;
         }
     }
 
@@ -65,143 +75,121 @@ template <class T, class Code, int rank> struct Quantization {
         }
     }
 
-    // `body` gets the team's size, where its scale lies, and lambdas that visit its pieces and give the two runs.
-    template <Tier tier, class X>
-    static constexpr auto over_blocks(X elements, auto codes, auto scales, Block given, auto body) {
-        constexpr int lanes = lanes_of<X>;
-        auto last = last_axis<X>;
-        auto length = select(given == 0_c, lit<units * width>, given);
-        auto blocks = [=](auto axis) {
+    // How a tensor of elements is cut into blocks. `at` is a block's coordinates, and `count` its elements.
+    template <class X> struct Blocks {
+        static constexpr X elements{};
+        static constexpr Block given{};
+        static constexpr auto length = select(given == 0_c, lit<units * width>, given);
+        static constexpr auto team_size = team_bits<units>(div_ceil(length, lit<width>));
+        static constexpr auto shape = [](auto axis) {
             return select(axis == last, div_ceil(elements.shape(last), length), elements.shape(axis));
         };
-        auto team_size = team_bits<units>(div_ceil(length, lit<width>));
-        auto run = over_cubes(div_ceil(product_over<rank>(blocks), lit<units> >> team_size), [=](auto group) {
-            return let(
-                team_size,
-                [=](auto bits) { return team_number<units>(group, bits); },
-                [=](auto, auto number) { return coordinates<rank>(number, blocks); },
-                [=](auto, auto number, auto at) {
-                    return select(number < product_over<rank>(blocks),
-                        min(elements.shape(last) - at[last] * length, length),
-                        0_c);
-                },
-                [=](auto bits, auto, auto at, auto count) {
-                    auto run_in = [=](auto x, auto per) {
-                        auto unit = lit<lanes_of<decltype(x)>> * per;
-                        return run_of(x,
-                            row_start(x, at) + at[last] * length / unit * step_of(x),
-                            div_ceil(count, unit),
-                            step_of(x));
-                    };
-                    auto each_piece = [=](auto visit) {
-                        return for_(
-                            range(turns_of(min(length, elements.shape(last)), bits + lit<log2_of<width>>)),
-                            [=](auto turn) { return let((turn << bits) + (unit_pos & ((1_c << bits) - 1_c)), visit); });
-                    };
-                    auto place = select(count == 0_c,
-                        limits<usize>::max,
-                        select(given == 0_c, 0_c, offset_at<rank>(at, strides_of(scales))));
-                    return body(bits,
-                        place,
-                        each_piece,
-                        run_in(elements, cast<usize>(1_c)),
-                        run_in(codes, cast<usize>(lit<packed>)));
-                });
+        static constexpr auto total = product_over<rank>(shape);
+        static constexpr auto cubes = div_ceil(total, lit<units> >> team_size);
+
+        static constexpr auto count_of(auto number, auto at) {
+            return select(number < total, min(elements.shape(last) - at[last] * length, length), 0_c);
+        }
+        // The same for every team, whatever its count.
+        static constexpr auto turns(auto bits) {
+            return range(turns_of(min(length, elements.shape(last)), bits + lit<log2_of<width>>));
+        }
+        // A block's part of a tensor, each of whose scalars stands for `per` elements.
+        template <int per> static constexpr auto run_in(auto x, auto at, auto count) {
+            auto per_line = lit<lanes_of<decltype(x)>> * cast<usize>(lit<per>);
+            auto start = row_start(x, at) + at[last] * length / per_line * step_of(x);
+            return run_of(x, start, div_ceil(count, per_line), step_of(x));
+        }
+        // A team with no block gets a place out of bounds.
+        static constexpr auto scale_place(auto scales, auto at, auto count) {
+            auto place = select(given == 0_c, 0_c, offset_at<rank>(at, strides_of(scales)));
+            return select(count == 0_c, limits<usize>::max, place);
+        }
+
+        template <Tier tier> static constexpr auto checked(auto codes, auto scales, auto body) {
+            auto has_scales = [=](auto axis) { return select(given == 0_c, 1_c, shape(axis)) == scales.shape(axis); };
+            auto reach = lit<units * width>;
+            auto suits_tier = has_few_axes(elements) && has_room(elements, step_of(elements) * reach) &&
+                              has_room(codes, step_of(codes) * reach);
+            auto variant = when(given % lit<lanes_of<X>> == 0_c, unless_general<tier>(suits_tier, body));
+            return expects(given % lit<packed> == 0_c,
+                expects(div_ceil(elements.shape(last), lit<packed>) == codes.shape(last),
+                    expects_shape<rank - 1>(elements, codes, expects_over<rank>(has_scales, variant))));
+        }
+    };
+
+    template <Tier tier, bool lines = (tier.lanes > 1)> static constexpr auto quantize() {
+        return kernel(cube<units>, [](InTensor<"input", Elements<lines>, rank> input,
+                                       OutTensor<"codes", Codes<lines>, rank> codes,
+                                       OutTensor<"scales", f32, rank> scales, Block given) {
+            using Grid = Blocks<decltype(input)>;
+            constexpr int pieces = lines ? 1 : width;
+            Let<"group", usize> group;
+            Let<"bits", u32> bits;  // a team has 2^bits units
+            Let<"number", usize> number;
+            Let<"at", Line<usize, 8>> at;
+            Let<"count", usize> count;
+            Let<"turn", usize> turn;
+            Let<"piece", usize> piece;
+            Let<"scale", f32> scale;
+            Var<"peak", u32> peak;
+            auto member = unit_pos & ((1_c << bits) - 1_c);
+            auto from = Grid::template run_in<1>(input, at, count);
+            auto to = Grid::template run_in<packed>(codes, at, count);
+            auto gap = gap_for<lines>(bits);
+            auto load = [=] { return cast<f32>(load_padded<pieces>(from, start_of<lines, width>(piece, bits), gap)); };
+
+            // The absolute maximum is taken on the bits. As integers they are in the same order, and a NaN is greatest.
+            auto measure = block(
+                var(peak = 0_c),
+                for_(turn, Grid::turns(bits),
+                    piece = (turn << bits) + member,
+                    peak = max(peak, lane_max(bit_cast<Line<u32, width>>(load()) & 0x7FFF'FFFF_c))),
+                scale_for(bit_cast<f32>(team_reduce<units>(peak, maximum, cast<u32>(0_c), bits)),
+                    cast<f32>(lit<largest_code<Code>>)));
+            auto body = over_cubes(group, Grid::cubes,
+                bits = Grid::team_size,
+                number = team_number<units>(group, bits),
+                at = coordinates<rank>(number, Grid::shape),
+                count = Grid::count_of(number, at),
+                scale = if_(given == 0_c, scales.storage()[0_c], std::move(measure)),
+                if_(given != 0_c && member == 0_c, scales.storage()[Grid::scale_place(scales, at, count)] = scale),
+                for_(turn, Grid::turns(bits),
+                    piece = (turn << bits) + member,
+                    store_spread(to, start_of<lines, width / packed>(piece, bits), gap,
+                        encode(fast::div(load(), select(scale == 0_c, 1_c, scale))))));
+            return Grid::template checked<tier>(codes, scales, body);
         });
-        auto scale_shape = [=](auto axis) { return select(given == 0_c, 1_c, blocks(axis)) == scales.shape(axis); };
-        return expects(
-            given % lit<packed> == 0_c,
-            expects(div_ceil(elements.shape(last), lit<packed>) == codes.shape(last),
-                expects_shape<rank - 1>(
-                    elements,
-                    codes,
-                    expects_over<rank>(
-                        scale_shape,
-                        when(given % lit<lanes> == 0_c,
-                            unless_general<tier>(has_few_axes(elements) &&
-                                                     has_room(elements, step_of(elements) * lit<units * width>) &&
-                                                     has_room(codes, step_of(codes) * lit<units * width>),
-                                run))))));
     }
 
-    template <Tier tier> static constexpr auto quantize() {
-        constexpr bool lines = tier.lanes > 1;
-        return kernel(
-            cube<units>,
-            [=](InTensor<"input", Elements<lines>, rank> input,
-                OutTensor<"codes", Codes<lines>, rank>
-                    codes,
-                OutTensor<"scales", f32, rank>
-                    scales,
-                Block given) {
-                constexpr int pieces = lines ? 1 : width;
-                return over_blocks<tier>(
-                    input,
-                    codes,
-                    scales,
-                    given,
-                    [=](auto bits, auto place, auto each_piece, auto from, auto to) {
-                        auto values = [=](auto piece) {
-                            return cast<f32>(at_piece<lines, width>(piece, bits, [=](auto... at) {
-                                return load_padded<pieces>(from, at...);
-                            }));
-                        };
-                        // As integers, sizes are in the same order, and a NaN is the largest.
-                        auto measure = let(var(0_c), [=](auto peak) {
-                            return block(
-                                each_piece([=](auto piece) {
-                                    return peak =
-                                               max(peak,
-                                                   lane_max(bit_cast<Line<u32, width>>(values(piece)) & 0x7FFF'FFFF_c));
-                                }),
-                                scale_for(bit_cast<f32>(team_reduce<units>(peak, maximum, cast<u32>(0_c), bits)),
-                                    cast<f32>(lit<largest_code<Code>>)));
-                        });
-                        return let(if_(given == 0_c, scales.storage()[0_c], std::move(measure)), [=](auto scale) {
-                            return block(
-                                if_(given != 0_c && (unit_pos & ((1_c << bits) - 1_c)) == 0_c,
-                                    scales.storage()[place] = scale),
-                                each_piece([=](auto piece) {
-                                    return at_piece<lines, width / packed>(piece, bits, [=](auto... at) {
-                                        return store_spread(
-                                            to,
-                                            at...,
-                                            encode(fast::div(values(piece), select(scale == 0_c, 1_c, scale))));
-                                    });
-                                }));
-                        });
-                    });
-            });
-    }
-
-    template <Tier tier> static constexpr auto dequantize() {
-        constexpr bool lines = tier.lanes > 1;
-        return kernel(cube<units>,
-            [=](InTensor<"codes", Codes<lines>, rank> codes,
-                InTensor<"scales", f32, rank>
-                    scales,
-                OutTensor<"output", Elements<lines>, rank>
-                    output,
-                Block given) {
-                constexpr int pieces = lines ? 1 : width / packed;
-                return over_blocks<tier>(
-                    output,
-                    codes,
-                    scales,
-                    given,
-                    [=](auto bits, auto place, auto each_piece, auto to, auto from) {
-                        return each_piece([=](auto piece) {
-                            auto load = [=](auto... at) { return load_spread<pieces>(from, at...); };
-                            return at_piece<lines, width>(piece, bits, [=](auto... at) {
-                                return store_spread(
-                                    to,
-                                    at...,
-                                    cast<T>(decode(at_piece<lines, width / packed>(piece, bits, load)) *
-                                            scales.storage()[place]));
-                            });
-                        });
-                    });
-            });
+    template <Tier tier, bool lines = (tier.lanes > 1)> static constexpr auto dequantize() {
+        return kernel(cube<units>, [](InTensor<"codes", Codes<lines>, rank> codes, InTensor<"scales", f32, rank> scales,
+                                       OutTensor<"output", Elements<lines>, rank> output, Block) {
+            using Grid = Blocks<decltype(output)>;
+            constexpr int pieces = lines ? 1 : width / packed;
+            Let<"group", usize> group;
+            Let<"bits", u32> bits;  // a team has 2^bits units
+            Let<"number", usize> number;
+            Let<"at", Line<usize, 8>> at;
+            Let<"count", usize> count;
+            Let<"turn", usize> turn;
+            Let<"piece", usize> piece;
+            auto member = unit_pos & ((1_c << bits) - 1_c);
+            auto from = Grid::template run_in<packed>(codes, at, count);
+            auto to = Grid::template run_in<1>(output, at, count);
+            auto gap = gap_for<lines>(bits);
+            auto load = [=] { return load_spread<pieces>(from, start_of<lines, width / packed>(piece, bits), gap); };
+            auto scale = scales.storage()[Grid::scale_place(scales, at, count)];
+            auto body = over_cubes(group, Grid::cubes,
+                bits = Grid::team_size,
+                number = team_number<units>(group, bits),
+                at = coordinates<rank>(number, Grid::shape),
+                count = Grid::count_of(number, at),
+                for_(turn, Grid::turns(bits),
+                    piece = (turn << bits) + member,
+                    store_spread(to, start_of<lines, width>(piece, bits), gap, cast<T>(decode(load()) * scale))));
+            return Grid::template checked<tier>(codes, scales, body);
+        });
     }
 };
 
@@ -214,8 +202,10 @@ template <class T, int rank> constexpr auto find_scale() {
     return reduce<T, rank, Scalar<"largest_code", f32>>(
         0_c,
         maximum,
-        fn([](auto x) { return abs(x); }),
-        fn([](auto peak, auto, auto largest) { return detail::blocks::scale_for(peak, largest); }));
+        fn<"magnitude_of">([](auto x) { return abs(x); }),
+        fn<"scale_of">([](auto peak, [[maybe_unused]] auto count, auto largest) {
+            return detail::blocks::scale_for(peak, largest);
+        }));
 }
 
 /// A launcher `(input, codes, scales, block)`. Each `block` elements along the last axis get a scale, such that the

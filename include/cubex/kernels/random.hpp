@@ -1,4 +1,5 @@
-// Filling tensors with random numbers.
+// Filling tensors with random numbers. The generator is counter-based, so an element depends only on its index, and
+// not on the tensor's strides or on which unit draws it.
 #pragma once
 #include <cubex/kernels/common/tiers.hpp>
 #include <cubex/kernels/philox.hpp>
@@ -8,54 +9,55 @@ namespace cubex::detail::blocks {
 template <int rank, class Draw, class... Extra> struct Random {
     using Drawn = ResultOf<Draw, Any<Line<u32, 4>>, Extra...>;
     using T = scalar_t<Drawn>;
-    static constexpr int lanes = lanes_of<Drawn>;
+    using Output = OutTensor<"output", T, rank>;
 
-    template <bool dense> static constexpr auto make() {
-        return kernel(
-            cube<256>,
-            [](OutTensor<"output", T, rank> output,
-                Scalar<"key", u64>
-                    key,
-                Scalar<"sequence", u64>
-                    sequence,
-                Scalar<"offset", u64>
-                    offset,
-                Extra... extra) {
-                constexpr int draws = dense ? 4 : 1;
-                auto length = select(lit<dense>, output.storage().len(), output.len());
-                auto count = div_ceil(length, lit<lanes>);
-                auto draw = fn([=](auto i) {
-                    return let(
-                        philox(bit_cast<Line<u32, 4>>(line(offset + cast<u64>(i), sequence)),
-                            bit_cast<Line<u32, 2>>(key)),
-                        [=](auto words) { return call_leading(Draw{}, words, extra...); },
-                        [=](auto, auto values) {
-                            auto one_by_one = unroll(range(lit<lanes>), [=](auto lane) {
-                                auto j = i * lit<lanes> + lane;
-                                return if_(j < length,
-                                    output.storage()[if_(lit<dense>, j, offset_of(output, j))] = values[lane]);
-                            });
-                            if constexpr (dense) {
-                                auto lines = as_lines<lanes>(output.storage());
-                                return if_(i < lines.len(), lines[i] = values, one_by_one);
-                            } else {
-                                return one_by_one;
-                            }
-                        });
-                });
-                auto body = over_cubes(div_ceil(count, lit<256 * draws>), [=](auto cube) {
-                    return unroll(range(lit<draws>), [=](auto k) {
-                        auto i = (cube * lit<draws> + k) * 256_c + unit_pos;
-                        return if_(i < count, draw(i));
-                    });
-                });
-                auto is_dense = sum_over<rank>([=](auto axis) {
-                    auto later = product_over<rank>(
-                        [=](auto other) { return select(other > axis, output.shape(other), 1_c); });
-                    return cast<usize>(output.shape(axis) > 1_c && output.stride(axis) != later);
-                }) == 0_c;
-                return when(lit<!dense> || (is_dense && has_room(output, lit<lanes>)), body);
-            });
+    static constexpr int lanes = lanes_of<Drawn>;
+    static constexpr int units = 256;
+
+    static constexpr auto is_contiguous(Output output) {
+        auto is_astray = [=](auto axis) {
+            auto later = product_over<rank>([=](auto other) { return select(other > axis, output.shape(other), 1_c); });
+            return cast<usize>(output.shape(axis) > 1_c && output.stride(axis) != later);
+        };
+        return sum_over<rank>(is_astray) == 0_c;
+    }
+
+    // Stores the `i`th line of `length` elements. In a contiguous tensor all but a last partial line take one store.
+    template <bool contiguous> static constexpr auto store(Output output, auto length, auto i, auto values) {
+        Let<"lane", u32> lane;
+        auto j = i * lit<lanes> + lane;
+        auto one_by_one = unroll(lane, range(lit<lanes>),
+            if_(j < length, output.storage()[if_(lit<contiguous>, j, offset_of(output, j))] = values[lane]));
+        if constexpr (contiguous) {
+            auto lines = as_lines<lanes>(output.storage());
+            return if_(i < lines.len(), lines[i] = values, one_by_one);
+        } else {
+            return one_by_one;
+        }
+    }
+
+    template <bool contiguous> static constexpr auto make() {
+        return kernel(cube<units>, [](Output output, Scalar<"key", u64> key, Scalar<"sequence", u64> sequence,
+                                       Scalar<"offset", u64> offset, Extra... extra) {
+            constexpr int draws = contiguous ? 4 : 1;  // by each unit
+            Let<"tile", usize> tile;
+            Let<"turn", u32> turn;
+            Let<"i", usize> i;
+            Let<"words", Line<u32, 4>> words;
+            Let<"values", Drawn> values;
+            auto length = select(lit<contiguous>, output.storage().len(), output.len());
+            auto count = div_ceil(length, lit<lanes>);
+            auto counter = bit_cast<Line<u32, 4>>(line(offset + cast<u64>(i), sequence));
+            auto draw = block(
+                words = philox(counter, bit_cast<Line<u32, 2>>(key)),
+                values = call_leading(Draw{}, words, extra...),
+                store<contiguous>(output, length, i, values));
+            auto body = over_cubes(tile, div_ceil(count, lit<units * draws>),
+                unroll(turn, range(lit<draws>),
+                    i = (tile * lit<draws> + turn) * lit<units> + unit_pos,
+                    if_(i < count, draw)));
+            return when(lit<!contiguous> || (is_contiguous(output) && has_room(output, lit<lanes>)), body);
+        });
     }
 };
 

@@ -29,21 +29,16 @@ inline constexpr auto across_planes = fn([](auto part, auto writes, auto join) {
     });
 });
 
+// One round of a Kogge-Stone scan, in which each unit joins the total of the unit `reach` below it.
+template <class Total, class Reach, class Join> constexpr auto scan_round(Total total, Reach reach, Join join) {
+    auto join_below = [=](auto before) { return total = select(unit_pos_plane >= reach, join(before, total), total); };
+    return if_(reach < plane_dim, let(var(plane_shuffle_up(total, reach)), join_below));
+}
+
 // The inclusive scan of a plane whose active units are its first ones.
 inline constexpr auto scan_plane = fn([](auto x, auto join) {
     return let(var(x), [=](auto total) {
-        return block(unroll(range(7_c),
-                            [=](auto round) {
-                                auto reach = 1_c << round;
-                                return if_(
-                                    reach < plane_dim,
-                                    let(
-                                        var(plane_shuffle_up(total, reach)),
-                                        [=](auto before) {
-                                            return total = select(unit_pos_plane >= reach, join(before, total), total);
-                                        }));
-                            }),
-                     total);
+        return block(unroll(range(7_c), [=](auto round) { return scan_round(total, 1_c << round, join); }), total);
     });
 });
 
