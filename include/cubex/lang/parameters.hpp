@@ -31,8 +31,8 @@ struct Renumbered<Node<Op::param, T, number, Name>, optional, index, count> {
 // One of a Sequence or a BufferList, by an index that is known at run time. `First` is the tree of its parameter.
 template <class First, class I>
 using OneOf = typename Unless<first_of({unless(!std::is_same_v<First, PoisonTree>, Fault::reported),
-                                         index_fault(sort_of<Type<I>>)}),
-                               Type<I>>::template handle<Node<Op::chosen, typename First::type, 0, First, TreeOf<I>>>;
+                                        index_fault(sort_of<Type<I>>)}),
+                              Type<I>>::template handle<Node<Op::chosen, typename First::type, 0, First, TreeOf<I>>>;
 
 template <class P, int count, class I, Sort index = sort_of<Type<I>>> struct InSequence {
     using type = OneOf<TreeOf<typename Renumbered<TreeOf<P>, false, 0, count>::type>, I>;
