@@ -144,14 +144,13 @@ public:
 
 // What decides whether a variant fits, beyond the public properties.
 struct Capabilities {
-    u32 architecture = 0;  // as in Platform
-    u32 features = 0;      // a set of Feature
-    u32 plane_sizes = 0;   // the powers of two that a variant may ask for, as a set
-    bool program_per_cube =
-        false;  // whether a program serves only the CubeDim and the shared bytes that it was loaded for
-    bool checks_memory = false;  // whether it must see where each buffer really ends, and fill each new one
-    bool works_at_exit = true;   // whether its driver can still be called once the process has begun to exit
-    u32 driver_version = ~0U;    // as Platform::toolkit
+    u32 architecture = 0;           // as in Platform
+    u32 features = 0;               // a set of Feature
+    u32 plane_sizes = 0;            // the powers of two that a variant may ask for, as a set
+    bool program_per_cube = false;  // whether a program serves only one CubeDim and one size of shared memory
+    bool checks_memory = false;     // whether it must see where each buffer really ends, and fill each new one
+    bool works_at_exit = true;      // whether its driver can still be called once the process has begun to exit
+    u32 driver_version = ~0U;       // as Platform::toolkit
 };
 
 // What a Device tells of itself.

@@ -39,7 +39,8 @@ TEST_CASE("a named shared array, and two named extents") {
 TEST_CASE("the lines of an array of two axes are taken by one index, or by row and column") {
     auto y = test::filled<u32>(32, 99);
     names::wide_rows(test::stream(), test::upload(test::counting<u32>(24, 0)), y);
-    CHECK(y.download() == test::tabulate<u32>(32, [](auto i) { return 23 + (i < 24 ? i / 4 % 3 * 8 + i / 12 * 4 + i % 4 : 0); }));
+    const auto expected = [](auto i) { return 23 + (i < 24 ? i / 4 % 3 * 8 + i / 12 * 4 + i % 4 : 0); };
+    CHECK(y.download() == test::tabulate<u32>(32, expected));
 }
 
 TEST_CASE("names of slices and of the parts of a tuple") {
