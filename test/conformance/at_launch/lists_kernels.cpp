@@ -12,10 +12,10 @@ constexpr auto descend = kernel([](BufferList<Out<"weights", f32>> weights, Buff
     Let<"k", usize> k;
     Let<"i", usize> i;
     Let<"w", f32[]> w;
-    return expects(grads.len() == weights.len(), over_cubes(part, 4_c, k, weights.len(),
-                                                     w = weights[k],
-                                                     for_(i, range(part * cube_dim + unit_pos, w.len(), 4_c * cube_dim),
-                                                         w[i] -= rate * grads[k][i])));
+    auto update = over_cubes(part, 4_c, k, weights.len(),
+        w = weights[k],
+        for_(i, range(part * cube_dim + unit_pos, w.len(), 4_c * cube_dim), w[i] -= rate * grads[k][i]));
+    return expects(grads.len() == weights.len(), update);
 });
 
 // Each unit takes a buffer of its own, and the last two are past the list. It passes through a fn.
