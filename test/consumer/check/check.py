@@ -59,7 +59,7 @@ def add_archive(project, source, scratch):
     [archive] = repository.glob("build/meson-dist/*.tar.gz")
     (project / "subprojects/cubex").mkdir(parents=True)
     (project / "subprojects/cubex.wrap").write_text(
-        "[wrap-file]\n[provide]\ndependency_names = cubex, cubex-gen, cubex-ops\n"
+        "[wrap-file]\n[provide]\ndependency_names = cubex, cubex-gen, cubex-evaluate, cubex-ops\n"
     )
     run("tar", "--extract", "--strip-components=1", "--file", archive, cwd=project / "subprojects/cubex")
 
@@ -89,7 +89,7 @@ def build_consumer(route, source, build, scratch, with_ops):
             search = os.pathsep.join([str(package), *filter(None, [os.environ.get("PKG_CONFIG_PATH")])])
             run("meson", "setup", built, project, PKG_CONFIG_PATH=search)
 
-    programs = {"app": "main.cpp", "sets/main": "sets/main.cpp"}
+    programs = {"app": "main.cpp", "sets/main": "sets/main.cpp", "sets/formula": "sets/formula.cpp"}
     if with_ops:
         programs["sets/prebuilt"] = "sets/prebuilt.cpp"
     if route == "subproject":

@@ -3,6 +3,8 @@ cubex_add_kernels(second image_blur.cpp NAMESPACE image_blur OPTIONS --jobs 1)
 cubex_add_kernels(library SHARED library.cpp)
 add_executable(main main.cpp)
 target_link_libraries(main PRIVATE library image second)
+add_executable(formula formula.cpp)
+target_link_libraries(formula PRIVATE cubex::evaluate)
 
 if(TARGET cubex::ops)
   add_executable(prebuilt prebuilt.cpp)

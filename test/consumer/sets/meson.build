@@ -8,6 +8,7 @@ library_dep = declare_dependency(sources: sets['library'][0],
                                  link_with: shared_library('library', sets['library'], dependencies: dependency('cubex')))
 executable('main', 'main.cpp', sets['image'], sets['image_blur'], dependencies: [dependency('cubex'), library_dep],
            override_options: ['unity=on'])
+executable('formula', 'formula.cpp', dependencies: dependency('cubex-evaluate'))
 
 ops_dep = dependency('cubex-ops', required: false)
 if ops_dep.found()
