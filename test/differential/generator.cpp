@@ -20,7 +20,7 @@ int main(int argc, char** argv) try {
         set.launchers.push_back(make_launcher("run", std::move(kernels), options));
     }
     compile_images(set, options);
-    write_outputs(set, options);
+    write_outputs(set, {}, options);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "cubex: %s\n", error.what());
     return 1;
