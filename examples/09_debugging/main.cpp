@@ -14,6 +14,9 @@ int main() {
         debugging::gather_strictly(device.stream(), values, indices, found);  // prints gathering 3 of 2
         device.stream().synchronize();
     } catch (const cubex::Error& error) {
-        std::cout << error.what() << '\n';  // prints ... index 7 is out of bounds for values, whose length is 2
+        std::cout << error.what() << '\n';
+        // prints ... index 7 is out of bounds for values, whose length is 2, in
+        // prints found[i] = values[indices[i]]
+        // prints names: i (kernels.cpp:...)
     }
 }

@@ -4,7 +4,7 @@ conformance_topics = {
   'memory': ['accesses', 'arrays', 'arguments', 'proofs', 'sizes'],
   'planes': ['lanes', 'divergence', 'cubes', 'clusters', 'atomics', 'halves', 'matches', 'locks'],
   'matrices': ['fragments'],
-  'floats': ['exact'],
+  'floats': ['exact', 'chains'],
   'values': ['names', 'records', 'small_linear'],
   'low_level': ['bytes', 'narrow', 'merging', 'hints'],
   'at_launch': ['shared', 'sequences', 'lists'],

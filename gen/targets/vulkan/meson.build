@@ -1,5 +1,6 @@
 gen_sources += files(
   'exact_fma.cpp',
+  'hide_conversions.cpp',
   'lowering.cpp',
   'matrices.cpp',
   'move_locals.cpp',

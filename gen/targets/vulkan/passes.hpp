@@ -26,6 +26,9 @@ bool has_long_locals(const Function& function);
 // Adds an opaque zero to one side of each comparison that a driver could confuse with one of the other signedness.
 Function part_comparisons(const Function& function);
 
+// Needs scalars. Passes through an opaque zero each conversion that a driver could wrongly merge with the next.
+Function hide_conversions(const Function& function);
+
 // Needs lowered atomics, and no clusters. Marks orders_only_shared each barrier that does not stand between two
 // accesses to buffers that may change.
 Function narrow_barriers(const Function& function, const Kernel& kernel);

@@ -38,7 +38,7 @@ template <class T, int rank, class Identity, class Join, class Before, class Aft
     template <Tier tier> static constexpr auto first_stage() {
         constexpr int lanes = tier.lanes;
         constexpr int pieces = tier.general ? 4 : 16 / std::max(lanes, sizeof(T) == 8 ? 2 : 1);
-        constexpr auto reduce_part = [](Input<lanes> input, Output output, Partials partials, Count count, Parts parts,
+        constexpr auto reduce_part = [=](Input<lanes> input, Output output, Partials partials, Count count, Parts parts,
                                          Span span, Team bits, Across across, Scattered scattered, Step stride,
                                          Extra... extra) {
             Let<"team", u32> team;
