@@ -14,6 +14,7 @@ conformance_topics = {
 foreach suite, topics : conformance_topics
   # The fake back end stands in for a second device.
   sources = suite == 'launchers' ? files('../runtime/mocked/fake.cpp') : []
+  sources += suite == 'low_level' ? rounds_floats : []
   foreach topic : topics
     generate = executable(topic + '-gen', suite / topic + '_kernels.cpp', dependencies: cubex_gen_dep,
                           override_options: ['optimization=0'])
