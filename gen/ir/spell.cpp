@@ -67,11 +67,12 @@ std::string spell_operand(const Tree& tree, int depth) {
 std::string spell_called(const Tree& tree, int depth) {
     const char* title = tree.args[0].type->text;
     const std::span<const Tree> args = std::span(tree.args[1].args).first(tree.args[1].args.size() - 1);
-    if (!is_operator_call(tree) || args.empty() || args.size() > 2)
+    // A compound assignment may have the old value between its operands.
+    if (!is_operator_call(tree) || args.empty() || (args.size() > 2 && tree.number != by_operator))
         return concat(title, '(', spell_list(args, depth), ')');
     if (args.size() == 1) return title + spell_operand(args[0], depth);
     const Tree& left = args[0].op == Op::ref ? args[0].args[0] : args[0];
-    return concat(spell_operand(left, depth), ' ', title, ' ', spell_operand(args[1], depth));
+    return concat(spell_operand(left, depth), ' ', title, ' ', spell_operand(args.back(), depth));
 }
 
 // Without the `var` around it.

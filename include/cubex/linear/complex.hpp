@@ -140,7 +140,7 @@ CUBEX_OPERATOR(==, Compared, equal)
 CUBEX_OPERATOR(!=, Compared, unequal)
 #undef CUBEX_OPERATOR
 
-// These mean what std::complex's do, for finite numbers.
+// These mean what std::complex's do, short of overflow.
 #define CUBEX_FUNCTION(spelling, Result, name)                                                          \
     template <detail::complex_numbers::IsComplex A>                                                     \
     constexpr detail::complex_numbers::Result<decltype(detail::complex_numbers::name), A> spelling(A) { \

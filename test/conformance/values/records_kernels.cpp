@@ -39,6 +39,28 @@ constexpr auto operator*=(Of<Dual> auto a, Of<Dual> auto b) {
     return block(a[value] *= b[value], a[slope] = a[slope] * b[value] + b[slope]);
 }
 
+constexpr auto operator/(Of<Dual> auto a, Of<Dual> auto b) {
+    return block(if_(b[value] == 0_c, return_(make<Dual>(-1_c, -1_c))), a / b[value]);
+}
+constexpr auto operator~(Of<Dual> auto a) { return block(if_(a[value] == 0_c, return_(a)), -a); }
+constexpr auto operator%(Of<Dual> auto a, Of<Dual> auto b) { return a / b + a; }
+
+constexpr auto in_order = kernel([](Out<"y", Dual> y) {
+    Let<"unit", usize> unit;
+    Let<"zero", Dual> zero;
+    Var<"z", Dual> z;
+    auto one = make<Dual>(1_c, 1_c);
+    return over(unit, 1_c,
+        zero = empty<Dual>(),
+        var(z = make<Dual>(5_c, 6_c)),
+        y[0_c] = fn([](auto a, auto b) { return a / b + a; })(z, zero),
+        y[1_c] = fn([](auto a, auto b) { return ~b + a; })(z, zero),
+        y[2_c] = z % zero,
+        y[3_c] /= zero,
+        z += block(z[value] = 0_c, one),
+        y[4_c] = z);
+});
+
 template <int count, class X> constexpr auto power(X x) {
     if constexpr (count == 1) {
         return x;
@@ -124,6 +146,7 @@ int main(int argc, char** argv) {
         host_type<Junction, "held::Junction", "conformance/values/records.hpp">,
         host_type<Dual, "held::Dual", "conformance/values/records.hpp">,
         launcher("operators", operators),
+        launcher("in_order", in_order),
         launcher("decode", decode),
         launcher("reach", reach),
         launcher("rotate", rotate));

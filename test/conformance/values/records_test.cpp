@@ -13,6 +13,13 @@ TEST_CASE("a user's operators evaluate each operand once, take literals, and giv
     CHECK_ELEMENTS(n, {4});
 }
 
+TEST_CASE("a return_ leaves only its operator, and a compound assignment reads its place first") {
+    using held::Dual;
+    auto y = test::upload(std::vector<Dual>(5, {9, 9}));
+    records::in_order(test::stream(), y);
+    CHECK(y.download() == std::vector<Dual>{{4, 5}, {5, 6}, {4, 5}, {-1, -1}, {6, 7}});
+}
+
 TEST_CASE("blocks of 18 bytes") {
     std::vector<held::Block> blocks(5);
     std::vector<f32> wanted;

@@ -12,24 +12,24 @@ struct CubexUnnamedNamespace {};
 
 namespace cubex::detail::front {
 
-// The handle of a name, as a user's operator gets it.
-template <class Tree> struct Handed {
+// The handle of a name, as the user's operator `Call` gets it.
+template <class Tree, class Call> struct Handed {
     struct Holder : CubexGlobalNamespace, CubexUnnamedNamespace {
         using tree = Tree;
+        using cubex_handed = Call;
     };
     struct Scalar : Handle<Tree>::Expr {
-        using cubex_handed = Tree;
+        using cubex_handed = Call;
     };
     using type =
         std::conditional_t<HasParts<typename Tree::type>, Structured<typename Yield<Tree>::type, Holder>, Scalar>;
 };
-template <class A> struct IsHanded : std::bool_constant < requires {
-    typename A::cubex_handed;
-}>{};
-template <class T, class Holder>
-struct IsHanded<Structured<T, Holder>> : std::is_base_of<CubexGlobalNamespace, Holder> {};
+template <class A> struct Marked : std::type_identity<A> {};
+template <class T, class Holder> struct Marked<Structured<T, Holder>> : std::type_identity<Holder> {};
+template <class Call, class... A>
+concept HandedTo = (std::is_same_v<typename Marked<A>::type::cubex_handed, Call> && ...);
 
-template <class A> typename Handed<TreeOf<A>>::type& handed();
+template <class A, class Call> typename Handed<TreeOf<A>, Call>::type& handed();
 
 template <class R> inline constexpr bool is_refusal = false;
 template <Fault fault, class... Types> inline constexpr bool is_refusal<Refusal<fault, Types...>> = true;
@@ -42,6 +42,10 @@ concept FnResult =
     !is_refusal<R> && Expression<R> && !is_mutable<Written<R>> && (is_element<Type<R>> || std::is_void_v<Type<R>>);
 template <class Call, class... Ts>
 concept Finds = FnResult<Result<Call, StandIn<Ts>...>>;
+
+// Such an operator needs a call around it whatever its operands, or its return_ would leave the caller.
+template <class Call, class... Ts>
+concept ReturnsEarly = !std::is_void_v<typename EarlyReturn<TreeOf<Result<Call, StandIn<Ts>...>>>::type>;
 
 // The type that the operator takes for an operand of type T, which is void if there is none. `Try<U>` says whether it
 // takes a U.
@@ -77,7 +81,8 @@ concept UsersRecord = Record<A> && type_info<Type<A>>.arrangement <= Arrangement
 // Each of these has a `type` if the operator must go through here.
 template <class Call, class A> struct Unary {};
 template <class Call, class A>
-    requires(UsersRecord<A> && !IsLeaf<TreeOf<A>>::value && Finds<Call, Type<A>>)
+    requires(UsersRecord<A> && !HandedTo<Call, A> && Finds<Call, Type<A>> &&
+             (!IsLeaf<TreeOf<A>>::value || ReturnsEarly<Call, Type<A>>))
 struct Unary<Call, A> {
     using type = OperatorCall<typename Call::Title, Call, TreeOf<A>>;
 };
@@ -98,30 +103,35 @@ struct Resolved<Call, TA, TB> {
 };
 
 template <class A, class B>
-concept MayBeUsers = Expression<A> && Expression<B> && !(IsHanded<A>::value && IsHanded<B>::value) &&
-                     (Record<A> || Record<B>) && sort_of<Type<A>>.is_value() && sort_of<Type<B>>.is_value();
+concept MayBeUsers = Expression<A> && Expression<B> && (Record<A> || Record<B>) && sort_of<Type<A>>.is_value() &&
+                     sort_of<Type<B>>.is_value();
 
 template <class Call, class A, class B, class R = Resolved<Call, Type<A>, Type<B>>> struct Binary {};
 template <class Call, class A, class B, class R>
     requires(!std::is_void_v<typename R::A> && !std::is_void_v<typename R::B> &&
-             !(IsLeaf<As<A, typename R::A>>::value && IsLeaf<As<B, typename R::B>>::value))
+             (!IsLeaf<As<A, typename R::A>>::value || !IsLeaf<As<B, typename R::B>>::value ||
+              ReturnsEarly<Call, typename R::A, typename R::B>))
 struct Binary<Call, A, B, R> {
     using type = OperatorCall<typename Call::Title, Call, As<A, typename R::A>, As<B, typename R::B>>;
 };
 
 template <class Call, class A, class B>
-    requires(UsersRecord<A> || UsersRecord<B>)
+    requires((UsersRecord<A> || UsersRecord<B>) && !HandedTo<Call, A, B>)
 using BinaryCall = typename Binary<Call, A, B>::type;
 
+// `a += b` as `a = a + b`, where the place is read before `b` is evaluated.
+struct Reading {
+    template <class P> P operator()(P) const;
+};
 template <class Call> struct Assigning {
-    template <class A, class B>
-    auto operator()(A, B) const -> decltype(std::declval<A>() = std::declval<Result<Call, A, B>>());
+    template <class P, class A, class B>
+    auto operator()(P, A, B) const -> decltype(std::declval<P>() = Call::template anew<A, B>());
 };
 
 // The right operand of `z *= z` must keep its value while the left is assigned.
 template <class Own, class Plain, class P, class B> struct Compound {};
 template <class Own, class Plain, class P, class B>
-    requires is_mutable<Written<P>>
+    requires(is_mutable<Written<P>> && !HandedTo<Own, P, B>)
 struct Compound<Own, Plain, P, B> {
     using OwnB = typename Resolved<Own, Written<P>, Type<B>>::B;
     static constexpr bool is_own = !std::is_void_v<OwnB>;
@@ -130,15 +140,19 @@ struct Compound<Own, Plain, P, B> {
     using Target = Node<Op::ref, Declared<Written<P>>, 0, TreeOf<P>>;
     template <class T>
         requires(!std::is_void_v<T>)
-    using Call = OperatorCall<typename Own::Title, std::conditional_t<is_own, Own, Assigning<Plain>>, Target, As<B, T>>;
+    using Call =
+        std::conditional_t<is_own, OperatorCall<typename Own::Title, Own, Target, As<B, T>>,
+                           OperatorCall<typename Own::Title, Assigning<Plain>, Target, Later<Reading>, As<B, T>>>;
 };
 template <class Own, class Plain, class P, class B, class C = Compound<Own, Plain, P, B>>
 using CompoundCall = typename C::template Call<typename C::TB>;
 
-#define CUBEX_CALL(Name, symbol)                                                                             \
-    struct Name {                                                                                            \
-        using Title = Words<#symbol>;                                                                        \
-        template <class A, class B> auto operator()(A, B) const -> decltype(handed<A>() symbol handed<B>()); \
+#define CUBEX_CALL(Name, symbol)                                                                                \
+    struct Name {                                                                                               \
+        using Title = Words<#symbol>;                                                                           \
+        template <class A, class B>                                                                             \
+        auto operator()(A, B) const -> decltype(handed<A, Name>() symbol handed<B, Name>());                    \
+        template <class A, class B> static auto anew() -> decltype(handed<A, void>() symbol handed<B, void>()); \
     };
 
 // Each takes the rest of the arguments of its result's alias.
@@ -167,7 +181,7 @@ using CompoundCall = typename C::template Call<typename C::TB>;
 #define CUBEX_UNARY(Name, symbol)                                                              \
     struct Name {                                                                              \
         using Title = Words<#symbol>;                                                          \
-        template <class A> auto operator()(A) const -> decltype(symbol handed<A>());           \
+        template <class A> auto operator()(A) const -> decltype(symbol handed<A, Name>());     \
     };                                                                                         \
     template <class T, class H>                                                                \
         requires Record<Structured<T, H>>                                                      \
