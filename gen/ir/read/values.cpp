@@ -215,7 +215,7 @@ Operand Reader::operate(Op op, std::span<const Operand> operands) {
 }
 
 Operand Reader::read_cast(const Tree& tree) {
-    const Operand operand = read_value(tree.args[0]);
+    Operand operand = read_value(tree.args[0]);
     const Form form = Form::of(*tree.type);
     if (!form.is_record()) return cast_to(tree.op, form.sort, operand);
     if (!form.is_vector()) return operand;

@@ -32,9 +32,10 @@ template <class Name, class T, class Given> struct VarName {
 template <class Name, class M, class Given>
     requires(sort_of<M>.kind == Sort::Kind::memory)
 struct VarName<Name, Declared<M>, Given> {
-    struct type : Handle<Node<Op::name, M, name_of_var, Name>>::Expr {
+    struct Carrier : Handle<Node<Op::name, M, name_of_var, Name>>::Expr {
         using cubex_declaration = TreeOf<std::remove_cvref_t<Given>>;
     };
+    using type = Carrier;
 };
 
 template <class Tree> struct IsLet : std::false_type {};

@@ -28,11 +28,12 @@ void check_dots(void (*launch)(const Stream&, View<const A>, View<const B>, View
     const auto c = tabulate<Sum>(count, [](u64 i) { return i < 4 ? std::numeric_limits<Sum>::max() : scrambled(i); });
     auto y = filled<Sum>(2 * count);
     launch(stream(), upload(a), upload(b), upload(c), y);
-    CHECK_ELEMENTS(y, tabulate<Sum>(2 * count, [&](std::size_t at) {
-                       i64 sum = at % 2 != 0 ? i64{c[at / 2]} : 0;
-                       for (std::size_t k = at / 2 * lanes; k < (at / 2 + 1) * lanes; ++k) sum += i64{a[k]} * b[k];
-                       return sum;
-                   }));
+    const auto wanted = tabulate<Sum>(2 * count, [&](std::size_t at) {
+        i64 sum = at % 2 != 0 ? i64{c[at / 2]} : 0;
+        for (std::size_t k = at / 2 * lanes; k < (at / 2 + 1) * lanes; ++k) sum += i64{a[k]} * b[k];
+        return sum;
+    });
+    CHECK_ELEMENTS(y, wanted);
 }
 
 }  // namespace
@@ -55,12 +56,13 @@ TEST_CASE("permute_bytes reads three bits of each of four nibbles") {
     const auto selectors = tabulate<u32>(1000, [](u64 i) { return scrambled(i + 2000); });
     auto y = filled<u32>(1000);
     bytes::permuted(stream(), upload(a), upload(b), upload(selectors), y);
-    CHECK_ELEMENTS(y, tabulate<u32>(1000, [&](std::size_t i) {
-                       const auto all = std::bit_cast<std::array<u8, 8>>(std::array{a[i], b[i / 2]});
-                       std::array<u8, 4> chosen{};
-                       for (u32 k = 0; k < 4; ++k) chosen[k] = all[(selectors[i] >> 4 * k) % 8];
-                       return std::bit_cast<u32>(chosen);
-                   }));
+    const auto wanted = tabulate<u32>(1000, [&](std::size_t i) {
+        const auto all = std::bit_cast<std::array<u8, 8>>(std::array{a[i], b[i / 2]});
+        std::array<u8, 4> chosen{};
+        for (u32 k = 0; k < 4; ++k) chosen[k] = all[(selectors[i] >> 4 * k) % 8];
+        return std::bit_cast<u32>(chosen);
+    });
+    CHECK_ELEMENTS(y, wanted);
 }
 
 TEST_CASE("the operations on bytes mean the same on constants and on the host") {
