@@ -89,8 +89,7 @@ int run_generator(int argc, const char* const* argv, std::initializer_list<Item>
         }
         return 0;
     } catch (const UserError& error) {
-        return report(1,
-                      error.what() + (error.statement != nullptr ? "\n    " + spell_statement(*error.statement) : ""));
+        return report(1, spell(error));
     } catch (const InternalError& error) {
         return report(2, concat("this is a bug in cubex, and not in the kernel: ", error.what()));
     } catch (const std::exception& error) {

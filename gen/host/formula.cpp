@@ -3,7 +3,6 @@
 
 #include "host/interpreter.hpp"
 #include "ir/errors.hpp"
-#include "ir/text.hpp"
 #include "passes/pipeline.hpp"
 
 namespace cubex::detail {
@@ -21,10 +20,7 @@ Formula::Formula(const Token* kernel) {
     try {
         lowered->function = gen::lower_formula(gen::read_kernel({&lowered->tree, 0}, "evaluate"));
     } catch (const gen::UserError& error) {
-        throw std::invalid_argument(
-            concat("cubex: in evaluate: ",
-                   error.what(),
-                   error.statement != nullptr ? "\n    " + gen::spell_statement(*error.statement) : ""));
+        throw std::invalid_argument("cubex: in evaluate: " + gen::spell(error));
     }
     lowered_ = lowered;
 }

@@ -130,6 +130,10 @@ inline bool is_sized_at_launch(const Inst& inst) {
     return inst.op == Op::shared && Sizing::of(inst).element_bytes != 0;
 }
 inline bool is_chosen_buffer(const Inst& inst) { return inst.op == Op::buffer && !inst.args.empty(); }
+// Whether it comes from the argument block.
+inline bool is_field(const Inst& inst) {
+    return inst.op == Op::argument || (inst.op == Op::buffer && !is_chosen_buffer(inst));
+}
 
 // The number of an add or a mul of unsigned integers whose result fits, at least wherever it is used as an index.
 inline constexpr u64 never_wraps = 1;

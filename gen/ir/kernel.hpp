@@ -89,6 +89,10 @@ struct Kernel {
         const u32 position = Slot::of(buffer).parameter;
         return position - parameters[position].index;
     }
+    // How many parameters a buffer may be, from that of its Slot on.
+    [[nodiscard]] u32 choices_for(const Inst& buffer) const {
+        return is_chosen_buffer(buffer) ? std::max(parameters[Slot::of(buffer).parameter].count, 1U) : 1;
+    }
     // Whether nothing changes this buffer while the kernel runs.
     [[nodiscard]] bool is_input(const Inst& buffer) const {
         const Slot slot = Slot::of(buffer);

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <span>
 
+#include "ir/errors.hpp"
 #include "ir/numbers.hpp"
 #include "ir/text.hpp"
 #include "ir/tree.hpp"
@@ -198,6 +199,10 @@ std::string spell_declarations(const Tree& tree) {
 std::string spell(const Tree& tree) {
     const std::string text = spell_at(tree, 0);
     return text.size() > max_spelled_length ? text.substr(0, max_spelled_length) + "..." : text;
+}
+
+std::string spell(const UserError& error) {
+    return error.what() + (error.statement != nullptr ? "\n    " + spell_statement(*error.statement) : "");
 }
 
 std::string spell(Sort sort) {

@@ -7,6 +7,7 @@
 namespace cubex::detail::gen {
 
 struct Tree;
+struct UserError;
 
 // Much as it stands in the source, and cut to a few lines. The parameters of lambdas appear as v0, v1 and so on.
 std::string spell(const Tree& tree);
@@ -19,6 +20,9 @@ std::string spell_declarations(const Tree& tree);
 
 // A statement for a message, which puts it on a line of its own, indented by four.
 inline std::string spell_statement(const Tree& tree) { return spell(tree) + spell_declarations(tree); }
+
+// What it says, and then its statement if it has one.
+std::string spell(const UserError& error);
 
 // The symbol of a binary operator, or null.
 const char* symbol(Op op);

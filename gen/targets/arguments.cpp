@@ -44,8 +44,7 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
 ArgumentBlock::ArgumentBlock(const Function& function) {
     std::map<u64, Field> used;
     walk(function.body, [&](const Inst& inst) {
-        if (inst.op == Op::argument || (inst.op == Op::buffer && !is_chosen_buffer(inst)))
-            used.insert({inst.number, {Slot::of(inst), inst.type, inst.text}});
+        if (is_field(inst)) used.insert({inst.number, {Slot::of(inst), inst.type, inst.text}});
     });
     // With the wide fields first there is no padding.
     for (const u32 size : {tensor_map_bytes, 8U, 4U}) {

@@ -36,10 +36,10 @@ Value Reader::is_choice(Value index, std::size_t choice) {
     return choice > most ? truth(false) : apply(Op::eq, {index, like(index, choice)});
 }
 
-// Zero if there is no such choice.
-Value Reader::pick(const Values& choices, Value index) {
+// If there is no such choice it is `otherwise`, or failing that zero.
+Value Reader::pick(const Values& choices, Value index, Value otherwise) {
     if (index->is_constant() && index->integer() >= 0 && index->number < choices.size()) return choices[index->number];
-    Value chosen = like(choices[0], 0);
+    Value chosen = otherwise != nullptr ? otherwise : like(choices[0], 0);
     for (std::size_t i = 0; i < choices.size(); ++i)
         chosen = apply(Op::select, {broadcast(is_choice(index, i), chosen->type.lanes), choices[i], chosen});
     return chosen;
@@ -127,9 +127,8 @@ Operand Reader::read_array(const Tree& tree) {
         const Type type = type_of(leaf.sort);
         const auto make_root = [&] {
             const Value scalars = cast(scaled(Op::mul, count, static_cast<u32>(type.lanes) * leaf.count), Elem::u32);
-            const u32 alignment = std::max(static_cast<u32>(tree.number), 16U);
-            const Sizing sizing{alignment, slot++, type.bytes() * leaf.count};
-            return emit(tree.op, type.elem, {scalars}, sized != sized_.end() ? sizing.pack() : alignment);
+            const Sizing sizing = sizing_of(tree, leaf, slot++);
+            return emit(tree.op, type.elem, {scalars}, sized != sized_.end() ? sizing.pack() : sizing.low);
         };
         const u32 stride = result.form.is_record() ? type.bytes() * leaf.count : Type(type.elem).bytes();
         result.cells.push_back(
@@ -210,7 +209,7 @@ Operand Reader::read_view(const Tree& tree) {
         cell.type = type_of(view.form.sort);
         if (cell.root->op == Op::buffer) {
             const auto from = std::span(kernel_.parameters).subspan(Slot::of(*cell.root).parameter);
-            for (Parameter& one : from.first(is_chosen_buffer(*cell.root) ? std::max(from[0].count, 1U) : 1))
+            for (Parameter& one : from.first(kernel_.choices_for(*cell.root)))
                 one.alignment = std::max(one.alignment, std::min(cell.type.bytes(), 16U));
         }
     }

@@ -21,7 +21,6 @@ Value Reader::printable(Value value, bool widest) {
 
 // Adds the scalars of a value, and gives the text that shows them.
 std::string Reader::show(const Operand& operand, std::string_view blank, Values& values) {
-    require(values.size() <= max_values, "a message may show at most ", max_values, " values, lanes included");
     if (!operand.form.is_record()) {
         require(Blank::at(std::string(blank).c_str()).suits(operand.form.sort.elem),
                 "the format ",
@@ -30,6 +29,7 @@ std::string Reader::show(const Operand& operand, std::string_view blank, Values&
                 spell(operand.form.sort));
         for (int lane = 0; lane < operand.values[0]->type.lanes; ++lane)
             values.push_back(printable(extract(operand.values[0], lane), false));
+        require(values.size() <= max_values, "a message may show at most ", max_values, " values, lanes included");
         const std::string blanks = detail::join(std::vector(operand.lanes(), blank), ", ");
         return operand.form.sort.lanes == 0 ? blanks : '[' + blanks + ']';
     }
@@ -63,8 +63,6 @@ void Reader::read_message(const Tree& tree) {
                 text += *at;
             }
         }
-        if (values.size() > max_values)
-            throw UserError(concat("a message may show at most ", max_values, " values, lanes included"), source);
         if (asserts)
             text = concat("assertion failed: ",
                           escape_braces(spell(tree.args[0])),

@@ -148,11 +148,12 @@ private:
     Operand element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked);
     Value scaled(Op op, Value value, u32 factor);
     Value is_choice(Value index, std::size_t choice);
-    Value pick(const Values& choices, Value index);
+    Value pick(const Values& choices, Value index, Value otherwise = nullptr);
     [[nodiscard]] u16 position_of(const Tree& parameter) const;
 
     // sized.cpp
     void find_sized_arrays(const Tree& tree, bool is_unrolled);
+    [[nodiscard]] Sizing sizing_of(const Tree& array, const Leaf& leaf, u32 slot) const;
     void take_shared();
     Value read_sized_count(const Tree& array);
     Operand read_whole_parameter(const Tree& tree);

@@ -56,6 +56,10 @@ void Reader::find_sized_arrays(const Tree& tree, bool is_unrolled) {
     kernel_.sizes_shared = true;
 }
 
+Sizing Reader::sizing_of(const Tree& array, const Leaf& leaf, u32 slot) const {
+    return {std::max(static_cast<u32>(array.number), 16U), slot, type_of(leaf.sort).bytes() * leaf.count};
+}
+
 void Reader::take_shared() {
     const Override sizing(is_sizing_, true);
     for (auto [array, slot] : sized_) {
@@ -64,10 +68,7 @@ void Reader::take_shared() {
         const Override as_on_device(usize_, kernel_.index());
         for (const Leaf& leaf : Form::of(*array->type->element).leaves()) {
             if (leaf.rank != 0) continue;
-            const Sizing room{std::max(static_cast<u32>(array->number), 16U),
-                              slot++,
-                              type_of(leaf.sort).bytes() * leaf.count};
-            emit(Op::take_shared, {}, {count}, room.pack());
+            emit(Op::take_shared, {}, {count}, sizing_of(*array, leaf, slot++).pack());
         }
     }
 }
@@ -110,13 +111,10 @@ Operand Reader::chosen_of_sequence(u16 first, Value index) {
     const auto all = std::span(parameters_).subspan(first, parameter.count);
     // Only a report of bounds needs this.
     bounds(index, size_constant(all.size()), intern(parameter.name), 0);
-    const auto choose = [&](const auto& part, bool zero_if_none = true) {
-        Value chosen = zero_if_none ? like(part(all[0]), 0) : part(all[0]);
-        for (std::size_t i = 0; i < all.size(); ++i) {
-            const Value one = part(all[i]);
-            chosen = apply(Op::select, {broadcast(is_choice(index, i), one->type.lanes), one, chosen});
-        }
-        return chosen;
+    const auto choose = [&](const auto& part, Value otherwise = nullptr) {
+        Values choices;
+        for (const Operand& one : all) choices.push_back(part(one));
+        return pick(choices, index, otherwise);
     };
     Operand result = all[0];
     for (std::size_t leaf = 0; leaf < result.values.size(); ++leaf)
@@ -135,7 +133,7 @@ Operand Reader::chosen_of_sequence(u16 first, Value index) {
     for (std::size_t axis = 0; axis < result.shape.size(); ++axis) {
         result.shape[axis] = choose([&](const Operand& one) { return one.shape[axis]; });
         // Strides that are all 1 then stay a constant.
-        result.strides[axis] = choose([&](const Operand& one) { return one.strides[axis]; }, false);
+        result.strides[axis] = choose([&](const Operand& one) { return one.strides[axis]; }, all[0].strides[axis]);
     }
     result.has_own_axes = parameter.is_tensor();
     return result;

@@ -153,9 +153,8 @@ private:
     }
 
     void note(const Part& part) {
-        const Parameter* const first = &parameter_of(part.root);
         u32& alignment = alignments_[part.inst->id] = ranges_.alignment_of(*part.place);
-        for (const Parameter& one : std::span(first, is_chosen_buffer(*part.root) ? std::max(first->count, 1U) : 1))
+        for (const Parameter& one : std::span(&parameter_of(part.root), kernel_.choices_for(*part.root)))
             alignment = std::min(alignment, one.alignment);
         if (!kernel_.is_input(*part.root)) return note_changing(part);
         if (access_ != Op::load || !part.may_merge()) return;

@@ -30,8 +30,7 @@ public:
         Builder fields;
         for (const Inst& inst : function.pool) {
             if (!used_[inst.id]) continue;
-            if (inst.op == Op::argument || (inst.op == Op::buffer && !is_chosen_buffer(inst)))
-                fields.emit(inst.op, inst.type, {}, inst.number, inst.text);
+            if (is_field(inst)) fields.emit(inst.op, inst.type, {}, inst.number, inst.text);
             if (!inst.is_constant()) continue;
             where_[inst.id] = reserve(1);
             constants_.push_back(inst.number);

@@ -127,7 +127,7 @@ template <class T, class Code, int rank> struct Quantization {
             Let<"group", usize> group;
             Let<"bits", u32> bits;  // a team has 2^bits units
             Let<"number", usize> number;
-            Let<"at", Line<usize, 8>> at;
+            Let<"at", Coordinates> at;
             Let<"count", usize> count;
             Let<"turn", usize> turn;
             Let<"piece", usize> piece;
@@ -170,7 +170,7 @@ template <class T, class Code, int rank> struct Quantization {
             Let<"group", usize> group;
             Let<"bits", u32> bits;  // a team has 2^bits units
             Let<"number", usize> number;
-            Let<"at", Line<usize, 8>> at;
+            Let<"at", Coordinates> at;
             Let<"count", usize> count;
             Let<"turn", usize> turn;
             Let<"piece", usize> piece;

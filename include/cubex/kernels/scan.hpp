@@ -41,7 +41,7 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
             Let<"part", usize> part;
             Let<"bits", u32> bits;  // a team has 2^bits units
             Let<"row", usize> row;
-            Let<"at", Line<usize, 8>> at;
+            Let<"at", Coordinates> at;
             Let<"turn", usize> turn;
             Let<"carry", A> carry;    // of the earlier tiles
             Let<"sum", A> sum;        // of this unit's items
@@ -93,7 +93,7 @@ struct Scan : Scanning<T, Identity, Join, Before, After, Extra...> {
             constexpr int quick_pieces = few_items == 8 && sizeof(T) < 8 ? 16 : few_items;
             constexpr int pieces = tier.general ? 4 : quick_pieces;  // loads in flight
             Let<"number", usize> number;
-            Let<"at", Line<usize, 8>> at;
+            Let<"at", Coordinates> at;
             Let<"length", usize> length;
             Let<"first", usize> first;
             Let<"values", Line<T, pieces>> values;

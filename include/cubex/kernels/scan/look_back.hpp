@@ -61,7 +61,7 @@ template <class Base, int rank, class IsExclusive, class... Extra> struct LookBa
         using Tile = typename Base::template Tile<tier.lanes, items>;
         VarOf<"tile", Tile::declared> tile;
         Let<"index", u32> index;
-        Let<"at", Line<usize, 8>> at;
+        Let<"at", Coordinates> at;
         Let<"sum", A> sum;        // of this unit's items
         Let<"before", A> before;  // of the earlier units' items
         Let<"prefix", A> prefix;  // of the earlier tiles
