@@ -194,7 +194,7 @@ constexpr auto k = kernel([](Y y) { return if_(unit_pos == 0_c, [=] { return y[0
 #endif
 
 #ifdef FOR_WITHOUT_RANGE
-// says: cubex: for_ and unroll take a range
+// says: cubex: for_ and unroll take a range(...), after a Let or before a lambda
 constexpr auto k = kernel([](Y y) { return for_(y.len(), [=](auto i) { return y[i] = 0_c; }); });
 #endif
 

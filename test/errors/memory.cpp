@@ -150,7 +150,7 @@ constexpr auto k = kernel([](Scalar<"mode", Mode> mode, Y y) { return if_(mode =
 #endif
 
 #ifdef VAR_OUTSIDE_LET
-// says: cubex: var, local, shared and scratch declare a name
+// says: cubex: var, local, shared and scratch declare a name: write var(name = value) for a Var
 constexpr auto k = kernel([](Y y) {
     auto total = var<f32>(0_c);
     return total += y[0_c];  // here
@@ -158,7 +158,7 @@ constexpr auto k = kernel([](Y y) {
 #endif
 
 #ifdef VAR_ASSIGNED_OUTSIDE_LET
-// says: cubex: var, local, shared and scratch declare a name
+// says: cubex: var, local, shared and scratch declare a name: write var(name = value) for a Var
 constexpr auto k = kernel([](Y y) {
     auto total = var<f32>(0_c);
     return total = y[0_c];  // here
@@ -166,12 +166,12 @@ constexpr auto k = kernel([](Y y) {
 #endif
 
 #ifdef VAR_IN_BLOCK
-// says: cubex: var, local, shared and scratch declare a name
+// says: cubex: var, local, shared and scratch declare a name: write var(name = value) for a Var
 constexpr auto k = kernel([](Y y) { return block(var(0_c), y[0_c] = 0_c); });
 #endif
 
 #ifdef SHARED_OUTSIDE_LET
-// says: cubex: var, local, shared and scratch declare a name
+// says: cubex: var, local, shared and scratch declare a name: write var(name = value) for a Var
 constexpr auto k = kernel([](Y y) {
     auto tile = shared<f32, 64>;
     return tile[unit_pos] = y[unit_pos];  // here
@@ -179,7 +179,7 @@ constexpr auto k = kernel([](Y y) {
 #endif
 
 #ifdef VAR_AS_BODY
-// says: cubex: var, local, shared and scratch declare a name
+// says: cubex: var, local, shared and scratch declare a name: write var(name = value) for a Var
 // errors: 2
 constexpr auto k = kernel([](Y y) { return let(y[0_c], [](auto v) { return var(v); }); });
 #endif

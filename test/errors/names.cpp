@@ -16,7 +16,7 @@ constexpr auto k = kernel([](Y y) {
 #endif
 
 #ifdef LOOP_WITHOUT_RANGE
-// says: cubex: for_ and unroll take a range
+// says: cubex: for_ and unroll take a range(...), after a Let or before a lambda
 constexpr auto k = kernel([](Y y) {
     Let<"i", usize> i;
     return for_(i, y.len(), y[i] = 0_c);  // here
