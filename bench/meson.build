@@ -26,6 +26,12 @@ if cudart.found()
     output: ['products.cubex.hpp', 'products.cubex.cpp', 'products.cubex.o'],
     command: [executable('products-gen', 'products/kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0']),
               '--targets=' + ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : [])), '@OUTPUT@'])
+  bench_sources += files('tiles/bench.cpp')
+  bench_sources += custom_target(
+    output: ['tiled.cubex.hpp', 'tiled.cubex.cpp', 'tiled.cubex.o'],
+    command: [executable('tiled-gen', 'tiles/kernels.cpp', include_directories: '../examples', dependencies: cubex_gen_dep,
+                         override_options: ['optimization=0']), '@OUTPUT@'])
+  configure_file(input: 'tiles/triton_peers.py', output: 'triton_peers.py', copy: true)
   configure_file(input: 'ops/torch_peers.py', output: 'torch_peers.py', copy: true)
   bench_needs += [cudart, cpp.find_library('rt'), cubex_ops_dep]
 endif

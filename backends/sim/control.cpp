@@ -41,6 +41,7 @@ void Machine::run_plane(u64 quantum) {
                 case Op::store: store(inst); break;
                 case Op::var: assign(inst); break;
                 case Op::multiply_add: multiply_add(inst); break;
+                case Op::multiply_arrays: multiply_arrays(inst); break;
                 case Op::asynchronously: switch_agents(static_cast<Async>(inst.number)); break;
                 case Op::commit_copies: commit(Async::copy); break;
                 case Op::wait_copies:

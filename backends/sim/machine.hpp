@@ -160,6 +160,7 @@ private:
 
     // products.cpp
     void multiply_add(const Instruction& inst);
+    void multiply_arrays(const Instruction& inst);
 
     // asynchronous.cpp
     u32 new_agent();

@@ -1,6 +1,7 @@
-// The product of two fragments.
+// The product of two fragments, or of two whole tiles.
 #include <algorithm>
 #include <cstring>
+#include <cubex/ir/tiles.hpp>
 
 #include "sim/machine.hpp"
 #include "sim/numbers.hpp"
@@ -22,7 +23,31 @@ void add_product(std::vector<u32>& sums, const std::vector<u32>& a, const std::v
     }
 }
 
+template <class Sum>
+void add_dense_product(std::byte* sums, const std::byte* a, const std::byte* b, ProductShape shape) {
+    const auto at = [](const std::byte* first, std::size_t index) {
+        Sum value{};
+        std::memcpy(&value, first + index * sizeof(Sum), sizeof(Sum));
+        return value;
+    };
+    for (std::size_t i = 0; i < std::size_t{shape.rows} * shape.columns; ++i) {
+        Sum sum = at(sums, i);
+        for (std::size_t k = 0; k < shape.depth; ++k)
+            sum += at(a, i / shape.columns * shape.depth + k) * at(b, k * shape.columns + i % shape.columns);
+        std::memcpy(sums + i * sizeof(Sum), &sum, sizeof(Sum));
+    }
+}
+
 }  // namespace
+
+void Machine::multiply_arrays(const Instruction& inst) {
+    const auto array = [&](std::size_t operand) { return plane_->locals[inst.args[operand]].data.data(); };
+    const ProductShape shape = ProductShape::of(inst.number);
+    if (inst.operand == Elem::f32) add_dense_product<f32>(array(0), array(1), array(2), shape);
+    if (inst.operand == Elem::f64) add_dense_product<f64>(array(0), array(1), array(2), shape);
+    if (inst.operand == Elem::i32) add_dense_product<u32>(array(0), array(1), array(2), shape);
+    plane_->changed = std::min(plane_->changed, code_.memories[inst.args[0]].declared);
+}
 
 void Machine::multiply_add(const Instruction& inst) {
     const FragmentShape a = FragmentShape::of(inst.number);

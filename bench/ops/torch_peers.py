@@ -10,10 +10,10 @@ from collections.abc import Callable
 torch = importlib.import_module("torch")
 
 
-def attention(length: int, size: int, causal: bool) -> Callable[[], object]:
+def attention(length: int, size: int, causal: bool, chosen: str) -> Callable[[], object]:
     q, k, v = (torch.empty(4, 32, length, size, dtype=torch.bfloat16, device="cuda").uniform_(-2, 2) for _ in range(3))
-    for other in ("flash", "mem_efficient", "math"):
-        getattr(torch.backends.cuda, f"enable_{other}_sdp")(False)
+    for kernel in ("cudnn", "flash", "mem_efficient", "math"):
+        getattr(torch.backends.cuda, f"enable_{kernel}_sdp")(kernel == chosen)
     return lambda: torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
 
 
@@ -27,14 +27,20 @@ def conv2d(side: int, channels: int) -> Callable[[], object]:
 
 
 def prepare(name: str, element: str, rows: int, columns: int) -> Callable[[], object]:
-    if name.startswith("attention"):
-        return attention(rows, columns, name == "attention_causal")
+    if name.startswith("triton_"):
+        run: Callable[[], object] = importlib.import_module("triton_peers").prepare(name, rows, columns)
+        return run
+    if name.startswith(("attention", "flash")):
+        return attention(rows, columns, name.endswith("causal"), "flash" if name.startswith("flash") else "cudnn")
     if name == "conv2d":
         return conv2d(rows, columns)
     dtype = {"f32": torch.float32, "bf16": torch.bfloat16}[element]
     x = torch.empty(rows, columns, dtype=dtype, device="cuda").uniform_(-4, 4)
     if name == "uniform":
         return lambda: x.uniform_()
+    if name == "add":
+        y, total = x.clone(), torch.empty_like(x)
+        return lambda: torch.add(x, y, out=total)
     weight = torch.empty_like(x[0]).uniform_(0.5, 2)
     bias = torch.empty_like(x[0]).uniform_(-1, 1)
     if name == "bias_gelu":

@@ -1,81 +1,14 @@
 // Matmul beside cuBLAS, and attention and convolution beside cuDNN.
 #include <cmath>
-#include <cubex/interop/cuda.hpp>
 
-#include "ops/matrix.hpp"
-#include "ops/torch_peer.hpp"
 #include "products.cubex.hpp"
-#include "products/cublas.hpp"
+#include "products/problems.hpp"
 
 namespace {
 
 using namespace bench;
 using namespace cubex;
 using State = benchmark::State;
-
-struct Sizes {
-    std::size_t rows, columns, depth;
-    bool b_by_columns = false;
-
-    [[nodiscard]] std::string name() const {
-        return std::to_string(rows) + 'x' + std::to_string(columns) + 'x' + std::to_string(depth);
-    }
-    [[nodiscard]] double teraflops() const { return 2e-12 * static_cast<double>(rows * columns * depth); }
-};
-
-template <class T> struct Product {
-    Product(const Device& on, Sizes of)
-        : device(on),
-          sizes(of),
-          a(on, {of.rows, of.depth}, -1, 1, 1),
-          b(on, of.b_by_columns ? Shape{of.columns, of.depth} : Shape{of.depth, of.columns}, -1, 1, 2),
-          c(on, {of.rows, of.columns}) {}
-
-    [[nodiscard]] Tensor<T, 2> right() const {
-        return sizes.b_by_columns ? tensor(b.flat(), {sizes.depth, sizes.columns}, {1, sizes.depth}) : b.whole();
-    }
-
-    // Of the last row, after `finish(sum, column)`.
-    bool is_right(State& state, double tolerance, const auto& finish) const {
-        const Numbers row = a.last_line(device);
-        const std::vector<T> all = b.flat().download();
-        Numbers expected(sizes.columns);
-        for (std::size_t i = 0; i < all.size(); ++i) {
-            const std::size_t k = sizes.b_by_columns ? i % sizes.depth : i / sizes.columns;
-            expected[sizes.b_by_columns ? i / sizes.depth : i % sizes.columns] += row[k] * static_cast<double>(all[i]);
-        }
-        for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = finish(expected[i], i);
-        return agree(state, c.last_line(device), expected, tolerance);
-    }
-
-    [[nodiscard]] std::optional<Contender> by_cublas(ops::Precision precision) const {
-        const auto pointer = [&](const Matrix<T>& x) { return cuda_pointer(device.stream(), x.flat()); };
-        const auto count = [](std::size_t extent) { return static_cast<int>(extent); };
-        return peer::cublas(device,
-                            {sizeof(T) == 4           ? peer::Data::f32
-                             : std::is_same_v<T, f16> ? peer::Data::f16
-                                                      : peer::Data::bf16,
-                             precision == ops::Precision::tf32 ? peer::Compute::tf32 : peer::Compute::f32,
-                             count(sizes.rows),
-                             count(sizes.columns),
-                             count(sizes.depth),
-                             sizes.b_by_columns,
-                             pointer(a),
-                             pointer(b),
-                             pointer(c)});
-    }
-
-    Device device;
-    Sizes sizes;
-    Matrix<T> a, b, c;
-};
-
-void compare(State& state, double teraflops, const Contender& ours, const char* name,
-             const std::optional<Contender>& other) {
-    if (!other) return state.SkipWithMessage(std::string("there is no ") + name);
-    state.SetLabel(name);
-    race(state, teraflops, "TFLOP/s", ours, {*other});
-}
 
 template <class T>
 void matmul(const std::string& kind, Sizes sizes, ops::Precision precision = ops::Precision::full,
@@ -116,43 +49,26 @@ void fused(State& state, const Device& device) {
 }
 
 void attention(std::size_t size, bool causal) {
-    constexpr std::size_t length = 4096;
     const std::string kind = causal ? "causal" : "full";
-    const Registered added(
-        "products/attention/" + kind + '/' + std::to_string(size),
-        is_first_cuda_card,
-        [=](State& state, const Device& device) {
-            const Shape shape{length * 4 * 32, size};
-            const Matrix<bf16> q(device, shape, -2, 2, 1);
-            const Matrix<bf16> k(device, shape, -2, 2, 2);
-            const Matrix<bf16> v(device, shape, -2, 2, 3);
-            const Matrix<bf16> output(device, shape);
-            const auto heads = [=](const Matrix<bf16>& x) { return tensor(x.flat(), {4, 32, length, size}); };
-            const auto run = [&] {
-                ops::attention(device.stream(), heads(q), heads(k), heads(v), heads(output), {.causal = causal});
-            };
-            run();
-
-            const Numbers query = q.last_line(device);
-            const Numbers keys = k.part(shape.size() - length * size, length * size);
-            const Numbers values = v.part(shape.size() - length * size, length * size);
-            Numbers expected(size);
-            double total = 0;
-            for (std::size_t first = 0; first < keys.size(); first += size) {
-                double score = 0;
-                for (std::size_t i = 0; i < size; ++i) score += query[i] * keys[first + i];
-                const double weight = std::exp(score / std::sqrt(size));
-                total += weight;
-                for (std::size_t i = 0; i < size; ++i) expected[i] += weight * values[first + i];
-            }
-            for (double& x : expected) x /= total;
-            if (!agree(state, output.last_line(device), expected, tolerance<bf16>, 10)) return;
-            compare(state,
-                    (causal ? 2e-12 : 4e-12) * static_cast<double>(shape.size() * length),
-                    on(device, run),
-                    "cuDNN",
-                    peer::torch("attention_" + kind + " bf16 " + std::to_string(length) + ' ' + std::to_string(size)));
-        });
+    const Registered added("products/attention/" + kind + '/' + std::to_string(size),
+                           is_first_cuda_card,
+                           [=](State& state, const Device& device) {
+                               const Attention x(device, size, causal);
+                               const auto heads = [=](const Matrix<bf16>& all) {
+                                   return tensor(all.flat(), {4, 32, Attention::length, size});
+                               };
+                               const auto run = [&] {
+                                   ops::attention(device.stream(),
+                                                  heads(x.q),
+                                                  heads(x.k),
+                                                  heads(x.v),
+                                                  heads(x.output),
+                                                  {.causal = causal});
+                               };
+                               run();
+                               if (x.is_right(state))
+                                   compare(state, x.teraflops(), on(device, run), "cuDNN", x.by_torch("attention"));
+                           });
 }
 
 // Of 3 x 3 taps with a padding of 1, on 256 images.

@@ -56,7 +56,7 @@ std::optional<bench::Contender> cublas(const cubex::Device& device, const Gemm& 
         const int type = static_cast<int>(gemm.data);
         multiply(handle.get(),
                  gemm.b_by_columns ? 1 : 0,
-                 0,
+                 gemm.a_by_columns ? 1 : 0,
                  gemm.columns,
                  gemm.rows,
                  gemm.depth,
@@ -66,7 +66,7 @@ std::optional<bench::Contender> cublas(const cubex::Device& device, const Gemm& 
                  gemm.b_by_columns ? gemm.depth : gemm.columns,
                  gemm.a,
                  type,
-                 gemm.depth,
+                 gemm.a_by_columns ? gemm.rows : gemm.depth,
                  &zero,
                  gemm.output,
                  type,

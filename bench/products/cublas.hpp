@@ -10,12 +10,12 @@ namespace peer {
 enum class Data : cubex::u8 { f32 = 0, f16 = 2, bf16 = 14 };
 enum class Compute : cubex::u8 { f32 = 68, tf32 = 77 };
 
-// Dense matrices, by rows but for `b` if it is said to be by columns.
+// Dense matrices, by rows but for those that are said to be by columns.
 struct Gemm {
     Data data;
     Compute compute;
     int rows, columns, depth;
-    bool b_by_columns;
+    bool a_by_columns, b_by_columns;
     const void* a;
     const void* b;
     void* output;

@@ -2,14 +2,46 @@
 
 #include "driver/images.hpp"
 #include "ir/text.hpp"
+#include "passes/tiles/lower.hpp"
 
 namespace cubex::detail::gen {
 
 namespace {
 
-bool is_for(const Kernel& kernel, const Toolchain& target) { return (kernel.flags & target.about.left_out_by) == 0; }
+bool is_for(const Kernel& kernel, const Toolchain& target) {
+    if (kernel.form && target.about.is_device && std::ranges::count(kernel.form->targets, target.about.name) == 0)
+        return false;
+    return (kernel.flags & target.about.left_out_by) == 0;
+}
 
 }  // namespace
+
+// Targets that have the same machines share their forms.
+std::vector<Kernel> ImageMaker::forms_of(Kernel kernel) {
+    std::map<std::size_t, std::vector<const Toolchain*>> alike;  // by the first of them
+    for (const auto& target : options_.targets) {
+        if (!target->about.is_device || !is_for(kernel, *target)) continue;
+        const auto first = std::ranges::find(options_.targets, target->machines(), &Toolchain::machines);
+        alike[static_cast<std::size_t>(first - options_.targets.begin())].push_back(target.get());
+    }
+    const std::string name = kernel.name;
+    const tiling::Lowerer lowerer(std::move(kernel), options_.prints_ir ? stdout : nullptr);
+    std::vector<Kernel> forms{lowerer.oracle()};
+    for (const auto& [first, targets] : alike) {
+        try {
+            for (Kernel& form : lowerer.forms(targets[0]->machines())) {
+                for (const Toolchain* target : targets) form.form.value().targets.push_back(target->about.name);
+                forms.push_back(std::move(form));
+            }
+        } catch (const Unsupported& reason) {
+            for (const Toolchain* target : targets)
+                gaps_.try_emplace({forms[0].name, target},
+                                  concat("in kernel ", name, ", ", reason.what()),
+                                  reason.statement);
+        }
+    }
+    return forms;
+}
 
 void ImageMaker::lower(Variant& variant) {
     const Kernel& kernel = variant.kernel;
@@ -69,9 +101,9 @@ void ImageMaker::require_code(Launcher& launcher) const {
 
 bool ImageMaker::runs(const Launcher& launcher, const Toolchain& target, const Unsupported*& why) const {
     return std::ranges::any_of(launcher.variants, [&](const Variant& variant) {
-        if (!is_for(variant.kernel, target) || variant.kernel.passes_on()) return false;
         const auto gap = gaps_.find({variant.kernel.name, &target});
         if (gap != gaps_.end() && why == nullptr) why = &gap->second;
+        if (!is_for(variant.kernel, target) || variant.kernel.passes_on()) return false;
         return gap == gaps_.end() &&
                std::ranges::all_of(variant.steps, [&](const Launcher& step) { return runs(step, target, why); });
     });

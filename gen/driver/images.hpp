@@ -12,6 +12,9 @@ class ImageMaker {
 public:
     explicit ImageMaker(const Options& options) : options_(options) {}
 
+    // Those of a kernel with tiles: its oracle, and then the forms for each target.
+    std::vector<Kernel> forms_of(Kernel kernel);
+
     // Gives the variant its plan and its images.
     void lower(Variant& variant);
 

@@ -27,17 +27,25 @@ public:
     // A stride that only the launch knows costs a register for each access in flight. So a kernel that has such last
     // strides comes with a twin for the usual call, in which they are all 1.
     void add_variants(const Exported& exported, const std::string& name, std::vector<Variant>& variants) {
-        Variant general = make_variant(exported, name, {});
+        Kernel kernel = read(exported, name, {});
+        if (kernel.tiling) return add_forms(std::move(kernel), variants);
+        Variant general = make_variant(std::move(kernel));
         const std::vector<Slot> strides = last_strides(general);
         if (!strides.empty())
             variants.push_back(
-                make_variant({exported.tree, exported.flags | export_for_speed}, name + "_dense", strides));
+                make_variant(read({exported.tree, exported.flags | export_for_speed}, name + "_dense", strides)));
         variants.push_back(std::move(general));
     }
 
-    Variant make_variant(Kernel read) {
+    void add_forms(Kernel kernel, std::vector<Variant>& variants) {
+        const std::string name = kernel.name;
+        for (Kernel& form : in_kernel(name, [&] { return images.forms_of(std::move(kernel)); }))
+            variants.push_back(make_variant(std::move(form)));
+    }
+
+    Variant make_variant(Kernel whole) {
         Variant variant;
-        variant.kernel = std::move(read);
+        variant.kernel = std::move(whole);
         const Kernel& kernel = variant.kernel;
         const std::string& name = kernel.name;
         in_kernel(name, [&] {
@@ -56,14 +64,14 @@ public:
     ImageMaker images;
 
 private:
-    Variant make_variant(const Exported& exported, const std::string& name, const std::vector<Slot>& unit_strides) {
-        return make_variant(in_kernel(name, [&] {
+    static Kernel read(const Exported& exported, const std::string& name, const std::vector<Slot>& unit_strides) {
+        return in_kernel(name, [&] {
             Kernel kernel = read_kernel(exported, name);
             require_mappable_tensors(kernel);
             if (kernel.is_indirect()) count_indirectly(kernel);
             if (!unit_strides.empty()) fix_strides(kernel, unit_strides);
             return kernel;
-        }));
+        });
     }
 };
 
@@ -102,7 +110,10 @@ std::vector<Launcher> make_overloads(const std::string& name, const std::vector<
 Launcher make_launcher(const std::string& name, std::vector<Kernel> kernels, const Options& options) {
     Maker maker(options);
     Launcher launcher{name, {}};
-    for (Kernel& kernel : kernels) launcher.variants.push_back(maker.make_variant(std::move(kernel)));
+    for (Kernel& kernel : kernels) {
+        kernel.tiling ? maker.add_forms(std::move(kernel), launcher.variants)
+                      : launcher.variants.push_back(maker.make_variant(std::move(kernel)));
+    }
     maker.images.require_code(launcher);
     return launcher;
 }

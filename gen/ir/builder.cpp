@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "ir/tiles.hpp"
+
 namespace cubex::detail::gen {
 
 Wide Inst::integer() const {
     const bool negative = is_signed(type.elem) && number > mask_of(type.elem) / 2;
     return negative ? Wide{number} - mask_of(type.elem) - 1 : Wide{number};
 }
+
+Function::Function(const Function& other) : Function(Rewriter().run(other)) {}
 
 Inst* Builder::emit(Op op, Type type, Values args, u64 number, const char* text) {
     Inst& inst = function.pool.emplace_back();
@@ -24,22 +28,36 @@ Value Builder::apply(Op op, const Values& args) {
     if (gives_bool(rule)) type.elem = Elem::boolean;
     if (rule == Rule::bit_count) type.elem = Elem::u32;
     if (rule == Rule::ballot || rule == Rule::match) type = {Elem::u32, 4};
-    return emit(op, type, args);
+    if (std::ranges::none_of(args, is_tile)) return emit(op, type, args);
+    return op == Op::rounded && !may_be_unrounded(args[0]) ? args[0] : map(op, type.elem, args);
+}
+
+Value Builder::map(Op op, Elem elem, const Values& args, u32 tile_function) {
+    Type type{elem, 1U, 1U};
+    for (const Value arg : args)
+        type = {elem, std::max(type.rows, arg->type.rows), std::max(type.columns, arg->type.columns)};
+    return emit(Op::tile_map, type, args, Mapping{op, tile_function}.pack());
+}
+
+Value Builder::spread(Value value, Type tile) {
+    return value->type == tile ? value : emit(Op::tile_map, tile, {value}, Mapping{Op::tile_map}.pack());
 }
 
 Value Builder::constant(Type type, u64 bits) {
     bits &= mask_of(type.elem);
     Value& known = function.constants[{type.elem, bits}];
     if (known == nullptr) known = emit(Op::constant, type.elem, {}, bits);
-    return broadcast(known, type.lanes);
+    return type.is_tile() ? spread(known, type) : broadcast(known, type.lanes);
 }
 
 Value Builder::cast(Value value, Elem elem) {
-    return value->type.elem == elem ? value : emit(Op::cast, {elem, value->type.lanes}, {value});
+    if (value->type.elem == elem) return value;
+    return is_tile(value) ? map(Op::cast, elem, {value}) : emit(Op::cast, {elem, value->type.lanes}, {value});
 }
 
 Value Builder::bit_cast(Value value, Type type) {
-    return value->type == type ? value : emit(Op::bit_cast, type, {value});
+    if (value->type == type) return value;
+    return is_tile(value) ? map(Op::bit_cast, type.elem, {value}) : emit(Op::bit_cast, type, {value});
 }
 
 Value Builder::line(const Values& lanes) {

@@ -26,7 +26,10 @@ public:
 
     Inst* emit(Op op, Type type, Values args = {}, u64 number = 0, const char* text = nullptr);
     // An operation of the table, whose type follows from its operands.
+    // This, `constant`, `cast` and `bit_cast` also take tiles.
     Value apply(Op op, const Values& args);
+    // A tile_map, in the shape to which its operands broadcast.
+    Value map(Op op, Elem elem, const Values& args, u32 tile_function = 0);
 
     Value unwrapped(Op op, Value a, Value b) { return emit(op, a->type, {a, b}, never_wraps); }
 
@@ -40,6 +43,7 @@ public:
     Value bit_cast(Value value, Type type);
     Value line(const Values& lanes);
     Value broadcast(Value value, int lanes);
+    Value spread(Value value, Type tile);
     Value extract(Value value, int lane);
     Value both(Value a, Value b);
 

@@ -1,6 +1,7 @@
 // The value IR: structured control flow over values that never change, with variables as places in memory.
 //
 // Operations on numbers take operands of one type; nothing broadcasts, and there is no usize, struct or literal.
+// Matrices and tiles have headers of their own.
 //
 //   constant                       `number` holds its bits. It is a scalar, and stands in no block
 //   input                          an operand of a polyfill
@@ -40,11 +41,19 @@ struct Tree;
 
 struct Type {
     Elem elem = Elem::none;
-    int lanes = 1;
+    int lanes = 1;  // 0 for a tile, which the passes on numbers therefore leave alone
+    u32 rows = 1;
+    u32 columns = 1;
 
     constexpr Type() = default;
     constexpr Type(Elem scalar, int width = 1) : elem(scalar), lanes(width) {}
+    constexpr Type(Elem scalar, u32 down, u32 across) : elem(scalar), lanes(0), rows(down), columns(across) {}
 
+    [[nodiscard]] constexpr bool is_tile() const { return lanes == 0; }
+    [[nodiscard]] constexpr u32 elements() const { return rows * columns; }
+    [[nodiscard]] constexpr Sort sort() const {
+        return is_tile() ? tile_sort(elem, rows, columns) : number_sort(elem, lanes == 1 ? 0 : lanes);
+    }
     [[nodiscard]] constexpr int bits() const { return bits_of(elem); }
     [[nodiscard]] constexpr u32 bytes() const { return static_cast<u32>(bits() / 8 * lanes); }
     friend constexpr auto operator<=>(const Type&, const Type&) = default;
@@ -55,7 +64,9 @@ constexpr u64 mask_of(Elem elem) { return elem == Elem::boolean ? 1 : ~0ULL >> (
 constexpr bool is_loop(Op op) { return op == Op::for_ || op == Op::unroll || op == Op::loop; }
 constexpr bool is_position(Op op) { return is_among(op, OpGroup::position); }
 constexpr bool is_shuffle(Op op) { return is_among(op, OpGroup::shuffle); }
-constexpr bool is_of_matrices(Op op) { return is_among(op, OpGroup::tile, OpGroup::fragment) || is_asynchronous(op); }
+constexpr bool is_of_matrices(Op op) {
+    return is_among(op, OpGroup::shared_tile, OpGroup::fragment) || is_asynchronous(op);
+}
 
 // Wide enough for the value of any integer.
 __extension__ using Wide = __int128;
@@ -141,6 +152,8 @@ inline constexpr u64 never_wraps = 1;
 // The number of an if_ that is a bounds check, and of a for_ whose turns may run in any order or at once.
 inline constexpr u64 guards_access = 1;
 inline constexpr u64 independent_turns = 1;
+// That of the for_ in which a persistent cube takes one position after another.
+inline constexpr u64 takes_positions = 2;
 
 // The number of a sync_cube or a sync_plane that need not order buffers.
 inline constexpr u64 orders_only_shared = 2;
@@ -176,6 +189,7 @@ struct Function {
     Value result = nullptr;  // of a polyfill
 
     Function() = default;
+    explicit Function(const Function& other);
     Function(Function&&) noexcept = default;
     Function& operator=(Function&&) noexcept = default;
 };
@@ -213,7 +227,7 @@ inline bool ends_in_jump(const Block& block) {
 
 // The variable or array that a place lies in.
 inline Value root_of(Value place) {
-    const bool within = place->op == Op::address || place->op == Op::shared_of || place->op == Op::tile;
+    const bool within = place->op == Op::address || place->op == Op::shared_of || place->op == Op::shared_tile;
     return within ? root_of(place->args[0]) : place;
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 #include <array>
 #include <cubex/ir/contract.hpp>
+#include <cubex/ir/tiles.hpp>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -56,6 +58,20 @@ struct Launch {
     std::vector<Passing> arguments;
 };
 
+// What a kernel with tiles has besides. Each form that it is lowered to is a kernel with none.
+struct Tiling {
+    Schedule schedule{};
+    bool has_units = false;  // whether the user fixed its cube, and so may speak of units
+    std::vector<std::shared_ptr<const Function>> functions{};
+};
+
+// What such a form has besides.
+struct TileForm {
+    std::vector<std::string> targets{};  // the devices' that it is for
+    bool is_serial = false;              // it has one unit, and no positions but its cube's
+    std::vector<std::string> report{};
+};
+
 struct Kernel {
     std::string name;
     u64 flags = 0;
@@ -68,6 +84,8 @@ struct Kernel {
     u32 cluster = 1;
     u32 resident = 0;
     bool sizes_shared = false;  // whether a shared array is sized at launch
+    std::optional<Tiling> tiling;
+    std::optional<TileForm> form;
     Function device;
     Function host;                             // checks the conditions and works out the extent, or runs the steps
     std::vector<Launch> launches;              // by the number of a launch instruction

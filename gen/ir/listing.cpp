@@ -15,6 +15,7 @@ public:
         const std::span<Tree> args = tree.args;
         switch (tree.op) {
             case Op::block:
+            case Op::scheduled:
             case Op::variants:
                 mark(tree, listing_.lines + 1);
                 for (Tree& arg : args) list(arg, depth);

@@ -3,6 +3,7 @@
 #include "ir/function.hpp"
 #include "ir/numbers.hpp"
 #include "ir/text.hpp"
+#include "ir/tiles.hpp"
 #include "ir/tree.hpp"
 
 namespace cubex::detail::gen {
@@ -19,7 +20,9 @@ public:
                 text += concat(name(inst),
                                ": ",
                                spell(inst->type.elem),
-                               inst->type.lanes > 1 ? concat('x', inst->type.lanes) : "",
+                               inst->type.is_tile()   ? concat('[', inst->type.rows, ", ", inst->type.columns, ']')
+                               : inst->type.lanes > 1 ? concat('x', inst->type.lanes)
+                                                      : "",
                                " = ");
             }
             text += concat(inst->precise ? "precise " : "", info(inst->op).name);
@@ -37,6 +40,7 @@ private:
         std::string words = inst.text != nullptr ? ' ' + quote(inst.text) : "";
         if (inst.op == Op::address)
             return concat(" [stride ", Step::of(inst).stride, ", offset ", Step::of(inst).offset, ']');
+        if (inst.op == Op::tile_map) return concat(" by ", info(Mapping::of(inst).op).name);
         if (inst.op == Op::argument || inst.op == Op::buffer) return words;
         return (inst.number != 0 || inst.op == Op::extract ? concat(" #", inst.number) : "") + words;
     }

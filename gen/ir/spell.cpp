@@ -4,6 +4,7 @@
 #include <bit>
 #include <cctype>
 #include <charconv>
+#include <cubex/ir/tiles.hpp>
 #include <span>
 
 #include "ir/errors.hpp"
@@ -83,13 +84,45 @@ std::string spell_definition(const Tree& tree, int depth) {
     return concat(spell_at(tree.args[0], depth + 1), " = ", spell_at(tree.args[1], depth + 1));
 }
 
+std::string spell_tile_operation(const Tree& tree, int depth) {
+    const Sort sort = tree.type->sort;
+    const std::string shape = concat('<', sort.rows(), ", ", sort.columns(), '>');
+    const auto call = [&](const std::string& name) { return concat(name, '(', spell_list(tree.args, depth), ')'); };
+    const bool is_by_rows = static_cast<Along>(tree.number) == Along::row;
+    switch (tree.op) {
+        case Op::tile_index: return concat(is_by_rows ? "column" : "row", "_index<", sort.rows() * sort.columns(), '>');
+        case Op::tile_map: return spell_at(tree.args[0], depth);
+        case Op::tile_broadcast: return call("broadcast" + shape);
+        case Op::tile_slice: return call("slice" + shape);
+        case Op::tile_stack: return call(is_by_rows ? "hstack" : "vstack");
+        case Op::tile_item: return call("item");
+        case Op::tile_dot: return call(tree.number == dot_in_tf32 ? "dot<tf32>" : "dot");
+        case Op::tile_load: return call("load" + shape);
+        case Op::tile_store: return call(tree.number == adds_atomically ? "atomic_add" : "store");
+        default: {
+            const Join how = Join::of(tree.number);
+            const bool scans = tree.op == Op::tile_scan;
+            const char* verb = how.op == Op::call  ? (scans ? "scan" : "reduce")
+                               : how.op == Op::add ? (scans ? "cumsum" : "sum")
+                                                   : info(how.op).name;
+            return concat(how.along == Along::row ? "row_" : "column_",
+                          verb,
+                          '(',
+                          spell_at(tree.args[0], depth + 1),
+                          how.op == Op::call ? ", fn)" : ")");
+        }
+    }
+}
+
 std::string spell_at(const Tree& tree, int depth) {
+    if (is_among(tree.op, Op::tile_element, Op::scheduled) && !tree.args.empty()) return spell_at(tree.args[0], depth);
     const std::span<const Tree> args = tree.args;
     const std::string name = info(tree.op).name;
     if (depth > max_depth && !args.empty() && !is_among(tree.op, Op::param, Op::name)) return "...";
     if (const char* sign = symbol(tree.op)) {
         return concat(spell_operand(args[0], depth), ' ', sign, ' ', spell_operand(args[1], depth));
     }
+    if (is_among(tree.op, OpGroup::tile, Op::tile_broadcast)) return spell_tile_operation(tree, depth);
     switch (tree.op) {
         case Op::literal: return spell_literal(*tree.type);
         case Op::constant: return spell_typed_constant(tree);
@@ -135,7 +168,8 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::storage:
             return concat(spell_operand(args[0], depth), '.', name, '(', spell_list(args.subspan(1), depth), ')');
         case Op::cast:
-        case Op::bit_cast: return concat(name, '<', spell(tree.type->sort), ">(", spell_list(args, depth), ')');
+        case Op::bit_cast:
+            return concat(name, '<', spell(element_sort(tree.type->sort)), ">(", spell_list(args, depth), ')');
         case Op::local:
         case Op::shared: {
             if (args[0].op == Op::at_launch)
@@ -208,6 +242,7 @@ std::string spell(const UserError& error) {
 std::string spell(Sort sort) {
     if (sort.is_literal()) return "a literal";
     if (sort.kind == Sort::Kind::record) return "a struct";
+    if (sort.is_tile()) return concat("Tile<", spell(sort.elem), ", ", sort.rows(), ", ", sort.columns(), '>');
     return sort.lanes == 0 ? spell(sort.elem) : concat("Line<", spell(sort.elem), ", ", sort.lanes, '>');
 }
 

@@ -1,91 +1,126 @@
-// Matrices in the value IR. All their indices are u32s.
+// Tiles in the value IR. A tile is a value whose type has rows and columns, and a variable may hold one.
 //
-//   tile(shared, first, row, column, rows, columns, height, pitch)     as Tile has them
-//   copy_async(place, value), commit_copies, wait_*                    a wait's `number` may still be pending after it
-//   fragment                       `number` is its FragmentShape. An accumulator is also an array, for `address`
-//   fragment_length(fragment)      stands only as the count of a loop that maps its elements
-//   fill_fragment(fragment, value), load_fragment(fragment, tile), cast_fragment(to, from), multiply_add(sums, a, b)
-//   store_fragment(fragment, tile, row, column)        the last two count tiles within the fragment
-//   multiply_add_async(sums, a, b)                     `a` is a fragment or a tile, and `b` a tile
-//   sync_units(name), arrive_units(name)               `number` counts the units
-//   init_barrier(place, arrivals), arrive(place, bytes), wait_phases(place, count)
-//   deliver(place, bytes)                              ends a load of a tile, where loops do it
-//   load_tile_async(tile, buffer, coordinates..., barrier), store_tile_async(tile, buffer, coordinates...)
+//   tile_index                           the numbers from 0; `number` is the Along
+//   tile_map(operands...)                as its Mapping says. Scalars, rows and columns among them broadcast
+//   tile_transpose(tile), tile_slice(tile, row, column), tile_stack(first, second), tile_item(tile), tile_dot(a, b)
+//   tile_reduce(tile, captured...), tile_scan(tile, captured...)      `number` is a Join
+//   tile_load(...), tile_store(...)      as TileAccess has them
+//   grid(extents...)                     those of over_cubes, if the device works out the same as the host
+//
+// The passes on tiles add these.
+//
+//   tile_accumulate(variable, a, b)      `number` is a Product. `a` may be a variable whose number is holds_operand
+//   tile_view(shared_tile)               the tile that lies there, which must stay until a product has read it
+//   tile_put(shared_tile, tile)          each unit writes its own elements
+//   tile_copy(shared_tile, tile_load)    the same by copy_async; the load has no other use
+//   take_stage(full, empty, counter)     waits for the next stage of a ring, and gives it; `number` is a Ring
+//   release_stage(empty, counter)        frees the oldest stage that was taken, once the products so far have ended
+//   multiply_arrays(sums, a, b)          on local arrays of one type; `number` is a ProductShape
 #pragma once
-#include <cubex/ir/fragments.hpp>
+#include <array>
+#include <bit>
+#include <cubex/ir/tiles.hpp>
 
 #include "ir/builder.hpp"
 
 namespace cubex::detail::gen {
 
-// A tensor map's coordinates are signed.
-inline constexpr u32 max_coordinate = 0x7FFF'FFFF;
+inline bool is_tile(Value value) { return value->type.is_tile(); }
+inline bool is_of_tiles(const Inst& inst) {
+    return is_among(inst.op, OpGroup::tile) || inst.type.is_tile() || (inst.op == Op::store && is_tile(inst.args[0]));
+}
 
-// A u32 of the function that is being built, so that its arithmetic can be written as arithmetic.
-class Term {
-public:
-    Term(Builder& out, Value value) : out_(&out), value_(value) {}
-    Term(Builder& out, u32 number) : Term(out, out.constant(Elem::u32, number)) {}
+struct Mapping {
+    Op op;             // on scalars; or tile_map, which only broadcasts; or call
+    u32 function = 0;  // of a call, among the kernel's. It has an input for each operand
 
-    operator Value() const { return value_; }
-    [[nodiscard]] Builder& builder() const { return *out_; }
-
-    friend Term operator+(Term a, Term b) { return a.with(Op::add, b); }
-    friend Term operator^(Term a, Term b) { return a.with(Op::bit_xor, b); }
-    friend Term operator+(Term a, u32 b) { return b == 0 ? a : a + Term(*a.out_, b); }
-    friend Term operator*(Term a, u32 b) { return b == 1 ? a : a.with(Op::mul, {*a.out_, b}); }
-    friend Term operator/(Term a, u32 b) { return b == 1 ? a : a.with(Op::native_div, {*a.out_, b}); }
-    friend Term operator%(Term a, u32 b) { return a.with(Op::native_rem, {*a.out_, b}); }
-
-private:
-    [[nodiscard]] Term with(Op op, Term other) const { return {*out_, out_->apply(op, {value_, other.value_})}; }
-
-    Builder* out_;
-    Value value_;
+    [[nodiscard]] u64 pack() const { return u64{function} << 32 | static_cast<u16>(op); }
+    static Mapping of(const Inst& map) {
+        return {static_cast<Op>(map.number & 0xFFFF), static_cast<u32>(map.number >> 32)};
+    }
 };
 
-// A part of a matrix in a shared array. All but `transposed` tell how it is stored. Its corner is a multiple of its
-// extents.
-//
-// A swizzled matrix is stored in panels of at most 128 bytes a row, one after another. Within a row, pieces of 16 bytes
-// change places by the row's number. That is what tensor maps write and asynchronous products read.
-struct Tile {
-    Value array;
-    Value first;  // the matrix's first scalar
-    Value row;
-    Value column;
-    u32 rows;
-    u32 columns;
-    u32 height;  // of the matrix
-    u32 pitch;   // its columns
-    bool swizzled = false;
-    bool transposed = false;
+inline bool is_map_by(Value value, Op op) { return value->op == Op::tile_map && Mapping::of(*value).op == op; }
 
-    static Tile of(Value tile);
+// Only a map may leave a narrow float with more than its own precision.
+inline bool may_be_unrounded(Value tile) {
+    return tile->op == Op::tile_map && !is_among(Mapping::of(*tile).op, Op::rounded, Op::cast, Op::bit_cast, Op::call);
+}
+
+inline Value transpose(Builder& out, Value tile) {
+    if (tile->op == Op::tile_transpose) return tile->args[0];
+    return out.emit(Op::tile_transpose, {tile->type.elem, tile->type.columns, tile->type.rows}, {tile});
+}
+
+// The operands of a tile_load or a tile_store. To the coordinate of the last axis each element adds its column, unless
+// that is itself a tile with columns, and likewise its row to that of the axis before. Such sums wrap around.
+struct TileAccess {
+    struct Axis {
+        Value coordinate;
+        Value extent;
+        Value stride;
+    };
+    struct Facts {
+        bool adds = false;  // atomically
+        Cache cache = Cache::usual;
+        u8 lanes = 1;      // of a row, that lie side by side, are aligned, and are all inside the edges or all outside
+        u8 row_zeros = 0;  // low bits that are clear in the last two coordinates
+        u8 column_zeros = 0;
+        bool is_of_parameter = false;  // of a whole one, by the extents and strides that it was passed with
+        bool is_turned = false;        // the last two axes are those of the tensor, but swapped
+        bool is_alone = false;         // nothing else that the cube does is ordered with it
+        bool is_multicast = false;     // all cubes of the cluster load the same
+
+        [[nodiscard]] u64 pack() const;
+        static Facts of(u64 number);
+    };
+
+    Type type;  // of the tile
+    Value root;
+    Value first;
+    std::vector<Axis> axes;
+    Value value = nullptr;  // these two of a store
+    Value guard = nullptr;
+    Facts facts{};
+
+    static TileAccess of(const Inst& inst) { return of(inst, inst.args); }
+    // With these in place of its operands.
+    static TileAccess of(const Inst& inst, const Values& args);
     Value emit(Builder& out) const;
 
-    [[nodiscard]] u32 scalar_bytes() const { return array->type.bytes(); }
-    // The scalars in a row of a panel.
-    [[nodiscard]] u32 panel() const { return swizzled ? std::min(pitch, 128 / scalar_bytes()) : pitch; }
-    // Turns what the kernel sees into what is stored, and back.
-    template <class N> [[nodiscard]] Position<N> turned(Position<N> at) const {
-        return transposed ? Position<N>{at.column, at.row} : at;
-    }
-    [[nodiscard]] Position<u32> extents() const { return turned<u32>({rows, columns}); }
-
-    // Of a scalar in the array, from where it is stored within the tile.
-    [[nodiscard]] Term index(Position<Term> stored) const;
-    // The place of `lanes` neighbours that start where the kernel sees `at`.
-    [[nodiscard]] Value place(Position<Term> at, int lanes = 1) const;
-    // What one instruction of a tensor map moves.
-    [[nodiscard]] Box box() const { return {rows, panel() * scalar_bytes(), transposed}; }
+    // The axis to which elements add their row or their column, or null if there is none.
+    [[nodiscard]] const Axis* walked(Along along) const;
+    // Whether the tile may begin before that axis does, and reach into it.
+    [[nodiscard]] bool may_straddle(Along along) const;
+    [[nodiscard]] bool gathers() const;
 };
 
-inline FragmentShape shape_of(Value fragment) { return FragmentShape::of(fragment->number); }
+// What multiplies.
+enum class Engine : u8 { scalars, fragments, warpgroups };
 
-// The coordinates among the operands of a load_tile_async or a store_tile_async.
-inline Values coordinates_of(const Inst& transfer, const Values& args) {
-    return {args.begin() + 2, args.end() - (transfer.op == Op::load_tile_async ? 1 : 0)};
+struct Product {
+    Engine engine = Engine::scalars;
+    bool overwrites = false;
+    std::array<bool, 2> is_turned{};  // whether the operand is the transpose of the factor
+    std::array<u8, 4> unused{};
+
+    [[nodiscard]] u64 pack() const { return std::bit_cast<u64>(*this); }
+    static Product of(const Inst& accumulate) { return std::bit_cast<Product>(accumulate.number); }
+};
+
+inline u32 depth_of(const Inst& accumulate) {
+    const Type b = accumulate.args[2]->type;
+    return Product::of(accumulate).is_turned[1] ? b.columns : b.rows;
 }
+
+inline constexpr u64 holds_operand = 1;
+
+struct Ring {
+    u32 stages;
+    u32 cubes;  // that fill it
+
+    [[nodiscard]] u64 pack() const { return std::bit_cast<u64>(*this); }
+    static Ring of(const Inst& inst) { return std::bit_cast<Ring>(inst.number); }
+};
 
 }  // namespace cubex::detail::gen

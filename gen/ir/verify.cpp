@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cubex/ir/rules.hpp>
+#include <cubex/ir/tiles.hpp>
 
 #include "ir/builder.hpp"
 #include "ir/errors.hpp"
@@ -8,8 +9,6 @@
 
 namespace cubex::detail::gen {
 namespace {
-
-Sort sort_of_type(Type type) { return number_sort(type.elem, type.lanes == 1 ? 0 : type.lanes); }
 
 bool is_place(Value value) { return value->op == Op::address || value->op == Op::var || value->op == Op::input; }
 bool is_array(Value value) {
@@ -25,7 +24,7 @@ bool holds(Type place, Type value) {
 bool follows_rule(const Inst& inst) {
     const Rule rule = info(inst.op).rule;
     Sort sorts[3];
-    std::transform(inst.args.begin(), inst.args.end(), sorts, [](Value arg) { return sort_of_type(arg->type); });
+    std::transform(inst.args.begin(), inst.args.end(), sorts, [](Value arg) { return arg->type.sort(); });
     const Verdict verdict = judge(inst.op, sorts, sorts + inst.args.size());
     if (verdict.fault != Fault::none) return false;
     if (rule != Rule::shuffle &&
@@ -33,13 +32,13 @@ bool follows_rule(const Inst& inst) {
         return false;
     if (rule == Rule::shift && inst.args[0]->type != inst.args[1]->type) return false;
     if (is_atomic(inst.op) && !is_place(inst.args[0])) return false;
-    return inst.op == Op::atomic_store || verdict.result == sort_of_type(inst.type);
+    return inst.op == Op::atomic_store || verdict.result == inst.type.sort();
 }
 
 bool is_well_typed(const Inst& inst) {
     const Values& args = inst.args;
     if (is_size(inst.type.elem)) return false;
-    if (info(inst.op).rule != Rule::special) return follows_rule(inst);
+    if (info(inst.op).rule != Rule::special) return !inst.type.is_tile() && follows_rule(inst);
     switch (inst.op) {
         case Op::cast:
         case Op::native_cast: return args[0]->type.lanes == inst.type.lanes;
@@ -54,6 +53,11 @@ bool is_well_typed(const Inst& inst) {
         case Op::load: return is_place(args[0]) && holds(args[0]->type, inst.type);
         case Op::copy_async:
         case Op::store: return is_place(args[0]) && holds(args[0]->type, args[1]->type);
+        case Op::tile_map:
+            return std::ranges::all_of(args, [&](Value arg) { return broadcasts(arg->type.sort(), inst.type.sort()); });
+        case Op::tile_dot:
+            return args[0]->type.columns == args[1]->type.rows &&
+                   inst.type == Type{dot_result(args[0]->type.elem), args[0]->type.rows, args[1]->type.columns};
         case Op::for_:
         case Op::unroll: return is_int(inst.type.elem) && args[0]->type == inst.type;
         case Op::if_:
@@ -94,7 +98,7 @@ public:
 private:
     static void require(bool holds, const Inst& inst, const char* what) {
         if (holds) return;
-        const auto type = [](Value value) { return value != nullptr ? spell(sort_of_type(value->type)) : "null"; };
+        const auto type = [](Value value) { return value != nullptr ? spell(value->type.sort()) : "null"; };
         throw InternalError(concat(info(inst.op).name,
                                    '(',
                                    join(inst.args, ", ", type),

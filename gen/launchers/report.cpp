@@ -1,4 +1,4 @@
-// A table of what each variant costs on each target.
+// A table of what each variant costs on each target, and then how each form of a kernel holds its tiles.
 #include <algorithm>
 
 #include "ir/text.hpp"
@@ -38,6 +38,11 @@ std::string emit_report(const KernelSet& set) {
             text += concat(i < 2 ? row[i] + gap : gap + row[i], i + 1 < row.size() ? "  " : "\n");
         }
     }
+    for_each_variant(set.launchers, [&](const Variant& variant, bool /*is_step*/) {
+        const std::optional<TileForm>& form = variant.kernel.form;
+        if (form && !form->targets.empty())
+            text += concat('\n', variant.kernel.name, ":\n  ", join(form->report, "\n  "), '\n');
+    });
     return text;
 }
 

@@ -2,8 +2,8 @@
 
 #include <cubex/ir/geometry.hpp>
 #include "ir/errors.hpp"
+#include "ir/matrices.hpp"
 #include "ir/text.hpp"
-#include "ir/tiles.hpp"
 #include "passes/passes.hpp"
 
 namespace cubex::detail::gen {
@@ -45,12 +45,7 @@ void require_modest_size(const Function& function) {
 
 // Leaves no call and no unroll.
 void flatten_control(Run& run) {
-    const auto can_unroll = [](const Inst& inst) { return inst.op == Op::unroll && inst.args[0]->is_constant(); };
-    simplify(run);
-    while (contains(run.function().body, can_unroll)) {
-        CUBEX_PASS(unroll_loops);
-        simplify(run);
-    }
+    unroll_and_simplify(run);
     require_constant_sizes(run.function());
 }
 
@@ -159,6 +154,15 @@ void require_matrix_units(const Function& function, const Lowering& lowering) {
 }
 
 }  // namespace
+
+void unroll_and_simplify(Run& run) {
+    const auto can_unroll = [](const Inst& inst) { return inst.op == Op::unroll && inst.args[0]->is_constant(); };
+    simplify(run);
+    while (contains(run.function().body, can_unroll)) {
+        CUBEX_PASS(unroll_loops);
+        simplify(run);
+    }
+}
 
 Lowered lower_device(const Kernel& kernel, const Lowering& lowering, std::vector<Message>& messages, std::FILE* trace) {
     const Target& target = lowering.target;

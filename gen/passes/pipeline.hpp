@@ -42,6 +42,9 @@ public:
     const u32 needs;  // a set of Need
 };
 
+// Needs no calls. Leaves no unroll whose count is a constant.
+void unroll_and_simplify(Run& run);
+
 // Both print the IR after each pass to `trace`, unless it is null.
 Lowered lower_device(const Kernel& kernel, const Lowering& lowering, std::vector<Message>& messages, std::FILE* trace);
 Function lower_host(const Kernel& kernel, std::FILE* trace);

@@ -8,6 +8,7 @@
 
 #include "ir/kernel.hpp"
 #include "passes/pipeline.hpp"
+#include "passes/tiles/form.hpp"
 #include "platform/host_compiler.hpp"
 #include "targets/arguments.hpp"
 
@@ -80,6 +81,9 @@ public:
 
     explicit Toolchain(Description described) : about(std::move(described)) {}
     virtual ~Toolchain() = default;
+
+    // The kinds of device for which a kernel of tiles is lowered.
+    [[nodiscard]] virtual std::vector<tiling::Machine> machines() const = 0;
 
     // The best first. Throws Unsupported if the target cannot run the kernel.
     [[nodiscard]] virtual std::vector<Image> make_images(const Request& request) const = 0;

@@ -44,7 +44,7 @@ template <class Output, class Part> constexpr auto keep(Output output, Part part
 
 template <class Kernel> constexpr bool asks_where_it_runs() {
     for (const Token& token : tokens_of<typename Kernel::cubex_kernel>.tokens) {
-        if (is_among(token.op, OpGroup::position, Op::cube_pos_cluster, Op::cluster_dim)) return true;
+        if (is_among(token.op, OpGroup::position, OpGroup::tile, Op::cube_pos_cluster, Op::cluster_dim)) return true;
     }
     return false;
 }

@@ -1,4 +1,4 @@
-// Wrong uses of tiles, fragments and Hopper's own.
+// Wrong uses of shared tiles, fragments and Hopper's own.
 
 #ifdef FRAGMENT_SHAPE
 // says: cubex: there is no such fragment. Operands are f16, bf16 or tf32 in multiples of 16 x 16
@@ -15,7 +15,7 @@ constexpr auto k = kernel(cube<32>, plane<32>, [](Y) {
 #endif
 
 #ifdef FRAGMENT_FROM_BUFFER
-// says: cubex: this takes a tile
+// says: cubex: this takes a shared tile
 constexpr auto k = kernel(cube<32>, plane<32>, [](X x) {
     return let(accumulator<f32, 16, 16>, [=](auto sums) { return load_fragment(sums, x); });  // here
 });
@@ -41,7 +41,7 @@ constexpr auto k = kernel([](N n) { return arrive(n[0_c]); });
 #endif
 
 #ifdef TILE_FROM_BUFFER
-// says: cubex: a tile is loaded from an InTensor
+// says: cubex: a shared tile is loaded from an InTensor
 constexpr auto k = kernel([](X x) {
     return let(swizzled<f32, 8, 8>, phase_barriers<1, 1>, [=](auto tile, auto full) {
         return load_tile_async(tile, full[0_c], x, 0_c);  // here

@@ -8,6 +8,7 @@
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
 #include <cubex/linear.hpp>
+#include <cubex/tiles.hpp>
 
 using namespace cubex::lang;
 

@@ -49,7 +49,7 @@ Value Reader::read_barrier(const Tree& tree, bool may_be_remote) {
 
 void Reader::read_transfer(const Tree& tree) {
     const bool loads = tree.op == Op::load_tile_async;
-    const Tile tile = read_tile(tree.args[0]);
+    const SharedTile tile = read_tile(tree.args[0]);
     require(tile.swizzled && tile.rows % 8 == 0 && tile.rows <= max_box_rows && tile.columns % tile.panel() == 0,
             "a tensor map moves a tile of a swizzled array. As it is stored, that has 8 to 256 rows, in eights, and "
             "they are whole rows or multiples of 128 bytes");
@@ -70,7 +70,7 @@ void Reader::read_transfer(const Tree& tree) {
 
 void Reader::read_async_product(const Tree& tree) {
     const auto operand = [&](const Tree& given, Role role, FragmentShape& shape) {
-        const Tile tile = read_tile(given);
+        const SharedTile tile = read_tile(given);
         const auto [rows, columns] = tile.extents();
         const u32 planes = role == Role::a ? group_planes : 1;
         shape = {role, tile.array->type.elem, rows / planes, columns};

@@ -158,7 +158,10 @@ Operand Reader::join_arms(std::size_t before, const std::vector<Exit>& exits) {
     std::vector<Sort> sorts;
     sorts.reserve(exits.size());
     for (const Exit& exit : exits) sorts.push_back(exit.value.form.sort);
-    const Verdict met = meet(sorts.data(), sorts.data() + sorts.size());
+    std::vector<Sort> elements(sorts.size());
+    std::ranges::transform(sorts, elements.begin(), element_sort);
+    const Verdict met =
+        over_tiles(meet(elements.data(), elements.data() + sorts.size()), sorts.data(), sorts.data() + sorts.size());
     // The front end refuses any use of the value of arms that do not agree.
     if (met.fault != Fault::none || met.result.kind == Sort::Kind::record) return {};
     return join(before, Form{met.result}, exits);

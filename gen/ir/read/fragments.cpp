@@ -50,8 +50,8 @@ Value Reader::read_accumulator(const Tree& tree) {
     return fragment;
 }
 
-Tile Reader::read_tile_for(const Tree& tree) {
-    const Tile tile = read_tile(tree);
+SharedTile Reader::read_tile_for(const Tree& tree) {
+    const SharedTile tile = read_tile(tree);
     require(tile.pitch * tile.scalar_bytes() % 16 == 0,
             "a fragment needs an array whose rows are a multiple of 16 bytes, and these have ",
             tile.pitch * tile.scalar_bytes());
@@ -59,7 +59,7 @@ Tile Reader::read_tile_for(const Tree& tree) {
 }
 
 void Reader::read_fragment_store(const Tree& tree) {
-    const Tile tile = read_tile_for(tree.args[0]);
+    const SharedTile tile = read_tile_for(tree.args[0]);
     const bool whole = tree.args.size() == 2;
     const Value fragment = whole ? read_fragment(tree.args[1]) : read_accumulator(tree.args[1]);
     const FragmentShape shape = shape_of(fragment);
@@ -114,7 +114,7 @@ Operand Reader::read_matrices(const Tree& tree) {
         }
         case Op::load_fragment: {
             const Value fragment = read_fragment(tree.args[0]);
-            const Tile tile = read_tile_for(tree.args[1]);
+            const SharedTile tile = read_tile_for(tree.args[1]);
             const FragmentShape shape = shape_of(fragment);
             const auto [rows, columns] = tile.extents();
             require(rows == shape.rows && columns == shape.columns,

@@ -9,6 +9,7 @@
 #include "ir/builder.hpp"
 #include "ir/errors.hpp"
 #include "ir/kernel.hpp"
+#include "ir/matrices.hpp"
 #include "ir/text.hpp"
 #include "ir/tiles.hpp"
 
@@ -73,9 +74,9 @@ struct Operand {
     Values strides{};  // of a tensor
     bool writable = false;
     bool is_barriers = false;
-    bool is_list = false;        // it stands for a whole BufferList, and has only the form of its buffers
-    bool has_own_axes = false;   // whether as_tensor gave it its shape and strides
-    std::optional<Tile> tile{};  // where its last two axes lie, unless they are plain rows
+    bool is_list = false;              // it stands for a whole BufferList, and has only the form of its buffers
+    bool has_own_axes = false;         // whether as_tensor gave it its shape and strides
+    std::optional<SharedTile> tile{};  // where its last two axes lie, unless they are plain rows
 
     [[nodiscard]] u32 lanes() const { return form.sort.lanes == 0 ? 1 : static_cast<u32>(form.sort.lanes); }
 };
@@ -133,7 +134,10 @@ private:
     Operand read_constant(const Tree& tree);
     Operand read_position(const Tree& tree);
     [[nodiscard]] Elem resolve(Elem elem) const;
-    [[nodiscard]] Type type_of(Sort sort) const { return {resolve(sort.elem), sort.lanes == 0 ? 1 : sort.lanes}; }
+    [[nodiscard]] Type type_of(Sort sort) const {
+        if (sort.is_tile()) return {resolve(sort.elem), sort.rows(), sort.columns()};
+        return {resolve(sort.elem), sort.lanes == 0 ? 1 : sort.lanes};
+    }
     static Operand number(Sort sort, Value value) { return {Operand::Kind::value, {sort}, {value}}; }
     static Operand size(Value value) { return number(number_sort(Elem::usize), value); }
     Value size_constant(u64 value) { return constant(usize_, value); }
@@ -163,23 +167,31 @@ private:
     Operand chosen_of_list(u16 position, Value index);
     Value list_length(u16 position);
 
-    // tiles.cpp
-    Tile tiling(const Operand& memory);
+    // shared_tiles.cpp
+    SharedTile tiling(const Operand& memory);
     Operand read_tile_of(const Tree& tree);
     Operand read_transposed(const Tree& tree);
     Operand view_tile(Operand tile, const Form& form);
     Operand tile_element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked);
-    Tile read_tile(const Tree& tree);
+    SharedTile read_tile(const Tree& tree);
     Term read_term(const Tree& tree) { return {*this, cast(as_index(read_value(tree)), Elem::u32)}; }
     Term read_below(const Tree& tree, u32 count, const std::string& what);
     void read_copy(const Tree& tree);
+
+    // tiles.cpp
+    Operand read_tile_operation(const Tree& tree);
+    Value read_tile_access(const Tree& tree);
+    TileAccess::Axis read_tile_axis(const Tree& coordinate, Value extent, Value stride);
+    Value read_tile_join(const Tree& tree);
+    Operand read_tile_element(const Tree& tree);
+    u32 read_tile_function(const Tree& call, Sort result, Values& operands);
 
     // fragments.cpp
     Operand read_matrices(const Tree& tree);
     Operand declare_fragment(const Tree& tree);
     Value read_fragment(const Tree& tree) { return read(tree).cells[0].root; }
     Value read_accumulator(const Tree& tree);
-    Tile read_tile_for(const Tree& tree);
+    SharedTile read_tile_for(const Tree& tree);
     void read_fragment_store(const Tree& tree);
     void read_fragment_cast(const Tree& tree);
     void require_product(FragmentShape sums, FragmentShape a, FragmentShape b) const;
@@ -278,6 +290,8 @@ private:
     u32 sized_slots_ = 0;
     bool is_sizing_ = false;  // whether the host is working out one of their counts
     std::vector<Exit>* returns_ = nullptr;
+    Block* outside_elements_ = nullptr;     // while a fn on the elements of tiles is read: where its call stands
+    Values* mapped_tiles_ = nullptr;        // and those tiles
     int loops_ = 0;                         // around this place, within its fn
     const Inst* barriers_ready_ = nullptr;  // the sync that ends the latest declaration of phase_barriers
 };

@@ -74,6 +74,8 @@ void gather_facts(const Tree& condition, std::vector<const Tree*>& facts) {
     }
 }
 
+bool has_tiles(const Tree& tree) { return tree.type->sort.is_tile() || std::ranges::any_of(tree.args, has_tiles); }
+
 void require_no_later_variants(const Tree& group) {
     if (group.number == export_later_variants) throw UserError("later_variants stands only by itself, in a launch");
 }
@@ -160,6 +162,7 @@ Kernel read_kernel(const Exported& exported, std::string name) {
     kernel.cluster = std::max<u32>(options.cluster, 1);
     kernel.resident = options.resident;
     if (tree.op == Op::steps) kernel.geometry = Geometry::steps;
+    if (tree.op != Op::steps && has_tiles(tree)) kernel.tiling = {.has_units = kernel.units() != 0};
     kernel.host = Reader(kernel, Reader::Side::host).read_root(tree);
     if (tree.op != Op::steps) kernel.device = Reader(kernel, Reader::Side::device).read_root(tree);
     return kernel;
@@ -198,7 +201,11 @@ Function Reader::read_polyfill(const Tree& root) {
 void Reader::read_outermost(const Tree& tree) {
     const Override at(source, &tree);
     const bool steps = kernel_.geometry == Geometry::steps;
-    if (tree.op == Op::when || tree.op == Op::expects) {
+    if (tree.op == Op::scheduled) {
+        if (!kernel_.tiling) throw UserError("a schedule is for a kernel with tiles, and this has none");
+        kernel_.tiling->schedule = Schedule::of(tree.number);
+        read_outermost(tree.args[0]);
+    } else if (tree.op == Op::when || tree.op == Op::expects) {
         read_condition(tree);
         read_outermost(tree.args[1]);
     } else if (!steps && (tree.op == Op::over || tree.op == Op::over_cubes)) {
@@ -230,6 +237,7 @@ void Reader::read_extent(const Tree& tree) {
     kernel_.geometry = units ? Geometry::units : Geometry::cubes;
     if (units && kernel_.cluster > 1)
         throw UserError("a kernel with clusters runs whole cubes: use over_cubes", source);
+    if (units && kernel_.tiling) throw UserError("a whole cube holds a tile: use over_cubes", source);
     kernel_.axes = static_cast<int>(axes);
     if (kernel_.units() == 0) kernel_.cube = default_cubes[units ? axes - 1 : 0];
 
@@ -241,6 +249,8 @@ void Reader::read_extent(const Tree& tree) {
     }
 
     // The device takes the extent that the host worked out, and needs its own only to prove things about the index.
+    const auto agrees = [](const Tree& extent) { return agrees_if_it_fits(extent.args[0]); };
+    if (kernel_.tiling && std::ranges::all_of(std::span(tree.args).first(axes), agrees)) emit(Op::grid, {}, extents);
     Values positions;
     Value active = truth(true);
     for (u16 axis = 0; axis < 3; ++axis) {
@@ -255,7 +265,7 @@ void Reader::read_extent(const Tree& tree) {
     if_(active, [&] {
         const Scope scope(*this);
         for (std::size_t axis = 0; axis < axes; ++axis) {
-            if (agrees_if_it_fits(tree.args[axis].args[0])) assume(Op::lt, positions[axis], extents[axis]);
+            if (agrees(tree.args[axis])) assume(Op::lt, positions[axis], extents[axis]);
             bind_index(is_binder(tree) ? nullptr : &tree.args[axis].args[1], tree.number + axis, size(positions[axis]));
         }
         read_for_effect(tree.args.back());
@@ -268,18 +278,20 @@ void Reader::refuse_on_host(const Tree& tree) const {
                           (is_position(op) && op != Op::device_cores && !(op == Op::cube_dim && is_sizing_)) ||
                           is_among(op,
                                    OpGroup::barrier,
+                                   OpGroup::tile,
+                                   Op::tile_broadcast,
                                    Op::shared,
                                    Op::print_,
                                    Op::assert_,
                                    Op::cube_pos_cluster,
                                    Op::cluster_dim,
                                    Op::phase_barriers);
-    if (!of_units) return;
+    if (!of_units && !tree.type->sort.is_tile()) return;
     throw UserError(
         concat(is_sizing_ ? "the launcher works out the count of shared_sized from the arguments, so it cannot use "
                           : "an extent, a condition and the body of steps run on the host and depend only on "
                             "arguments, so they cannot use ",
-               info(op).name,
+               tree.type->sort.is_tile() || is_among(op, OpGroup::tile) ? "tiles" : info(op).name,
                op == Op::assert_ ? "; use expects" : ""),
         source);
 }

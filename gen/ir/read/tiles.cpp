@@ -1,115 +1,191 @@
-// Tiles of shared arrays, their elements, and copies into shared memory.
+// Operations on tiles, and the fns that are applied to their elements.
 #include "ir/read/reader.hpp"
 
 namespace cubex::detail::gen {
+namespace {
 
-// A plain array is one tile for each of its matrices.
-Tile Reader::tiling(const Operand& memory) {
-    const Value array = memory.cells[0].root;
-    require(array->op == Op::shared, "a tile lies in a shared array of this cube");
-    if (memory.tile) return *memory.tile;
-    const auto rows = static_cast<u32>(memory.extents.end()[-2]->number);
-    const auto columns = static_cast<u32>(memory.extents.back()->number);
-    const Term zero(*this, 0U);
-    return {array, zero, zero, zero, rows, columns, rows, columns};
-}
+// A coordinate from which no tile reaches any tensor.
+constexpr u32 far_outside = 0 - u32{max_tile_side};
 
-// One that is too large is a mistake, which the simulator reports. A device takes the last, and so stays in bounds.
-Term Reader::read_below(const Tree& tree, u32 count, const std::string& what) {
-    const Value given = as_index(read_value(tree));
-    require(!given->is_constant() || given->number < count, "there are only ", count, ' ', what);
-    bounds(given, size_constant(count), intern("the " + what), access_unchecked);
-    return {*this, apply(Op::min, {cast(given, Elem::u32), Term(*this, count - 1)})};
-}
-
-Operand Reader::read_tile_of(const Tree& tree) {
-    Operand view = read(tree.args[0]);
-    Tile tile = tiling(view);
-    const std::size_t leading = view.extents.size() - 2;
-    Term matrix(*this, 0U);
-    for (std::size_t axis = 0; axis < leading; ++axis) {
-        const auto count = static_cast<u32>(view.extents[axis]->number);
-        matrix = matrix * count + read_below(tree.args[axis + 1], count, concat("matrices along axis ", axis));
+// Makes a function of the instructions that work out one element. What they take from outside becomes more inputs.
+class Outliner : public Rewriter {
+public:
+    Outliner(Builder& reader, const Kernel& kernel, Values& operands)
+        : reader_(reader), kernel_(kernel), operands_(operands) {
+        values_.assign(reader.function.pool.size(), nullptr);
     }
-    tile.first = Term(*this, tile.first) + matrix * (tile.height * tile.pitch);
 
-    const Position<u32> wanted{static_cast<u32>(tree.number >> 32), static_cast<u32>(tree.number)};
-    const Position<u32> whole = tile.extents();
-    const Position<u32> matrix_extents = tile.turned<u32>({tile.height, tile.pitch});
-    const auto corner = [&](std::size_t operand, u32 part, u32 all, u32 in_matrix, const char* way) {
-        require(part <= all && (all % part == 0 || all == in_matrix),
-                "tiles of ",
-                wanted.row,
-                " x ",
-                wanted.column,
-                " do not divide one of ",
-                whole.row,
-                " x ",
-                whole.column);
-        return read_below(tree.args[leading + operand], all / part, concat("tiles ", way)) * part;
-    };
-    const Position<Term> at =
-        tile.turned<Term>({corner(1, wanted.row, whole.row, matrix_extents.row, "down"),
-                           corner(2, wanted.column, whole.column, matrix_extents.column, "across")});
-    tile.row = Term(*this, tile.row) + at.row;
-    tile.column = Term(*this, tile.column) + at.column;
-    tile.rows = tile.turned(wanted).row;
-    tile.columns = tile.turned(wanted).column;
-
-    view.tile = tile;
-    view.name = "a tile";
-    view.extents = {size_constant(wanted.row), size_constant(wanted.column)};
-    return view;
-}
-
-Operand Reader::read_transposed(const Tree& tree) {
-    Operand view = read(tree.args[0]);
-    view.tile = tiling(view);
-    view.tile->transposed = !view.tile->transposed;
-    std::swap(view.extents[0], view.extents[1]);
-    return view;
-}
-
-Operand Reader::view_tile(Operand tile, const Form& form) {
-    tile.form = form;
-    const Type type = tile.cells[0].type = type_of(form.sort);
-    if (tile.lanes() == 1 && tile.tile->transposed) return tile;
-    require(!tile.tile->transposed, "the lines of a tile run along its stored rows: take them before transposing it");
-    require(tile.tile->columns % tile.lanes() == 0 && (!tile.tile->swizzled || type.bytes() <= 16),
-            "lines must divide the rows of a tile, and in a swizzled one have at most 16 bytes");
-    tile.extents.back() = size_constant(tile.tile->columns / tile.lanes());
-    return tile;
-}
-
-Operand Reader::tile_element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked) {
-    Tile tile = *memory.tile;
-    Value guard = truth(true);
-    std::vector<Term> at;
-    for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
-        const Value given = as_index(coordinates[axis]);
-        const char* name = intern(concat("axis ", axis, " of ", memory.name));
-        guard = both(guard, bounds(given, memory.extents[axis], name, unchecked));
-        at.emplace_back(*this, cast(given, Elem::u32));
+    Function outline(const Block& body, Value result) {
+        rewrite_block(body);
+        function.result = get(result);
+        function.body.insert(function.body.begin(), inputs_.begin(), inputs_.end());
+        return std::move(function);
     }
-    u32 span = tile.height * tile.pitch;
-    for (std::size_t axis = at.size() - 2; axis-- > 0;) {
-        tile.first = Term(*this, tile.first) + at[axis] * span;
-        span *= static_cast<u32>(memory.extents[axis]->number);
+
+private:
+    Value capture(Value outer) {
+        if (is_tile(outer)) refuse("use a tile that is not one of its arguments");
+        const Override at(block, &inputs_);
+        operands_.push_back(outer);
+        return emit(Op::input, outer->type, {}, operands_.size() - 1);
     }
-    Operand place{Operand::Kind::place, memory.form, {}, memory.cells};
-    place.cells[0].index = cast(tile.index(tile.turned<Term>({at.end()[-2], at.back() * memory.lanes()})), usize_);
-    place.cells[0].guard = guard;
-    return place;
+
+    Value get(Value old) override {
+        if (!old->is_constant() && values_[old->id] == nullptr) values_[old->id] = capture(old);
+        return Rewriter::get(old);
+    }
+
+    [[nodiscard]] bool is_own(Value place) const {
+        const Value made = values_[root_of(place)->id];
+        return made != nullptr && made->op != Op::input && made->op != Op::buffer;
+    }
+
+    [[noreturn]] void refuse(const char* what) const {
+        throw UserError(concat("this fn is applied to each element of a tile, and so cannot ", what), source);
+    }
+
+    Value rewrite(const Inst& old) override {
+        if (is_of_tiles(old)) refuse("use a tile that is not one of its arguments");
+        if (is_position(old.op) || (old.op == Op::load && old.args[0]->op == Op::var && !is_own(old.args[0])))
+            return capture(reader_.emit(old.op, old.type, old.args, old.number));
+        if (old.op == Op::load && !is_own(old.args[0])) {
+            const Value root = root_of(old.args[0]);
+            if (root->op != Op::table && (root->op != Op::buffer || !kernel_.is_input(*root)))
+                refuse("read an array that may change: only an In or a table");
+        }
+        const Effect effect = info(old.op).effect;
+        const bool is_flow =
+            !old.regions.empty() || is_among(old.op, Op::assume, Op::break_, Op::continue_, Op::return_);
+        const bool is_inside = old.op == Op::store ? is_own(old.args[0])
+                                                   : is_flow || effect == Effect::pure ||
+                                                         is_among(old.op, Op::load, Op::var, Op::local, Op::input);
+        if (!is_inside) refuse("have an effect, or involve other units");
+        return copy(old);
+    }
+
+    Builder& reader_;
+    const Kernel& kernel_;
+    Values& operands_;
+    Block inputs_;
+};
+
+}  // namespace
+
+// An argument is evaluated once, outside the fn.
+Operand Reader::read_tile_element(const Tree& tree) {
+    const Sort sort = tree.type->sort;
+    if (tree.args.empty()) return number(sort, emit(Op::input, type_of(sort), {}, tree.number));
+    Operand given;
+    inside(*outside_elements_, [&] { given = read_value(tree.args[0]); });
+    if (!given.form.sort.is_tile()) return given;
+    mapped_tiles_->push_back(given.values[0]);
+    return number(sort, emit(Op::input, type_of(sort), {}, mapped_tiles_->size() - 1));
 }
 
-Tile Reader::read_tile(const Tree& tree) { return tiling(read(tree)); }
+u32 Reader::read_tile_function(const Tree& call, Sort result, Values& operands) {
+    const Override outside(outside_elements_, block);
+    const Override tiles(mapped_tiles_, &operands);
+    Block body;
+    Value value = nullptr;
+    inside(body, [&] {
+        value = convert(read_value(call), result);
+        if (is_narrow_float(result.elem)) value = apply(Op::rounded, {value});
+    });
+    auto& functions = kernel_.tiling.value().functions;
+    functions.push_back(std::make_shared<const Function>(Outliner(*this, kernel_, operands).outline(body, value)));
+    return static_cast<u32>(functions.size() - 1);
+}
 
-void Reader::read_copy(const Tree& tree) {
-    const Operand place = read(tree.args[0]);
-    require(place.cells[0].root->op == Op::shared, "copy_async stores in a shared array of this cube");
-    const Values values = convert_all(read_value(tree.args[1]), place.form);
-    for (std::size_t leaf = 0; leaf < values.size(); ++leaf)
-        emit(Op::copy_async, {}, {place_of(place.cells[leaf]), values[leaf]});
+// Narrow floats are summed in f32.
+Value Reader::read_tile_join(const Tree& tree) {
+    Join how = Join::of(tree.number);
+    Type type = type_of(tree.type->sort);
+    const Elem elem = type.elem;
+    if (how.op == Op::add && is_narrow_float(elem)) type.elem = Elem::f32;
+    const Value tile = cast(read_value(tree.args[0]).values[0], type.elem);
+    Values operands{nullptr, tile};
+    if (how.op == Op::call) how.function = read_tile_function(tree.args[1], element_sort(tree.type->sort), operands);
+    return cast(emit(tree.op, type, {operands.begin() + 1, operands.end()}, how.pack()), elem);
+}
+
+TileAccess::Axis Reader::read_tile_axis(const Tree& coordinate, Value extent, Value stride) {
+    const Operand operand = read_value(coordinate);
+    const Sort literal = operand.form.sort;
+    Value given = operand.kind != Operand::Kind::literal
+                      ? operand.values[0]
+                      : convert(operand, number_sort(literal.negative ? Elem::isize : Elem::usize));
+    const Elem elem = given->type.elem;
+    if (bits_of(elem) > bits_of(usize_)) {
+        // Those that fit lie from -2^31 up to 2^32.
+        const u64 below = is_signed(elem) ? 1ULL << 31 : 0;
+        const Value fits = apply(Op::lt,
+                                 {cast(apply(Op::add, {given, constant(elem, below)}), Elem::u64),
+                                  constant(Elem::u64, below + (1ULL << 32))});
+        given = apply(Op::select, {fits, given, constant(elem, far_outside)});
+    }
+    // As an unsigned number a negative coordinate is huge, but so may an extent be.
+    if (is_signed(elem) && usize_ == Elem::u32) extent = apply(Op::min, {extent, size_constant(1U << 31)});
+    return {cast(given, usize_), extent, stride};
+}
+
+Value Reader::read_tile_access(const Tree& tree) {
+    const bool stores = tree.op == Op::tile_store;
+    const std::span<const Tree> args = std::span(tree.args).subspan(stores ? 1 : 0);
+    Value value = stores ? read_value(tree.args[0]).values[0] : nullptr;
+    const Operand memory = read(args[0]);
+    const Cell& cell = memory.cells[0];
+    require(is_among(cell.root->op, Op::buffer, Op::shared, Op::table) && !memory.tile && !memory.is_barriers,
+            "a tile is loaded from a tensor, a buffer, a table or a plain shared array of this cube, and ",
+            memory.name,
+            " is none of those");
+
+    Values strides = memory.strides;
+    if (strides.empty()) {
+        strides.assign(memory.extents.size(), size_constant(1));
+        for (std::size_t axis = strides.size() - 1; axis > 0; --axis)
+            strides[axis - 1] = apply(Op::mul, {strides[axis], memory.extents[axis]});
+    }
+    TileAccess access{type_of(tree.type->sort),
+                      cell.root,
+                      memory.first != nullptr ? memory.first : size_constant(0),
+                      {}};
+    for (std::size_t axis = 0; axis < strides.size(); ++axis)
+        access.axes.push_back(read_tile_axis(args[axis + 1], memory.extents[axis], strides[axis]));
+    access.facts.cache = cell.cache;
+    access.facts.is_of_parameter =
+        is_field(*cell.root) && memory.first == nullptr &&
+        kernel_.parameters[Slot::of(*cell.root).parameter].is_tensor() == !memory.shape.empty();
+    if (stores) {
+        if (strides.size() == 1 && value->type.rows > 1 && !access.gathers()) value = transpose(*this, value);
+        access.value = cast(value, cell.type.elem);
+        access.guard = truth(true);
+        access.facts.adds = tree.number == adds_atomically;
+    }
+    return access.emit(*this);
+}
+
+Operand Reader::read_tile_operation(const Tree& tree) {
+    const Sort sort = tree.type->sort;
+    const auto tile = [&](std::size_t operand) { return read_value(tree.args[operand]).values[0]; };
+    switch (tree.op) {
+        case Op::tile_store: read_tile_access(tree); return {};
+        case Op::tile_load: return number(sort, read_tile_access(tree));
+        case Op::transposed: return number(sort, transpose(*this, tile(0)));
+        case Op::tile_broadcast: return number(sort, convert(read_value(tree.args[0]), sort));
+        case Op::tile_reduce:
+        case Op::tile_scan: return number(sort, read_tile_join(tree));
+        case Op::tile_slice:
+            return number(sort,
+                          emit(tree.op,
+                               type_of(sort),
+                               {tile(0), read_as(tree.args[1], Elem::usize), read_as(tree.args[2], Elem::usize)}));
+        case Op::tile_map: {
+            Values operands;
+            const u32 index = read_tile_function(tree.args[0], element_sort(sort), operands);
+            return number(sort, map(Op::call, resolve(sort.elem), operands, index));
+        }
+        default: return read_operation(tree);
+    }
 }
 
 }  // namespace cubex::detail::gen

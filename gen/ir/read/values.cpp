@@ -15,7 +15,9 @@ Operand Reader::read(const Tree& tree) {
         return {};
     }
     if (is_among(tree.op, OpGroup::fragment)) return read_matrices(tree);
+    if (is_among(tree.op, OpGroup::tile, Op::tile_broadcast)) return read_tile_operation(tree);
     switch (tree.op) {
+        case Op::tile_element: return read_tile_element(tree);
         case Op::literal: return {Operand::Kind::literal, Form::of(*tree.type)};
         case Op::constant: return tree.args.empty() ? read_constant(tree) : read_bytes(tree);
         case Op::param: return read_whole_parameter(tree);
@@ -59,7 +61,7 @@ Operand Reader::read(const Tree& tree) {
         case Op::table: return read_table(tree);
         case Op::shared_of: return read_shared_of(tree);
         case Op::tile_of: return read_tile_of(tree);
-        case Op::transposed: return read_transposed(tree);
+        case Op::transposed: return tree.type->sort.is_tile() ? read_tile_operation(tree) : read_transposed(tree);
         case Op::copy_async: read_copy(tree); return {};
         case Op::fragment_row:
         case Op::fragment_column: return read_matrices(tree);
@@ -162,7 +164,8 @@ Value Reader::convert(const Operand& operand, Sort sort) {
     const Type type = type_of(sort);
     if (operand.kind == Operand::Kind::literal)
         return constant(type, encode_literal(*operand.form.info, type.elem, source));
-    return broadcast(cast(operand.values[0], type.elem), type.lanes);
+    const Value value = cast(operand.values[0], type.elem);
+    return type.is_tile() ? spread(value, type) : is_tile(value) ? value : broadcast(value, type.lanes);
 }
 
 Values Reader::convert_all(const Operand& operand, const Form& form) {

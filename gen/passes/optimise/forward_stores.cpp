@@ -21,7 +21,9 @@ private:
             if (held == nullptr) return copy(old);
             return is_narrow_float(old.type.elem) ? apply(Op::rounded, {held}) : held;
         }
-        if (old.op == Op::store && old.args[0]->op == Op::var) held_[old.args[0]->id] = get(old.args[1]);
+        // A variable of a tile is where its products accumulate.
+        if (old.op == Op::store && old.args[0]->op == Op::var && !old.args[0]->type.is_tile())
+            held_[old.args[0]->id] = get(old.args[1]);
         if (is_loop(old.op)) forget_stored(old.regions[0]);
         return copy(old);
     }

@@ -8,6 +8,7 @@ class ArraySplitter : public Rewriter {
 public:
     ArraySplitter(const Function& old, bool clears) : clears_(clears), kept_(old.pool.size()) {
         walk(old.body, [&](const Inst& inst) {
+            for (const Value arg : inst.args) kept_[arg->id] = kept_[arg->id] || inst.op == Op::multiply_arrays;
             if (inst.op != Op::address || inst.args[0]->op != Op::local) return;
             if (!inst.args[1]->is_constant()) kept_[inst.args[0]->id] = true;
             variables_[inst.args[0]->id][inst.args[1]->number] = nullptr;

@@ -84,6 +84,55 @@ template <bool alone, class T, class Next> INLINE T update(T& place, Next next) 
 }
 )text";
 
+// A block of sums stays in registers while a panel of `b`, packed so that it is dense, passes by.
+constexpr const char* products = R"text(
+#if defined(__AVX512F__)
+constexpr u64 vector_bytes = 64, block_rows = 8;
+#elif defined(__AVX__)
+constexpr u64 vector_bytes = 32, block_rows = 6;
+#else
+constexpr u64 vector_bytes = 16, block_rows = 6;
+#endif
+
+template <u64 rows, u64 vectors, u64 lanes, u64 columns, u64 depth, u64 count, class T>
+INLINE void multiply_block(T* __restrict sums, const T* __restrict a, const T* __restrict panel) {
+#ifdef __clang__
+#pragma clang fp contract(fast)
+#endif
+    typedef T Vector __attribute__((vector_size(lanes * sizeof(T)), aligned(sizeof(T))));
+    Vector held[rows * vectors];
+#pragma GCC unroll 32
+    for (u64 i = 0; i < rows * vectors; ++i) held[i] = *(Vector*)&sums[i / vectors * columns + i % vectors * lanes];
+#pragma GCC unroll 4
+    for (u64 k = 0; k < count; ++k) {
+#pragma GCC unroll 32
+        for (u64 i = 0; i < rows * vectors; ++i)
+            held[i] += a[i / vectors * depth + k] * ((const Vector*)panel)[k * vectors + i % vectors];
+    }
+#pragma GCC unroll 32
+    for (u64 i = 0; i < rows * vectors; ++i) *(Vector*)&sums[i / vectors * columns + i % vectors * lanes] = held[i];
+}
+
+// The columns from `done` on, and the depth from `first`.
+template <u64 rows, u64 columns, u64 depth, class T, u64 lanes = vector_bytes / sizeof(T), u64 done = 0, u64 first = 0>
+[[gnu::noinline, gnu::optimize("O2", "fp-contract=fast")]]
+void multiply(T* __restrict sums, const T* __restrict a, const T* __restrict b) {
+    constexpr u64 vectors = columns - done >= 2 * lanes ? 2 : 1, width = vectors * lanes;
+    constexpr u64 end = done + (columns - done) / width * width, rest = rows % block_rows;
+    constexpr u64 count = depth - first < 256 ? depth - first : 256;
+    alignas(64) T panel[count * width];
+    for (u64 j = done; j < end; j += width) {
+        for (u64 k = 0; k < count; ++k) __builtin_memcpy(&panel[k * width], &b[(first + k) * columns + j], width * sizeof(T));
+        for (u64 i = 0; i < rows - rest; i += block_rows)
+            multiply_block<block_rows, vectors, lanes, columns, depth, count>(&sums[i * columns + j], &a[i * depth + first], panel);
+        if constexpr (rest != 0)
+            multiply_block<rest, vectors, lanes, columns, depth, count>(&sums[(rows - rest) * columns + j], &a[(rows - rest) * depth + first], panel);
+    }
+    if constexpr (end < columns) multiply<rows, columns, depth, T, columns - end < lanes ? lanes / 2 : lanes, end, first>(sums, a, b);
+    else if constexpr (first + count < depth) multiply<rows, columns, depth, T, vector_bytes / sizeof(T), 0, first + count>(sums, a, b);
+}
+)text";
+
 u64 rounded_up(u64 bytes, u64 multiple) { return (bytes + multiple - 1) / multiple * multiple; }
 
 class CpuPrinter : public CppPrinter {
@@ -102,6 +151,7 @@ public:
         return {
             concat(
                 prelude,
+                contains(top_, Op::multiply_arrays) ? products : "",
                 "struct Arguments {\n",
                 fields,
                 "};\n\nstruct Frame {\n",
@@ -162,6 +212,26 @@ private:
                       ">(@0, @1, @2)");
     }
 
+    // Sums of i32 wrap around, as those of u32 do.
+    void print_product(const Inst& inst) {
+        const ProductShape shape = ProductShape::of(inst.number);
+        const char* type = is_int(inst.args[0]->type.elem) ? "u32" : spell(inst.args[0]->type.elem);
+        statement(inst,
+                  concat("multiply<",
+                         shape.rows,
+                         ", ",
+                         shape.columns,
+                         ", ",
+                         shape.depth,
+                         ">((",
+                         type,
+                         "*)@0, (",
+                         type,
+                         "*)@1, (",
+                         type,
+                         "*)@2)"));
+    }
+
     void print_frame_array(const Inst& inst) {
         const std::string name = fresh(inst, "each");
         const u64 count = inst.args[0]->number;
@@ -187,6 +257,8 @@ private:
             case Op::pointer: return define(inst, "u64(@0)");
             case Op::cube_dim: return define(inst, concat("cube_dim[", inst.number, ']'));
             case Op::native_cube_pos: return define(inst, concat("cube_pos[", inst.number, ']'));
+            case Op::multiply_arrays: return print_product(inst);
+            case Op::assume_uniform: return define(inst, "$0");
             case Op::combine_planes: return print_combination(inst);
             case Op::min:
             case Op::max: return define(inst, concat(info(inst.op).name, "<$T>(@0, @1)"));

@@ -30,9 +30,9 @@ bool is_independent(const std::vector<const Inst*>& body, const Kernel& kernel) 
     std::map<u32, std::set<Value>> families;
     const auto may_be_another = [&](Value root) {
         if (root->op != Op::buffer || Slot::of(*root).source != Source::address || kernel.is_input(*root)) return false;
-        std::set<Value>& family = families[kernel.family_of(*root)];
-        family.insert(root);
-        return family.size() > 1 && std::ranges::any_of(family, [](Value one) { return is_chosen_buffer(*one); });
+        std::set<Value>& kin = families[kernel.family_of(*root)];
+        kin.insert(root);
+        return kin.size() > 1 && std::ranges::any_of(kin, [](Value one) { return is_chosen_buffer(*one); });
     };
 
     std::map<std::pair<Op, u64>, std::pair<Value, u32>> stored;

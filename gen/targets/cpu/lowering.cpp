@@ -47,6 +47,7 @@ void Processor::finish(Run& run, const Kernel& kernel, Lowered& /*lowered*/) con
     CUBEX_PASS(split_arrays, true);
     CUBEX_PASS(forward_stores);
     tidy(run);
+    if (kernel.form && kernel.form->is_serial) return;
     CUBEX_PASS(speculate, kernel, target);
     CUBEX_PASS(forward_stores);
     tidy(run);

@@ -1,5 +1,5 @@
 // A plane lays its operands out in shared memory, and each unit then works out its own sums.
-#include "passes/tiles/elements.hpp"
+#include "passes/matrices/elements.hpp"
 #include "targets/cpu/passes.hpp"
 
 namespace cubex::detail::gen::cpu {
@@ -22,9 +22,9 @@ public:
         : ElementLowerer(kernel, Op::for_), scratch_(kernel, scratch_bytes(old), shared_bytes) {}
 
 private:
-    Tile lay_out(const Fragment& operand, u32 skipped) {
+    SharedTile lay_out(const Fragment& operand, u32 skipped) {
         const FragmentShape shape = operand.shape;
-        const Tile tile = scratch_.matrix(*this, sum_of(shape.elem), shape.rows, shape.columns, skipped);
+        const SharedTile tile = scratch_.matrix(*this, sum_of(shape.elem), shape.rows, shape.columns, skipped);
         each(shape, 1, [&](Term element) {
             Value value = cast(read(operand, element, 1), sum_of(shape.elem));
             if (shape.elem == Elem::f32)
@@ -35,8 +35,8 @@ private:
     }
 
     void multiply_add(const Fragment& sums, const Fragment& a, const Fragment& b) override {
-        const Tile left = lay_out(a, 0);
-        const Tile right = lay_out(b, bytes_as_sums(a.shape));
+        const SharedTile left = lay_out(a, 0);
+        const SharedTile right = lay_out(b, bytes_as_sums(a.shape));
         emit(Op::sync_plane, {});
         each(sums.shape, 1, [&](Term element) {
             const Position<Term> at = position(sums.shape, element);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cubex/ir/geometry.hpp>
 
 #include "config.hpp"
 #include "ir/text.hpp"
@@ -61,6 +62,13 @@ public:
     using Toolchain::Toolchain;
 
 private:
+    [[nodiscard]] std::vector<tiling::Machine> machines() const override {
+        return {{.name = about.backend,
+                 .flags = export_for_none & ~export_not_for_cpu,
+                 .is_serial = true,
+                 .shared_bytes = cpu_shared_bytes}};
+    }
+
     [[nodiscard]] std::vector<Image> make_images(const Request& request) const override {
         // Every level has the same source.
         const bool is_made = !request.earlier.empty() && !request.earlier.back().symbol.empty();

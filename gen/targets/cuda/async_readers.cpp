@@ -19,7 +19,7 @@ public:
     explicit Fencer(const Function& old) {
         walk(old.body, [&](const Inst& inst) {
             for (const Value arg : inst.args) {
-                if (reads_asynchronously(inst.op) && arg->op == Op::tile) read_.insert(root_of(arg));
+                if (reads_asynchronously(inst.op) && arg->op == Op::shared_tile) read_.insert(root_of(arg));
             }
         });
         copies_ = contains(old.body, [&](const Inst& inst) {

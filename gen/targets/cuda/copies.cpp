@@ -1,4 +1,4 @@
-#include "passes/tiles/copies.hpp"
+#include "passes/matrices/copies.hpp"
 #include "ir/text.hpp"
 #include "targets/cuda/passes.hpp"
 

@@ -201,7 +201,10 @@ private:
         switch (inst.op) {
             case Op::fast_div: define(inst, "__fdividef(@0, @1)"); break;
             case Op::fast_pow: define(inst, "__powf(@0, @1)"); break;
-            case Op::fast_exp: define(inst, "__expf(@0)"); break;
+            // __expf takes three more instructions, for subnormal results.
+            case Op::fast_exp:
+                assembly(inst, "{ .reg .f32 t; mul.f32 t, %1, 0f3FB8AA3B; ex2.approx.ftz.f32 %0, t; }");
+                break;
             case Op::fast_log: define(inst, "__logf(@0)"); break;
             case Op::fast_recip: approximate("rcp"); break;
             case Op::fast_sqrt: approximate("sqrt"); break;

@@ -19,7 +19,7 @@ Slot map_of(const Inst& transfer) {
     return {Source::tensor_map,
             tensor_map_bytes,
             Slot::of(*transfer.args[1]).parameter,
-            Tile::of(transfer.args[0]).box().pack()};
+            SharedTile::of(transfer.args[0]).box().pack()};
 }
 
 class HopperLowerer : public WarpLowerer {
@@ -47,12 +47,12 @@ private:
     Term pointer_to_barrier(Value old) { return pointer_to(get(root_of(old)), {*this, get(old->args[1])}); }
 
     // Of a tile's corner, which the swizzle does not move.
-    Term pointer_to_corner(const Tile& tile) {
+    Term pointer_to_corner(const SharedTile& tile) {
         return pointer_to(tile.array,
                           unswizzled<Term>(tile, {{*this, tile.row}, {*this, tile.column}}) + Term(*this, tile.first));
     }
 
-    template <class N> static N unswizzled(const Tile& tile, Position<N> at) {
+    template <class N> static N unswizzled(const SharedTile& tile, Position<N> at) {
         return at.column / tile.panel() * (tile.height * tile.panel()) + at.row * tile.panel() +
                at.column % tile.panel();
     }
@@ -76,7 +76,7 @@ private:
 
     // A tensor map counts its axes from the dense one. An instruction moves one panel.
     void transfer(const Inst& old) {
-        const Tile tile = Tile::of(get(old.args[0]));
+        const SharedTile tile = SharedTile::of(get(old.args[0]));
         Values coordinates = coordinates_of(old, args_of(old));
         std::ranges::reverse(coordinates);
         if (tile.transposed) std::swap(coordinates[0], coordinates[1]);
@@ -123,7 +123,7 @@ private:
 
     // Adds the low word of a tile's descriptor at some depth to `args`. Returns PTX that makes the register `name` of
     // it.
-    std::string describe(const Tile& tile, bool along_depth, u32 depth, char name, Values& args) {
+    std::string describe(const SharedTile& tile, bool along_depth, u32 depth, char name, Values& args) {
         const u32 row_bytes = tile.panel() * tile.scalar_bytes();
         const u32 passed =
             unswizzled<u32>(tile, {along_depth ? 0 : depth, along_depth ? depth : 0}) * tile.scalar_bytes();
@@ -144,7 +144,7 @@ private:
 
     void multiply(const Inst& old) {
         const Fragment sums = fragment_of(old.args[0]);
-        const Tile b = Tile::of(get(old.args[2]));
+        const SharedTile b = SharedTile::of(get(old.args[2]));
         const Elem elem = b.array->type.elem;
         const bool in_registers = old.args[1]->op == Op::fragment;
         const u32 count = length(sums.shape);
@@ -160,7 +160,7 @@ private:
             for (u32 i = 0; in_registers && i < 4; ++i)
                 args.push_back(load(word(fragment_of(old.args[1]), depth / step * 4 + i)));
             if (!in_registers) {
-                const Tile a = Tile::of(get(old.args[1]));
+                const SharedTile a = SharedTile::of(get(old.args[1]));
                 text += describe(a, !a.transposed, depth, 'a', args);
                 turned = a.transposed ? ", 1" : ", 0";
             }

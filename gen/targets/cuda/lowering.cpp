@@ -1,4 +1,7 @@
 #include "targets/cuda/lowering.hpp"
+
+#include <cubex/ir/geometry.hpp>
+
 #include "targets/cuda/passes.hpp"
 #include "targets/cuda/polyfills.hpp"
 
@@ -31,6 +34,27 @@ Architecture::Architecture(int number, bool exact)
                needs_atomic_min_max_f32 | needs_atomic_min_max_f64 |
                    (number >= 80 ? has_warp_reductions : u32{needs_bf16_packing})),
       number_(number) {}
+
+// The code for sm_80 also runs on the later GPUs of its family, which have less shared memory.
+std::vector<tiling::Machine> Architecture::machines(const std::string& name) const {
+    tiling::Machine machine{
+        .name = name,
+        .flags = export_not_for_vulkan | export_not_for_cpu,
+        .has_planes = true,
+        .max_units = max_cube_units,
+        .shared_bytes = target.max_shared_bytes,
+        .usual_shared_bytes = number_ == 80 ? describe(86, false).max_shared_bytes : target.max_shared_bytes,
+        .has_swizzles = number_ >= 80,
+        .has_async_copies = number_ >= 80};
+    for (const Elem elem : {Elem::f16, Elem::bf16, Elem::f32, Elem::i8, Elem::e4m3, Elem::e5m2})
+        machine.operands |=
+            lack_of({Role::a, elem, fragment_side, fragment_side}) == nullptr ? tiling::set_of(elem) : 0;
+    machine.register_operands = machine.operands;
+    if (!target.has_asynchronous_units) return {machine};
+    std::vector<tiling::Machine> both{machine, machine};
+    both[0].has_warpgroups = true;
+    return both;
+}
 
 const char* Architecture::lack_of(FragmentShape shape) const {
     if (number_ < 80) return "fragments need sm_80 or later";

@@ -1,6 +1,7 @@
 // What a generation of NVIDIA's GPUs has, and the passes for it.
 #pragma once
 #include "passes/pipeline.hpp"
+#include "passes/tiles/form.hpp"
 
 namespace cubex::detail::gen::cuda {
 
@@ -8,6 +9,8 @@ class Architecture final : public Lowering {
 public:
     // 90 and true for sm_90a.
     Architecture(int number, bool exact);
+
+    [[nodiscard]] std::vector<tiling::Machine> machines(const std::string& name) const;
 
 private:
     [[nodiscard]] const char* lack_of(FragmentShape shape) const override;

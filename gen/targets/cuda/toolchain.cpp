@@ -34,6 +34,10 @@ public:
     using Toolchain::Toolchain;
 
 private:
+    [[nodiscard]] std::vector<tiling::Machine> machines() const override {
+        return Architecture(static_cast<int>(about.architecture), about.exact).machines(about.name);
+    }
+
     [[nodiscard]] std::vector<Image> make_images(const Request& request) const override {
         const auto number = static_cast<int>(about.architecture);
         const Lowered lowered = lower(request, Architecture(number, about.exact));

@@ -44,12 +44,12 @@ void WarpLowerer::write(const Fragment& fragment, Term first, Value value) {
     store(address(Elem::u32, fragment.array, first / fragment.shape.run(), {4}), bit_cast(value, Elem::u32));
 }
 
-bool WarpLowerer::moves_as_matrices(FragmentShape shape, const Tile& tile) const {
+bool WarpLowerer::moves_as_matrices(FragmentShape shape, const SharedTile& tile) const {
     return shape.role != Role::accumulator && (runs_along(shape, tile) || shape.run() == 2);
 }
 
 // One instruction moves four words of each unit, as four matrices of 8 rows of 16 bytes. Each unit names one row.
-void WarpLowerer::move_matrices(const Fragment& fragment, const Tile& tile, bool loads) {
+void WarpLowerer::move_matrices(const Fragment& fragment, const SharedTile& tile, bool loads) {
     const FragmentShape shape = fragment.shape;
     const bool along = runs_along(shape, tile);
     const u32 piece = 4 * shape.run();
@@ -63,7 +63,7 @@ void WarpLowerer::move_matrices(const Fragment& fragment, const Tile& tile, bool
         concat(loads ? "ld" : "st", "matrix.sync.aligned.m8n8.x4", along ? "" : ".trans", ".shared.b16 ");
 
     // A compiler keeps fewer addresses if the constant part of each is in the instruction, and the stage comes last.
-    Tile near = tile;
+    SharedTile near = tile;
     near.first = Term(*this, 0U);
     const u32 top = tile.row->is_constant() ? static_cast<u32>(std::exchange(near.row, near.first)->number) : 0;
 
@@ -87,12 +87,12 @@ void WarpLowerer::move_matrices(const Fragment& fragment, const Tile& tile, bool
     }
 }
 
-void WarpLowerer::load_from(const Fragment& fragment, const Tile& tile) {
+void WarpLowerer::load_from(const Fragment& fragment, const SharedTile& tile) {
     if (!moves_as_matrices(fragment.shape, tile)) return ElementLowerer::load_from(fragment, tile);
     move_matrices(fragment, tile, true);
 }
 
-void WarpLowerer::store_to(const Fragment& fragment, const Tile& tile, Position<Term> part) {
+void WarpLowerer::store_to(const Fragment& fragment, const SharedTile& tile, Position<Term> part) {
     if (!stores_matrices_ || !moves_as_matrices(fragment.shape, tile))
         return ElementLowerer::store_to(fragment, tile, part);
     move_matrices(fragment, tile, false);

@@ -2,7 +2,7 @@
 #pragma once
 #include <string>
 
-#include "passes/tiles/elements.hpp"
+#include "passes/matrices/elements.hpp"
 
 namespace cubex::detail::gen::cuda {
 
@@ -27,12 +27,12 @@ protected:
 private:
     Value read(const Fragment& fragment, Term first, u32 lanes) override;
     void write(const Fragment& fragment, Term first, Value value) override;
-    void load_from(const Fragment& fragment, const Tile& tile) override;
-    void store_to(const Fragment& fragment, const Tile& tile, Position<Term> part) override;
+    void load_from(const Fragment& fragment, const SharedTile& tile) override;
+    void store_to(const Fragment& fragment, const SharedTile& tile, Position<Term> part) override;
     void multiply_add(const Fragment& sums, const Fragment& a, const Fragment& b) override;
 
-    [[nodiscard]] bool moves_as_matrices(FragmentShape shape, const Tile& tile) const;
-    void move_matrices(const Fragment& fragment, const Tile& tile, bool loads);
+    [[nodiscard]] bool moves_as_matrices(FragmentShape shape, const SharedTile& tile) const;
+    void move_matrices(const Fragment& fragment, const SharedTile& tile, bool loads);
 
     bool stores_matrices_;
 };

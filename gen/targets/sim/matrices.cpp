@@ -1,5 +1,5 @@
 // What is asynchronous is done at once, by an agent that the simulator orders only after the right wait.
-#include "passes/tiles/elements.hpp"
+#include "passes/matrices/elements.hpp"
 #include "targets/sim/passes.hpp"
 
 namespace cubex::detail::gen::sim {
@@ -23,7 +23,7 @@ private:
     // Of `a`, each plane of a group takes its own rows.
     Fragment operand_of(Value old, Role role) {
         if (old->op == Op::fragment) return fragment_of(old);
-        Tile tile = Tile::of(get(old));
+        SharedTile tile = SharedTile::of(get(old));
         if (role == Role::a) {
             Value& corner = tile.transposed ? tile.column : tile.row;
             corner = Term(*this, corner) + Term(*this, emit(Op::plane_pos, Elem::u32)) % group_planes * fragment_side;
@@ -42,7 +42,7 @@ private:
     }
 
     // Calls `move(place in the tile, place in the tensor)` for each element.
-    template <class Move> void for_elements(const Inst& old, const Tile& tile, const Move& move) {
+    template <class Move> void for_elements(const Inst& old, const SharedTile& tile, const Move& move) {
         const Value buffer = get(old.args[1]);
         const Values corner = coordinates_of(old, args_of(old));
         Value index = constant(Elem::u64, 0);
@@ -77,7 +77,7 @@ private:
                 return old.number == whole_cluster ? emit(Op::shared_of, array->type, {array, Term(*this, cube)})
                                                    : array;
             };
-            Tile tile = Tile::of(get(old.args[0]));
+            SharedTile tile = SharedTile::of(get(old.args[0]));
             tile.array = there(tile.array);
             const Value barrier = get(old.args.back());
             asynchronously(Async::tile_load, [&] {
@@ -96,7 +96,7 @@ private:
             case Op::load_tile_async: load_tile(old); break;
             case Op::store_tile_async:
                 asynchronously(Async::tile_store, [&] {
-                    for_elements(old, Tile::of(get(old.args[0])), [&](Value in_tile, Value in_tensor) {
+                    for_elements(old, SharedTile::of(get(old.args[0])), [&](Value in_tile, Value in_tensor) {
                         store(in_tensor, load(in_tile));
                     });
                 });

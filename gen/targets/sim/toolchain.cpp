@@ -11,6 +11,9 @@ public:
     using Toolchain::Toolchain;
 
 private:
+    // It runs the oracle, and the forms that are made for the other targets.
+    [[nodiscard]] std::vector<tiling::Machine> machines() const override { return {}; }
+
     [[nodiscard]] std::vector<Image> make_images(const Request& request) const override {
         const Kernel& kernel = request.kernel;
         // Any other target has made these checks.

@@ -39,6 +39,22 @@ Profile::Profile(u32 lacking, bool small_matrices)
       lacking_(CUBEX_TOOLS_KNOW_FP8 != 0 ? lacking : lacking | feature_fp8),
       has_small_matrices_(small_matrices) {}
 
+// Many devices have only 32 KiB of shared memory, so a form takes more only if it must.
+std::vector<tiling::Machine> Profile::machines() const {
+    const tiling::Machine any{.name = "vulkan",
+                              .flags = export_for_none & ~export_not_for_vulkan,
+                              .shared_bytes = target.max_shared_bytes};
+    tiling::Machine small = any;
+    small.shared_bytes = 32 << 10;
+    if (CUBEX_TOOLS_KNOW_MATRICES == 0) return {small, any};
+    tiling::Machine cooperative = any;
+    cooperative.name = "coopmat";
+    cooperative.is_optional = cooperative.has_planes = cooperative.hides_layout = true;
+    cooperative.operands = tiling::set_of(Elem::f16, Elem::bf16, Elem::i8);
+    cooperative.register_operands = tiling::set_of(Elem::f16, Elem::bf16);
+    return {cooperative, small, any};
+}
+
 const char* Profile::lack_of(FragmentShape shape) const {
     if (CUBEX_TOOLS_KNOW_MATRICES == 0) return "cubex was built with SPIRV-Tools older than 2025.2";
     const bool is_tf32 = shape.role != Role::accumulator && shape.elem == Elem::f32;

@@ -1,6 +1,7 @@
 // What a module may count on of a Vulkan device, and the passes for it.
 #pragma once
 #include "passes/pipeline.hpp"
+#include "passes/tiles/form.hpp"
 
 namespace cubex::detail::gen::vulkan {
 
@@ -17,6 +18,8 @@ class Profile final : public Lowering {
 public:
     // `lacking` is a set of those features.
     explicit Profile(u32 lacking = 0, bool small_matrices = false);
+
+    [[nodiscard]] std::vector<tiling::Machine> machines() const;
 
 private:
     [[nodiscard]] bool has(Feature feature) const { return (lacking_ & feature) == 0; }

@@ -1,6 +1,6 @@
 // A fragment becomes a grid of the matrices that devices have. Their layout is hidden, so a cast goes through memory.
 #include "ir/errors.hpp"
-#include "passes/tiles/elements.hpp"
+#include "passes/matrices/elements.hpp"
 #include "targets/vulkan/passes.hpp"
 
 namespace cubex::detail::gen::vulkan {
@@ -37,7 +37,7 @@ private:
     }
 
     // The widest places tell a driver that it may load the widest.
-    void move(Op op, Value matrix, const Tile& tile, Position<u32> corner) {
+    void move(Op op, Value matrix, const SharedTile& tile, Position<u32> corner) {
         if (tile.swizzled) throw Unsupported("on Vulkan a fragment cannot take a swizzled tile: pad its rows", source);
         const Type piece{Elem::u32, side_ == fragment_side ? 4 : 1};
         const u32 scalars = piece.bytes() / tile.scalar_bytes();
@@ -50,7 +50,7 @@ private:
 
     void move_all(const Inst& old) {
         const Grid& grid = grids_.at(old.args[0]);
-        const Tile tile = Tile::of(get(old.args[1]));
+        const SharedTile tile = SharedTile::of(get(old.args[1]));
         const u32 down = tile.extents().row / grid.shape.rows;
         const u32 across = tile.extents().column / grid.shape.columns;
         const auto part = [&](std::size_t axis) {
@@ -69,8 +69,8 @@ private:
     }
 
     void convert(const Grid& to, const Grid& from) {
-        const Tile before = scratch_.matrix(*this, from.shape.elem, side_, side_, 0);
-        const Tile after = scratch_.matrix(*this, to.shape.elem, side_, side_, matrix_bytes());
+        const SharedTile before = scratch_.matrix(*this, from.shape.elem, side_, side_, 0);
+        const SharedTile after = scratch_.matrix(*this, to.shape.elem, side_, side_, matrix_bytes());
         for (std::size_t i = 0; i < to.matrices.size(); ++i) {
             move(Op::store_fragment, from.matrices[i], before, {});
             emit(Op::sync_plane, {});
@@ -123,7 +123,8 @@ private:
                 map(old);
                 break;
             case Op::address:
-                if (old.args[0]->op == Op::fragment && old.args[0] != mapped_)
+                if (old.args[0]->op == Op::fragment && old.args[0] != mapped_ &&
+                    (old.args[0]->number & in_any_order) == 0)
                     throw Unsupported("Vulkan hides which unit holds what of a fragment: use map_fragment, or a tile",
                                       source);
                 return copy(old);

@@ -11,6 +11,8 @@ public:
     using Toolchain::Toolchain;
 
 private:
+    [[nodiscard]] std::vector<tiling::Machine> machines() const override { return Profile().machines(); }
+
     // A device that lacks a feature takes a later image. Only one with narrow planes has small matrices.
     [[nodiscard]] std::vector<Image> make_images(const Request& request) const override {
         std::vector<Image> images;

@@ -13,6 +13,7 @@
 //                            If `remote`, the register `end` says whose shared array it is
 //   init_barrier, arrive, wait_phases, deliver    likewise
 //   multiply_add             (sums, a, b), three local memories; `number` is a's FragmentShape | b's columns << 48
+//   multiply_arrays          (sums, a, b), three local memories of the first unit; `number` is its ProductShape
 //   in_bounds                `number` is access_unchecked wherever no target would check
 //   if_                      its second region starts at `link`
 //   print_, fail(slot, values)   writes the message `number` to the log, the memory `link`; `text` is Message::types

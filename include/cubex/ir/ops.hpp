@@ -137,11 +137,12 @@ namespace cubex::detail {
     X(atomic_xor, 2, atomic_bits, writes, atomic_update, other) \
     X(fence, 0, special, writes, fence, other) \
     X(fence_cube, 0, special, writes, fence, other) \
-    /* Matrices. gen/ir/tiles.hpp gives their operands in the value IR. */ \
-    X(tile, 8, special, pure, tile, other) \
-    X(copy_async, 2, special, writes, tile, other) \
-    X(commit_copies, 0, special, writes, tile, other) \
-    X(wait_copies, 0, special, writes, tile, other) \
+    /* Matrices. gen/ir/matrices.hpp gives their operands in the value IR. */ \
+    X(shared_tile, 8, special, pure, shared_tile, other) \
+    X(copy_async, 2, special, writes, shared_tile, other) \
+    X(commit_copies, 0, special, writes, shared_tile, other) \
+    X(wait_copies, 0, special, writes, shared_tile, other) \
+    X(set_fragment, -1, special, writes, shared_tile, other) \
     X(fragment, 0, special, declares, fragment, other) \
     X(fragment_length, 1, special, pure, fragment, other) \
     X(fill_fragment, 2, special, writes, fragment, other) \
@@ -162,6 +163,26 @@ namespace cubex::detail {
     X(load_tile_async, -1, special, writes, transfer, other) \
     X(store_tile_async, -1, special, writes, transfer, other) \
     X(wait_stores, 0, special, writes, transfer, other) \
+    /* Tiles. gen/ir/tiles.hpp gives their operands in the value IR, which alone has those after tile_store. */ \
+    X(tile_index, 0, special, pure, tile, other) \
+    X(tile_map, -1, special, pure, tile, other) \
+    X(tile_slice, 3, special, pure, tile, other) \
+    X(tile_stack, 2, special, pure, tile, other) \
+    X(tile_reduce, -1, special, pure, tile, other) \
+    X(tile_scan, -1, special, pure, tile, other) \
+    X(tile_item, 1, special, pure, tile, other) \
+    X(tile_dot, 2, special, pure, tile, other) \
+    X(tile_load, -1, special, reads, tile, other) \
+    X(tile_store, -1, special, writes, tile, other) \
+    X(tile_transpose, 1, special, pure, tile, other) \
+    X(tile_accumulate, 3, special, writes, tile, other) \
+    X(tile_view, 1, special, reads, tile, other) \
+    X(tile_put, 2, special, writes, tile, other) \
+    X(tile_copy, 2, special, writes, tile, other) \
+    X(take_stage, 3, special, writes, none, other) \
+    X(release_stage, 2, special, writes, none, other) \
+    X(grid, -1, special, writes, none, other) \
+    X(multiply_arrays, 3, special, writes, none, other) \
     /* Positions. The number of the first five is an axis, or `all_axes`. */ \
     X(unit_pos, 0, special, pure, position, other) \
     X(cube_pos, 0, special, pure, position, other) \
@@ -261,7 +282,8 @@ namespace cubex::detail {
     CUBEX_DETAIL_SYNTAX(X, transposed) CUBEX_DETAIL_SYNTAX(X, fragment_row) CUBEX_DETAIL_SYNTAX(X, fragment_column) \
     CUBEX_DETAIL_SYNTAX(X, phase_barriers) CUBEX_DETAIL_SYNTAX(X, as_tensor) CUBEX_DETAIL_SYNTAX(X, is_aligned) \
     CUBEX_DETAIL_SYNTAX(X, name) CUBEX_DETAIL_SYNTAX(X, define) CUBEX_DETAIL_SYNTAX(X, called) CUBEX_DETAIL_SYNTAX(X, swizzle) \
-    CUBEX_DETAIL_SYNTAX(X, cached) CUBEX_DETAIL_SYNTAX(X, at_launch) CUBEX_DETAIL_SYNTAX(X, chosen) CUBEX_DETAIL_SYNTAX(X, list_len)
+    CUBEX_DETAIL_SYNTAX(X, cached) CUBEX_DETAIL_SYNTAX(X, at_launch) CUBEX_DETAIL_SYNTAX(X, chosen) CUBEX_DETAIL_SYNTAX(X, list_len) \
+    CUBEX_DETAIL_SYNTAX(X, tile_element) CUBEX_DETAIL_SYNTAX(X, tile_broadcast) CUBEX_DETAIL_SYNTAX(X, scheduled)
 
 #define CUBEX_DETAIL_SYNTAX(X, name) X(name, -1, special, syntax, none, other)
 // clang-format on
@@ -328,10 +350,11 @@ enum class OpGroup : u8 {
     atomic_update,
     fence,
     tile,
+    shared_tile,
     fragment,
     warpgroup,  // of several whole planes together
     phase,      // at a phase barrier
-    transfer,   // of a tile, by a tensor map
+    transfer,   // of a shared tile, by a tensor map
     position,
     partial,  // undefined for some second operands
     masked,   // which take the active units as their last operand

@@ -21,6 +21,8 @@ enum class Fault : u8 {
     arms_differ,
     mixed_types,
     mixed_widths,
+    mixed_shapes,
+    takes_no_tile,
     literal_does_not_fit,
     decimal_for_integer,
     number_for_record,
@@ -34,6 +36,7 @@ enum class Fault : u8 {
     needs_constant,
     needs_memory,
     needs_tile,
+    needs_shared_tile,
     needs_fragment,
     needs_barrier,
     needs_tensor,
@@ -54,6 +57,11 @@ enum class Fault : u8 {
     bad_alignment,
     bad_swizzle,
     bad_fragment,
+    bad_tile,
+    bad_tile_access,
+    bad_tile_fn,
+    bad_dot,
+    bad_schedule,
     bad_count,
     bad_member,
     bad_bit_cast,
@@ -121,6 +129,7 @@ constexpr Fault operand_fault(Sort sort) {
 constexpr Fault value_fault(Sort sort) {
     switch (sort.kind) {
         case Sort::Kind::memory: return Fault::memory_as_value;
+        case Sort::Kind::tile: return Fault::takes_no_tile;
         case Sort::Kind::statement: return Fault::needs_value;
         case Sort::Kind::arms: return Fault::arms_differ;
         default: return operand_fault(sort);
@@ -171,8 +180,38 @@ constexpr Verdict meet(const Sort* first, const Sort* last) {
 
 constexpr Verdict meet(std::initializer_list<Sort> sorts) { return meet(sorts.begin(), sorts.end()); }
 
+constexpr bool broadcasts(Sort from, Sort to) {
+    return (from.rows() == 1 || from.rows() == to.rows()) && (from.columns() == 1 || from.columns() == to.columns());
+}
+
+constexpr bool has_tile(const Sort* first, const Sort* last) {
+    while (first != last && !first->is_tile()) ++first;
+    return first != last;
+}
+
+// The verdict on some operands, among which there may be tiles, from that on their elements.
+constexpr Verdict over_tiles(Verdict verdict, const Sort* first, const Sort* last) {
+    if (verdict.fault != Fault::none || !has_tile(first, last)) return verdict;
+    if (verdict.result != number_sort(verdict.result.elem)) return {Fault::mixed_types};
+    u32 rows = 1, columns = 1;
+    for (const Sort* sort = first; sort != last; ++sort) {
+        rows = rows == 1 ? sort->rows() : rows;
+        columns = columns == 1 ? sort->columns() : columns;
+        verdict.result = tile_sort(verdict.result.elem, rows, columns);
+        if (!broadcasts(*sort, verdict.result)) return {Fault::mixed_shapes};
+    }
+    return verdict;
+}
+constexpr Verdict over_tiles(Verdict verdict, std::initializer_list<Sort> sorts) {
+    return over_tiles(verdict, sorts.begin(), sorts.end());
+}
+
 // Why `value` cannot become a `target` without a cast.
 constexpr Fault convert_fault(Sort target, Sort value) {
+    if (target.is_tile()) {
+        return first_of({convert_fault(element_sort(target), element_sort(value)),
+                         unless(broadcasts(value, target), Fault::mixed_shapes)});
+    }
     const Verdict met = meet({target, value});
     return first_of(
         {met.fault,
@@ -229,6 +268,11 @@ constexpr Apart apart(Rule rule) {
 }
 
 constexpr Verdict judge(Op op, const Sort* first, const Sort* last) {
+    if (info(op).effect == Effect::pure && has_tile(first, last)) {
+        Sort elements[3]{};
+        for (const Sort* sort = first; sort != last; ++sort) elements[sort - first] = element_sort(*sort);
+        return over_tiles(judge(op, elements, elements + (last - first)), first, last);
+    }
     const Rule rule = info(op).rule;
     const Apart odd = apart(rule);
     const Sort other = odd.position < 0 ? Sort{} : first[odd.position];

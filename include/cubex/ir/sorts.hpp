@@ -54,6 +54,7 @@ struct Sort {
         real,         // a decimal literal that has met no type yet
         record,       // a struct or a tuple
         memory,       // a buffer, a tensor, an array or a slice
+        tile,         // a matrix that a whole cube holds
         statement,    // gives no value
         declaration,  // binds a name, as an operand of let
         raw,          // a number of C++
@@ -67,14 +68,23 @@ struct Sort {
     Elem elem = Elem::none;
     int lanes = 0;  // 0 for a scalar
     bool negative = false;
-    u64 magnitude = 0;       // of a whole literal
+    u64 magnitude = 0;       // of a whole literal; or a tile's rows << 32 | columns
     bool is_vector = false;  // whether its lanes are a Vec's. To the generator that is a record
 
     [[nodiscard]] constexpr bool is_literal() const { return kind == Kind::whole || kind == Kind::real; }
     [[nodiscard]] constexpr bool is_value() const { return kind <= Kind::record; }
+    [[nodiscard]] constexpr bool is_tile() const { return kind == Kind::tile; }
+    // Anything but a tile has one of each.
+    [[nodiscard]] constexpr u32 rows() const { return is_tile() ? static_cast<u32>(magnitude >> 32) : 1; }
+    [[nodiscard]] constexpr u32 columns() const { return is_tile() ? static_cast<u32>(magnitude) : 1; }
     friend constexpr bool operator==(const Sort&, const Sort&) = default;
 };
 
 constexpr Sort number_sort(Elem elem, int lanes = 0) { return {Sort::Kind::number, elem, lanes}; }
+constexpr Sort tile_sort(Elem elem, u32 rows, u32 columns) {
+    return {Sort::Kind::tile, elem, 0, false, u64{rows} << 32 | columns};
+}
+// Anything but a tile is its own.
+constexpr Sort element_sort(Sort sort) { return sort.is_tile() ? number_sort(sort.elem) : sort; }
 
 }  // namespace cubex::detail

@@ -103,10 +103,17 @@ struct Token {
     const TypeInfo* type;
 };
 
+// clang mangles the name of each function that is only constexpr, and g++ 12 cannot expand a pack of consteval calls.
+#ifdef __clang__
+#define CUBEX_IMMEDIATE consteval
+#else
+#define CUBEX_IMMEDIATE constexpr
+#endif
+
 // The body is one statement, because clang counts statements towards its limit. The call is qualified, to keep lookup
 // out of the tree.
 template <Op op, class T, u64 number, class... Args>
-static constexpr void write_tokens(Node<op, T, number, Args...>*, Token*& next) {
+static CUBEX_IMMEDIATE void write_tokens(Node<op, T, number, Args...>*, Token*& next) {
     [[maybe_unused]] const bool in_order[] = {(*next++ = {op, sizeof...(Args), number, described<T>}, true),
                                               (detail::write_tokens(static_cast<Args*>(nullptr), next), true)...};
 }
@@ -115,12 +122,14 @@ template <std::size_t count> struct Tokens {
     Token tokens[count];
 };
 
-template <class Tree> static constexpr auto tokenize() {
+template <class Tree> static CUBEX_IMMEDIATE auto tokenize() {
     Tokens<Measure::total(Tree::measure)> all{};
     Token* next = all.tokens;
     detail::write_tokens(static_cast<Tree*>(nullptr), next);
     return all;
 }
+
+#undef CUBEX_IMMEDIATE
 
 template <class Tree> inline constexpr auto tokens_of = detail::tokenize<Tree>();
 

@@ -8,6 +8,11 @@ namespace cubex::linear {
 template <class T, int n> struct Vec;
 }  // namespace cubex::linear
 
+namespace cubex::tiles {
+/// A matrix that a whole cube holds, as a value. The generator chooses which unit has what.
+template <class T, int rows, int columns> struct Tile {};
+}  // namespace cubex::tiles
+
 namespace cubex::detail {
 
 // A string as a template argument.
@@ -119,6 +124,17 @@ inline constexpr bool is_scalar = sort_of<T>.kind == Sort::Kind::number && sort_
 template <class T, int n>
 inline constexpr TypeInfo type_info<Line<T, n>>{is_scalar<T> && is_line_width(n) ? number_sort(sort_of<T>.elem, n)
                                                                                  : Sort{}};
+
+inline constexpr int max_tile_side = 1 << 16;
+inline constexpr int max_tile_elements = 1 << 20;
+
+constexpr bool is_tile_shape(int rows, int columns) {
+    return rows >= 1 && columns >= 1 && rows <= max_tile_side && columns <= max_tile_side &&
+           rows <= max_tile_elements / columns;
+}
+template <class T, int rows, int columns>
+inline constexpr TypeInfo type_info<tiles::Tile<T, rows, columns>>{
+    is_scalar<T> && is_tile_shape(rows, columns) ? tile_sort(sort_of<T>.elem, u32(rows), u32(columns)) : Sort{}};
 
 // The type rules take a Vec for a line of another family.
 template <class T, int n>

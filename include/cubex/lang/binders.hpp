@@ -254,7 +254,8 @@ template <class Tree> struct Declaring : std::false_type {};
 
 template <class T, class V> struct Typing<Op::var, T, V> : Gives<Declared<Place<T>>, convert_fault<T, V>(), T, V> {};
 template <class V>
-struct Typing<Op::var, void, V> : Gives<Declared<Place<typename Alone<V>::type>>, meet({sort_of<V>}).fault, V> {};
+struct Typing<Op::var, void, V>
+    : Gives<Declared<Place<typename Alone<V>::type>>, meet({element_sort(sort_of<V>)}).fault, V> {};
 template <class P> struct Typing<Op::ref, P> : Gives<Declared<P>, place_fault<P>, P> {};
 
 }  // namespace cubex::detail::front

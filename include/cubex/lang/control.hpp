@@ -15,7 +15,7 @@ template <std::size_t values, class... S>
 using Run = std::integral_constant<Fault, sequence_fault(values, {body_fault<Written<S>>...}, {TreeOf<S>::measure...})>;
 
 template <class... Ts> struct Meeting {
-    static constexpr Verdict verdict = meet({sort_of<Ts>...});
+    static constexpr Verdict verdict = over_tiles(meet({element_sort(sort_of<Ts>)...}), {sort_of<Ts>...});
     using Met = typename Judged<packed(verdict), Ts...>::type;
     using type = std::conditional_t<
         any_of({std::is_void_v<Ts>...}), void,

@@ -1,7 +1,7 @@
 // Matrices that the units of a plane hold together, and their products.
 #pragma once
 #include <cubex/ir/fragments.hpp>
-#include <cubex/lang/tiles.hpp>
+#include <cubex/lang/shared_tiles.hpp>
 
 namespace cubex::lang {
 

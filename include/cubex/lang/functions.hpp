@@ -13,19 +13,33 @@ template <u64 number, class Call> struct Titled<void, number, Call> {
 template <u64 number, class Title, class Call>
 struct Yield<Node<Op::called, Returned, number, Title, Call>> : Yield<Call> {};
 
+// <cubex/tiles.hpp> has the call that is made for each element of some tiles.
+template <bool of_tiles> struct Calling;
+template <> struct Calling<false> {
+    template <class Lambda, class Title, class... A>
+    using handle = HandleOf<typename Titled<
+        Title, 0,
+        Open<Op::call, Returned, std::conditional_t<HasTree<A>, TreeOf<A>, Passed<A>>..., Later<Lambda>>>::tree>;
+};
+
+template <Fault fault> struct CallUnless {
+    template <class Lambda, class Title, class... A> using handle = Refusal<fault>;
+};
+template <> struct CallUnless<Fault::none> {
+    template <class Lambda, class Title, class... A>
+    using handle = typename Calling<any_of({sort_of<Type<A>>.is_tile()...})>::template handle<Lambda, Title, A...>;
+};
+
 template <class Lambda, class Title> struct Fn {
     // For a library function that has checked its arguments, and knows its result.
     template <class T, class... Trees>
     using Giving = Node<Op::called, T, 0, Node<Op::data, Title, 0>, Open<Op::call, Returned, Trees..., Later<Lambda>>>;
 
     template <class... A>
-    constexpr typename Unless<first_of({count_fault(sizeof...(A)),
-                                        argument_fault<Written<A>>...,
-                                        unless(!std::is_same<A, Fn>::value, Fault::recursion)...})>::
-        template handle<typename Titled<
-            Title, 0,
-            Open<Op::call, Returned, std::conditional_t<HasTree<A>, TreeOf<A>, Passed<A>>..., Later<Lambda>>>::tree>
-        operator()(A...) const {
+    constexpr typename CallUnless<first_of({count_fault(sizeof...(A)),
+                                            argument_fault<Written<A>>...,
+                                            unless(!std::is_same<A, Fn>::value, Fault::recursion)...})>::
+        template handle<Lambda, Title, A...> operator()(A...) const {
         return {};
     }
 };

@@ -16,7 +16,11 @@ template <HasTree E>
     requires(!std::is_const_v<E>)
 struct Meant<E> : Alone<Type<E>> {};
 
+template <class T> inline constexpr bool is_tile_type = false;
+template <class T, int rows, int columns> inline constexpr bool is_tile_type<tiles::Tile<T, rows, columns>> = true;
+
 template <class T> constexpr Fault name_fault(bool may_be_memory) {
+    if (is_tile_type<T>) return unless(sort_of<T>.is_tile(), Fault::bad_tile);
     const bool is_memory = may_be_memory && sort_of<T>.kind == Sort::Kind::memory;
     return std::is_same_v<T, Poison> ? Fault::reported : unless(is_element<T> || is_memory, Fault::bad_name);
 }

@@ -23,7 +23,7 @@ template <class... Ts> constexpr Fault record_fault() {
 constexpr u32 packed(Verdict verdict) {
     return static_cast<u32>(verdict.fault) | static_cast<u32>(verdict.result.elem) << 8 |
            static_cast<u32>(verdict.result.lanes) << 16 | (verdict.result.is_vector ? 1U << 30 : 0) |
-           (verdict.result.kind == Sort::Kind::record ? 1U << 31 : 0);
+           (verdict.result.kind == Sort::Kind::record ? 1U << 31 : 0) | (verdict.result.is_tile() ? 1U << 29 : 0);
 }
 
 template <u32 verdict, class... Ts>
@@ -35,6 +35,16 @@ template <u32 verdict, class... Ts>
     requires(verdict >> 31 != 0)
 struct Judged<verdict, Ts...> : Gives<typename RecordOf<Ts...>::type,
                                       first_of({static_cast<Fault>(verdict & 0xFF), record_fault<Ts...>()}), Ts...> {};
+
+// The tile of `elem` to which some operands broadcast.
+template <Elem elem, class... Ts> struct Broadcast {
+    static constexpr Sort sort = over_tiles({.result = number_sort(elem)}, {sort_of<Ts>...}).result;
+    using type = tiles::Tile<Number<elem, 0>, int(sort.rows()), int(sort.columns())>;
+};
+template <u32 verdict, class... Ts>
+    requires(verdict >> 29 == 1)
+struct Judged<verdict, Ts...>
+    : Gives<typename Broadcast<static_cast<Elem>(verdict >> 8 & 0xFF), Ts...>::type, Fault::none> {};
 
 template <Op op, class... Ts> struct Typing : Judged<packed(judge(op, {sort_of<Ts>...})), Ts...> {};
 
@@ -52,6 +62,7 @@ template <class A, class B> struct Typing<Op::or_else, A, B> : Typing<Op::and_th
 template <class T> struct Typing<Op::precise, T> : Gives<T, operand_fault(sort_of<T>), T> {};
 
 template <class Target, class Value> constexpr Fault convert_fault() {
+    if (sort_of<Target>.is_tile()) return detail::convert_fault(sort_of<Target>, sort_of<Value>);
     if (sort_of<Target>.kind == Sort::Kind::record && type_info<Target>.is_array() &&
         sort_of<Value>.kind < Sort::Kind::record)
         return unless(std::is_same_v<Value, Whole<false, 0>>, Fault::number_for_record);
@@ -84,6 +95,7 @@ template <Op op, class P, class V>
 using Update = Build<Updating<op, Written<P>, Type<V>>, Op::update, static_cast<u64>(op), P, V>;
 
 constexpr Verdict judge_cast(Sort target, Sort value) {
+    if (value.is_tile()) return over_tiles(judge_cast(target, element_sort(value)), {value});
     Sort result = target;
     if (target.lanes == 0) {
         result.lanes = value.lanes;
@@ -104,6 +116,7 @@ constexpr Verdict judge_cast(Sort target, Sort value) {
 template <class T, class V> struct Typing<Op::cast, T, V> : Judged<packed(judge_cast(sort_of<T>, sort_of<V>)), V, T> {};
 
 constexpr Verdict judge_bit_cast(Sort target, Sort operand) {
+    if (operand.is_tile()) return over_tiles(judge_bit_cast(target, element_sort(operand)), {operand});
     const Verdict met = meet({operand});
     const Sort value = met.result;
     if (target.lanes == 0 && bits_of(target.elem) == bits_of(value.elem)) {

@@ -115,7 +115,7 @@ void Emitter::emit_line(const Tree& statement) {
 Id Emitter::emit_one(const Inst& inst) {
     if (is_atomic(inst.op)) return emit_atomic(inst);
     if (is_position(inst.op) || inst.op == Op::native_cube_pos) return emit_position(inst);
-    if (is_among(inst.op, OpGroup::fragment)) return emit_matrix(inst);
+    if (is_among(inst.op, OpGroup::fragment, Op::set_fragment)) return emit_matrix(inst);
     if (info(inst.op).effect == Effect::together) return emit_plane(inst);
     if (is_among(inst.op, OpGroup::byte_dot)) return emit_byte_dot(inst);
     switch (inst.op) {

@@ -67,6 +67,20 @@ Id Emitter::emit_matrix(const Inst& inst) {
             set(spv::OpCompositeConstruct, {make(code, spv::OpBitcast, component_type(elem), {bits})});
             break;
         }
+        case Op::set_fragment: {
+            const Id half = component_type(elem);
+            const Id pair = declare_type(spv::OpTypeVector, {half, 2});
+            Id matrix = held(fragment);
+            for (u32 i = 0; i < 2 * (inst.args.size() - 1); ++i) {
+                const Id both = make(code, spv::OpBitcast, pair, {get(inst.args[1 + i / 2])});
+                matrix = make(code,
+                              spv::OpCompositeInsert,
+                              of,
+                              {make(code, spv::OpCompositeExtract, half, {both, i % 2}), matrix, i});
+            }
+            add(code, spv::OpStore, {get(fragment), matrix});
+            break;
+        }
         case Op::load_fragment: set(op_load, Words{get(inst.args[1])} + layout()); break;
         case Op::store_fragment: {
             const Words stored{get(inst.args[1]), held(fragment)};

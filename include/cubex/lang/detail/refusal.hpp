@@ -38,6 +38,11 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::mixed_types,
                   "cubex: these types differ, and nothing converts by itself: use cast<T>(x)");
     static_assert(fault != Fault::mixed_widths, "cubex: these lines have different widths; only a scalar broadcasts");
+    static_assert(fault != Fault::mixed_shapes,
+                  "cubex: the shapes of these tiles do not match: only a scalar, one row or one column broadcasts");
+    static_assert(fault != Fault::takes_no_tile,
+                  "cubex: this takes no tile: choose elements with select, write them with store, or reduce the tile "
+                  "to 1 x 1 and take its item");
     static_assert(fault != Fault::literal_does_not_fit,
                   "cubex: this literal does not fit the type that it meets; alone, a literal is a u32, an i32 or an "
                   "f32, and cast<T>(literal) gives it another type");
@@ -62,14 +67,17 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::needs_constant, "cubex: a literal in range is needed here, such as 0_c");
     static_assert(fault != Fault::needs_memory,
                   "cubex: this takes a buffer, an array or a slice; a tensor's storage() is one");
+    static_assert(fault != Fault::needs_shared_tile,
+                  "cubex: this takes a shared tile: a shared array of scalars with two axes, or what tile_of gives of "
+                  "one with at least two");
     static_assert(fault != Fault::needs_tile,
-                  "cubex: this takes a tile: a shared array of scalars with two axes, or what tile_of gives of one "
-                  "with at least two");
+                  "cubex: this takes a Tile, and item one of 1 x 1; broadcast<rows, columns>(x) makes one of a scalar. "
+                  "A fn is given one element at a time, so pass whole tiles to a C++ lambda");
     static_assert(fault != Fault::needs_fragment,
                   "cubex: this takes a fragment: declare a fragment_a, a fragment_b or an accumulator");
     static_assert(fault != Fault::needs_barrier, "cubex: this takes one of some phase_barriers, as in full[stage]");
     static_assert(fault != Fault::needs_tensor,
-                  "cubex: a tile is loaded from an InTensor and stored to an OutTensor, of 2 to 5 axes");
+                  "cubex: a shared tile is loaded from an InTensor and stored to an OutTensor, of 2 to 5 axes");
     static_assert(fault != Fault::needs_range,
                   "cubex: for_ and unroll take a range(...), after a Let or before a lambda");
     static_assert(fault != Fault::needs_let,
@@ -120,6 +128,21 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "cubex: there is no such fragment. Operands are f16, bf16 or tf32 in multiples of 16 x 16, or i8, "
                   "e4m3 or e5m2 in multiples of 16 x 32 for a and 32 x 16 for b. Accumulators are f32 or i32 in "
                   "multiples of 16 x 16. No extent is over 256");
+    static_assert(fault != Fault::bad_tile,
+                  "cubex: a Tile holds scalars, in 1 to 65536 rows and columns, and has at most 2^20 of them");
+    static_assert(
+        fault != Fault::bad_tile_access,
+        "cubex: load and store take a tensor, a buffer or a shared array of scalars, and then one coordinate "
+        "for each axis: an integer, or a tile of them. One axis has one row, unless its coordinate is a tile");
+    static_assert(fault != Fault::bad_tile_fn,
+                  "cubex: a fn that is applied to tiles is given one element of each, and must give one scalar");
+    static_assert(fault != Fault::bad_dot,
+                  "cubex: dot takes tiles of m x k and k x n, both of f16, bf16, f32, f64, i8, e4m3 or e5m2, and "
+                  "dot<tf32> of f32; use transposed(tile) to turn one");
+    static_assert(
+        fault != Fault::bad_schedule,
+        "cubex: a schedule has up to 1024 units in multiples of 32, up to 8 stages, a cluster of 1, 2 or 4, up "
+        "to 32 resident cubes, and a band of up to 255");
     static_assert(fault != Fault::bad_count,
                   "cubex: this count is out of range. A wait leaves 0 to 7 pending; phase_barriers are 1 to 1024, for "
                   "1 to 8192 arrivals; a named barrier is below 15, for a multiple of 32 units; and registers are 24 "

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "ir/builder.hpp"
+#include "ir/matrices.hpp"
 #include "ir/text.hpp"
-#include "ir/tiles.hpp"
 #include "passes/passes.hpp"
 
 namespace cubex::detail::gen {
@@ -49,7 +49,7 @@ void require_mappable_tensors(Kernel& kernel) {
     std::set<std::pair<u16, bool>> mapped;
     walk(kernel.device.body, [&](const Inst& inst) {
         if (inst.op == Op::load_tile_async || inst.op == Op::store_tile_async)
-            mapped.emplace(Slot::of(*inst.args[1]).parameter, Tile::of(inst.args[0]).transposed);
+            mapped.emplace(Slot::of(*inst.args[1]).parameter, SharedTile::of(inst.args[0]).transposed);
     });
     if (mapped.empty()) return;
     MapConditions conditions;

@@ -1,7 +1,7 @@
 // Fragments as local arrays, moved an element at a time. Each target that knows their layout starts from this.
 #pragma once
 #include "ir/kernel.hpp"
-#include "ir/tiles.hpp"
+#include "ir/matrices.hpp"
 
 namespace cubex::detail::gen {
 
@@ -20,7 +20,7 @@ public:
           offset_(std::exchange(shared_bytes, shared_bytes + planes_ * bytes_each)) {}
 
     // A dense matrix that starts that many bytes in.
-    Tile matrix(Builder& out, Elem elem, u32 rows, u32 columns, u32 skipped) const;
+    SharedTile matrix(Builder& out, Elem elem, u32 rows, u32 columns, u32 skipped) const;
 
 private:
     u32 planes_;
@@ -41,9 +41,9 @@ protected:
 
     virtual Fragment declare(FragmentShape shape);
     virtual void fill(const Fragment& fragment, Value value);
-    virtual void load_from(const Fragment& fragment, const Tile& tile);
+    virtual void load_from(const Fragment& fragment, const SharedTile& tile);
     // `part` counts tiles.
-    virtual void store_to(const Fragment& fragment, const Tile& tile, Position<Term> part);
+    virtual void store_to(const Fragment& fragment, const SharedTile& tile, Position<Term> part);
     virtual void multiply_add(const Fragment& sums, const Fragment& a, const Fragment& b) = 0;
     // `lanes` elements from `first` on, which are in one run.
     virtual Value read(const Fragment& fragment, Term first, u32 lanes);
@@ -60,7 +60,7 @@ protected:
         repeat(*this, loop_, length(shape) / lanes, [&](Term turn) { body(turn * lanes); });
     }
     // Whether a unit's runs lie along the rows that a tile stores.
-    [[nodiscard]] bool runs_along(FragmentShape shape, const Tile& tile) const {
+    [[nodiscard]] bool runs_along(FragmentShape shape, const SharedTile& tile) const {
         return kernel_.plane == warp_units && tile.transposed == (shape.role == Role::b);
     }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "passes/matrices/copies.hpp"
 #include "passes/passes.hpp"
-#include "passes/tiles/copies.hpp"
 
 namespace cubex::detail::gen {
 

@@ -8,13 +8,15 @@ namespace cubex::detail::front {
 template <class T, int rank = 2> using TileMemory = Memory<T, Layout::tile, rank, Access::write>;
 
 // Why something is not an array of scalars with at least two axes. The generator checks that it is a shared one.
-template <class M> inline constexpr Fault matrices_fault = first_of({operand_fault(sort_of<M>), Fault::needs_tile});
+template <class M>
+inline constexpr Fault matrices_fault = first_of({operand_fault(sort_of<M>), Fault::needs_shared_tile});
 template <class T, Layout layout, int rank>
 inline constexpr Fault matrices_fault<Memory<T, layout, rank, Access::write>> =
-    unless(is_scalar<T> && rank >= 2 && (layout == Layout::array || layout == Layout::tile), Fault::needs_tile);
+    unless(is_scalar<T> && rank >= 2 && (layout == Layout::array || layout == Layout::tile), Fault::needs_shared_tile);
 
 template <class M>
-inline constexpr Fault tile_fault = first_of({matrices_fault<M>, unless(MemoryOf<M>::rank == 2, Fault::needs_tile)});
+inline constexpr Fault tile_fault =
+    first_of({matrices_fault<M>, unless(MemoryOf<M>::rank == 2, Fault::needs_shared_tile)});
 
 template <int rows, int columns, class M, class... I>
 struct Tiling : Gives<TileMemory<typename MemoryOf<M>::Element>,

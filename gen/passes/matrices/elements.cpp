@@ -1,8 +1,8 @@
-#include "passes/tiles/elements.hpp"
+#include "passes/matrices/elements.hpp"
 
 namespace cubex::detail::gen {
 
-Tile PlaneScratch::matrix(Builder& out, Elem elem, u32 rows, u32 columns, u32 skipped) const {
+SharedTile PlaneScratch::matrix(Builder& out, Elem elem, u32 rows, u32 columns, u32 skipped) const {
     const u32 bytes = Type(elem).bytes();
     const Value array = out.emit(Op::shared, elem, {Term(out, planes_ * bytes_each_ / bytes)}, offset_);
     const Term first = Term(out, out.emit(Op::plane_pos, Elem::u32)) * (bytes_each_ / bytes) + skipped / bytes;
@@ -28,7 +28,7 @@ void ElementLowerer::fill(const Fragment& fragment, Value value) {
     each(fragment.shape, run, [&](Term first) { write(fragment, first, broadcast(value, static_cast<int>(run))); });
 }
 
-void ElementLowerer::load_from(const Fragment& fragment, const Tile& tile) {
+void ElementLowerer::load_from(const Fragment& fragment, const SharedTile& tile) {
     const FragmentShape shape = fragment.shape;
     const u32 run = kernel_.plane == warp_units ? shape.run() : 1;
     const u32 together = runs_along(shape, tile) ? run : 1;
@@ -40,7 +40,7 @@ void ElementLowerer::load_from(const Fragment& fragment, const Tile& tile) {
     });
 }
 
-void ElementLowerer::store_to(const Fragment& fragment, const Tile& tile, Position<Term> part) {
+void ElementLowerer::store_to(const Fragment& fragment, const SharedTile& tile, Position<Term> part) {
     const auto [rows, columns] = tile.extents();
     const FragmentShape shape{fragment.shape.role, fragment.shape.elem, rows, columns};
     const u32 run = kernel_.plane == warp_units ? shape.run() : 1;
@@ -69,9 +69,20 @@ Value ElementLowerer::rewrite(const Inst& old) {
             return loop;
         }
         case Op::fill_fragment: fill(fragment_of(args[0]), get(args[1])); break;
-        case Op::load_fragment: load_from(fragment_of(args[0]), Tile::of(get(args[1]))); break;
+        case Op::set_fragment: {
+            const Fragment fragment = fragment_of(args[0]);
+            const u32 run = fragment.shape.run();
+            for (u32 word = 0; word + 1 < args.size(); ++word)
+                write(fragment,
+                      {*this, word * run},
+                      bit_cast(get(args[word + 1]), {fragment.shape.elem, static_cast<int>(run)}));
+            break;
+        }
+        case Op::load_fragment: load_from(fragment_of(args[0]), SharedTile::of(get(args[1]))); break;
         case Op::store_fragment:
-            store_to(fragment_of(args[0]), Tile::of(get(args[1])), {{*this, get(args[2])}, {*this, get(args[3])}});
+            store_to(fragment_of(args[0]),
+                     SharedTile::of(get(args[1])),
+                     {{*this, get(args[2])}, {*this, get(args[3])}});
             break;
         case Op::cast_fragment: {
             const Fragment to = fragment_of(args[0]);

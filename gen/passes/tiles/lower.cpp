@@ -1,0 +1,303 @@
+// The running order of the passes on tiles, and the search for a form that fits.
+#include "passes/tiles/lower.hpp"
+
+#include <algorithm>
+#include <cubex/ir/geometry.hpp>
+
+#include "ir/errors.hpp"
+#include "ir/text.hpp"
+#include "passes/lower/remove_jumps.hpp"
+#include "passes/passes.hpp"
+#include "passes/pipeline.hpp"
+#include "passes/tiles/pass.hpp"
+#include "passes/tiles/passes.hpp"
+
+namespace cubex::detail::gen::tiling {
+namespace {
+
+// With more, the forms for every order of their axes would be too many.
+constexpr std::size_t most_turned_tensors = 2;
+constexpr u32 least_depth = 8;
+
+Function remove_exits(const Function& function) {
+    return remove_jumps(function, [](const Inst* target) { return target == nullptr || target->op == Op::call; });
+}
+
+// The engines that the products would have, were there a warpgroup of units.
+std::vector<std::pair<Type, Engine>> sums_of(const Function& function, Form form) {
+    form.units = group_units;
+    const Function fused = fuse_dots(function, form);
+    std::map<u32, std::pair<Type, Engine>> by_variable;
+    walk(fused.body, [&](const Inst& inst) {
+        if (inst.op == Op::tile_accumulate)
+            by_variable[inst.args[0]->id] = {inst.args[0]->type, Product::of(inst).engine};
+    });
+    std::vector<std::pair<Type, Engine>> sums;
+    for (const auto& [id, one] : by_variable) sums.push_back(one);
+    return sums;
+}
+
+u32 usual_units(const Function& function, const Form& form) {
+    u32 largest = 1;
+    walk(function.body, [&](const Inst& inst) { largest = std::max(largest, inst.type.elements()); });
+    const auto enough = [](u32 elements, u32 each) { return std::bit_ceil((elements + each - 1) / each); };
+    const u32 least = std::min(std::max(enough(largest, 128), warp_units), form.machine.max_units);
+    u32 wanted = std::max(std::min(enough(largest, 16), 256U), std::min(enough(largest, 32), 1024U));
+    const std::vector<std::pair<Type, Engine>> sums = sums_of(function, form);
+    if (!sums.empty()) wanted = group_units;
+    for (const auto& [type, engine] : sums) {
+        const u32 strips = type.rows / (group_planes * fragment_side);
+        if (engine == Engine::warpgroups) return std::max(least, group_units * (strips <= 3 ? strips : 2));
+        wanted = std::max(
+            wanted,
+            std::min(enough(type.elements() * static_cast<u32>(sums.size()), engine == Engine::scalars ? 64 : 128),
+                     256U));
+    }
+    return std::clamp(wanted, least, form.machine.max_units);
+}
+
+// The bytes of shared memory that it takes.
+u32 shared_bytes_of(const Function& function, const Kernel& kernel) {
+    u32 bytes = 0;
+    Target roomy{};
+    roomy.max_shared_bytes = ~0U;
+    place_shared(inline_calls(function), kernel, roomy, bytes);
+    return bytes;
+}
+
+[[noreturn]] void refuse_shared(const Function& function, u32 bytes, u32 room) {
+    std::map<std::string, u64> taken;
+    Value largest = nullptr;
+    const auto size = [](Value array) { return array->args[0]->number * array->type.bytes(); };
+    walk(function.body, [&](const Inst& inst) {
+        if (inst.op != Op::shared) return;
+        u64& most = taken[inst.label != nullptr ? inst.label : "another"];
+        most = std::max(most, size(&inst));
+        if (largest == nullptr || size(&inst) > size(largest)) largest = &inst;
+    });
+    throw Unsupported(
+        concat("its tiles need ",
+               bytes,
+               " bytes of shared memory, and there are ",
+               room,
+               ": ",
+               join(taken, ", ", [](const auto& one) { return concat(one.first, " takes ", one.second); })),
+        largest->source);
+}
+
+// Lowers one kernel for one machine and one alignment of its tensors.
+class FormMaker {
+public:
+    FormMaker(const Kernel& kernel, const Machine& machine, std::FILE* trace)
+        : kernel_(kernel), form_{kernel_, machine}, trace_(trace) {}
+
+    // Nothing if it was to be for aligned tensors, and none gains by that.
+    std::optional<Kernel> make(const std::set<u16>* by_columns) {
+        Run run(kernel_.device, trace_);
+        Alignments assumed;
+        CUBEX_PASS(align_accesses, by_columns, assumed);
+        if (by_columns != nullptr && assumed.empty()) return {};
+        CUBEX_PASS(skip_masks);
+        const auto asked = static_cast<u32>(form_.schedule().units);
+        form_.units = form_.tiling().has_units ? kernel_.units()
+                      : asked != 0             ? asked
+                                               : usual_units(run.function(), form_);
+        CUBEX_PASS(fuse_dots, form_);
+        form_.is_specialised = has_work_for_producer(run.function(), form_);
+        // Only the last form need take a grid of any size.
+        const CubeOrder order = by_columns != nullptr ? choose_order(run.function(), form_) : CubeOrder{};
+        form_.cluster = order.cluster;
+        CUBEX_PASS(order_cubes, kernel_, order);
+        tidy(run);
+        set_launch(assumed, order);
+        Function lowered = fit(run.function());
+        kernel_.device = std::move(lowered);
+        require_mappable_tensors(kernel_);
+        kernel_.tiling.reset();
+        return std::move(kernel_);
+    }
+
+private:
+    void set_launch(const Alignments& assumed, CubeOrder order) {
+        for (const auto& [position, alignment] : assumed) {
+            Parameter& parameter = kernel_.parameters[position];
+            parameter.alignment =
+                std::max(parameter.alignment, alignment.lanes * Type(parameter.element().sort.elem).bytes());
+        }
+        kernel_.host = require_alignments(kernel_.host, kernel_, assumed);
+        if (!order.is_plain()) {
+            kernel_.host = order_launch(kernel_.host, kernel_, order);
+            kernel_.axes = 1;
+            kernel_.cluster = order.cluster;
+        }
+        if (!form_.tiling().has_units) kernel_.cube = {form_.units + (form_.is_specialised ? group_units : 0), 1, 1};
+        if (form_.machine.has_planes) kernel_.plane = warp_units;
+        if (form_.schedule().resident != 0) kernel_.resident = static_cast<u32>(form_.schedule().resident);
+        kernel_.flags |= form_.machine.flags;
+        form_.report.push_back(concat("cube: ",
+                                      kernel_.units(),
+                                      " units",
+                                      order.persistent != 0 ? ", persistent" : "",
+                                      order.cluster > 1 ? concat(", in clusters of ", order.cluster) : "",
+                                      order.band != 0 ? concat(", in bands of ", order.band) : ""));
+    }
+
+    // From the quickest to the smallest.
+    [[nodiscard]] std::vector<Form> choices(const Function& function) const {
+        std::vector<Form> all;
+        Form form = form_;
+        const auto asked = static_cast<u32>(form.schedule().stages);
+        const bool is_asynchronous = form.is_specialised || form.machine.has_async_copies;
+        for (form.stages = !is_asynchronous      ? 1
+                           : asked != 0          ? asked
+                           : form.is_specialised ? 6
+                                                 : 3;
+             form.stages > 1;
+             --form.stages)
+            all.push_back(form);
+        all.push_back(form);
+        form.is_frugal = true;
+        all.push_back(form);
+        u32 deepest = 0;
+        walk(function.body, [&](const Inst& inst) {
+            deepest = inst.op == Op::tile_accumulate ? std::max(deepest, depth_of(inst)) : deepest;
+        });
+        for (form.depth = std::bit_ceil(deepest) / 2; form.depth >= least_depth; form.depth /= 2) all.push_back(form);
+        return all;
+    }
+
+    // Cubes that are small share a core, and so its shared memory.
+    [[nodiscard]] u32 room_for(const Form& form) const {
+        const Machine& machine = form.machine;
+        if (form.stages == 1) return machine.shared_bytes;
+        const u32 sharing = kernel_.resident != 0                                           ? kernel_.resident
+                            : form.schedule().stages == 0 && kernel_.units() <= group_units ? 2
+                                                                                            : 1;
+        const u32 share = (machine.shared_bytes - (sharing - 1) * 1024) / sharing;
+        return form.schedule().stages != 0
+                   ? share
+                   : std::min(form.stages == 2 && kernel_.resident == 0 ? ~0U : share, machine.usual_shared_bytes);
+    }
+
+    Function fit(const Function& function) {
+        std::vector<Form> all = choices(function);
+        for (Form& form : all) {
+            Run run(function, trace_);
+            if (form.depth != 0) {
+                CUBEX_PASS(split_depth, form);
+                tidy(run);
+            }
+            if (form.is_specialised) CUBEX_PASS(specialise_warps, form);
+            if (form.stages > 1 && form.machine.has_async_copies) CUBEX_PASS(pipeline_loads, form);
+            CUBEX_PASS(stage_operands, form);
+            CUBEX_PASS(prefetch_loads, form);
+            if (form.is_specialised) CUBEX_PASS(delay_products, form);
+            CUBEX_PASS(place_waits, form);
+            CUBEX_PASS(remove_dead_code, true);
+            u32 bytes = shared_bytes_of(run.function(), kernel_);
+            if (bytes <= room_for(form)) {
+                CUBEX_PASS(distribute, form);
+                tidy(run);
+                bytes = shared_bytes_of(run.function(), kernel_);
+            }
+            if (bytes <= room_for(form)) {
+                kernel_.form = {.report = form.report};
+                return run.finish();
+            }
+            if (&form == &all.back()) refuse_shared(run.function(), bytes, room_for(form));
+        }
+        throw InternalError("a kernel of tiles has no choice of form");
+    }
+
+    Kernel kernel_;
+    Form form_;
+    std::FILE* trace_;
+};
+
+// What of a machine this kernel may use.
+Machine restricted(Machine machine, const Kernel& kernel) {
+    const Tiling& tiling = kernel.tiling.value();
+    const bool has_other_planes =
+        (kernel.plane != 0 && kernel.plane != warp_units) || (tiling.has_units && kernel.units() % warp_units != 0);
+    if (has_other_planes) machine.has_planes = false;
+    if (has_other_planes || !tiling.schedule.tensor_cores) machine.operands = machine.register_operands = 0;
+    if (has_other_planes || !tiling.schedule.hopper) machine.has_warpgroups = false;
+    if (tiling.has_units) machine.is_serial = false;
+    return machine;
+}
+
+}  // namespace
+
+Lowerer::Lowerer(Kernel kernel, std::FILE* trace) : kernel_(std::move(kernel)), trace_(trace) {
+    Run run(kernel_.device, trace);
+    CUBEX_PASS(remove_exits);
+    check_tiles(run.function(), kernel_);
+    unroll_and_simplify(run);
+    CUBEX_PASS(order_accesses, kernel_);
+    kernel_.device = run.finish();
+}
+
+Kernel Lowerer::serial_form(const Machine& machine, bool fuses) const {
+    Kernel made = kernel_;
+    if (!made.tiling.value().has_units) made.cube = {1, 1, 1};
+    Run run(kernel_.device, trace_);
+    CUBEX_PASS(fuse_dots, Form{made, machine});
+    CUBEX_PASS(make_arrays, made, fuses);
+    tidy(run);
+    made.device = run.finish();
+    made.name += '_' + machine.name;
+    made.flags |= machine.flags;
+    made.form = {.is_serial = made.units() == 1,
+                 .report = {"cube: one thread, which loops over whole tiles in arrays"}};
+    made.tiling.reset();
+    return made;
+}
+
+Kernel Lowerer::oracle() const { return serial_form({.name = "whole", .flags = export_for_none}, false); }
+
+std::vector<Kernel> Lowerer::forms_for(const Machine& machine) const {
+    if (machine.is_serial) return {serial_form(machine, true)};
+    std::vector<Kernel> made;
+    const auto add = [&](const std::set<u16>* by_columns, const std::string& suffix) {
+        std::optional<Kernel> form = FormMaker(kernel_, machine, trace_).make(by_columns);
+        if (!form) return;
+        form->name += concat('_', machine.name, suffix);
+        made.push_back(std::move(*form));
+    };
+    std::set<u16> tensors = multiplied_tensors(kernel_.device, kernel_);
+    if (tensors.size() > most_turned_tensors) tensors.clear();
+    for (u32 turned = 0; turned < 1U << tensors.size(); ++turned) {
+        std::set<u16> by_columns;
+        std::string letters;
+        for (const u16 tensor : tensors) {
+            const bool is_turned = (turned >> letters.size() & 1) != 0;
+            if (is_turned) by_columns.insert(tensor);
+            letters += is_turned ? 't' : 'n';
+        }
+        add(&by_columns, letters.empty() ? "_aligned" : '_' + letters);
+    }
+    add(nullptr, "");
+    return made;
+}
+
+std::vector<Kernel> Lowerer::forms(const std::vector<Machine>& machines) const {
+    std::vector<Kernel> all;
+    for (const Machine& given : machines) {
+        const Machine machine = restricted(given, kernel_);
+        // A device that may lack it is asked only for what helps.
+        if (machine.is_optional) {
+            const Form form{kernel_, machine, group_units};
+            const auto sums = sums_of(kernel_.device, form);
+            if (std::ranges::count(sums, Engine::fragments, &std::pair<Type, Engine>::second) == 0) continue;
+        }
+        try {
+            for (Kernel& form : forms_for(machine)) all.push_back(std::move(form));
+            if (!machine.is_optional) break;
+        } catch (const Unsupported&) {
+            if (&given == &machines.back() && all.empty()) throw;
+        }
+    }
+    return all;
+}
+
+}  // namespace cubex::detail::gen::tiling
