@@ -33,6 +33,7 @@ std::vector<std::pair<Type, Engine>> sums_of(const Function& function, Form form
             by_variable[inst.args[0]->id] = {inst.args[0]->type, Product::of(inst).engine};
     });
     std::vector<std::pair<Type, Engine>> sums;
+    sums.reserve(by_variable.size());
     for (const auto& [id, one] : by_variable) sums.push_back(one);
     return sums;
 }
