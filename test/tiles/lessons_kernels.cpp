@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
         launcher("sum", vector_sum<f32, 512>),
         launcher("normalise", layernorm<f32, 512>),
         launcher("loss", cross_entropy<f32, 512>),
-        launcher("multiply", matmul<f16, 128, 64, 32, Schedule{.stages = 3, .cluster = 2, .band = 4}>),
+        launcher("multiply", matmul<f16, 128, 128, 32, Schedule{.stages = 3, .cluster = 2, .band = 4}>),
         launcher("multiply_in_warps",
                  only_for<target::cuda>(matmul<f16, 32, 64, 32, Schedule{.persistent = true, .hopper = false}>)),
         launcher("attend", attention<f16, 32, 128, 32>),

@@ -58,6 +58,7 @@ namespace {
 
 void check_matmul(decltype(&lessons::multiply) multiply) {
     using Sizes = std::array<std::size_t, 3>;
+    // In the first, a cube of a cluster has a tile to store in one round, and lies past the last row in the next.
     const auto [rows, columns, depth] = GENERATE(Sizes{264, 136, 104}, Sizes{8, 8, 8}, Sizes{131, 67, 37});
     const unsigned layout = GENERATE(0U, 1U, 2U, 3U);
     CAPTURE(rows, layout);

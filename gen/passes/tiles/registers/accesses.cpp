@@ -162,33 +162,36 @@ bool Distributor::store_by_map(const Inst& old, const Held& held) {
 
     const Position<Term> base{lane() / 4U, lane() % 4U * 2U};
     const Position<Term> corner{base_of(layout.rows) - base.row, base_of(layout.columns) - base.column};
-    u32 part = 0;
-    for (u32 row = 0; row < rows.size(); row += 2) {
-        for (u32 column = 0; column < columns.size(); column += in_part) {
-            const SharedTile tile = stages.value().at(Term(*this, plane_) * buffers + part++ % buffers);
-            emit(Op::wait_stores, {}, {}, buffers - 1);
-            emit(Op::sync_plane, {});
-            for (u32 i = 0; i < in_part; ++i) {
-                const u32 first = column + i / 2 * 2;
-                store(shared_place(tile, base, {i % 2 * 8, i / 2 * 8}, 2),
-                      line({held.at(row + i % 2, first), held.at(row + i % 2, first + 1)}));
-            }
-            emit(Op::sync_plane, {});
-            if_(both(apply(Op::eq, {lane(), Term(*this, 0U)}), get(access.guard)), [&] {
-                Values args{tile.emit(*this), get(access.root)};
-                for (const TileAccess::Axis& axis : access.axes) {
-                    Value at = get(axis.coordinate);
-                    if (&axis == access.walked(Along::column))
-                        at = apply(Op::add, {at, cast(corner.row + rows[row], at->type.elem)});
-                    if (&axis == access.walked(Along::row))
-                        at = apply(Op::add, {at, cast(corner.column + columns[column], at->type.elem)});
-                    args.push_back(cast(apply(Op::min, {at, like(at, max_coordinate)}), Elem::u32));
+    // A wait shows that a buffer is free only if each part is stored, so the guard must skip the writes too.
+    unless_false(get(access.guard), [&] {
+        u32 part = 0;
+        for (u32 row = 0; row < rows.size(); row += 2) {
+            for (u32 column = 0; column < columns.size(); column += in_part) {
+                const SharedTile tile = stages.value().at(Term(*this, plane_) * buffers + part++ % buffers);
+                emit(Op::wait_stores, {}, {}, buffers - 1);
+                emit(Op::sync_plane, {});
+                for (u32 i = 0; i < in_part; ++i) {
+                    const u32 first = column + i / 2 * 2;
+                    store(shared_place(tile, base, {i % 2 * 8, i / 2 * 8}, 2),
+                          line({held.at(row + i % 2, first), held.at(row + i % 2, first + 1)}));
                 }
-                args.back() = apply(Op::bit_and, {args.back(), Term(*this, ~(16 / bytes - 1))});
-                emit(Op::store_tile_async, {}, args);
-            });
+                emit(Op::sync_plane, {});
+                if_(apply(Op::eq, {lane(), Term(*this, 0U)}), [&] {
+                    Values args{tile.emit(*this), get(access.root)};
+                    for (const TileAccess::Axis& axis : access.axes) {
+                        Value at = get(axis.coordinate);
+                        if (&axis == access.walked(Along::column))
+                            at = apply(Op::add, {at, cast(corner.row + rows[row], at->type.elem)});
+                        if (&axis == access.walked(Along::row))
+                            at = apply(Op::add, {at, cast(corner.column + columns[column], at->type.elem)});
+                        args.push_back(cast(apply(Op::min, {at, like(at, max_coordinate)}), Elem::u32));
+                    }
+                    args.back() = apply(Op::bit_and, {args.back(), Term(*this, ~(16 / bytes - 1))});
+                    emit(Op::store_tile_async, {}, args);
+                });
+            }
         }
-    }
+    });
     return true;
 }
 
