@@ -128,7 +128,7 @@ void matmul_on_cpu(State& state, const Device& device) {
     };
     // Its threads spin for a while after a call, and would take the cores of a short batch that followed.
     state.SetLabel("OpenBLAS");
-    race(state, own.sizes.teraflops(), "TFLOP/s", on(device, run), {{other, [] {}}}, {.batch_seconds = 1});
+    race(state, 1e3 * own.sizes.teraflops(), "GFLOP/s", on(device, run), {{other, [] {}}}, {.batch_seconds = 1});
 }
 
 struct Rival {
