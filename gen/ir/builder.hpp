@@ -54,6 +54,11 @@ public:
         return emit(Op::address, type, {array, index, truth(true)}, step.pack());
     }
     Value argument(Elem elem, Slot slot) { return emit(Op::argument, elem, {}, slot.pack()); }
+    // The low 32 bits of where a buffer lies, on a device.
+    Value address_low(Value buffer) {
+        return is_chosen_buffer(*buffer) ? cast(buffer->args[0], Elem::u32)
+                                         : argument(Elem::u32, {Source::address_low, 4, Slot::of(*buffer).parameter});
+    }
     void assume(Op comparison, Value a, Value b) { emit(Op::assume, {}, {apply(comparison, {a, b})}); }
 
     // Unless it has a label already, or is no instruction.

@@ -6,7 +6,7 @@ namespace cubex::detail::gen {
 
 u64 TileAccess::Facts::pack() const {
     u64 number = 0;
-    for (const bool flag : {is_multicast, is_alone, is_turned, is_of_parameter, adds})
+    for (const bool flag : {is_token, is_tested, is_multicast, is_alone, is_turned, is_of_parameter, adds})
         number = number << 1 | (flag ? 1 : 0);
     for (const u8 byte : {column_zeros, row_zeros, lanes, static_cast<u8>(cache)}) number = number << 8 | byte;
     return number;
@@ -15,7 +15,17 @@ u64 TileAccess::Facts::pack() const {
 TileAccess::Facts TileAccess::Facts::of(u64 number) {
     const auto byte = [&](int i) { return static_cast<u8>(number >> (8 * i)); };
     const auto flag = [&](int i) { return (byte(4) >> i & 1) != 0; };
-    return {flag(0), static_cast<Cache>(byte(0)), byte(1), byte(2), byte(3), flag(1), flag(2), flag(3), flag(4)};
+    return {flag(0),
+            static_cast<Cache>(byte(0)),
+            byte(1),
+            byte(2),
+            byte(3),
+            flag(1),
+            flag(2),
+            flag(3),
+            flag(4),
+            flag(5),
+            flag(6)};
 }
 
 TileAccess TileAccess::of(const Inst& inst, const Values& args) {

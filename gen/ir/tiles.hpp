@@ -5,7 +5,7 @@
 //   tile_transpose(tile), tile_slice(tile, row, column), tile_stack(first, second), tile_item(tile), tile_dot(a, b)
 //   tile_reduce(tile, captured...), tile_scan(tile, captured...)      `number` is a Join
 //   tile_load(...), tile_store(...)      as TileAccess has them
-//   grid(extents...)                     those of over_cubes, if the device works out the same as the host
+//   grid(extents...)                     those of over_cubes, if the device can work out the same as the host
 //
 // The passes on tiles add these.
 //
@@ -17,6 +17,7 @@
 //   release_stage(empty, counter)        frees the oldest stage that was taken, once the products so far have ended
 //   multiply_arrays(sums, a, b)          on local arrays of one type; `number` is a ProductShape
 #pragma once
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cubex/ir/tiles.hpp>
@@ -28,6 +29,11 @@ namespace cubex::detail::gen {
 inline bool is_tile(Value value) { return value->type.is_tile(); }
 inline bool is_of_tiles(const Inst& inst) {
     return is_among(inst.op, OpGroup::tile) || inst.type.is_tile() || (inst.op == Op::store && is_tile(inst.args[0]));
+}
+
+// In the extents of a grid: those that, unlike sums and products, give another result once an operand has wrapped.
+inline bool needs_whole_operands(Op op) {
+    return is_among(op, Op::div, Op::div_ceil, Op::rem, Op::min, Op::max, Op::saturating_sub);
 }
 
 struct Mapping {
@@ -70,6 +76,8 @@ struct TileAccess {
         bool is_turned = false;        // the last two axes are those of the tensor, but swapped
         bool is_alone = false;         // nothing else that the cube does is ordered with it
         bool is_multicast = false;     // all cubes of the cluster load the same
+        bool is_tested = false;        // of a store: `lanes` holds only if its tensor turns out to be aligned
+        bool is_token = false;         // it loads nothing, and stands for what the map that takes it reads
 
         [[nodiscard]] u64 pack() const;
         static Facts of(u64 number);
@@ -95,6 +103,10 @@ struct TileAccess {
     [[nodiscard]] bool gathers() const;
 };
 
+inline bool is_token(Value value) { return value->op == Op::tile_load && TileAccess::of(*value).facts.is_token; }
+// Whether a map reads a buffer that may change, and so must be worked out where it stands.
+inline bool reads_changing_memory(const Inst& map) { return std::ranges::any_of(map.args, is_token); }
+
 // What multiplies.
 enum class Engine : u8 { scalars, fragments, warpgroups };
 
@@ -114,6 +126,8 @@ inline u32 depth_of(const Inst& accumulate) {
 }
 
 inline constexpr u64 holds_operand = 1;
+// The number of a tile_copy that the warpgroup which loads makes alone.
+inline constexpr u64 copied_by_producer = 1;
 
 struct Ring {
     u32 stages;

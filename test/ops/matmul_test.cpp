@@ -102,8 +102,9 @@ TEST_CASE("matmul deeper than any ring of stages") {
     check({Elem::e4m3}, 80, 1040, 16, by_rows, by_columns);
 }
 
-TEST_CASE("matmul of whole tiles") {
-    check({Elem::f16}, 128, 64, 256, by_rows, by_rows);
+TEST_CASE("matmul of whole tiles, shallow and deep") {
+    check({Elem::f16}, 128, 2048, 256, by_rows, by_rows);
+    check({Elem::bf16}, 128, 2112, 128, by_rows, by_columns);
     check({Elem::bf16}, 256, 320, 128, by_rows, by_columns);
     check({Elem::f16}, {2, 128, 192}, {1, 192, 128}, {2, 128, 128}, Layout::aligned, Layout::aligned, by_columns);
     check({Elem::f16}, 128, 0, 128, by_rows, by_rows);

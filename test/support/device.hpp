@@ -1,5 +1,6 @@
 // The device of a device suite.
 #pragma once
+#include <cstdlib>
 #include <cubex/runtime.hpp>
 
 namespace test {
@@ -10,5 +11,10 @@ cubex::Device device();
 
 /// The same, with a new context, tuning off and no memory limit, if the test holds nothing of the last.
 cubex::Device fresh_device();
+
+/// Whether it is the simulator with no target, which does plain arithmetic on whole tiles.
+inline bool takes_whole_tiles() {
+    return device().backend() == cubex::Backend::sim && std::getenv("CUBEX_SIM_TARGET") == nullptr;
+}
 
 }  // namespace test

@@ -90,6 +90,25 @@ constexpr auto exponentials = kernel([](X x, Y y) {
     return once(store(fast::exp(values) + fast::exp2(values), y, 0_c, 0_c));
 });
 
+// The fn reads what other units stored in the last turn, and must not see the nines.
+constexpr auto rotate = kernel([](Y y) {
+    Let<"turn", u32> turn;
+    Let<"moved", Tile<f32, 8, 32>> moved;
+    auto from_below = fn([=](auto row, auto column) { return y((row + 1_c) % y.shape(0_c), column); });
+    return once(unroll(turn,
+                       range(2_c),
+                       moved = from_below(row_index<8>, column_index<32>),
+                       store(broadcast<8, 32>(cast<f32>(9_c)), y, 0_c, 0_c),
+                       store(moved, y, 0_c, 0_c)));
+});
+
+// Its fn needs a barrier before it reads `more`, and another before `y` is overwritten.
+constexpr auto add_turned = kernel([](X x, Y y, OutTensor<"more", f32, 2> more) {
+    auto opposite = fn([=](auto row, auto column) { return y(7_c - row, column) + more(7_c - row, column); });
+    return once(store(load<8, 32>(x, 0_c, 0_c), more, 0_c, 0_c),
+                store(opposite(row_index<8>, column_index<32>), y, 0_c, 0_c));
+});
+
 int main(int argc, char** argv) {
     return cubex::generate(argc,
                            argv,
@@ -100,6 +119,8 @@ int main(int argc, char** argv) {
                            launcher("shift_widely", wide_indices(shift)),
                            launcher("move_rows", move_rows),
                            launcher("tally", tally),
+                           launcher("rotate", rotate),
+                           launcher("add_turned", add_turned),
                            launcher("mirror", mirror),
                            launcher("gram_i8", gram<i8>),
                            launcher("gram_e4m3", gram<e4m3>),

@@ -72,6 +72,17 @@ TEST_CASE_METHOD(Pair, "a scalar statement among tiles runs once for each cube")
     CHECK(total.difference(wanted) == test::no_difference);
 }
 
+TEST_CASE_METHOD(Pair, "a fn reads a buffer that changes, as it is where the fn stands") {
+    language::rotate(test::stream(), y.tensor());
+    check([&](size_t i, size_t j) { return y((i + 2) % y.rows, j); });
+}
+
+TEST_CASE_METHOD(Pair, "a fn reads two buffers that change") {
+    test::Matrix<float> more(x.rows, x.columns, 3);
+    language::add_turned(test::stream(), x.tensor(), y.tensor(), more.tensor());
+    check([&](size_t i, size_t j) { return 7 - i < y.rows ? y(7 - i, j) + at(7 - i, j) : 0; });
+}
+
 TEST_CASE_METHOD(Pair, "a shared array leads from tiles to units and back") {
     language::mirror(test::stream(), x.tensor(), y.tensor());
     check([&](size_t i, size_t j) { return at(i, 31 - j); });

@@ -1,5 +1,5 @@
 tile_includes = include_directories('../../examples')
-tile_topics = {'tiles': ['language', 'lessons']} + (sim_found ? {'tile_programs': ['programs']} : {})
+tile_topics = {'tiles': ['language', 'lessons', 'products']} + (sim_found ? {'tile_programs': ['programs']} : {})
 
 foreach suite, topics : tile_topics
   sources = []

@@ -26,6 +26,8 @@ constexpr Parameter operand_of(u32 seed) {
 constexpr bool is_small(u32 seed) { return seed % 6 == 1; }
 // Any other has ragged sizes and any strides.
 constexpr bool is_aligned(u32 seed) { return seed % 4 != 3; }
+// Whether its outputs are so, although its inputs are aligned.
+constexpr bool has_ragged_results(u32 seed) { return is_aligned(seed) && seed % 5 == 4; }
 // Whether that input is aligned, with its stride of 1 on the last axis but one.
 constexpr bool is_by_columns(u32 seed) { return seed % 8 == 2; }
 

@@ -3,13 +3,13 @@
 #include <cstdio>
 
 #include "driver/compile.hpp"
-#include "driver/images.hpp"
 #include "driver/outputs.hpp"
 #include "driver/variants.hpp"
 #include "ir/matrices.hpp"
 #include "ir/numbers.hpp"
 #include "ir/text.hpp"
 #include "ir/tiles.hpp"
+#include "passes/tiles/lower.hpp"
 #include "programs.hpp"
 
 namespace tile_programs {
@@ -38,6 +38,10 @@ public:
                                      : slot == 0 ? narrow_results
                                                  : random_.among({wide_results, narrow_results});
             TileAccess access = access_to(output, type, {cube * slots + slot, corner(false), corner(false)});
+            if (random_.one_in(4)) {
+                const Value reversed = apply(Op::sub, {number(type.rows - 1), index(Along::column, type.rows)});
+                access.axes[1].coordinate = apply(Op::add, {reversed, access.axes[1].coordinate});
+            }
             access.value = cast(value, access.root->type.elem);
             access.guard = truth(true);
             access.facts.adds = output == wide_results && random_.one_in(3);
@@ -102,6 +106,10 @@ private:
         if (random_.one_in(7) && !only_multiplies_one_) {
             const Type shape{Elem::u32, type.rows, random_.one_in(4) ? type.columns : 1};
             coordinates[random_.below(3)] = access_to(indices, shape, {number(0), corner(true), number(0)}).emit(*this);
+        }
+        if (random_.one_in(6) && !only_multiplies_one_ && !is_tile(coordinates[1])) {
+            const Value rows = apply(Op::add, {index(Along::column, type.rows), coordinates[1]});
+            coordinates[1] = apply(Op::div, {rows, position(0) + 1U});
         }
         return access_to(input, type, coordinates).emit(*this);
     }
@@ -279,14 +287,17 @@ Kernel random_kernel(u32 seed) {
     kernel.axes = 2;
     differential::Random random(~u64{seed});
     Schedule& schedule = kernel.tiling.emplace().schedule;
-    schedule = {random.among({0, 0, 0, 128, 256, 96}),
+    schedule = {random.among({0, 0, 0, 128, 256, seed % 2 == 0 ? 64 : 96}),
                 random.among({0, 0, 1, 2, 3}),
                 random.among({0, 2}),
                 0,
                 random.among({0, 2})};
     if (random.one_in(3)) schedule.persistent = random.one_in(2);
     schedule.hopper = !random.one_in(4);
-    schedule.tensor_cores = !random.one_in(8);
+    if (random.one_in(8)) schedule.tensor_cores = false;
+    // A program is launched in one way only, so the forms for the others are not worth compiling.
+    schedule.forms = !is_aligned(seed) ? Forms::general : is_by_columns(seed) ? Forms::tn : Forms::nn;
+    if (has_ragged_results(seed)) schedule.forms = schedule.forms | Forms::ragged | Forms::general;
     kernel.device = ProgramMaker(seed).make();
 
     Builder host;
@@ -300,36 +311,23 @@ Kernel random_kernel(u32 seed) {
     return kernel;
 }
 
-// A program is launched in one way only, so the forms for the others are not worth compiling.
-bool is_launched(const Kernel& form, u32 seed) {
-    if (form.form.value().is_serial) return true;
-    const std::string letters = form.name.substr(form.name.rfind('_') + 1);
-    if (letters.find_first_not_of("nt") != std::string::npos) return is_aligned(seed) == (letters == "aligned");
-    return is_aligned(seed) && letters.find(is_by_columns(seed) ? 'n' : 't') == std::string::npos;
-}
-
 }  // namespace
 }  // namespace tile_programs
 
 int main(int argc, char** argv) try {
     using namespace tile_programs;
     const Options options = parse_options({argv + 1, argv + argc});
-    std::vector<Kernel> forms;
+    std::vector<Kernel> kernels;
     std::vector<Kernel> oracles;
     for (u32 seed = 0; seed < count; ++seed) {
-        for (Kernel& form :
-             in_kernel(concat(seed), [&] { return ImageMaker(options).forms_of(random_kernel(seed)); })) {
-            // This copy runs whichever target the simulator has.
-            if (form.flags == export_for_none) {
-                oracles.push_back(form);
-                oracles.back().flags = 0;
-                oracles.back().name = concat("oracle_", seed);
-            }
-            if (is_launched(form, seed)) forms.push_back(std::move(form));
-        }
+        kernels.push_back(random_kernel(seed));
+        // This copy runs whichever target the simulator has.
+        Kernel& oracle = oracles.emplace_back(tiling::Lowerer(kernels.back(), nullptr).oracle());
+        oracle.flags = 0;
+        oracle.name = concat("oracle_", seed);
     }
     KernelSet set{options.name, {}, {}};
-    set.launchers.push_back(make_launcher("run", std::move(forms), options));
+    set.launchers.push_back(make_launcher("run", std::move(kernels), options));
     set.launchers.push_back(make_launcher("oracle", std::move(oracles), options));
     compile_images(set, options);
     write_outputs(set, {}, options);

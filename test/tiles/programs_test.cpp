@@ -12,14 +12,14 @@ namespace {
 
 template <class T> struct Operand {
     // Numbers from `low` up to `high`.
-    Operand(const Device& device, differential::Random& random, u32 seed, std::size_t matrices, int low, int high,
-            bool may_turn = false) {
-        const std::size_t step = is_aligned(seed) ? 16 : 1;
+    Operand(const Device& device, differential::Random& random, bool is_in_lines, std::size_t matrices, int low,
+            int high, bool by_columns = false) {
+        const std::size_t step = is_in_lines ? 16 : 1;
         shape = {matrices,
                  step * (40 / step + random.below(100 / step)),
                  step * (40 / step + random.below(100 / step))};
-        const std::size_t dense = (is_aligned(seed) ? may_turn && is_by_columns(seed) : random.one_in(2)) ? 1 : 2;
-        strides[dense] = is_aligned(seed) ? 1 : 1 + random.below(2);
+        const std::size_t dense = (is_in_lines ? by_columns : random.one_in(2)) ? 1 : 2;
+        strides[dense] = is_in_lines ? 1 : 1 + random.below(2);
         strides[3 - dense] = strides[dense] * shape[dense] + step * random.below(3);
         strides[0] = strides[3 - dense] * shape[3 - dense];
         buffer = device.upload(test::tabulate<T>(matrices * strides[0], [&](std::size_t) {
@@ -37,13 +37,15 @@ template <class T> struct Operand {
 std::pair<std::vector<f32>, std::vector<f16>> run(const Device& device, u32 seed, decltype(&programs::run) launch) {
     differential::Random random(seed);
     const std::size_t matrices = std::size_t{grid[0]} * grid[1] * slots;
-    Operand<f16> a(device, random, seed, 2, -3, 4, operand_of(seed) == halves);
-    Operand<bf16> b(device, random, seed, 2, -3, 4, operand_of(seed) == brains);
-    Operand<f32> c(device, random, seed, 2, -3, 4, operand_of(seed) == floats);
-    Operand<i8> d(device, random, seed, 2, -3, 4, operand_of(seed) == bytes);
-    Operand<u32> at(device, random, seed, 1, -1, random.among({3, 150}));
-    Operand<f32> wide(device, random, seed, matrices, -3, 4);
-    Operand<f16> narrow(device, random, seed, matrices, -3, 4);
+    const auto is_turned = [=](Parameter input) { return is_by_columns(seed) && operand_of(seed) == input; };
+    const bool has_lines = is_aligned(seed) && !has_ragged_results(seed);
+    Operand<f16> a(device, random, is_aligned(seed), 2, -3, 4, is_turned(halves));
+    Operand<bf16> b(device, random, is_aligned(seed), 2, -3, 4, is_turned(brains));
+    Operand<f32> c(device, random, is_aligned(seed), 2, -3, 4, is_turned(floats));
+    Operand<i8> d(device, random, is_aligned(seed), 2, -3, 4, is_turned(bytes));
+    Operand<u32> at(device, random, is_aligned(seed), 1, -1, random.among({3, 150}));
+    Operand<f32> wide(device, random, has_lines, matrices, -3, 4);
+    Operand<f16> narrow(device, random, has_lines, matrices, -3, 4);
     launch(device.stream(), seed, a.whole(), b.whole(), c.whole(), d.whole(), at.whole(), wide.whole(), narrow.whole());
     return {wide.buffer.download(), narrow.buffer.download()};
 }

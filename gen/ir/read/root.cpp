@@ -97,6 +97,14 @@ void require_joinable(const Kernel& kernel) {
         throw UserError("joined_axes with has_axis needs its first Scalar to be a u32");
 }
 
+// Whether it would if the operands of each needs_whole_operands fitted the device's usize.
+bool agrees_if_parts_fit(const Tree& tree) {
+    const bool is_arithmetic = is_among(tree.op, OpGroup::polynomial) || needs_whole_operands(tree.op);
+    if (is_arithmetic && tree.type->sort.elem == Elem::usize)
+        return std::ranges::all_of(tree.args, agrees_if_parts_fit);
+    return device_agrees(tree) || (tree.op == Op::cast && tree.args[0].op == Op::literal);
+}
+
 }  // namespace
 
 // Sums and products wrap around, so they agree whenever the host's result fits the device's usize.
@@ -250,7 +258,8 @@ void Reader::read_extent(const Tree& tree) {
 
     // The device takes the extent that the host worked out, and needs its own only to prove things about the index.
     const auto agrees = [](const Tree& extent) { return agrees_if_it_fits(extent.args[0]); };
-    if (kernel_.tiling && std::ranges::all_of(std::span(tree.args).first(axes), agrees)) emit(Op::grid, {}, extents);
+    const auto may_agree = [](const Tree& extent) { return agrees_if_parts_fit(extent.args[0]); };
+    if (kernel_.tiling && std::ranges::all_of(std::span(tree.args).first(axes), may_agree)) emit(Op::grid, {}, extents);
     Values positions;
     Value active = truth(true);
     for (u16 axis = 0; axis < 3; ++axis) {

@@ -71,9 +71,9 @@ Operand Reader::read_is_aligned(const Tree& tree) {
     const Operand memory = read(tree.args[0]);
     require(memory.cells[0].root->op == Op::buffer, "is_aligned_to takes a parameter, or a slice of one");
     const Value root = memory.cells[0].root;
-    Value address = !is_chosen_buffer(*root)
-                        ? argument(Elem::u32, {Source::address_low, 4, Slot::of(*root).parameter})
-                        : cast(side_ == Side::host ? emit(Op::pointer, Elem::u64, {root}) : root->args[0], Elem::u32);
+    Value address = is_chosen_buffer(*root) && side_ == Side::host
+                        ? cast(emit(Op::pointer, Elem::u64, {root}), Elem::u32)
+                        : address_low(root);
     if (memory.first != nullptr) {
         const Value skipped =
             apply(Op::mul, {cast(memory.first, Elem::u32), like(address, memory.cells[0].step.stride)});

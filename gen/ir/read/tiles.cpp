@@ -10,8 +10,8 @@ constexpr u32 far_outside = 0 - u32{max_tile_side};
 // Makes a function of the instructions that work out one element. What they take from outside becomes more inputs.
 class Outliner : public Rewriter {
 public:
-    Outliner(Builder& reader, const Kernel& kernel, Values& operands)
-        : reader_(reader), kernel_(kernel), operands_(operands) {
+    Outliner(Builder& reader, const Kernel& kernel, Values& operands, bool is_join)
+        : reader_(reader), kernel_(kernel), operands_(operands), is_join_(is_join) {
         values_.assign(reader.function.pool.size(), nullptr);
     }
 
@@ -44,14 +44,27 @@ private:
         throw UserError(concat("this fn is applied to each element of a tile, and so cannot ", what), source);
     }
 
+    // A load of nothing orders the map among the cube's other accesses to that buffer.
+    void add_token(Value root) {
+        if (is_join_ || !is_field(*root)) refuse("read that buffer, which may change");
+        const Value zero = reader_.constant(kernel_.index(), 0);
+        const Value buffer = reader_.emit(root->op, root->type, {}, root->number, root->text);
+        const TileAccess token{.type = {Elem::u8, 1, 1},
+                               .root = buffer,
+                               .first = zero,
+                               .axes = {{zero, zero, zero}},
+                               .facts = {.is_token = true}};
+        operands_.push_back(token.emit(reader_));
+    }
+
     Value rewrite(const Inst& old) override {
         if (is_of_tiles(old)) refuse("use a tile that is not one of its arguments");
         if (is_position(old.op) || (old.op == Op::load && old.args[0]->op == Op::var && !is_own(old.args[0])))
             return capture(reader_.emit(old.op, old.type, old.args, old.number));
         if (old.op == Op::load && !is_own(old.args[0])) {
             const Value root = root_of(old.args[0]);
-            if (root->op != Op::table && (root->op != Op::buffer || !kernel_.is_input(*root)))
-                refuse("read an array that may change: only an In or a table");
+            if (root->op != Op::table && root->op != Op::buffer) refuse("read an array: only a buffer or a table");
+            if (root->op == Op::buffer && !kernel_.is_input(*root)) add_token(root);
         }
         const Effect effect = info(old.op).effect;
         const bool is_flow =
@@ -66,6 +79,7 @@ private:
     Builder& reader_;
     const Kernel& kernel_;
     Values& operands_;
+    bool is_join_;
     Block inputs_;
 };
 
@@ -83,6 +97,7 @@ Operand Reader::read_tile_element(const Tree& tree) {
 }
 
 u32 Reader::read_tile_function(const Tree& call, Sort result, Values& operands) {
+    const bool is_join = !operands.empty();
     const Override outside(outside_elements_, block);
     const Override tiles(mapped_tiles_, &operands);
     Block body;
@@ -92,7 +107,8 @@ u32 Reader::read_tile_function(const Tree& call, Sort result, Values& operands) 
         if (is_narrow_float(result.elem)) value = apply(Op::rounded, {value});
     });
     auto& functions = kernel_.tiling.value().functions;
-    functions.push_back(std::make_shared<const Function>(Outliner(*this, kernel_, operands).outline(body, value)));
+    functions.push_back(
+        std::make_shared<const Function>(Outliner(*this, kernel_, operands, is_join).outline(body, value)));
     return static_cast<u32>(functions.size() - 1);
 }
 

@@ -16,12 +16,7 @@ class AtomicWidener : public Rewriter {
                                    {apply(Op::mul, {cast(place.args[1], elem), constant(elem, step.stride / 2)}),
                                     constant(elem, step.offset / 2)});
         Value count = cast(halves, Elem::u32);
-        if (root->op == Op::buffer) {
-            const Value low = is_chosen_buffer(*root)
-                                  ? cast(root->args[0], Elem::u32)
-                                  : argument(Elem::u32, {Source::address_low, 4, Slot::of(*root).parameter});
-            count = apply(Op::add, {count, apply(Op::shr, {low, word(1)})});
-        }
+        if (root->op == Op::buffer) count = apply(Op::add, {count, apply(Op::shr, {address_low(root), word(1)})});
         const Value odd = apply(Op::bit_and, {count, word(1)});
         const Value first = apply(Op::sub, {halves, cast(odd, elem)});
         return {emit(Op::address, Elem::u32, {root, first, place.args[2]}, Step{2}.pack()),

@@ -14,7 +14,10 @@ constexpr u32 least_aligned_vector = 512;
 class Aligner : public RangeRewriter {
 public:
     Aligner(const Function& old, const std::set<u16>* by_columns, Alignments& assumed)
-        : RangeRewriter(old), by_columns_(by_columns), assumed_(assumed) {}
+        : RangeRewriter(old),
+          by_columns_(by_columns),
+          assumed_(assumed),
+          multiplies_(contains(old.body, Op::tile_dot)) {}
 
 private:
     [[nodiscard]] u8 zeros_of(Value value) const {
@@ -49,7 +52,10 @@ private:
         TileAccess access = TileAccess::of(old, args_of(old));
         const bool is_large =
             access.type.elements() >= least_aligned_vector || std::min(access.type.rows, access.type.columns) > 1;
-        const bool assumes = by_columns_ != nullptr && before.facts.is_of_parameter && is_large;
+        // Beside a product, a branch around a store costs nothing.
+        const bool is_tested = by_columns_ != nullptr && multiplies_ && old.op == Op::tile_store &&
+                               before.root->op == Op::buffer && is_large;
+        const bool assumes = by_columns_ != nullptr && before.facts.is_of_parameter && is_large && !is_tested;
         const u16 parameter = assumes ? Slot::of(*before.root).parameter : 0;
         const bool by_columns = assumes && by_columns_->contains(parameter);
         if (by_columns && !access.gathers()) {
@@ -60,7 +66,8 @@ private:
         TileAccess::Facts& facts = access.facts;
         facts.column_zeros = zeros_of(before.axes.back().coordinate);
         facts.row_zeros = before.axes.size() > 1 ? zeros_of(before.axes.end()[-2].coordinate) : 0;
-        facts.lanes = static_cast<u8>(by_columns == facts.is_turned ? lanes_of(before, assumes) : 1);
+        facts.lanes = static_cast<u8>(by_columns == facts.is_turned ? lanes_of(before, assumes || is_tested) : 1);
+        facts.is_tested = is_tested && facts.lanes > 1;
         if (assumes && facts.lanes > 1) {
             Alignment& alignment = assumed_[parameter];
             alignment = {by_columns, std::max<u32>(alignment.lanes, facts.lanes)};
@@ -74,6 +81,7 @@ private:
 
     const std::set<u16>* by_columns_;
     Alignments& assumed_;
+    bool multiplies_;
 };
 
 class AlignmentConditions : public Rewriter {
@@ -119,10 +127,21 @@ Function align_accesses(const Function& function, const std::set<u16>* by_column
     return Aligner(function, by_columns, assumed).run(function);
 }
 
-Function require_alignments(const Function& host, const Kernel& kernel, const Alignments& assumed) {
+void require_alignments(Kernel& kernel, const Alignments& assumed) {
+    std::set<u16> addressed;
+    walk(kernel.device.body, [&](const Inst& inst) {
+        if (inst.op == Op::address && inst.args[0]->op == Op::buffer)
+            addressed.insert(Slot::of(*inst.args[0]).parameter);
+    });
     AlignmentConditions conditions;
-    for (const auto& [position, alignment] : assumed) conditions.add(kernel.parameters[position], position, alignment);
-    return conditions.run(host);
+    for (const auto& [position, alignment] : assumed) {
+        if (!addressed.contains(position)) continue;
+        Parameter& parameter = kernel.parameters[position];
+        parameter.alignment =
+            std::max(parameter.alignment, alignment.lanes * Type(parameter.element().sort.elem).bytes());
+        conditions.add(parameter, position, alignment);
+    }
+    kernel.host = conditions.run(kernel.host);
 }
 
 }  // namespace cubex::detail::gen::tiling

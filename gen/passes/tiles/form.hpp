@@ -47,8 +47,12 @@ struct Form {
     u32 stages = 1;  // of the loads of a loop. With one, the next tile waits in registers
     u32 depth = 0;   // if not 0, no product is deeper
     u32 cluster = 1;
-    bool is_specialised = false;  // one more warpgroup does nothing but load
-    bool is_frugal = false;       // it takes as little shared memory as it can
+    bool is_specialised = false;    // one more warpgroup does nothing but load
+    bool producer_gathers = false;  // all its units copy rows, and not only one by tensor maps
+    u32 variable_words = 0;         // that a consumer has of tiles in variables
+    bool maps_stores = false;       // tensor maps make those that they can
+    bool keeps_apart = true;        // the operands of a loop's products, in shared memory
+    bool is_frugal = false;         // it takes as little shared memory as it can
     std::vector<std::string> report{};
 
     [[nodiscard]] const Tiling& tiling() const { return kernel.tiling.value(); }

@@ -93,11 +93,11 @@ public:
         : kernel_(kernel), form_{kernel_, machine}, trace_(trace) {}
 
     // Nothing if it was to be for aligned tensors, and none gains by that.
-    std::optional<Kernel> make(const std::set<u16>* by_columns) {
+    std::optional<Kernel> make(const std::set<u16>* by_columns, bool maps_stores) {
         Run run(kernel_.device, trace_);
         Alignments assumed;
         CUBEX_PASS(align_accesses, by_columns, assumed);
-        if (by_columns != nullptr && assumed.empty()) return {};
+        if (by_columns != nullptr && assumed.empty() && form_.schedule().has(Forms::general)) return {};
         CUBEX_PASS(skip_masks);
         const auto asked = static_cast<u32>(form_.schedule().units);
         form_.units = form_.tiling().has_units ? kernel_.units()
@@ -105,27 +105,23 @@ public:
                                                : usual_units(run.function(), form_);
         CUBEX_PASS(fuse_dots, form_);
         form_.is_specialised = has_work_for_producer(run.function(), form_);
+        form_.maps_stores = maps_stores && form_.is_specialised;
         // Only the last form need take a grid of any size.
         const CubeOrder order = by_columns != nullptr ? choose_order(run.function(), form_) : CubeOrder{};
         form_.cluster = order.cluster;
         CUBEX_PASS(order_cubes, kernel_, order);
         tidy(run);
-        set_launch(assumed, order);
+        set_launch(order);
         Function lowered = fit(run.function());
         kernel_.device = std::move(lowered);
+        require_alignments(kernel_, assumed);
         require_mappable_tensors(kernel_);
         kernel_.tiling.reset();
         return std::move(kernel_);
     }
 
 private:
-    void set_launch(const Alignments& assumed, CubeOrder order) {
-        for (const auto& [position, alignment] : assumed) {
-            Parameter& parameter = kernel_.parameters[position];
-            parameter.alignment =
-                std::max(parameter.alignment, alignment.lanes * Type(parameter.element().sort.elem).bytes());
-        }
-        kernel_.host = require_alignments(kernel_.host, kernel_, assumed);
+    void set_launch(CubeOrder order) {
         if (!order.is_plain()) {
             kernel_.host = order_launch(kernel_.host, kernel_, order);
             kernel_.axes = 1;
@@ -148,7 +144,12 @@ private:
         std::vector<Form> all;
         Form form = form_;
         const auto asked = static_cast<u32>(form.schedule().stages);
-        const bool is_asynchronous = form.is_specialised || form.machine.has_async_copies;
+        // What is transposed passes through registers anyway.
+        const bool turns = contains(function.body, [&](const Inst& inst) {
+            return inst.op == Op::tile_accumulate && Product::of(inst).engine == Engine::scalars &&
+                   (must_turn(inst, 0, form) || must_turn(inst, 1, form));
+        });
+        const bool is_asynchronous = form.is_specialised || (form.machine.has_async_copies && !turns);
         for (form.stages = !is_asynchronous      ? 1
                            : asked != 0          ? asked
                            : form.is_specialised ? 6
@@ -156,6 +157,8 @@ private:
              form.stages > 1;
              --form.stages)
             all.push_back(form);
+        all.push_back(form);
+        form.keeps_apart = false;
         all.push_back(form);
         form.is_frugal = true;
         all.push_back(form);
@@ -198,6 +201,7 @@ private:
             u32 bytes = shared_bytes_of(run.function(), kernel_);
             if (bytes <= room_for(form)) {
                 CUBEX_PASS(distribute, form);
+                CUBEX_PASS(hoist_divisions);
                 tidy(run);
                 bytes = shared_bytes_of(run.function(), kernel_);
             }
@@ -221,7 +225,8 @@ Machine restricted(Machine machine, const Kernel& kernel) {
     const bool has_other_planes =
         (kernel.plane != 0 && kernel.plane != warp_units) || (tiling.has_units && kernel.units() % warp_units != 0);
     if (has_other_planes) machine.has_planes = false;
-    if (has_other_planes || !tiling.schedule.tensor_cores) machine.operands = machine.register_operands = 0;
+    if (has_other_planes || !tiling.schedule.tensor_cores.value_or(true))
+        machine.operands = machine.register_operands = 0;
     if (has_other_planes || !tiling.schedule.hopper) machine.has_warpgroups = false;
     if (tiling.has_units) machine.is_serial = false;
     return machine;
@@ -259,15 +264,18 @@ Kernel Lowerer::oracle() const { return serial_form({.name = "whole", .flags = e
 std::vector<Kernel> Lowerer::forms_for(const Machine& machine) const {
     if (machine.is_serial) return {serial_form(machine, true)};
     std::vector<Kernel> made;
-    const auto add = [&](const std::set<u16>* by_columns, const std::string& suffix) {
-        std::optional<Kernel> form = FormMaker(kernel_, machine, trace_).make(by_columns);
-        if (!form) return;
+    const Schedule& schedule = kernel_.tiling.value().schedule;
+    // Gives whether it made a form that stores by a tensor map.
+    const auto add = [&](const std::set<u16>* by_columns, bool maps_stores, const std::string& suffix) {
+        std::optional<Kernel> form = FormMaker(kernel_, machine, trace_).make(by_columns, maps_stores);
+        if (!form) return false;
         form->name += concat('_', machine.name, suffix);
-        made.push_back(std::move(*form));
+        return contains(made.emplace_back(std::move(*form)).device.body, Op::store_tile_async);
     };
     std::set<u16> tensors = multiplied_tensors(kernel_.device, kernel_);
     if (tensors.size() > most_turned_tensors) tensors.clear();
     for (u32 turned = 0; turned < 1U << tensors.size(); ++turned) {
+        if (!schedule.has(static_cast<Forms>(1U << turned))) continue;
         std::set<u16> by_columns;
         std::string letters;
         for (const u16 tensor : tensors) {
@@ -275,21 +283,25 @@ std::vector<Kernel> Lowerer::forms_for(const Machine& machine) const {
             if (is_turned) by_columns.insert(tensor);
             letters += is_turned ? 't' : 'n';
         }
-        add(&by_columns, letters.empty() ? "_aligned" : '_' + letters);
+        const std::string suffix = letters.empty() ? "_aligned" : '_' + letters;
+        if (add(&by_columns, true, suffix) && schedule.has(Forms::ragged)) add(&by_columns, false, suffix + "_ragged");
     }
-    add(nullptr, "");
+    if (schedule.has(Forms::general)) add(nullptr, false, "");
+    if (made.empty())
+        throw UserError("its schedule asks only for forms with a column-major tensor that it does not have");
     return made;
 }
 
 std::vector<Kernel> Lowerer::forms(const std::vector<Machine>& machines) const {
     std::vector<Kernel> all;
     for (const Machine& given : machines) {
-        const Machine machine = restricted(given, kernel_);
-        // A device that may lack it is asked only for what helps.
-        if (machine.is_optional) {
-            const Form form{kernel_, machine, group_units};
-            const auto sums = sums_of(kernel_.device, form);
-            if (std::ranges::count(sums, Engine::fragments, &std::pair<Type, Engine>::second) == 0) continue;
+        Machine machine = restricted(given, kernel_);
+        const auto sums = sums_of(kernel_.device, {kernel_, machine, group_units});
+        if (std::ranges::all_of(sums, [](const auto& one) { return one.second == Engine::scalars; })) {
+            // A device that may lack it is asked only for what helps.
+            if (machine.is_optional || kernel_.tiling.value().schedule.tensor_cores.value_or(false)) continue;
+            // With padded rows, each offset is a constant of its instruction.
+            machine.has_swizzles = false;
         }
         try {
             for (Kernel& form : forms_for(machine)) all.push_back(std::move(form));
@@ -298,6 +310,7 @@ std::vector<Kernel> Lowerer::forms(const std::vector<Machine>& machines) const {
             if (&given == &machines.back() && all.empty()) throw;
         }
     }
+    if (all.empty()) throw Unsupported("its schedule asks for tensor cores, and there are none for its products");
     return all;
 }
 

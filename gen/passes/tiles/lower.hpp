@@ -15,7 +15,7 @@ public:
     // Plain arithmetic on whole tiles, for no device.
     [[nodiscard]] Kernel oracle() const;
 
-    // The forms for a target's machines, the best first. Each has a name of its own, and the last takes every call.
+    // The forms for a target's machines, the best first. Each has a name of its own.
     // Throws Unsupported if none fits.
     [[nodiscard]] std::vector<Kernel> forms(const std::vector<Machine>& machines) const;
 

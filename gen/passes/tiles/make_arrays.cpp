@@ -44,7 +44,7 @@ private:
                 const bool is_repeated = users.size() != 1 || (users[0]->op == Op::tile_map &&
                                                                users[0]->type.elements() != inst.type.elements());
                 const bool is_scalar = Mapping::of(inst).op == Op::tile_map && !is_tile(inst.args[0]);
-                is_lazy_[inst.id] = is_scalar || (is_local && !is_repeated);
+                is_lazy_[inst.id] = is_scalar || (is_local && !is_repeated && !reads_changing_memory(inst));
             } else if (inst.op == Op::load && inst.type.is_tile() && is_local) {
                 is_lazy_[inst.id] = std::none_of(
                     old.begin() + static_cast<std::ptrdiff_t>(i),

@@ -78,6 +78,10 @@ private:
             if (const std::optional<Touch> touch = touch_of(one)) own.insert(*touch);
         };
         note(inst);
+        // The barrier before one token must not hide the reads of another, which the map has yet to make.
+        for (const Value arg : inst.args) {
+            if (is_token(arg)) note(*arg);
+        }
         for (const Block& region : inst.regions) walk(region, note);
         for (const Touch& touch : own) {
             if (std::ranges::none_of(touched, [&](const Touch& earlier) { return conflict(earlier, touch); })) continue;

@@ -19,13 +19,15 @@ Dependence on_position(const Function& function, u64 axis) {
             }};
 }
 
-// The cubes of a cluster must load alike, and one past the grid's end must be able to do nothing.
+// The cubes of a cluster must load alike, and one past the grid's end must touch nothing that changes. Only the stores
+// of tiles can be left out for it.
 bool may_share_loads(const Function& function, const Form& form, const Dependence& on_x) {
     const std::set<Value> loads = operand_loads(function, form.kernel);
     const auto is_in_the_way = [&](const Inst& inst) {
-        const bool has_effect = is_atomic(inst.op) || is_among(inst.op, Op::print_, Op::fail) ||
-                                (inst.op == Op::store && root_of(inst.args[0])->op == Op::buffer);
-        return has_effect || (loads.contains(&inst) && on_x.of_flow_at(inst));
+        const Value root = is_among(inst.op, Op::load, Op::store, Op::tile_load) ? root_of(inst.args[0]) : nullptr;
+        const bool meets_others = is_atomic(inst.op) || is_among(inst.op, Op::print_, Op::fail) ||
+                                  (root != nullptr && root->op == Op::buffer && !form.kernel.is_input(*root));
+        return meets_others || (loads.contains(&inst) && on_x.of_flow_at(inst));
     };
     return !contains(function.body, is_in_the_way) &&
            std::ranges::any_of(loads, [&](Value load) { return !on_x.of(load); });
@@ -131,8 +133,20 @@ public:
 private:
     Value with(Op op, Value value, u64 number) { return apply(op, {value, like(value, number)}); }
 
+    // The device works out the extents again, with its own usize.
+    void require_small_operands(Value old) {
+        if (!seen_.insert(old).second) return;
+        for (const Value arg : old->args) {
+            require_small_operands(arg);
+            if (needs_whole_operands(old->op) && arg->type == Elem::u64)
+                are_small_ = both(are_small_, with(Op::le, get(arg), mask_of(kernel_.index())));
+        }
+    }
+
     Value rewrite(const Inst& old) override {
         if (old.op != Op::extent) return copy(old);
+        if (old.number == 0) are_small_ = truth(true);
+        require_small_operands(old.args[0]);
         const Value extent = with(Op::min, get(old.args[0]), max_positions);
         total_ = old.number == 0 ? with(Op::div_ceil, extent, order_.cluster)
                                  : with(Op::min, apply(Op::mul, {total_, extent}), max_positions);
@@ -140,9 +154,9 @@ private:
 
         emit(Op::when,
              {},
-             {with(Op::lt, total_, max_positions / order_.cluster)},
+             {both(are_small_, with(Op::lt, total_, max_positions / order_.cluster))},
              0,
-             "there are fewer than 2^30 cubes");
+             "there are fewer than 2^30 cubes, and a usize holds what they are counted from");
         if (order_.persistent != 0) {
             const Value cores = cast(argument(Elem::u32, {Source::device_cores, 4}), Elem::u64);
             total_ = apply(
@@ -155,6 +169,8 @@ private:
     const Kernel& kernel_;
     CubeOrder order_;
     Value total_ = nullptr;
+    Value are_small_ = nullptr;
+    std::set<Value> seen_;
 };
 
 }  // namespace

@@ -6,6 +6,12 @@
 
 namespace cubex::detail::gen::tiling {
 
+namespace {
+
+constexpr u32 least_turned_sums = 64;  // of a unit
+
+}  // namespace
+
 std::string name_of(Value tile) {
     if (tile->label != nullptr) return tile->label;
     if (tile->op == Op::tile_load && tile->args[0]->text != nullptr) return concat("a tile of ", tile->args[0]->text);
@@ -68,6 +74,18 @@ std::set<Value> operand_loads(const Function& function, const Kernel& kernel) {
             pending.insert(pending.end(), value->args.begin(), value->args.end());
     }
     return loads;
+}
+
+// Warpgroups take other types than those of 16 bits only with their rows along the depth. A large block of scalars is
+// quickest with them across it, since its factors then seldom meet in one bank of registers.
+bool must_turn(const Inst& product, std::size_t side, const Form& form) {
+    const Product how = Product::of(product);
+    const Value operand = product.args[side + 1];
+    const bool lies_along_depth = how.is_turned[side] == (side == 1);
+    if (how.engine != Engine::scalars)
+        return how.engine == Engine::warpgroups && operand->type.bits() != 16 && !lies_along_depth;
+    return lies_along_depth && operand->op != Op::tile_view && operand->type.bits() == 32 &&
+           product.args[0]->type.elements() >= least_turned_sums * form.units;
 }
 
 Stages::Stages(Builder& out, const Machine& machine, Type type, u32 count, const char* label) : type_(type) {

@@ -44,6 +44,9 @@ inline bool suits_swizzle(u32 row_bytes) { return row_bytes == 32 || row_bytes =
 // The depth that one instruction on fragments takes.
 inline u32 slice_of(Elem operand) { return bits_of(operand) == 8 ? 2 * fragment_side : fragment_side; }
 
+// Whether an operand of a product, where 0 is `a`, is transposed on its way to shared memory.
+bool must_turn(const Inst& product, std::size_t side, const Form& form);
+
 // Shared memory for some tiles of one type, which is swizzled or else padded.
 class Stages {
 public:

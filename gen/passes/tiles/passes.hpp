@@ -24,8 +24,8 @@ std::set<u16> multiplied_tensors(const Function& function, const Kernel& kernel)
 // the stride of 1 on their last axis but for those, and adds that to `assumed`.
 Function align_accesses(const Function& function, const std::set<u16>* by_columns, Alignments& assumed);
 
-// Makes a host function a variant for the calls that are so aligned.
-Function require_alignments(const Function& host, const Kernel& kernel, const Alignments& assumed);
+// Makes a lowered kernel a variant for the calls that are so aligned. It asks nothing of what only tensor maps reach.
+void require_alignments(Kernel& kernel, const Alignments& assumed);
 
 // Branches around each select by comparisons of indices, where the scalars show that it would change nothing.
 Function skip_masks(const Function& function);
@@ -61,7 +61,8 @@ struct Registers {
 };
 Registers registers_of(const Form& form);
 
-// Gives the loads that tensor maps can make to one more warpgroup, which fills a ring of stages for each.
+// Gives the loads that tensor maps can make to one more warpgroup, which fills a ring of stages for each. If there is
+// only one ring, it also takes gathers of rows whose coordinates come from scalars and indices.
 Function specialise_warps(const Function& function, Form& form);
 
 // Has each loop copy the operands of its later turns into stages of shared memory.
@@ -82,5 +83,9 @@ Function place_waits(const Function& function, const Form& form);
 
 // Leaves no tile: each unit has its own elements in registers. Throws Unsupported for a tile that is too large.
 Function distribute(const Function& function, Form& form);
+
+// Moves each division of integers out of the loops in which it gives the same. Indices are worked out where they are
+// used, and a device's compiler leaves a division where it stands.
+Function hoist_divisions(const Function& function);
 
 }  // namespace cubex::detail::gen::tiling

@@ -133,18 +133,19 @@ private:
             const Value a = one.product->args[1];
             if (a->op == Op::var && is_inside(a) && hoisted_.insert(a).second) rewrite_one(*a);
         }
-        const auto resume = [&](Value turns) {
+        // Were the path with no turn to join before the last wait, ptxas might see a copy of sums that are under way.
+        const Value count = get(old.args[0]);
+        if_(apply(Op::ne, {count, like(count, 0)}), [&] {
+            Inst* loop = remake(old, old.type, {count});
+            inside(loop->regions[0], [&] {
+                queue_ = left;
+                for (Running& one : queue_) one.exists = apply(Op::ne, {loop, like(loop, 0)});
+                rewrite_all(body);
+            });
             queue_ = left;
-            for (Running& one : queue_) one.exists = apply(Op::ne, {turns, like(turns, 0)});
-        };
-        Inst* loop = remake(old, old.type, args_of(old));
-        inside(loop->regions[0], [&] {
-            resume(loop);
-            rewrite_all(body);
+            end_first(queue_.size());
         });
-        resume(loop->args[0]);
-        end_first(queue_.size());
-        return loop;
+        return nullptr;
     }
 
     Value rewrite(const Inst& old) override {

@@ -26,8 +26,10 @@ private:
         Batch next;
         u32 bytes = 0;
         for (const Inst* inst : loop.regions[0]) {
-            if (loads_.contains(inst) && ahead.reaches(inst) && moves_in_lines(*inst)) {
-                bytes += inst->type.elements() * Type(inst->type.elem).bytes() / form_.units;
+            if (loads_.contains(inst) && ahead.reaches(inst)) {
+                // A lone scalar takes a register, and its address about another.
+                bytes +=
+                    inst->type.elements() * (moves_in_lines(*inst) ? Type(inst->type.elem).bytes() : 8) / form_.units;
                 if (bytes <= max_prefetched_bytes) next.loads.push_back(inst);
             } else if (inst->op == Op::tile_accumulate && !next.loads.empty()) {
                 batches.push_back({std::exchange(next.loads, {}), inst});

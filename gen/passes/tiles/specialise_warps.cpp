@@ -1,84 +1,36 @@
-// Both roles run the kernel's own control flow. The producer keeps only the scalars that its loads need.
+// Both roles run the kernel's own control flow. The producer keeps only the scalars and the indices that its loads
+// need.
 #include <algorithm>
 #include <cubex/ir/geometry.hpp>
 
 #include "ir/text.hpp"
-#include "passes/analyse/dependence.hpp"
+#include "passes/tiles/feeds.hpp"
 #include "passes/tiles/pass.hpp"
 #include "passes/tiles/passes.hpp"
 
 namespace cubex::detail::gen::tiling {
 namespace {
 
-constexpr u32 max_box_side = 256;
-
-// What only the units that compute can know.
-Dependence on_consumers(const Function& function, const Kernel& kernel) {
-    return {function, [&](const Inst& inst) {
-                const bool may_change = inst.op == Op::load && root_of(inst.args[0])->op == Op::buffer &&
-                                        !kernel.is_input(*root_of(inst.args[0]));
-                return is_of_tiles(inst) || may_change || is_atomic(inst.op) ||
-                       is_among(inst.op, Op::shared, Op::unit_pos);
-            }};
-}
-
-// Loads that stand together, and so share a ring.
-struct Feed {
-    Values loads;
-    Value last_user;  // in their block
-    bool is_in_loop;
-};
-
-class FeedFinder {
-public:
-    FeedFinder(const Function& function, const Form& form)
-        : tainted(on_consumers(function, form.kernel)), loads_(operand_loads(function, form.kernel)) {
-        survey(function.body, false);
-    }
-
-    Dependence tainted;
-    std::vector<Feed> feeds;
-
-private:
-    [[nodiscard]] bool suits(const Inst& load) const {
-        return loads_.contains(&load) && is_mappable(TileAccess::of(load)) && load.type.rows % 8 == 0 &&
-               (load.type.rows <= max_box_side || load.type.rows % max_box_side == 0) &&
-               suits_swizzle(load.type.columns * Type(load.type.elem).bytes()) && !tainted.of_flow_at(load) &&
-               std::ranges::none_of(load.args, [&](Value arg) { return tainted.of(arg); });
-    }
-
-    void survey(const Block& block, bool is_in_loop) {
-        for (auto at = block.begin(); at != block.end();) {
-            const auto end = std::find_if_not(at, block.end(), [&](const Inst* inst) { return suits(*inst); });
-            if (end == at) {
-                const bool repeats = is_loop((*at)->op) && (*at)->number != takes_positions;
-                for (const Block& region : (*at++)->regions) survey(region, is_in_loop || repeats);
-                continue;
-            }
-            const Values loads(std::exchange(at, end), end);
-            const auto last = std::find_if(block.rbegin(), block.rend(), [&](const Inst* inst) {
-                return std::ranges::any_of(loads, [&](Value load) { return uses(*inst, load); });
-            });
-            if (!jumps_out(Block(end, last.base()))) feeds.push_back({loads, *last, is_in_loop});
-        }
-    }
-
-    std::set<Value> loads_;
-};
-
 class Specialiser : public Rewriter {
 public:
-    Specialiser(const Function& old, Form& form) : form_(form), found_(old, form) {
+    Specialiser(const Function& old, Form& form)
+        : form_(form), feeds_(find_feeds(old, form)), tainted_(on_consumers(old, form.kernel)), users_(users_of(old)) {
         values_.assign(old.pool.size(), nullptr);
+        form.producer_gathers = std::ranges::any_of(feeds_, &Feed::gathers);
+        walk(old.body, [&](const Inst& inst) {
+            if (inst.op == Op::var && is_tile(&inst))
+                form.variable_words += inst.type.elements() * Type(inst.type.elem).bytes() / 4 / form.units;
+        });
     }
 
     Function split(const Function& old) {
-        for (const Feed& feed : found_.feeds) declare(feed);
+        for (const Feed& feed : feeds_) declare(feed);
         const Term unit(*this, emit(Op::unit_pos, Elem::u32, {}, all_axes));
+        const u32 arrivals = form_.producer_gathers ? 1 + group_planes : 1;
         if_(is(unit, 0), [&] {
             for (const Line& line : lines_) {
                 for (u32 stage = 0; stage < line.ring.stages; ++stage) {
-                    emit(Op::init_barrier, {}, {barrier(line.full, {*this, stage}), Term(*this, 1U)});
+                    emit(Op::init_barrier, {}, {barrier(line.full, {*this, stage}), Term(*this, arrivals)});
                     emit(
                         Op::init_barrier,
                         {},
@@ -91,7 +43,11 @@ public:
         Inst* roles = if_(is({*this, apply(Op::plane_broadcast_first, {unit / group_units})}, form_.groups()), [&] {
             const Override role(produces_, true);
             set_registers();
-            if_(is(unit, form_.units), [&] { run_role(old); });
+            is_first_ = is(unit, form_.units);
+            if (!form_.producer_gathers) return void(if_(is_first_, [&] { run_role(old); }));
+            run_role(old);
+            emit(Op::wait_copies, {});
+            for (u32 ago = lag(); ago > 0; --ago) announce(lines_[0], ago);
         });
         inside(roles->regions[1], [&] {
             set_registers();
@@ -120,7 +76,14 @@ private:
 
     // The part that one cube of the cluster loads for all, which is none if it cannot be cut evenly.
     [[nodiscard]] std::optional<Position<u32>> share_of(const Inst& load) const {
-        if (form_.cluster == 1 || !TileAccess::of(load).facts.is_multicast) return {};
+        // An arrival at another cube's barrier orders none of a unit's own reads.
+        const auto is_for_tensor_cores = [&](Value user) {
+            return is_by_groups(*user) && !must_turn(*user, 0, form_) && !must_turn(*user, 1, form_);
+        };
+        const TileAccess access = TileAccess::of(load);
+        if (form_.cluster == 1 || !access.facts.is_multicast || access.gathers() ||
+            !std::ranges::all_of(users_[load.id], is_for_tensor_cores))
+            return {};
         const auto [rows, columns] = Position<u32>{load.type.rows, load.type.columns};
         if (columns * Type(load.type.elem).bytes() % (128 * form_.cluster) == 0)
             return Position<u32>{rows, columns / form_.cluster};
@@ -141,13 +104,16 @@ private:
         line.full = emit(Op::shared, Elem::u64, {Term(*this, line.ring.stages)}, 16);
         line.empty = emit(Op::shared, Elem::u64, {Term(*this, line.ring.stages)}, 16);
         lines_.push_back(std::move(line));
-        form_.report.push_back(
-            concat("pipeline: a producer warpgroup loads ",
-                   join(feed.loads,
-                        " and ",
-                        [&](Value load) { return name_of(load) + (share_of(*load) ? " (multicast)" : ""); }),
-                   " by TMA, into a ring of ",
-                   lines_.back().ring.stages));
+        form_.report.push_back(concat("pipeline: a producer warpgroup loads ",
+                                      join(feed.loads,
+                                           " and ",
+                                           [&](Value load) {
+                                               return name_of(load) + (TileAccess::of(*load).gathers() ? " by cp.async"
+                                                                       : share_of(*load) ? " by multicast TMA"
+                                                                                         : " by TMA");
+                                           }),
+                                      ", into a ring of ",
+                                      lines_.back().ring.stages));
     }
 
     void set_registers() {
@@ -200,17 +166,49 @@ private:
         }
     }
 
+    // The turns for which gathers are under way. A consumer frees a stage only once it has the next.
+    [[nodiscard]] u32 lag() const { return std::max(form_.stages, 2U) - 2; }
+
+    // Has each plane arrive for the stage that it filled so many turns ago, if there was one.
+    void announce(const Line& line, u32 ago) {
+        const Term turns(*this, load(line.turns));
+        const Term lane(*this, emit(Op::unit_pos_plane, Elem::u32));
+        emit(Op::sync_plane, {});
+        if_(both(is(lane, 0), apply(Op::le, {Term(*this, ago), turns})), [&] {
+            emit(Op::arrive, {}, {barrier(line.full, (turns - Term(*this, ago)) % line.ring.stages), Term(*this, 0U)});
+        });
+    }
+
     // On the first lap there is nothing to wait for.
     void fill(const Line& line) {
         const Term turn(*this, load(line.turns));
         const Term stage = turn % line.ring.stages;
-        u32 bytes = 0;
-        for (const Value one : line.feed->loads) bytes += one->type.elements() * Type(one->type.elem).bytes();
+        const auto each_load = [&](bool gathers, const auto& visit) {
+            for (std::size_t i = 0; i < line.stages.size(); ++i) {
+                if (TileAccess::of(*line.feed->loads[i]).gathers() == gathers)
+                    visit(*line.feed->loads[i], line.stages[i]);
+            }
+        };
+        const auto start_loads = [&] {
+            u32 bytes = 0;
+            each_load(false, [&](const Inst& one, const Stages& /*stages*/) {
+                bytes += one.type.elements() * Type(one.type.elem).bytes();
+            });
+            emit(Op::arrive, {}, {barrier(line.full, stage), Term(*this, bytes)});
+            each_load(false, [&](const Inst& one, const Stages& stages) {
+                start_load(one, stages.at(stage), barrier(line.full, stage));
+            });
+        };
         emit(Op::wait_phases, {}, {barrier(line.empty, stage), turn / line.ring.stages});
-        emit(Op::arrive, {}, {barrier(line.full, stage), Term(*this, bytes)});
-        for (std::size_t i = 0; i < line.stages.size(); ++i)
-            start_load(*line.feed->loads[i], line.stages[i].at(stage), barrier(line.full, stage));
         store(line.turns, turn + 1U);
+        if (!form_.producer_gathers) return start_loads();
+        if_(is_first_, start_loads);
+        each_load(true, [&](const Inst& one, const Stages& stages) {
+            emit(Op::tile_copy, {}, {stages.at(stage).emit(*this), copy(one)}, copied_by_producer);
+        });
+        emit(Op::commit_copies, {});
+        emit(Op::wait_copies, {}, {}, lag());
+        announce(line, lag() + 1);
     }
 
     void take(const Line& line) {
@@ -222,7 +220,7 @@ private:
     }
 
     [[nodiscard]] bool is_for_producer(const Inst& old) const {
-        if (found_.tainted.of(&old)) return false;
+        if (tainted_.of(&old)) return false;
         const Effect effect = info(old.op).effect;
         if (old.op == Op::store) return root_of(old.args[0])->op != Op::buffer;
         return effect != Effect::writes || !old.regions.empty() || old.op == Op::assume;
@@ -245,9 +243,12 @@ private:
     }
 
     Form& form_;
-    FeedFinder found_;
+    std::vector<Feed> feeds_;
+    Dependence tainted_;
+    std::vector<Values> users_;
     std::vector<Line> lines_;
     bool produces_ = false;
+    Value is_first_ = nullptr;  // of the producer's units
 };
 
 }  // namespace
@@ -255,14 +256,19 @@ private:
 Registers registers_of(const Form& form) {
     const u32 groups = form.groups();
     const u32 each = 512 / (static_cast<u32>(std::max(form.schedule().resident, 1)) * (groups + 1)) / 8 * 8;
-    const u32 few = groups > 2 ? 32 : 40;
+    const u32 all = each * (groups + 1);
+    const u32 few = form.producer_gathers ? 72 : groups > 2 ? 32 : 40;
     if (each >= 256 || each <= few) return {each, each};
-    return {few, std::min((each * (groups + 1) - few) / groups / 8 * 8, 256U)};
+    const u32 most = std::min((all - few) / groups / 8 * 8, 256U);
+    if (!form.producer_gathers) return {few, most};
+    // It keeps the coordinates of its rows in all that the consumers can spare.
+    const u32 enough = std::min((form.variable_words * 3 / 2 + 40) / 8 * 8, most);
+    return {std::min(all - groups * enough, 256U), enough};
 }
 
 bool has_work_for_producer(const Function& function, const Form& form) {
     return !form.tiling().has_units && form.units + group_units <= max_cube_units &&
-           contains(function.body, is_by_groups) && !FeedFinder(function, form).feeds.empty();
+           contains(function.body, is_by_groups) && !find_feeds(function, form).empty();
 }
 
 Function specialise_warps(const Function& function, Form& form) { return Specialiser(function, form).split(function); }

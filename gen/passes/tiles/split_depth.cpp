@@ -29,7 +29,8 @@ private:
         const auto all_do = [&] {
             return std::ranges::all_of(value->args, [&](Value arg) { return comes_in_parts(arg, along, depth - 1); });
         };
-        return depth > 0 && (value->op == Op::tile_map || is_input_load(value, form_.kernel)) && all_do();
+        return depth > 0 && !reads_changing_memory(*value) &&
+               (value->op == Op::tile_map || is_input_load(value, form_.kernel)) && all_do();
     }
 
     // Takes a value of the new function.

@@ -59,20 +59,23 @@ private:
                (engine == Engine::fragments && is_invariant(operand) && value->op != Op::tile_view);
     }
 
-    // Warpgroups take other types than those of 16 bits only with their rows along the depth.
-    [[nodiscard]] static bool must_turn(Operand operand) {
-        const Product product = Product::of(*operand.product);
-        return product.engine == Engine::warpgroups && operand.value()->type.bits() != 16 &&
-               product.is_turned[operand.side] != (operand.side == 1);
+    // Whether it is a loop in each turn of which two products or more put operands in shared memory. If those lie
+    // apart, the barrier of one shows that the other's have been read.
+    [[nodiscard]] bool takes_turns(const Inst& loop) const {
+        const auto puts = [&](const Inst* inst) {
+            return inst->op == Op::tile_accumulate && inst->args[2]->op != Op::tile_view && !is_invariant({inst, 1});
+        };
+        return form_.keeps_apart && loop.op == Op::for_ && !jumps_out(loop.regions[0]) &&
+               std::ranges::count_if(loop.regions[0], puts) > 1;
     }
 
-    void stage(const std::vector<Operand>& operands) {
+    void stage(const std::vector<Operand>& operands, Block* before_loop) {
         std::vector<std::pair<Operand, Value>> puts;
         for (const Operand& operand : operands) {
             if (staged_.contains(operand)) continue;
             const bool is_turned = Product::of(*operand.product).is_turned[operand.side];
             const bool in_registers = is_for_registers(operand);
-            const bool turns = in_registers ? is_turned : must_turn(operand);
+            const bool turns = in_registers ? is_turned : must_turn(*operand.product, operand.side, form_);
             const Value value = turns ? transpose(*this, get(operand.value())) : get(operand.value());
             staged_[operand] = {value, is_turned != turns};
             if (in_registers) {
@@ -85,11 +88,12 @@ private:
         }
         if (puts.empty()) return;
         // The last turn may still be reading them.
-        if (depth_ > 0) sync(*this, form_);
+        if (depth_ > 0 && before_loop == nullptr) sync(*this, form_);
         Values tiles;
         for (const auto& [operand, value] : puts) {
             const Value old = operand.value();
             const char* name = old->label == nullptr && old->op == Op::tile_load ? old->args[0]->text : old->label;
+            const Override at(block, before_loop != nullptr ? before_loop : block);
             tiles.push_back(Stages(*this, form_.machine, value->type, 1, name).at({*this, 0U}).emit(*this));
         }
         for (std::size_t i = 0; i < puts.size(); ++i) emit(Op::tile_put, {}, {tiles[i], puts[i].second});
@@ -98,19 +102,27 @@ private:
             staged_[puts[i].first].value = emit(Op::tile_view, puts[i].second->type, {tiles[i]});
     }
 
+    Value rewrite_regions(const Inst& old) {
+        Block declarations;
+        const Override apart(before_loop_, takes_turns(old) ? &declarations : nullptr);
+        const Override within(depth_, depth_ + (is_loop(old.op) ? 1 : 0));
+        const Value made = copy(old);
+        block->insert(block->end() - 1, declarations.begin(), declarations.end());
+        return made;
+    }
+
     Value rewrite(const Inst& old) override {
         if (old.op == Op::tile_accumulate) {
-            stage({{&old, 0}, {&old, 1}});
+            stage({{&old, 0}, {&old, 1}}, before_loop_);
             const Staged a = staged_.at({&old, 0});
             const Staged b = staged_.at({&old, 1});
             Product product = Product::of(old);
             product.is_turned = {a.is_turned, b.is_turned};
             return emit(old.op, {}, {get(old.args[0]), a.value, b.value}, product.pack());
         }
-        const Override within(depth_, depth_ + (is_loop(old.op) ? 1 : 0));
-        const Value made = copy(old);
+        const Value made = old.regions.empty() ? copy(old) : rewrite_regions(old);
         label(made, old.label);
-        if (hoisted_.contains(&old)) stage(hoisted_[&old]);
+        if (hoisted_.contains(&old)) stage(hoisted_[&old], nullptr);
         return made;
     }
 
@@ -120,6 +132,7 @@ private:
     std::map<Value, std::vector<Operand>> hoisted_;
     std::map<Operand, Staged> staged_;
     int depth_ = 0;
+    Block* before_loop_ = nullptr;  // the declarations of the loop at hand, if it takes_turns
 };
 
 }  // namespace

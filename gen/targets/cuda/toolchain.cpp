@@ -55,7 +55,7 @@ private:
     }
 
     [[nodiscard]] Costs costs_of(const Image& image) const override {
-        return {number_before(image.notes, " registers"),
+        return {number_before(image.notes, " registers,"),
                 number_before(image.notes, " bytes spill stores"),
                 number_before(image.notes, " bytes stack frame"),
                 loss_in(image.notes)};

@@ -3,7 +3,7 @@
 #include <cubex/kernels/attention/aligned.hpp>
 #include <cubex/kernels/attention/cache.hpp>
 #include <cubex/kernels/attention/hopper.hpp>
-#include <cubex/kernels/attention/portable.hpp>
+#include <cubex/kernels/attention/tiled.hpp>
 
 namespace cubex::kernels {
 
@@ -14,15 +14,21 @@ namespace cubex::kernels {
 template <class T, int size> constexpr auto attention() {
     using namespace detail::blocks;
     using P = Attention<T, size>;
-    constexpr auto for_anything = general(ScalarAttention<P>::make());
+    constexpr auto first = variants(aligned_attention<P>(), for_speed(CacheAttention<P>::make()));
+    // Left to itself, ptxas spills a few registers of the narrow types, to fit in one more cube.
+    constexpr int cubes = sizeof(T) == 2 ? 1 : 0;
+    constexpr Schedule plain{.units = 128, .resident = cubes, .tensor_cores = false, .forms = Forms::nn};
+    constexpr auto last = wide_indices(for_gpus(tiled_attention<P, 32, 32, plain>()),
+        only_for<target::cpu>(tiled_attention<P, 64, 64, Schedule{}>()));
     if constexpr (sizeof(T) == 2) {
-        return variants(aligned_attention<P>(),
-            for_speed(CacheAttention<P>::make()),
+        constexpr Schedule how{.hopper = false, .tensor_cores = true, .forms = Forms::nn};
+        return variants(first,
             only_for<target::hopper>(strided(HopperAttention<P>::make())),
-            except_for<target::hopper, target::cpu>(strided(FragmentAttention<P>::make())),
-            for_anything);
+            except_for<target::hopper>(only_for<target::cuda>(tiled_attention<P, 128, 64, how>())),
+            only_for<target::vulkan>(tiled_attention<P, 64, 64, how>()),
+            last);
     } else {
-        return variants(aligned_attention<P>(), for_speed(CacheAttention<P>::make()), for_anything);
+        return variants(first, last);
     }
 }
 

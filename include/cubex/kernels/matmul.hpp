@@ -1,122 +1,113 @@
 // Matrix products, and the rules that choose among their variants.
 #pragma once
-#include <cubex/kernels/matmul/hopper.hpp>
-#include <cubex/kernels/matmul/portable.hpp>
+#include <cubex/kernels/matmul/gemv.hpp>
 #include <cubex/kernels/matmul/rearranged.hpp>
+#include <cubex/kernels/matmul/tiled.hpp>
+#include <cubex/kernels/matmul/whole_tiles.hpp>
 
 namespace cubex::detail::blocks {
 
-inline constexpr auto with_a_by_rows = values<Layouts{false, false}, along_depth>;
-inline constexpr auto in_any_layout =
-    values<Layouts{false, false}, along_depth, Layouts{true, false}, Layouts{true, true}>;
-
 template <class P> struct MatmulVariants {
-    using Operand = typename P::Operand;
     using T = typename P::T;
     static constexpr bool is_half = sizeof(T) == 2;
-    static constexpr bool has_fragments = sizeof(T) < 4 || std::is_same_v<Operand, tf32>;
+    static constexpr bool has_tensor_cores = sizeof(T) < 4 || std::is_same_v<typename P::Operand, tf32>;
+    static constexpr int panel = 128 / sizeof(T);  // the depth whose rows fill a line of the cache
+    static constexpr Forms a_by_rows = Forms::nn | Forms::nt;
     static constexpr auto always = lit<true>;
 
-    template <int rows, int columns> static constexpr auto tiles() {
+    template <int rows, int columns> static constexpr auto cubes() {
         return P::batches() * div_ceil(P::rows(), lit<rows>) * div_ceil(P::columns(), lit<columns>);
     }
 
+    // wgmma takes other types than f16 and bf16 only with their rows along the depth. The sums of fp8 are added up
+    // outside the tensor cores after each 128, and so take twice the registers.
     static constexpr auto for_hopper() {
-        constexpr HopperTiling skinny{.groups = 1, .columns = 64, .stages = 12, .loaded_rows = 16};
-        constexpr HopperTiling medium{1, 128, 8};
-        constexpr HopperTiling large = is_fp8_type<T> ? HopperTiling{2, 128, 6, 2} : HopperTiling{2, 256, 4, 2};
-        auto is_skinny = P::rows() <= 16_c;
-        auto is_medium = 2_c * tiles<128, 256>() <= device_cores || P::columns() <= 128_c || P::rows() <= 64_c;
-        auto large_in = [=]<Layouts layouts> {
-            return variants(hopper_matmul<P, large, layouts>(always),
-                hopper_matmul<P, large, layouts, true>(P::rows() > 16_c));
-        };
+        constexpr Schedule small{.stages = 8, .forms = is_half ? a_by_rows : Forms::nt};
+        constexpr Schedule large{.cluster = 2, .forms = (is_half ? Forms::aligned : Forms::nt) | Forms::ragged};
+        constexpr auto few = tiled_matmul<P, {16, 64, std::min(2 * panel, 128)}, small, true>(P::rows() <= 16_c);
+        constexpr auto any = tiled_matmul<P, {128, is_fp8_type<T> ? 128 : 256, panel}, large>(always);
         if constexpr (is_half) {
-            return variants(
-                variants(with_a_by_rows, [=]<Layouts layouts> { return hopper_matmul<P, skinny, layouts>(is_skinny); }),
-                variants(with_a_by_rows, [=]<Layouts layouts> { return hopper_matmul<P, medium, layouts>(is_medium); }),
-                variants(in_any_layout, large_in));
+            auto is_medium = 2_c * cubes<128, 256>() <= device_cores || P::columns() <= 128_c || P::rows() <= 64_c;
+            return variants(few, tiled_matmul<P, {64, 128, panel}, small>(is_medium), any);
         } else {
-            return variants(hopper_matmul<P, skinny, along_depth>(is_skinny), variants(values<along_depth>, large_in));
+            return variants(few, any);
         }
     }
 
     static constexpr auto for_few_rows() {
-        constexpr auto in_fours = variants(values<false, true>, []<bool by_columns> {
-            return skinny_matmul<P, by_columns>(P::rows() <= 16_c);
-        });
+        constexpr auto in_fours = variants(gemv<P, false, 4>(P::rows() <= 16_c), gemv<P, true, 4>(P::rows() <= 16_c));
         if constexpr (sizeof(T) == 1) {
             return for_speed(in_fours);
         } else {
-            constexpr auto one = variants(values<false, true>, []<bool by_columns> {
-                return skinny_matmul<P, by_columns, 1>(P::rows() == 1_c);
-            });
-            return variants(for_gpus(one), for_speed(in_fours));
+            return variants(for_gpus(gemv<P, false, 1>(P::rows() == 1_c), gemv<P, true, 1>(P::rows() == 1_c)),
+                for_speed(in_fours));
         }
     }
 
-    // In the 48 KiB that Vulkan has, with CUDA first trying 192 and 96. `beside_tma` spares Hopper those that take only
-    // what its own variants do.
-    template <bool beside_tma> static constexpr auto with_fragments() {
-        constexpr int depth = std::max<int>(64 / sizeof(T), 32);
-        constexpr auto lines = [=]<Layouts layouts> {
-            return staged_matmul<P, FragmentCore<Operand, {128, 128, is_half ? 2 : 4, 2}, layouts>, {depth, 2, true}>(
-                always);
-        };
-        constexpr auto scalars = staged_matmul<P, FragmentCore<Operand, {64, 64, 4, 2}, {}>, {depth, 2, false}>(always);
-        if constexpr (is_half) {
-            constexpr auto large = []<Layouts layouts> {
-                return variants(
-                    staged_matmul<P, FragmentCore<Operand, {256, 128, 4, 2}, layouts>, {128, 2, true, 1, true}>(
-                        tiles<256, 128>() >= device_cores),
-                    staged_matmul<P, FragmentCore<Operand, {128, 128, 2, 2}, layouts>, {64, 3, true, 2, true}>(always));
-            };
-            constexpr auto whole = []<Layouts layouts> {
-                return whole_tile_matmul<P, FragmentCore<Operand, {128, 128, 2, 2}, layouts>, 64>();
-            };
-            constexpr auto aligned = variants(only_for<target::cuda>(variants(with_a_by_rows, large)),
-                only_for<target::vulkan>(variants(with_a_by_rows, whole)),
-                variants(in_any_layout, lines));
-            if constexpr (beside_tma) {
-                return variants(except_for<target::hopper>(aligned), wide_indices(scalars));
-            } else {
-                return variants(aligned, wide_indices(scalars));
-            }
+    // With mma.sync or cooperative matrices.
+    template <int units, int depth, Forms forms> static constexpr auto in_planes() {
+        constexpr Schedule how{.units = units, .band = 4, .hopper = false, .tensor_cores = true, .forms = forms};
+        return tiled_matmul<P, {128, 128, depth}, how>(always);
+    }
+
+    // `beside_tma` spares Hopper what only its own variants would take.
+    template <bool beside_tma> static constexpr auto with_tensor_cores() {
+        if constexpr (is_half && beside_tma) {
+            return except_for<target::hopper>(with_tensor_cores<false>());
+        } else if constexpr (is_half) {
+            auto is_deep = P::depth() >= 2048_c;
+            return variants(
+                only_for<target::vulkan>(whole_tile_matmul<P, false>(is_deep), whole_tile_matmul<P, true>(is_deep)),
+                in_planes<128, panel, Forms::aligned>());
+        } else if constexpr (Int<T>) {
+            return variants(only_for<target::cuda>(in_planes<256, 64, a_by_rows>()),
+                only_for<target::vulkan>(in_planes<128, 64, a_by_rows>()));
         } else {
-            return variants(variants(with_a_by_rows, lines), wide_indices(scalars));
+            return in_planes<256, std::min(panel, 64), a_by_rows>();
         }
     }
 
-    static constexpr auto with_lines_of_f32() {
-        return variants(in_any_layout, []<Layouts layouts> {
-            return staged_matmul<P, ScalarCore<T, {128, 128, 16, 16}, layouts, 4>, {16, 2, true, 2}>(
-                2_c * tiles<128, 128>() >= device_cores);
-        });
+    static constexpr auto with_scalars() {
+        constexpr Forms forms = has_tensor_cores ? a_by_rows : Forms::aligned;
+        constexpr Schedule how{.resident = 2, .tensor_cores = false, .forms = forms};
+        return tiled_matmul<P, {128, 128, 16}, how>(2_c * cubes<128, 128>() >= device_cores);
+    }
+
+    // With narrow loads.
+    template <bool tensor_cores> static constexpr auto for_any_strides() {
+        constexpr Schedule how{.units = 256, .hopper = false, .tensor_cores = tensor_cores, .forms = Forms::general};
+        return tiled_matmul<P, {64, 64, tensor_cores ? 32 : 16}, how>(always);
     }
 
     static constexpr auto for_anything() {
-        return wide_indices(
-            staged_matmul<P, ScalarCore<T, {64, 64, 16, 16}, {}, 1>, {sizeof(T) == 8 ? 8 : 16, 2, false}>(always));
+        constexpr Schedule how{.tensor_cores = false};
+        auto is_large = cubes<256, 256>() >= 2_c * device_cores && min(P::rows(), P::columns()) > 192_c;
+        return wide_indices(for_gpus(for_any_strides<false>()),
+            only_for<target::cpu>(tiled_matmul<P, {256, 256, 128}, how>(is_large),
+                tiled_matmul<P, {64, 128, 64}, how>(always)));
     }
 
     template <bool beside_tma> static constexpr auto portable() {
-        if constexpr (has_fragments) {
-            return strided(for_few_rows(), for_gpus(with_fragments<beside_tma>()), for_anything());
+        if constexpr (has_tensor_cores) {
+            return strided(for_few_rows(),
+                for_gpus(with_tensor_cores<beside_tma>(), for_any_strides<true>()),
+                only_for<target::vulkan>(with_scalars()),
+                for_anything());
         } else if constexpr (std::is_same_v<T, f32>) {
-            return strided(for_few_rows(), for_gpus(with_lines_of_f32()), for_anything());
+            return strided(for_few_rows(), for_gpus(with_scalars()), for_anything());
         } else {
-            return strided(for_anything());
+            constexpr Schedule how{.forms = a_by_rows};
+            return variants(for_gpus(tiled_matmul<P, {64, 64, 16}, how>(always)), for_anything());
         }
     }
 
     template <bool with_tma> static constexpr auto all() {
         using Steps = Rearranged<P>;
-        if constexpr (with_tma && has_fragments) {
+        if constexpr (with_tma && has_tensor_cores) {
             return variants(Steps::by_rows(),
                 Steps::stacked(),
-                only_for<target::hopper>(Steps::template aligned<true>(),
-                    Steps::template aligned<false>(),
-                    strided(for_hopper())),
+                only_for<target::hopper>(Steps::template aligned<true>(), Steps::template aligned<false>(),
+                    for_hopper()),
                 portable<true>());
         } else {
             return variants(Steps::by_rows(), Steps::stacked(), portable<false>());

@@ -22,6 +22,7 @@ struct Scheduled<schedule, Node<Op::kernel, void, options, Args...>> {
 
 namespace cubex::tiles {
 
+using detail::Forms;
 using detail::Schedule;
 
 /// `schedule<Schedule{.units = 256, .stages = 3}>`, as the first option of a kernel.

@@ -49,5 +49,25 @@ TEST_CASE("a fn of elements with an effect") {
     check_refused(run({launcher("noting", k)}), {"is applied to each element of a tile, and so cannot have an effect"});
 }
 
+TEST_CASE("a join that reads a buffer which may change") {
+    constexpr auto k = kernel([](X x, Y y) {
+        auto join = fn([=](auto a, auto b) { return a + b + y[0_c]; });
+        return store(row_scan(load<64>(x, 0_c), join), y, 0_c);
+    });
+    check_refused(run({launcher("joining", k)}), {"cannot read that buffer, which may change"});
+}
+
+TEST_CASE("a schedule that asks for tensor cores, with no product for them") {
+    constexpr auto k =
+        kernel(schedule<Schedule{.tensor_cores = true}>, [](X x, Y y) { return store(load<64>(x, 0_c), y, 0_c); });
+    check_refused(run({launcher("idle", k)}), {"asks for tensor cores, and there are none"});
+}
+
+TEST_CASE("a schedule that asks only for forms that the kernel cannot have") {
+    constexpr auto k =
+        kernel(schedule<Schedule{.forms = Forms::tt}>, [](X x, Y y) { return store(load<64>(x, 0_c), y, 0_c); });
+    check_refused(run({launcher("turned", k)}), {"only for forms with a column-major tensor"});
+}
+
 }  // namespace
 }  // namespace generator_errors

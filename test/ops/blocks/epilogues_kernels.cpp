@@ -27,9 +27,12 @@ static_assert(!Biased::sees_row && Biased::sees_column && !Biased::sees_batch);
 constexpr auto always = lit<true>;
 constexpr auto for_anything = MatmulVariants<Product>::for_anything();
 
-template <int units>
-constexpr auto in_planes_of =
-    staged_matmul<Product, FragmentCore<f16, {64, 64, 2, 2}, {}, units>, {32, 3, true}>(always);
+constexpr Schedule by_rows{.forms = Forms::nn | Forms::ragged};
+
+// It reads a buffer that may change: its own output, which it is given again.
+constexpr auto added = fn([](auto sum, auto row, auto column, auto, auto c) { return sum + c(row, column); });
+constexpr Schedule in_pairs{.cluster = 2, .forms = Forms::nn};
+using Adding = Matmul<f16, 2, std::remove_const_t<decltype(added)>, InTensor<"c", f32, 2, in_place>>;
 
 }  // namespace
 
@@ -37,20 +40,18 @@ int main(int argc, char** argv) {
     return cubex::generate(
         argc,
         argv,
-        launcher("on_hopper",
-                 strided(only_for<target::hopper>(hopper_matmul<Product, {2, 128, 2, 2}, {}>(always)), for_anything)),
-        launcher("with_fragments", strided(for_gpus(in_planes_of<32>), in_planes_of<8>, for_anything)),
-        launcher(
-            "in_whole_tiles",
-            strided(for_gpus(whole_tile_matmul<Product, FragmentCore<f16, {32, 32, 2, 1}, {}>, 32>()), for_anything)),
+        launcher("in_tiles", for_gpus(tiled_matmul<Product, {64, 64, 32}, by_rows>(always)), for_anything),
+        launcher("as_transposes",
+                 only_for<target::hopper>(tiled_matmul<Product, {16, 64, 64}, by_rows, true>(always)),
+                 for_anything),
+        launcher("in_whole_tiles", strided(for_gpus(whole_tile_matmul<Product, false>(always)), for_anything)),
+        launcher("adding", tiled_matmul<Adding, {128, 64, 32}, in_pairs>(always)),
         launcher("rearranged",
                  Rearranged<Biased>::stacked(),
                  only_for<target::hopper>(Rearranged<Biased>::aligned<true>(),
                                           Rearranged<Biased>::aligned<false>(),
-                                          strided(hopper_matmul<Biased, {2, 128, 2, 2}, {}, true>(always))),
-                 strided(MatmulVariants<Biased>::for_anything())),
-        launcher("for_few_rows", strided(skinny_matmul<Product, false>(always))),
-        launcher("conv2d",
-                 strided(only_for<target::hopper>(hopper_conv<Conv, {2, 64, 3}, false>(always)),
-                         staged_conv<Conv, ScalarCore<f16, {64, 64, 16, 16}, {}, 1>, {16, 2, false}>())));
+                                          tiled_matmul<Biased, {128, 128, 64}, by_rows>(always)),
+                 MatmulVariants<Biased>::for_anything()),
+        launcher("for_few_rows", strided(gemv<Product, false, 4>(always))),
+        launcher("conv2d", tiled_conv<Conv, {128, 64, 64}, by_rows>(always)));
 }

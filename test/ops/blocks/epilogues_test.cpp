@@ -37,7 +37,7 @@ struct Operands {
 }  // namespace
 
 TEST_CASE("a matmul's epilogue gets each sum with its place and the user's parameters") {
-    for (const auto launch : {epilogues::on_hopper, epilogues::with_fragments, epilogues::for_few_rows}) {
+    for (const auto launch : {epilogues::in_tiles, epilogues::as_transposes, epilogues::for_few_rows}) {
         Operands x;
         launch(stream(),
                tensor(x.a, {2, rows, depth}),
@@ -67,7 +67,7 @@ TEST_CASE("a fused matmul stacks its batch and repacks its operands, as the preb
         const auto launches = launches_of([&] {
             epilogues::rearranged(stream(), tensor(a, {2, rows, terms}), tensor(x.b, {1, terms, columns}), y, x.bias);
         });
-        CHECK((launches.back().tensor_cores == TensorCores::wgmma) == has_tma);
+        CHECK((launches.back().tensor_cores == TensorCores::wgmma) == (has_tma && !test::takes_whole_tiles()));
         CHECK(launches.size() == (test::device().properties().features.hopper ? 2U : 1U));
         CHECK_ELEMENTS(x.y, tabulate<f32>(x.y.size(), [=](std::size_t i) {
                            const std::size_t row = by_columns ? i % (2 * rows) : i / columns;
@@ -77,19 +77,34 @@ TEST_CASE("a fused matmul stacks its batch and repacks its operands, as the preb
     }
 }
 
-TEST_CASE("whole tiles have an epilogue too, and their operands may be parts of wider matrices") {
-    Operands x;
-    Buffer<f32> y = filled<f32>(8192);
+TEST_CASE("whole tiles have an epilogue too, in several bands, and their operands may be parts of wider matrices") {
+    constexpr std::size_t height = 9 * std::size_t{128};
+    const auto a = upload(tabulate<f16>(2 * height * depth, left));
+    const auto b =
+        upload(tabulate<f16>(64 * std::size_t{256}, [](std::size_t i) { return right(i / 256 * columns + i % 256); }));
+    const auto bias = upload(test::counting<f32>(256));
+    Buffer<f32> y = filled<f32>(2 * height * 256);
     epilogues::in_whole_tiles(stream(),
-                              tensor(x.a, {2, rows, depth}).slice(1, 0, 64).slice(2, 0, 96),
-                              tensor(x.b, {1, depth, columns}).slice(1, 0, 96).slice(2, 0, 64),
-                              tensor(y, {2, 64, 64}),
-                              x.bias);
-    const auto sum_at = [](std::size_t i) { return expected_at(i / 4096 * rows + i / 64 % 64, i % 64, rows, 96); };
-    CHECK_ELEMENTS(y, tabulate<f32>(y.size(), sum_at));
+                              tensor(a, {2, height, depth}).slice(2, 0, 64),
+                              tensor(b, {1, 64, 256}),
+                              tensor(y, {2, height, 256}),
+                              bias);
+    CHECK_ELEMENTS(y, tabulate<f32>(y.size(), [](std::size_t i) { return expected_at(i / 256, i % 256, height, 64); }));
 }
 
-TEST_CASE("and a convolution's") {
+TEST_CASE("an epilogue may read the output, to accumulate in it") {
+    Operands x;
+    Buffer<f32> y = upload(test::counting<f32>(rows * columns));
+    const auto c = tensor(y, {rows, columns});
+    epilogues::adding(stream(), tensor(x.a, {rows, depth}), tensor(x.b, {depth, columns}), c, c);
+    CHECK_ELEMENTS(y, tabulate<f32>(y.size(), [](std::size_t i) {
+                       const std::size_t row = i / columns;
+                       return expected_at(row, i % columns, rows, depth) + static_cast<f32>(row * columns) -
+                              static_cast<f32>(1000 * row);
+                   }));
+}
+
+TEST_CASE("a convolution's epilogue gets each sum with its place") {
     Operands x;
     const auto run = [&](u32 padding) {
         epilogues::conv2d(stream(),

@@ -11,19 +11,22 @@ namespace ops = cubex::ops;
 namespace {
 
 // The library has fragments only for GPUs, in planes of 32.
-TensorCores best_for(Elem elem) {
+TensorCores best_for(Elem elem, bool is_scheduled_by_hand = false) {
     const cubex::DeviceProperties has = device().properties();
+    if (takes_whole_tiles() && !is_scheduled_by_hand) return TensorCores::none;
     if (has.features.hopper && has.plane_size <= 32) return TensorCores::wgmma;
     const bool has_type = elem == Elem::f16    ? has.features.fragments_f16
                           : elem == Elem::bf16 ? has.features.fragments_bf16
                           : elem == Elem::i8   ? has.features.fragments_i8
                           : elem == Elem::f32  ? has.features.fragments_tf32
                                                : has.features.fragments_fp8;
-    // The simulator runs those of every type, whichever target it stands for.
     const cubex::Backend backend = device().backend();
-    return (has_type || backend == cubex::Backend::sim) && has.plane_size == 32 && backend != cubex::Backend::cpu
-               ? TensorCores::fragments
-               : TensorCores::none;
+    // Vulkan's forms take fp8 as f16, and have nothing for tf32.
+    const bool is_fp8 = elem == Elem::e4m3;
+    const bool takes_it =
+        backend == cubex::Backend::sim ? elem != Elem::f32 : has_type || (is_fp8 && has.features.fragments_f16);
+    return takes_it && has.plane_size == 32 && backend != cubex::Backend::cpu ? TensorCores::fragments
+                                                                              : TensorCores::none;
 }
 
 Array ones(Elem elem, const Shape& shape, Layout layout = Layout::dense) {
@@ -54,7 +57,8 @@ TEST_CASE("so do attention and conv2d") {
         CAPTURE(name_of(elem));
         const Array x = ones(elem, {1, 2, 32, 64});
         const Array y(elem, {1, 2, 32, 64});
-        CHECK(cubex::launches_of([&] { ops::attention(stream(), x, x, x, y); }).back().tensor_cores == best_for(elem));
+        CHECK(cubex::launches_of([&] { ops::attention(stream(), x, x, x, y); }).back().tensor_cores ==
+              best_for(elem, true));
         const Array filter = ones(elem, {1, 1, 64, 64});
         CHECK(cubex::launches_of([&] { ops::conv2d(stream(), x, filter, y); }).back().tensor_cores == best_for(elem));
     }

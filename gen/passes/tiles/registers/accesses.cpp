@@ -1,8 +1,7 @@
-// Loads, stores and copies of tiles.
+// Loads, stores and copies of tiles, in which each unit moves its own elements.
 #include <algorithm>
 #include <numeric>
 
-#include "ir/text.hpp"
 #include "passes/tiles/registers/distributor.hpp"
 
 namespace cubex::detail::gen::tiling {
@@ -15,8 +14,7 @@ constexpr u32 least_coalesced = 4;
 
 // An index counts lines. The part that a unit's elements share is worked out once, and the rest are constants or their
 // products with a stride.
-void Distributor::visit_places(const Inst& old, const Layout& layout, const Visit& visit) {
-    const TileAccess access = TileAccess::of(old);
+void Distributor::visit_places(const TileAccess& access, const Layout& layout, const Visit& visit) {
     const Elem usize = kernel_.index();
     const u32 lanes = std::gcd(layout.columns.run(), u32{access.facts.lanes});
     const Type type{access.type.elem, static_cast<int>(lanes)};
@@ -100,112 +98,86 @@ Layout Distributor::layout_for_access(const TileAccess& access, const Layout& wa
 Held Distributor::load_tile(const Inst& old, const Layout& layout) {
     const TileAccess access = TileAccess::of(old);
     Held held{layout_for_access(access, layout), {}};
-    visit_places(old, held.layout, [&](Position<u32> /*own*/, u32 lanes, Value place) {
+    visit_places(access, held.layout, [&](Position<u32> /*own*/, u32 lanes, Value place) {
         const Value run = emit(Op::load, place->type, {place}, static_cast<u64>(access.facts.cache));
         for (u32 lane = 0; lane < lanes; ++lane) held.values.push_back(extract(run, static_cast<int>(lane)));
     });
     return held;
 }
 
-void Distributor::store_tile(const Inst& old) {
-    const TileAccess access = TileAccess::of(old);
-    const Held held = elements(access.value, layout_for_access(access, layouts_.of(access.value)));
-    if (store_by_map(old, held)) return;
-    const Value is_own = is_first(held.layout);
-    visit_places(old, held.layout, [&](Position<u32> own, u32 lanes, Value place) {
-        Values run;
-        for (u32 lane = 0; lane < lanes; ++lane) run.push_back(held.at(own.row, own.column + lane));
-        place = emit(Op::address,
-                     place->type,
-                     {place->args[0], place->args[1], both(place->args[2], is_own)},
-                     place->number);
-        if (access.facts.adds) {
-            emit(Op::atomic_add, place->type, {place, run[0]});
-        } else {
-            emit(Op::store, {}, {place, line(run)}, static_cast<u64>(access.facts.cache));
-        }
-    });
+Value Distributor::is_aligned(const TileAccess& access) {
+    const u32 lanes = access.facts.lanes;
+    const auto holds = [&](Op op, Value value, u32 number) { return apply(op, {value, like(value, number)}); };
+    Value all = both(holds(Op::is_multiple_of, address_low(get(access.root)), lanes * Type(access.type.elem).bytes()),
+                     holds(Op::is_multiple_of, get(access.first), lanes));
+    for (const TileAccess::Axis& axis : access.axes) {
+        const Value extent = get(axis.extent);
+        const Value stride = get(axis.stride);
+        all = both(all,
+                   &axis == &access.axes.back()
+                       ? both(holds(Op::eq, stride, 1), holds(Op::is_multiple_of, extent, lanes))
+                       : apply(Op::bit_or, {holds(Op::is_multiple_of, stride, lanes), holds(Op::eq, extent, 1)}));
+    }
+    return all;
 }
 
-// Each plane lays out 16 of its rows in shared memory, up to 128 bytes of them at a time, and a tensor map stores
-// those.
-bool Distributor::store_by_map(const Inst& old, const Held& held) {
-    const TileAccess access = TileAccess::of(old);
-    const Layout& layout = held.layout;
-    const std::vector<Digit>& down = layout.rows.digits();
-    const std::vector<Digit>& across = layout.columns.digits();
-    const bool is_of_fragments = down.size() >= 2 && down[0] == Digit{8, 4} && down[1].is_own() &&
-                                 down[1].size % 2 == 0 && across.size() >= 3 && across[0] == Digit{2, 0} &&
-                                 across[1] == Digit{4, 1} && across[2].is_own() && layout.units() == form_.units;
-    if (!form_.is_specialised || form_.is_frugal || !access.facts.is_alone || !is_mappable(access) ||
-        !is_of_fragments || access.type.elem == Elem::boolean)
-        return false;
-    const u32 bytes = Type(access.type.elem).bytes();
-    const u32 width = std::gcd(8 * across[2].size, 128 / bytes);
-    // A part that began before the tensor would be left out whole.
-    if (width * bytes < 32 || 1U << access.facts.row_zeros < fragment_side || 1U << access.facts.column_zeros < width)
-        return false;
+void Distributor::by_alignment(TileAccess access, const std::function<void(const TileAccess&)>& work) {
+    if (!access.facts.is_tested) return work(access);
+    Inst* choice = emit(Op::if_, {}, {is_aligned(access)});
+    for (Block& region : choice->regions) {
+        const Override own(recomputed_, recomputed_);
+        inside(region, [&] { work(access); });
+        access.facts.lanes = 1;
+    }
+}
 
-    const std::vector<u32> rows = layout.rows.offsets();
-    const std::vector<u32> columns = layout.columns.offsets();
-    const u32 in_part = width / 4;
-    const u32 buffers = rows.size() / 2 * (columns.size() / in_part) % 2 == 0 ? 2 : 1;
-    std::optional<Stages> stages;
-    inside(declarations_, [&] {
-        stages.emplace(*this,
-                       form_.machine,
-                       Type{access.type.elem, fragment_side, width},
-                       buffers * form_.units / warp_units,
-                       access.root->text);
-    });
-    note(concat("pipeline: each plane stores its rows of ", access.root->text, " by TMA"));
-
-    const Position<Term> base{lane() / 4U, lane() % 4U * 2U};
-    const Position<Term> corner{base_of(layout.rows) - base.row, base_of(layout.columns) - base.column};
-    // A wait shows that a buffer is free only if each part is stored, so the guard must skip the writes too.
-    unless_false(get(access.guard), [&] {
-        u32 part = 0;
-        for (u32 row = 0; row < rows.size(); row += 2) {
-            for (u32 column = 0; column < columns.size(); column += in_part) {
-                const SharedTile tile = stages.value().at(Term(*this, plane_) * buffers + part++ % buffers);
-                emit(Op::wait_stores, {}, {}, buffers - 1);
-                emit(Op::sync_plane, {});
-                for (u32 i = 0; i < in_part; ++i) {
-                    const u32 first = column + i / 2 * 2;
-                    store(shared_place(tile, base, {i % 2 * 8, i / 2 * 8}, 2),
-                          line({held.at(row + i % 2, first), held.at(row + i % 2, first + 1)}));
-                }
-                emit(Op::sync_plane, {});
-                if_(apply(Op::eq, {lane(), Term(*this, 0U)}), [&] {
-                    Values args{tile.emit(*this), get(access.root)};
-                    for (const TileAccess::Axis& axis : access.axes) {
-                        Value at = get(axis.coordinate);
-                        if (&axis == access.walked(Along::column))
-                            at = apply(Op::add, {at, cast(corner.row + rows[row], at->type.elem)});
-                        if (&axis == access.walked(Along::row))
-                            at = apply(Op::add, {at, cast(corner.column + columns[column], at->type.elem)});
-                        args.push_back(cast(apply(Op::min, {at, like(at, max_coordinate)}), Elem::u32));
-                    }
-                    args.back() = apply(Op::bit_and, {args.back(), Term(*this, ~(16 / bytes - 1))});
-                    emit(Op::store_tile_async, {}, args);
-                });
+void Distributor::store_tile(const Inst& old) {
+    const TileAccess whole = TileAccess::of(old);
+    if (store_by_planes(whole)) return;
+    const Held held = elements(whole.value, layout_for_access(whole, layouts_.of(whole.value)));
+    // Coordinates are converted once, before any branch.
+    for (const TileAccess::Axis& axis : whole.axes) elements(axis.coordinate, held.layout);
+    const Value is_own = is_first(held.layout);
+    // A line fixes the banks of its registers. Sums that were stored as they stand would share those of their factors.
+    const bool has_scalar_sums =
+        std::ranges::any_of(layouts_.products, [](const auto& one) { return one.second.engine == Engine::scalars; });
+    const auto moved = [&](Value word) {
+        return bit_cast(apply(Op::bit_xor, {bit_cast(word, Elem::u32), argument(Elem::u32, {Source::zero, 4})}),
+                        word->type);
+    };
+    by_alignment(whole, [&](const TileAccess& access) {
+        visit_places(access, held.layout, [&](Position<u32> own, u32 lanes, Value place) {
+            Values run;
+            for (u32 lane = 0; lane < lanes; ++lane) {
+                const Value one = held.at(own.row, own.column + lane);
+                run.push_back(has_scalar_sums && lanes > 1 && one->type.bits() == 32 ? moved(one) : one);
             }
-        }
+            place = emit(Op::address,
+                         place->type,
+                         {place->args[0], place->args[1], both(place->args[2], is_own)},
+                         place->number);
+            if (access.facts.adds) {
+                emit(Op::atomic_add, place->type, {place, run[0]});
+            } else {
+                emit(Op::store, {}, {place, line(run)}, static_cast<u64>(access.facts.cache));
+            }
+        });
     });
-    return true;
 }
 
 void Distributor::copy_tile(const Inst& old) {
     const SharedTile tile = SharedTile::of(get(old.args[0]));
-    const Inst& source_load = *old.args[1];
-    const Layout layout = blocked_layout(source_load.type, TileAccess::of(source_load).facts.lanes, form_.units);
+    const TileAccess access = TileAccess::of(*old.args[1]);
+    const bool by_producer = old.number == copied_by_producer;
+    const Layout layout = blocked_layout(access.type, access.facts.lanes, by_producer ? group_units : form_.units);
+    const Value is_own = by_producer ? truth(true) : is_first(layout);
     const Position<Term> base{base_of(layout.rows), base_of(layout.columns)};
     const std::vector<u32> rows = layout.rows.offsets();
     const std::vector<u32> columns = layout.columns.offsets();
-    visit_places(source_load, layout, [&](Position<u32> own, u32 lanes, Value place) {
+    visit_places(access, layout, [&](Position<u32> own, u32 lanes, Value place) {
         const Value to = shared_place(tile, base, {rows[own.row], columns[own.column]}, lanes);
         copies_.insert(copies_.end(),
-                       {emit(Op::address, to->type, {to->args[0], to->args[1], is_first(layout)}, to->number), place});
+                       {emit(Op::address, to->type, {to->args[0], to->args[1], is_own}, to->number), place});
     });
 }
 

@@ -42,12 +42,20 @@ private:
         Position<Value> corner;
     };
 
+    // The fragments of both operands, for the depth of one instruction.
+    struct Slice {
+        Values a;
+        Values b;
+    };
+
     // values.cpp
     Value lower(const Inst& old) override;
     Held make(const Inst& old, const Layout& layout);
     Held elements(Value old, const Layout& layout);
     Held own(Value old) { return elements(old, layouts_.of(old)); }
     [[nodiscard]] bool is_cheap(Value old, int depth) const;
+    // What works out each own element of a map, by its row and its column.
+    std::function<Value(u32, u32)> mapper(const Inst& old, const Layout& layout);
     Held map_elements(const Inst& old, const Layout& layout);
     Held index_elements(const Inst& old, const Layout& layout);
     void require_room(const Function& old) const;
@@ -75,8 +83,11 @@ private:
     [[nodiscard]] std::pair<u32, u32> find_element(const Variable& variable, u32 row, u32 column) const;
     void read_elements(const Variable& variable, Held& held);
     void write_elements(const Variable& variable, const Held& held);
-    void test_layouts();
-    void pass_through_scratch(const Variable& variable, Held& held, bool reads);
+    void visit_pairs(const Variable& variable, u32 fragment, const std::function<void(u32 first, Value place)>& visit);
+    void read_through_scratch(const Variable& variable, Held& held);
+    void write_through_scratch(const Variable& variable, const Held& held);
+    // Whether a device that hides its layouts has those of find_element.
+    Value test_layouts();
 
     // moves.cpp
     Value shared_place(const SharedTile& tile, Position<Term> base, Position<u32> offset, u32 lanes);
@@ -104,18 +115,32 @@ private:
 
     // accesses.cpp
     using Visit = std::function<void(Position<u32> own, u32 lanes, Value place)>;
-    void visit_places(const Inst& old, const Layout& layout, const Visit& visit);
+    void visit_places(const TileAccess& access, const Layout& layout, const Visit& visit);
     [[nodiscard]] Layout layout_for_access(const TileAccess& access, const Layout& wanted) const;
     Held load_tile(const Inst& old, const Layout& layout);
+    Value is_aligned(const TileAccess& access);
+    // Gives `work` the access, with the lanes that it turns out to have.
+    void by_alignment(TileAccess access, const std::function<void(const TileAccess&)>& work);
     void store_tile(const Inst& old);
-    bool store_by_map(const Inst& old, const Held& held);
     void copy_tile(const Inst& old);
     void start_copies(std::size_t parts_left);
+
+    // outlets.cpp
+    // Of a tile that needs no place, at any position.
+    Value free_element(Value old, Position<Term> at);
+    Value coordinate_at(const TileAccess& access, const TileAccess::Axis& axis, Position<Term> at);
+    void send_by_map(const TileAccess& access, const SharedTile& part, Position<Term> corner);
+    void send_by_lanes(const TileAccess& access, const SharedTile& part, Position<Term> corner);
+    bool store_by_planes(const TileAccess& access);
 
     // products.cpp
     SharedTile operand_of(const Inst& old, std::size_t side);
     void multiply_scalars(const Inst& old);
+    Slice declare_slice(const Inst& old);
+    void load_slice(const Inst& old, const Slice& slice, u32 number);
+    void multiply_slice(const Inst& old, const Slice& slice);
     void multiply_fragments(const Inst& old);
+    Value lower_loop(const Inst& old);
     void multiply_by_groups(const Inst& old);
 
     Form& form_;
@@ -123,10 +148,11 @@ private:
     std::map<Value, Held> held_;
     std::map<std::pair<Value, Layout>, Held> recomputed_;  // for the instruction at hand
     std::map<Value, Variable> variables_;
-    Values copies_;  // the places and the values of those that have yet to start
+    std::map<Value, Slice> held_over_;  // from one turn of a loop to the next, by product
+    Values copies_;                     // the places and the values of those that have yet to start
     Block declarations_;
     Value plane_ = nullptr;
-    Value is_as_guessed_ = nullptr;  // whether a device that hides its layouts has those of find_element
+    bool knows_layouts_ = true;  // of fragments, in the code at hand
     std::map<Elem, SharedTile> plane_scratch_;
     int loops_ = 0;
 };

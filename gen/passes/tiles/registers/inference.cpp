@@ -75,6 +75,12 @@ bool Layouts::is_absorbed(Value tile) const {
            std::ranges::all_of(users_[tile->id], [&](Value one) { return one->op == user; });
 }
 
+bool Layouts::is_for_store(Value tile) const {
+    const Values& users = users_[tile->id];
+    return tile->op == Op::tile_map && !reads_changing_memory(*tile) && users.size() == 1 &&
+           users[0]->op == Op::tile_store && TileAccess::of(*users[0]).value == tile;
+}
+
 Layout Layouts::usual(Type type) const {
     const auto run = runs_.find(type.columns);
     return blocked_layout(type, run != runs_.end() ? run->second : 1, form_.units);

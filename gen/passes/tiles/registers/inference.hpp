@@ -14,6 +14,8 @@ public:
     [[nodiscard]] bool is_free(Value tile) const { return is_free_[tile->id]; }
     // Whether its users take what it is made from instead, so that units never hold it.
     [[nodiscard]] bool is_absorbed(Value tile) const;
+    // Whether it is a map that only a store takes, and that is worked out there.
+    [[nodiscard]] bool is_for_store(Value tile) const;
     [[nodiscard]] Layout of(Value tile) const { return layouts_[tile->id].value_or(usual(tile->type)); }
     [[nodiscard]] Layout usual(Type type) const;
 

@@ -8,6 +8,9 @@
 namespace cubex::detail::gen::tiling {
 namespace {
 
+// The elements of a unit.
+constexpr u32 most_with_idle_lanes = 32;
+
 u32 least_factor(u32 number) {
     u32 factor = 2;
     while (number % factor != 0) ++factor;
@@ -161,6 +164,10 @@ Layout blocked_layout(Type type, u32 run, u32 units) {
     const u32 lanes_across = std::gcd(type.columns / run, lanes);
     const u32 lanes_down = std::gcd(type.rows, lanes / lanes_across);
     const Position<u32> room{type.rows / lanes_down, type.columns / run / lanes_across};
+    // Where odd rows leave lanes with nothing, shorter runs give them some.
+    if (run > 1 && lanes_down * lanes_across < lanes &&
+        type.elements() > most_with_idle_lanes * lanes_down * lanes_across)
+        return blocked_layout(type, run / 2, units);
     const auto [down, across] = deal(units / lanes, room, room, true);
     return {{{lanes_down, lanes_across}, {down, lanes}, {room.row / down, 0}},
             {{run, 0}, {lanes_across, 1}, {across, lanes * down}, {room.column / across, 0}}};

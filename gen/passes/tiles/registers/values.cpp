@@ -33,10 +33,21 @@ Function Distributor::finish(const Function& old) {
         // From a broadcast, a compiler knows that a whole plane agrees, as the operands of a warpgroup must.
         if (contains(old.body, is_by_groups)) plane_ = apply(Op::plane_broadcast_first, {plane_});
     }
-    if (form_.machine.hides_layout) test_layouts();
-    Function made = run(old);
-    made.body.insert(made.body.begin(), declarations_.begin(), declarations_.end());
-    return made;
+    values_.assign(old.pool.size(), nullptr);
+    const auto has_fragments = [](const auto& one) { return one.second.engine == Engine::fragments; };
+    if (form_.machine.hides_layout && std::ranges::any_of(layouts_.products, has_fragments)) {
+        // A branch at each use would cost registers, and keep products and element-wise work from overlapping.
+        Inst* choice = emit(Op::if_, {}, {test_layouts()});
+        for (Block& region : choice->regions) {
+            held_.clear();
+            inside(region, [&] { rewrite_block(old.body); });
+            knows_layouts_ = false;
+        }
+    } else {
+        rewrite_block(old.body);
+    }
+    function.body.insert(function.body.begin(), declarations_.begin(), declarations_.end());
+    return std::move(function);
 }
 
 void Distributor::require_room(const Function& old) const {
@@ -124,22 +135,28 @@ Held Distributor::elements(Value old, const Layout& layout) {
     const auto home = held_.find(old);
     if (home != held_.end() && home->second.layout == wanted) return home->second;
     if (const auto known = recomputed_.find({old, wanted}); known != recomputed_.end()) return known->second;
-    const Held made = is_cheap(old, max_recomputed_depth) ? make(*old, wanted) : home->second;
+    const Held made = is_cheap(old, max_recomputed_depth) ? make(*old, wanted)
+                      : home == held_.end()               ? make(*old, layouts_.of(old))
+                                                          : home->second;
     return recomputed_[{old, wanted}] = convert(*old, made, wanted);
 }
 
-Held Distributor::map_elements(const Inst& old, const Layout& layout) {
+std::function<Value(u32, u32)> Distributor::mapper(const Inst& old, const Layout& layout) {
     std::vector<Held> operands;
     for (const Value arg : old.args) operands.push_back(elements(arg, layout));
+    return [this, &old, operands](u32 row, u32 column) {
+        const Override from(source, old.source != nullptr ? old.source : source);
+        Values args(operands.size());
+        std::ranges::transform(operands, args.begin(), [&](const Held& operand) { return operand.at(row, column); });
+        return map_element(old, args);
+    };
+}
+
+Held Distributor::map_elements(const Inst& old, const Layout& layout) {
+    const auto element = mapper(old, layout);
     Held made{layout, {}};
-    Values args(operands.size());
     for (u32 row = 0; row < layout.rows.own(); ++row) {
-        for (u32 column = 0; column < layout.columns.own(); ++column) {
-            std::ranges::transform(operands, args.begin(), [&](const Held& operand) {
-                return operand.at(row, column);
-            });
-            made.values.push_back(map_element(old, args));
-        }
+        for (u32 column = 0; column < layout.columns.own(); ++column) made.values.push_back(element(row, column));
     }
     return made;
 }
@@ -174,10 +191,7 @@ Value Distributor::lower(const Inst& old) {
     note_place(old);
     if (!copies_.empty() && is_among(old.op, Op::commit_copies, Op::wait_copies)) start_copies(1);
     switch (is_of_tiles(old) ? old.op : Op::block) {
-        case Op::block: {
-            const Override within(loops_, loops_ + (is_loop(old.op) ? 1 : 0));
-            return copy(old);
-        }
+        case Op::block: return is_loop(old.op) ? lower_loop(old) : copy(old);
         case Op::var: declare(old); break;
         case Op::store: write(variables_.at(old.args[0]), old.args[1]); break;
         case Op::tile_item: return item(old);
@@ -192,7 +206,7 @@ Value Distributor::lower(const Inst& old) {
             break;
         }
         default:
-            if (layouts_.is_free(&old) || layouts_.is_absorbed(&old)) break;
+            if (layouts_.is_free(&old) || layouts_.is_absorbed(&old) || layouts_.is_for_store(&old)) break;
             held_[&old] = convert(old, make(old, layouts_.of(&old)), layouts_.of(&old));
             for (const Value value : held_[&old].values) label(value, old.label);
     }

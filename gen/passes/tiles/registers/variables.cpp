@@ -50,28 +50,41 @@ std::pair<u32, u32> Distributor::find_element(const Variable& variable, u32 row,
     return {fragment, word * piece.run() + along % piece.run()};
 }
 
-// Where a device hides which unit holds what, each fragment passes through some shared memory of its plane.
-void Distributor::pass_through_scratch(const Variable& variable, Held& held, bool reads) {
-    const SharedTile& tile = plane_scratch_.at(variable.type.elem);
+// Where it is not known which unit holds what, each fragment passes through some shared memory of its plane. This gives
+// the place there of each pair of the unit's elements, and the number of the first among all that it has.
+void Distributor::visit_pairs(const Variable& variable, u32 fragment, const std::function<void(u32, Value)>& visit) {
     const Position<Term> base{lane() / 4U, lane() % 4U * 2U};
     const u32 columns = variable.layout.columns.own();
+    for (u32 pair = 0; pair < 4; ++pair) {
+        visit((fragment / variable.across * 2 + pair / 2) * columns + fragment % variable.across * 4 + pair % 2 * 2,
+              shared_place(plane_scratch_.at(variable.type.elem), base, {pair / 2 * 8, pair % 2 * 8}, 2));
+    }
+}
+
+void Distributor::read_through_scratch(const Variable& variable, Held& held) {
+    const Term zero(*this, 0U);
     for (u32 i = 0; i < variable.fragments.size(); ++i) {
         emit(Op::sync_plane, {});
-        if (reads) {
-            emit(Op::store_fragment, {}, {variable.fragments[i], tile.emit(*this), Term(*this, 0U), Term(*this, 0U)});
-            emit(Op::sync_plane, {});
-        }
-        for (u32 pair = 0; pair < 4; ++pair) {
-            const Value place = shared_place(tile, base, {pair / 2 * 8, pair % 2 * 8}, 2);
-            Value* const own =
-                &held.values[(i / variable.across * 2 + pair / 2) * columns + i % variable.across * 4 + pair % 2 * 2];
-            if (!reads) store(place, line({own[0], own[1]}));
-            const Value found = reads ? load(place) : nullptr;
-            for (int lane = 0; reads && lane < 2; ++lane) own[lane] = extract(found, lane);
-        }
-        if (reads) continue;
+        emit(Op::store_fragment,
+             {},
+             {variable.fragments[i], plane_scratch_.at(variable.type.elem).emit(*this), zero, zero});
         emit(Op::sync_plane, {});
-        emit(Op::load_fragment, {}, {variable.fragments[i], tile.emit(*this)});
+        visit_pairs(variable, i, [&](u32 first, Value place) {
+            const Value found = load(place);
+            held.values[first] = extract(found, 0);
+            held.values[first + 1] = extract(found, 1);
+        });
+    }
+}
+
+void Distributor::write_through_scratch(const Variable& variable, const Held& held) {
+    for (u32 i = 0; i < variable.fragments.size(); ++i) {
+        emit(Op::sync_plane, {});
+        visit_pairs(variable, i, [&](u32 first, Value place) {
+            store(place, line({held.values[first], held.values[first + 1]}));
+        });
+        emit(Op::sync_plane, {});
+        emit(Op::load_fragment, {}, {variable.fragments[i], plane_scratch_.at(variable.type.elem).emit(*this)});
     }
 }
 
@@ -84,19 +97,7 @@ Held Distributor::read(const Variable& variable) {
     }
     if (variable.fragments.empty()) return held;
     held.values.resize(held.layout.own());
-    if (!form_.machine.hides_layout) {
-        read_elements(variable, held);
-        return held;
-    }
-    Values cells(held.values.size());
-    for (Value& cell : cells) cell = emit(Op::var, element);
-    const auto keep = [&] {
-        for (std::size_t i = 0; i < cells.size(); ++i) store(cells[i], held.values[i]);
-    };
-    Inst* choice = emit(Op::if_, {}, {is_as_guessed_});
-    inside(choice->regions[0], [&] { read_elements(variable, held), keep(); });
-    inside(choice->regions[1], [&] { pass_through_scratch(variable, held, true), keep(); });
-    for (std::size_t i = 0; i < cells.size(); ++i) held.values[i] = load(cells[i]);
+    knows_layouts_ ? read_elements(variable, held) : read_through_scratch(variable, held);
     return held;
 }
 
@@ -114,16 +115,13 @@ void Distributor::write(const Variable& variable, Value old) {
         for (const Value fragment : variable.fragments) emit(Op::fill_fragment, {}, {fragment, get(old->args[0])});
         return;
     }
-    Held held = elements(old, variable.layout);
+    const Held held = elements(old, variable.layout);
     for (std::size_t i = 0; i < variable.cells.size(); ++i) {
         const auto first = held.values.begin() + static_cast<std::ptrdiff_t>(i * variable.packed);
         store(variable.cells[i], bit_cast(line({first, first + variable.packed}), variable.cells[i]->type));
     }
     if (variable.fragments.empty()) return;
-    if (!form_.machine.hides_layout) return write_elements(variable, held);
-    Inst* choice = emit(Op::if_, {}, {is_as_guessed_});
-    inside(choice->regions[0], [&] { write_elements(variable, held); });
-    inside(choice->regions[1], [&] { pass_through_scratch(variable, held, false); });
+    knows_layouts_ ? write_elements(variable, held) : write_through_scratch(variable, held);
 }
 
 void Distributor::write_elements(const Variable& variable, const Held& held) {
@@ -147,13 +145,12 @@ void Distributor::write_elements(const Variable& variable, const Held& held) {
 }
 
 // Each unit sets its elements of one fragment of each kind to numbers of its own, and looks where they come to lie.
-void Distributor::test_layouts() {
+Value Distributor::test_layouts() {
     std::set<std::pair<Role, Elem>> kinds;
     for (const auto& [variable, product] : layouts_.products) {
         if (product.engine == Engine::fragments)
             kinds.emplace(variable->number == holds_operand ? Role::a : Role::accumulator, variable->type.elem);
     }
-    if (kinds.empty()) return;
     constexpr u32 each = fragment_side * fragment_side / warp_units;
     Value agrees = truth(true);
     for (const auto& [role, elem] : kinds) {
@@ -169,11 +166,12 @@ void Distributor::test_layouts() {
         emit(Op::fill_fragment, {}, {fragment, constant(elem, 0)});
         write_elements(trial, given);
         Held found = given;
-        pass_through_scratch(trial, found, true);
+        read_through_scratch(trial, found);
         agrees = both(agrees, apply(Op::eq, {emit(Op::fragment_length, Elem::u32, {fragment}), Term(*this, each)}));
         for (u32 i = 0; i < each; ++i) agrees = both(agrees, apply(Op::eq, {found.values[i], given.values[i]}));
     }
-    is_as_guessed_ = apply(Op::plane_all, {agrees});
+    // Every plane finds the same.
+    return apply(Op::assume_uniform, {apply(Op::plane_all, {agrees})});
 }
 
 }  // namespace cubex::detail::gen::tiling

@@ -1,6 +1,6 @@
 // The parameters of attention, which all its variants share.
 #pragma once
-#include <cubex/kernels/products/operand_tiles.hpp>
+#include <cubex/kernels/products/operands.hpp>
 #include <numbers>
 
 namespace cubex::detail::blocks {
@@ -33,9 +33,8 @@ template <class Element, int head_size> struct Attention {
     // Scores are scaled by this, and are then powers of two.
     static constexpr auto exponent_scale() { return Scale{} * lit<std::numbers::log2e>; }
 
-    // The power of two by which all weights are raised, of the `most` that would not overflow, so that in f16 the small
-    // ones keep their digits.
-    static constexpr int gain(int most) { return std::is_same_v<T, f16> ? most : 0; }
+    // The power of two by which all weights are raised, so that in f16 the small ones keep their digits.
+    static constexpr int gain = std::is_same_v<T, f16> ? 14 : 0;
 
     // How many keys a query sees. The last query sees all.
     static constexpr auto visible(auto position) {
@@ -46,10 +45,9 @@ template <class Element, int head_size> struct Attention {
     static constexpr auto start(auto x, auto batch, auto head) { return batch * x.stride(0_c) + head * x.stride(1_c); }
 
     // A line of a head's rows, which past the last reads as zero and ignores writes.
-    template <int width = lanes>
     static constexpr auto line_at(auto x, auto batch, auto head, auto position, auto column) {
-        auto index = (start(x, batch, head) + position * x.stride(2_c) + column) / lit<width>;
-        return as_lines<width>(x.storage())[select(position < x.shape(2_c), index, limits<usize>::max)];
+        auto index = (start(x, batch, head) + position * x.stride(2_c) + column) / lit<lanes>;
+        return as_lines<lanes>(x.storage())[select(position < x.shape(2_c), index, limits<usize>::max)];
     }
 
     static constexpr auto all_in_lines() {

@@ -1,6 +1,6 @@
 // The parameters of a matmul, which all its variants share.
 #pragma once
-#include <cubex/kernels/products/operand_tiles.hpp>
+#include <cubex/kernels/products/operands.hpp>
 
 namespace cubex::detail::blocks {
 

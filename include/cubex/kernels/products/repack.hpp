@@ -2,7 +2,7 @@
 // operand of a product to scratch memory, and pass the call on to the later variants.
 #pragma once
 #include <cubex/kernels/elementwise.hpp>
-#include <cubex/kernels/products/operand_tiles.hpp>
+#include <cubex/kernels/products/operands.hpp>
 #include <cubex/kernels/transpose.hpp>
 
 namespace cubex::detail::blocks {

@@ -142,7 +142,7 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(
         fault != Fault::bad_schedule,
         "cubex: a schedule has up to 1024 units in multiples of 32, up to 8 stages, a cluster of 1, 2 or 4, up "
-        "to 32 resident cubes, and a band of up to 255");
+        "to 32 resident cubes, a band of up to 255, and at least one form");
     static_assert(fault != Fault::bad_count,
                   "cubex: this count is out of range. A wait leaves 0 to 7 pending; phase_barriers are 1 to 1024, for "
                   "1 to 8192 arrivals; a named barrier is below 15, for a multiple of 32 units; and registers are 24 "
