@@ -154,14 +154,18 @@ struct Expanded<Open<op, T, Operands...>, level> : Expand<op, level, List<>, Lis
     using tree = typename Expanded::template node<T, level>;
 };
 
-// Asked about its value before it is closed, a binder applies its lambdas to stand-ins.
+// Asked about its value before it is closed, a binder applies its lambdas to stand-ins. Those of a fn have the levels
+// that it closes with in a flat kernel, where its body is then compiled only once.
 template <Op op, class T, class... Operands>
-struct Yield<Open<op, T, Operands...>> : Yield<typename Expanded<Open<op, T, Operands...>, stand_in>::tree> {};
+using Trial = typename Expanded<Open<op, T, Operands...>, op == Op::call ? 0 : stand_in>::tree;
+
+template <Op op, class T, class... Operands>
+struct Yield<Open<op, T, Operands...>> : Yield<Trial<op, T, Operands...>> {};
 template <Op op, class... Operands> struct Yield<Open<op, void, Operands...>> {
     using type = void;
 };
 template <Op op, class T, class... Operands>
-struct Changing<Open<op, T, Operands...>> : Changing<typename Expanded<Open<op, T, Operands...>, stand_in>::tree> {};
+struct Changing<Open<op, T, Operands...>> : Changing<Trial<op, T, Operands...>> {};
 template <Op op, class... Operands> struct Changing<Open<op, void, Operands...>> : std::true_type {};
 
 template <class T> struct Escaping {

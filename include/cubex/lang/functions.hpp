@@ -109,7 +109,7 @@ template <class Call> struct CallReaches : Reaches<ClosedAlone<Call>, ClosedAlon
 // The second question applies the lambdas again, so it is asked only of a fn that has statements or variables.
 template <class... Operands>
 struct Changing<Open<Op::call, Returned, Operands...>>
-    : std::conjunction<Changing<typename Expanded<Open<Op::call, Returned, Operands...>, stand_in>::tree>,
+    : std::conjunction<Changing<Trial<Op::call, Returned, Operands...>>,
                        CallReaches<Open<Op::call, Returned, Operands...>>> {};
 
 }  // namespace cubex::detail::front
