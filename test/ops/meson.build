@@ -28,11 +28,14 @@ foreach name : ['blocks', 'epilogues']
 endforeach
 device_suites += executable('blocks', blocks, rounds_floats, dependencies: test_dep, override_options: fair_build)
 
-# A build for Hopper leaves out the products of older GPUs, which must not spill either.
-if cuda_found and 'sm_80' in known and 'sm_80' not in cuda_architectures
+# A build for one GPU leaves out the products of the others, which must not spill either.
+foreach architecture : cuda_found ? ['sm_80', 'sm_100', 'sm_120'] : []
+  if architecture not in known or architecture in cuda_architectures
+    continue
+  endif
   foreach name, generator : ops_product_generators
-    stem = meson.current_build_dir() / name + '.cubex'
-    script_tests += {'name': 'sm_80-' + name, 'program': generator, 'repeats': true,
-                     'args': ['--targets=sm_80', '--no-spills', stem + '.hpp', stem + '.cpp', stem + '.o']}
+    stem = meson.current_build_dir() / architecture + '_' + name + '.cubex'
+    script_tests += {'name': architecture + '-' + name, 'program': generator, 'repeats': true,
+                     'args': ['--targets=' + architecture, '--no-spills', stem + '.hpp', stem + '.cpp', stem + '.o']}
   endforeach
-endif
+endforeach

@@ -15,7 +15,7 @@ template <class P> constexpr auto conv_variants() {
     if constexpr (sizeof(typename P::T) == 2) {
         constexpr Schedule narrow{.units = 128, .resident = 2, .forms = either};
         constexpr Schedule any_strides{.hopper = false, .tensor_cores = true, .forms = Forms::general};
-        constexpr Schedule how{.hopper = false, .tensor_cores = true, .forms = either};
+        constexpr Schedule how{.resident = 2, .hopper = false, .tensor_cores = true, .forms = either};
         return variants(
             only_for<target::hopper>(
                 tiled_conv<P, {128, 256, 64}, {.cluster = 1, .forms = either}>(small && P::features() > 128_c),

@@ -75,8 +75,9 @@ template <class P> struct MatmulVariants {
 
     // With narrow loads.
     template <bool tensor_cores> static constexpr auto for_any_strides() {
-        constexpr Schedule how{.units = 256, .hopper = false, .tensor_cores = tensor_cores, .forms = Forms::general};
-        return tiled_matmul<P, {64, 64, tensor_cores ? 32 : 16}, how>(always);
+        constexpr Schedule narrow{.units = 256, .hopper = false, .tensor_cores = true, .forms = Forms::general};
+        constexpr Schedule plain{.units = 256, .resident = 2, .tensor_cores = false, .forms = Forms::general};
+        return tiled_matmul<P, {64, 64, tensor_cores ? 32 : 16}, tensor_cores ? narrow : plain>(always);
     }
 
     static constexpr auto for_anything() {
@@ -96,7 +97,7 @@ template <class P> struct MatmulVariants {
         } else if constexpr (std::is_same_v<T, f32>) {
             return strided(for_few_rows(), for_gpus(with_scalars()), for_anything());
         } else {
-            constexpr Schedule how{.forms = a_by_rows};
+            constexpr Schedule how{.resident = 2, .forms = a_by_rows};
             return variants(for_gpus(tiled_matmul<P, {64, 64, 16}, how>(always)), for_anything());
         }
     }
