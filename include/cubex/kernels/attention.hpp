@@ -16,8 +16,8 @@ template <class T, int size> constexpr auto attention() {
     using P = Attention<T, size>;
     constexpr auto first = variants(aligned_attention<P>(), for_speed(CacheAttention<P>::make()));
     // Left to itself, ptxas spills a few registers to fit in one more cube.
-    constexpr int cubes = sizeof(T) == 2 ? 1 : size == 64 ? 3
-                                                          : 0;
+    constexpr int cubes_of_f32 = size == 64 ? 3 : 0;
+    constexpr int cubes = sizeof(T) == 2 ? 1 : cubes_of_f32;
     constexpr Schedule plain{.units = 128, .resident = cubes, .tensor_cores = false, .forms = Forms::nn};
     constexpr auto last = wide_indices(for_gpus(tiled_attention<P, 32, 32, plain>()),
         only_for<target::cpu>(tiled_attention<P, 64, 64, Schedule{}>()));
