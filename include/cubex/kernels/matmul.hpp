@@ -74,24 +74,24 @@ template <class P> struct MatmulVariants {
     }
 
     // With narrow loads.
-    template <bool tensor_cores> static constexpr auto for_any_strides() {
-        constexpr Schedule narrow{.units = 256, .hopper = false, .tensor_cores = true, .forms = Forms::general};
-        constexpr Schedule plain{.units = 256, .resident = 2, .tensor_cores = false, .forms = Forms::general};
-        return tiled_matmul<P, {64, 64, tensor_cores ? 32 : 16}, tensor_cores ? narrow : plain>(always);
+    static constexpr auto with_tensor_cores_for_any_strides() {
+        constexpr Schedule how{.units = 256, .hopper = false, .tensor_cores = true, .forms = Forms::general};
+        return tiled_matmul<P, {64, 64, 32}, how>(always);
     }
 
     static constexpr auto for_anything() {
-        constexpr Schedule how{.tensor_cores = false};
+        constexpr Schedule on_gpus{.units = 256, .resident = 2, .tensor_cores = false, .forms = Forms::general};
+        constexpr Schedule on_cpus{.tensor_cores = false};
         auto is_large = cubes<256, 256>() >= 2_c * device_cores && min(P::rows(), P::columns()) > 192_c;
-        return wide_indices(for_gpus(for_any_strides<false>()),
-            only_for<target::cpu>(tiled_matmul<P, {256, 256, 128}, how>(is_large),
-                tiled_matmul<P, {64, 128, 64}, how>(always)));
+        return wide_indices(for_gpus(tiled_matmul<P, {64, 64, 16}, on_gpus>(always)),
+            only_for<target::cpu>(tiled_matmul<P, {256, 256, 128}, on_cpus>(is_large),
+                tiled_matmul<P, {64, 128, 64}, on_cpus>(always)));
     }
 
     template <bool beside_tma> static constexpr auto portable() {
         if constexpr (has_tensor_cores) {
             return strided(for_few_rows(),
-                for_gpus(with_tensor_cores<beside_tma>(), for_any_strides<true>()),
+                for_gpus(with_tensor_cores<beside_tma>(), with_tensor_cores_for_any_strides()),
                 only_for<target::vulkan>(with_scalars()),
                 for_anything());
         } else if constexpr (std::is_same_v<T, f32>) {
