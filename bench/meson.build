@@ -26,6 +26,8 @@ if cudart.found()
     output: ['products.cubex.hpp', 'products.cubex.cpp', 'products.cubex.o'],
     command: [executable('products-gen', 'products/kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0']),
               '--targets=' + ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : [])), '@OUTPUT@'])
+  bench_sources += files('models/layer.cpp', 'models/products.cpp', 'models/attention.cpp', 'models/conv.cpp', 'models/streaming.cpp')
+  configure_file(input: 'models/model_peers.py', output: 'model_peers.py', copy: true)
   bench_sources += files('tiles/bench.cpp')
   bench_sources += custom_target(
     output: ['tiled.cubex.hpp', 'tiled.cubex.cpp', 'tiled.cubex.o'],

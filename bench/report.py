@@ -2,30 +2,30 @@
 
 usage: report.py RESULTS.json [CHART.svg]
 
-The chart shows the worst and the best case of each family, and is drawn only if each has run on CUDA.
+It ends with the geometric mean and the worst case of each family of layers. The chart shows those, and is drawn only if
+each family has run on CUDA.
 """
 
 import dataclasses
 import html
 import json
 import pathlib
-import re
+import statistics
 import sys
 from typing import Any
 
-# The families that the chart shows: a label, and what the names of its benchmarks match.
+# A label, and what the names of the family's benchmarks begin with.
 FAMILIES = {
-    "matmul, beside cuBLAS": r"products/matmul/(?!bias_gelu)",
-    "attention, beside cuDNN": r"products/attention/",
-    "convolution, beside cuDNN": r"products/conv2d/",
-    "sum, scan and sort, beside CUB": r"ops/(sum|scan|sort)/",
-    "softmax and norms, beside a copy": r"ops/(softmax|layernorm|rmsnorm)/\w+/(?!2048x)",
-    "the same on long rows, beside torch.compile": r"ops/(softmax|layernorm|rmsnorm)/\w+/2048x",
-    "transpose, beside a copy": r"ops/transpose/",
-    "uniform random, beside PyTorch": r"ops/uniform/",
+    "matrix products": "models/products/",
+    "those of up to 64 rows": "models/products/few_rows/",
+    "a product with a bias and GELU": "models/epilogue/",
+    "attention": "models/attention/",
+    "decoding alone": "models/attention/decode/",
+    "convolution": "models/conv/",
+    "bound by memory, and sorts": "models/memory/",
 }
-# A longer bar is cut off.
-LONGEST = 1.6
+# In a mean, a ratio counts as at most this.
+GREATEST = 1.25
 COLOURS = {"cuda:0": "#2a78c5", "vulkan:0": "#e08a2e"}
 NAMES = {"cuda:0": "CUDA", "vulkan:0": "Vulkan"}
 
@@ -48,31 +48,49 @@ def read(runs: list[dict[str, Any]]) -> dict[tuple[str, str], Result]:
     return results
 
 
-def table(results: dict[tuple[str, str], Result]) -> str:
-    rows = [("benchmark", "device", "cubex", "ratio", "to")]
-    rows += [(*key, one.speed, f"{one.ratio:.3f}", one.peer or "its peer") for key, one in results.items()]
+def in_columns(rows: list[tuple[str, ...]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def ratios(results: dict[tuple[str, str], Result], family: str, device: str) -> list[float]:
-    return [one.ratio for (name, own), one in results.items() if own == device and re.match(family, name)]
+def table(results: dict[tuple[str, str], Result]) -> str:
+    rows: list[tuple[str, ...]] = [("benchmark", "device", "cubex", "ratio", "to")]
+    rows += [(*key, one.speed, f"{one.ratio:.3f}", one.peer or "its peer") for key, one in results.items()]
+    return in_columns(rows)
+
+
+def ratios(results: dict[tuple[str, str], Result], family: str, device: str) -> dict[str, float]:
+    return {name: one.ratio for (name, own), one in results.items() if own == device and name.startswith(family)}
+
+
+def mean(found: dict[str, float]) -> float:
+    # A ratio is rounded to thousandths, and a geometric mean takes no zero.
+    return statistics.geometric_mean(max(min(ratio, GREATEST), 0.0005) for ratio in found.values())
+
+
+def summary(results: dict[tuple[str, str], Result]) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = []
+    for label, family in FAMILIES.items():
+        for device in dict.fromkeys(own for _, own in results):
+            if found := ratios(results, family, device):
+                worst = min(found, key=found.__getitem__)
+                rows.append((label, device, str(len(found)), f"{mean(found):.2f}", f"{found[worst]:.2f}", worst))
+    return rows
 
 
 def chart(results: dict[tuple[str, str], Result], card: str) -> str:
-    left, top, scale, pitch, thickness = 290, 48, 250, 34, 12
+    left, top, scale, pitch, thickness = 190, 48, 340, 34, 12
     bottom = top + pitch * len(FAMILIES)
 
     def text(x: float, y: float, words: str, anchor: str = "start") -> str:
         return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{html.escape(words)}</text>'
 
-    def bar(x: float, y: float, width: float, device: str, opacity: float = 1) -> str:
-        paint = f'fill="{COLOURS[device]}" opacity="{opacity}"'
-        return f'<rect x="{x:.0f}" y="{y:.0f}" width="{width:.0f}" height="{thickness}" {paint}/>'
+    def bar(x: float, y: float, width: float, device: str) -> str:
+        return f'<rect x="{x:.0f}" y="{y:.0f}" width="{width:.0f}" height="{thickness}" fill="{COLOURS[device]}"/>'
 
     parts = [
-        text(12, 22, f"Speed beside the peer, on an {card}: the worst case, and in a paler shade the best"),
-        text(left + scale, bottom + 14, "the peer", "middle"),
+        text(12, 22, f"Layers of real models beside PyTorch's best, on an {card}: geometric mean and range"),
+        text(left + scale, bottom + 14, "PyTorch", "middle"),
     ]
     for i, device in enumerate(COLOURS):
         parts += [bar(650 + 60 * i, 12, thickness, device), text(665 + 60 * i, 22, NAMES[device])]
@@ -85,11 +103,11 @@ def chart(results: dict[tuple[str, str], Result], card: str) -> str:
             if not found:
                 parts.append(text(left + 5, y + 10, "not measured"))
                 continue
-            worst, best = min(found), max(found)
-            end = min(best, LONGEST)
-            parts += [bar(left, y, end * scale, device, 0.35), bar(left, y, min(worst, LONGEST) * scale, device)]
-            words = f"{worst:.2f}" + (f" to {best:.2f}" if len(found) > 1 else "")
-            parts.append(text(left + max(end, 1) * scale + 5, y + 10, words))
+            worst, best = min(found.values()), max(found.values())
+            start, end = (left + min(ratio, GREATEST) * scale for ratio in (worst, best))
+            parts.append(bar(left, y, mean(found) * scale, device))
+            parts.append(f'<path d="M{start:.0f} {y + 2}v8m0-4H{end:.0f}m0-4v8" stroke="#222" fill="none"/>')
+            parts.append(text(left + GREATEST * scale + 8, y + 10, f"{mean(found):.2f}, from {worst:.2f} to {best:.2f}"))
     # The margin is for a wide font.
     size = f'width="810" height="{bottom + 24}" viewBox="-30 0 810 {bottom + 24}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12" fill="#222">'
@@ -101,6 +119,8 @@ def main(arguments: list[str]) -> None:
     results = read(found.get("benchmarks", []))
     if results:
         print(f"\n{table(results)}")
+    if families := summary(results):
+        print("\n" + in_columns([("family", "device", "layers", "mean", "worst", "which is"), *families]))
     if len(arguments) > 1 and all(ratios(results, family, "cuda:0") for family in FAMILIES.values()):
         pathlib.Path(arguments[1]).write_text(chart(results, found["context"]["cuda:0"]))
         print(f"\ndrew {arguments[1]}")

@@ -49,6 +49,7 @@ public:
         properties.max_allocation_bytes = properties.memory_bytes;
         properties.driver = "cubex";
         properties.features.fragments_tf32 = properties.features.fragments_fp8 = true;
+        properties.features.fragments_f64 = true;
         name = concat("CPU (",
                       properties.architecture,
                       ", ",

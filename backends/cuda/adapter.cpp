@@ -23,7 +23,7 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
     constexpr u32 fragments = feature_matrix_f16 | feature_matrix_bf16 | feature_matrix_i8 | feature_small_matrix_f16 |
                               feature_small_matrix_i8;
     capabilities.features = architecture >= 80 ? ~0U : ~fragments;
-    properties.features.fragments_tf32 = architecture >= 80;
+    properties.features.fragments_tf32 = properties.features.fragments_f64 = architecture >= 80;
     properties.features.fragments_fp8 = architecture >= 89;
     properties.features.clusters = architecture >= 90;
     properties.features.hopper = architecture == 90;

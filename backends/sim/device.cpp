@@ -163,7 +163,8 @@ public:
         capabilities.features = ~0U;
         capabilities.checks_memory = true;
         DeviceFeatures& features = properties.features;
-        features.fragments_tf32 = features.fragments_fp8 = settings.target != export_not_for_vulkan;
+        features.fragments_tf32 = features.fragments_fp8 = features.fragments_f64 =
+            settings.target != export_not_for_vulkan;
         features.clusters = features.hopper = (settings.target & ~u32{export_not_for_cuda}) == 0;
     }
 

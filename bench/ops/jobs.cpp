@@ -19,6 +19,8 @@ Job job(const Matrix<A>& x, const Matrix<B>& y, std::function<void()> run, std::
     return {std::move(run), std::move(is_right), x.bytes().size() + y.bytes().size(), x.bytes(), y.bytes()};
 }
 
+}  // namespace
+
 Numbers normed(Norm kind, Numbers row, const Numbers& weight, const Numbers& bias) {
     const auto count = static_cast<double>(row.size());
     const double mean = kind == Norm::layernorm ? total(row) / count : 0;
@@ -34,8 +36,6 @@ Numbers normed(Norm kind, Numbers row, const Numbers& weight, const Numbers& bia
     }
     return row;
 }
-
-}  // namespace
 
 template <class T> Maker sum(Shape shape, int axis) {
     return [=](const Device& device) {

@@ -17,6 +17,9 @@ using Maker = std::function<Job(const cubex::Device&)>;
 
 enum class Norm : cubex::u8 { softmax, layernorm, rmsnorm };
 
+// One row, on the host.
+Numbers normed(Norm kind, Numbers row, const Numbers& weight, const Numbers& bias);
+
 // `T` is f32 or bf16.
 template <class T> Maker sum(Shape shape, int axis);
 template <class T> Maker mean(Shape shape);

@@ -1,6 +1,7 @@
 """PyTorch as a peer, on the first GPU. cubex-bench sends a line, and waits for one in reply.
 
-`NAME TYPE ROWS COLUMNS` prepares an operation, and a number runs it that many times.
+`NAME TYPE ROWS COLUMNS` prepares an operation, as does `model` before a request to model_peers.py. A number runs it
+that many times.
 """
 
 import importlib
@@ -59,7 +60,9 @@ def prepare(name: str, element: str, rows: int, columns: int) -> Callable[[], ob
 def main() -> None:
     run: Callable[[], object] = int
     for words in map(str.split, sys.stdin):
-        if len(words) > 1:
+        if words[0] == "model":
+            run = importlib.import_module("model_peers").prepare(words[1], words[2], *map(int, words[3:]))
+        elif len(words) > 1:
             run = prepare(words[0], words[1], int(words[2]), int(words[3]))
         for _ in range(int(words[0]) if len(words) == 1 else 1):
             run()

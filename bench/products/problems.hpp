@@ -1,10 +1,10 @@
 // A product and an attention on random data, each with the check of its result and with its peers.
 #pragma once
-#include <cmath>
 #include <cubex/interop/cuda.hpp>
 
 #include "ops/matrix.hpp"
 #include "ops/torch_peer.hpp"
+#include "products/attended.hpp"
 #include "products/cublas.hpp"
 
 namespace bench {
@@ -95,19 +95,9 @@ struct Attention {
 
     // Of the last query, which sees every key.
     bool is_right(benchmark::State& state) const {
-        const Numbers query = q.last_line(device);
-        const Numbers keys = k.part(shape.size() - length * size, length * size);
-        const Numbers values = v.part(shape.size() - length * size, length * size);
-        Numbers expected(size);
-        double total = 0;
-        for (std::size_t first = 0; first < keys.size(); first += size) {
-            double score = 0;
-            for (std::size_t i = 0; i < size; ++i) score += query[i] * keys[first + i];
-            const double weight = std::exp(score / std::sqrt(size));
-            total += weight;
-            for (std::size_t i = 0; i < size; ++i) expected[i] += weight * values[first + i];
-        }
-        for (double& x : expected) x /= total;
+        const std::size_t first = shape.size() - length * size;
+        const Numbers expected =
+            attended(q.last_line(device), k.part(first, length * size), v.part(first, length * size));
         return agree(state, output.last_line(device), expected, tolerance<cubex::bf16>, 10);
     }
     [[nodiscard]] double teraflops() const {

@@ -84,14 +84,17 @@ void rmsnorm(const Stream& stream, const Input& input, const std::optional<Input
 // Products.
 
 /// Of the last two axes. The others are a batch, which is broadcast to the output's. Transposing is a matter of
-/// strides.
+/// strides. The output of narrow floats may be of f32.
 void matmul(const Stream& stream, const Input& a, const Input& b, const Output& output,
             Precision precision = Precision::full);
+/// The same, but it adds the product to what the output holds, and rounds once.
+void matmul_add(const Stream& stream, const Input& a, const Input& b, const Output& output,
+                Precision precision = Precision::full);
 /// Each operand is [batch, head, position, size]. Neighbouring heads of the query may share one of the key and the
 /// value.
 void attention(const Stream& stream, const Input& query, const Input& key, const Input& value, const Output& output,
                const AttentionOptions& options = {});
-/// The input and the output are [image, y, x, channel], and the filter is [y, x, channel, feature].
+/// The input and the output are [image, y, x, channel], and the filter is [y, x, channel of a group, feature].
 void conv2d(const Stream& stream, const Input& input, const Input& filter, const Output& output,
             const ConvOptions& options = {});
 

@@ -28,7 +28,8 @@ void attention(const Stream& stream, const Input& query, const Input& key, const
     request.require_same_shape(to, q);
     request.require_shape(k, std::array{q.shape[0], k.shape[1], k.shape[2], q.shape[3]}, q);
     request.require_same_shape(v, k);
-    if (q.shape[3] != 64 && q.shape[3] != 128) request.refuse(q.describe(), " must have heads of size 64 or 128");
+    if (q.shape[3] == 0 || q.shape[3] > 256 || q.shape[3] % 8 != 0)
+        request.refuse(q.describe(), " must have heads whose size is a multiple of 8, from 8 to 256");
     if (k.shape[1] == 0 || q.shape[1] % k.shape[1] != 0)
         request.refuse("the heads of ", q.describe(), " must be a multiple of those of ", k.describe());
     const double wanted = options.scale.value_or(1 / std::sqrt(static_cast<double>(q.shape[3])));

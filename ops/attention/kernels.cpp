@@ -10,6 +10,6 @@ int main(int argc, char** argv) {
                       argv,
                       launcher_for(
                           "attention",
-                          []<class T> { return variants(attention<T, 64>(), attention<T, 128>()); },
+                          []<class T> { return variants(attention<T, 64>(), attention<T, 128>(), attention<T, 256>()); },
                           built(narrow_floats)));
 }

@@ -1,16 +1,11 @@
 // Products of f32 and f64.
-#include <cubex/kernels/matmul.hpp>
-
-#include "common/exports.hpp"
+#include "matmul/exports.hpp"
 
 using namespace cubex_ops;
 
 int main(int argc, char** argv) {
     return export_all(argc,
                       argv,
-                      launcher_for(
-                          "matmul",
-                          []<class T> { return matmul<T, 3>(); },
-                          built(Among<f32, f64>{})),
-                      launcher_for("matmul_tf32", []<class> { return matmul<tf32, 3>(); }, built(Among<f32>{})));
+                      launcher_for("matmul", with_either_output, built(Among<f32, f64>{})),
+                      launcher_for("matmul_tf32", []<class> { return matmul<tf32, 3, Accumulate>(); }, built(Among<f32>{})));
 }

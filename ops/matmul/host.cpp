@@ -32,20 +32,21 @@ template <class T> using Batch = Tensor<T, 3>;
 template <class T>
 using ResultOf = std::conditional_t<std::is_same_v<T, i8>, i32, std::conditional_t<sizeof(T) == 1, bf16, T>>;
 
-template <class T>
-void multiply(const Stream& stream, Batch<const T> a, Batch<const T> b, Batch<ResultOf<T>> output,
-              Precision precision) {
+template <class T, class Result>
+void multiply(const Stream& stream, Batch<const T> a, Batch<const T> b, Batch<Result> output, Precision precision,
+              bool accumulate) {
     if constexpr (std::is_same_v<T, f16>) {
-        cubex_ops_matmul_f16::matmul(stream, a, b, output);
+        cubex_ops_matmul_f16::matmul(stream, a, b, output, accumulate);
     } else if constexpr (std::is_same_v<T, bf16>) {
-        cubex_ops_matmul_bf16::matmul(stream, a, b, output);
+        cubex_ops_matmul_bf16::matmul(stream, a, b, output, accumulate);
     } else if constexpr (sizeof(T) == 1) {
-        cubex_ops_matmul_bytes::matmul(stream, a, b, output);
+        cubex_ops_matmul_bytes::matmul(stream, a, b, output, accumulate);
     } else {
         if constexpr (std::is_same_v<T, f32>) {
-            if (precision == Precision::tf32) return cubex_ops_matmul_floats::matmul_tf32(stream, a, b, output);
+            if (precision == Precision::tf32)
+                return cubex_ops_matmul_floats::matmul_tf32(stream, a, b, output, accumulate);
         }
-        cubex_ops_matmul_floats::matmul(stream, a, b, output);
+        cubex_ops_matmul_floats::matmul(stream, a, b, output, accumulate);
     }
 }
 
@@ -87,11 +88,9 @@ struct Matrices {
     Operand operand;
 };
 
-}  // namespace
-
-void matmul(const Stream& stream, const Input& a, const Input& b, const Output& output, Precision precision) {
+void product(const Request& request, const Input& a, const Input& b, const Output& output, Precision precision,
+             bool accumulate) {
     constexpr Among<f16, bf16, f32, f64, i8, e4m3, e5m2> factors;
-    const Request request("matmul", stream);
     const Matrices left(request, request.take("a", a));
     const Matrices right(request, request.take("b", b));
     const Matrices to(request, request.take_output("output", output));
@@ -115,8 +114,7 @@ void matmul(const Stream& stream, const Input& a, const Input& b, const Output& 
     const Operand batches[] = {to.batch_axes(request, to), left.batch_axes(request, to), right.batch_axes(request, to)};
     Layout layout = elementwise({batches[0], batches[1], batches[2]});
     const Axis last = layout.all().back();
-    request.with_type(built(factors), left.operand.type, [&]<class T> {
-        request.require_type(to.operand, Among<ResultOf<T>>{});
+    const auto each_batch = [&]<class T, class Result> {
         for (std::size_t done = 0; done < batches[0].size() && to.operand.size() != 0; done += last.extent) {
             std::array<std::size_t, most_operands> first{};
             std::size_t rest = done / last.extent;
@@ -124,13 +122,33 @@ void matmul(const Stream& stream, const Input& a, const Input& b, const Output& 
                 for (std::size_t i = 0; i < most_operands; ++i) first[i] += rest % axis.extent * axis.strides[i];
                 rest /= axis.extent;
             }
-            multiply(stream,
+            multiply(request.stream,
                      left.from<const T>(first[1], last.extent, last.strides[1]),
                      right.from<const T>(first[2], last.extent, last.strides[2]),
-                     to.from<ResultOf<T>>(first[0], last.extent, last.strides[0]),
-                     precision);
+                     to.from<Result>(first[0], last.extent, last.strides[0]),
+                     precision,
+                     accumulate);
         }
+    };
+    request.with_type(built(factors), left.operand.type, [&]<class T> {
+        if constexpr (sizeof(ResultOf<T>) == 2) {
+            request.require_type(to.operand, Among<ResultOf<T>, f32>{});
+            if (to.operand.type == ElementType::f32) return each_batch.template operator()<T, f32>();
+        } else {
+            request.require_type(to.operand, Among<ResultOf<T>>{});
+        }
+        each_batch.template operator()<T, ResultOf<T>>();
     });
+}
+
+}  // namespace
+
+void matmul(const Stream& stream, const Input& a, const Input& b, const Output& output, Precision precision) {
+    product(Request("matmul", stream), a, b, output, precision, false);
+}
+
+void matmul_add(const Stream& stream, const Input& a, const Input& b, const Output& output, Precision precision) {
+    product(Request("matmul_add", stream), a, b, output, precision, true);
 }
 
 }  // namespace cubex::ops

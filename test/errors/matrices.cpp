@@ -1,7 +1,7 @@
 // Wrong uses of shared tiles, fragments and Hopper's own.
 
 #ifdef FRAGMENT_SHAPE
-// says: cubex: there is no such fragment. Operands are f16, bf16 or tf32 in multiples of 16 x 16
+// says: cubex: there is no such fragment. Operands are f16, bf16, tf32 or f64 in multiples of 16 x 16
 constexpr auto k = kernel(cube<32>, plane<32>, [](Y) {
     return let(fragment_a<f16, 16, 12>, [](auto a) { return fill_fragment(a, 0_c); });  // here
 });

@@ -38,10 +38,11 @@ constexpr auto k = kernel([](N n) { return fn(Count{})(n); });  // here
 #endif
 
 #ifdef OVERSIZED_LAUNCHER
-// says: cubex: a launcher may have 250000 nodes
+// says: cubex: a launcher may have 1000000 nodes
 constexpr auto ten = [](auto s) { return block(s, s, s, s, s, s, s, s, s, s); };
 constexpr auto k = kernel([](N) { return ten(ten(ten(ten(block(sync_cube, fence, sync_cube))))); });
-const auto exported = launcher("many", k, k, k, k, k, k, k);  // here
+constexpr auto five = variants(k, k, k, k, k);
+const auto exported = launcher("many", five, five, five, five, five);  // here
 #endif
 
 #ifdef EXPRESSION_OF_TWO_TO_THE_64_NODES

@@ -51,9 +51,10 @@ TEST_CASE("an expression may have 4096 nodes") {
     CHECK(body_of(launcher("k", k)).nodes == 4096 + 2);
 }
 
-TEST_CASE("a kernel may have 60000 nodes, and a launcher four such kernels") {
+TEST_CASE("a kernel may have 60000 nodes, and a launcher sixteen such kernels") {
     constexpr auto k = kernel([](N) { return block(copies<299>(copies<199>(fence)), copies<197>(fence)); });
-    CHECK(body_of(launcher("k", k, k, k, k)).nodes == 60'000);
+    constexpr auto four = variants(k, k, k, k);
+    CHECK(body_of(launcher("k", k, k, k, k, four, four, four)).nodes == 60'000);
 }
 
 TEST_CASE("a tree may be 400 deep") {

@@ -66,6 +66,37 @@ TEST_CASE("attention of each type and size, causal and not") {
     }
 }
 
+TEST_CASE("attention with heads of any multiple of 8") {
+    std::size_t turn = 0;
+    for (const std::size_t size : {8U, 40U, 72U, 96U, 136U, 256U}) {
+        check(types[turn % 3], {1, 2, 1, 35, 70, size}, {.causal = turn % 2 == 0}, Layout::padded);
+        check(types[++turn % 3], {1, 3, 1, 1, 290, size}, {});
+    }
+}
+
+TEST_CASE("attention of seeded shapes, which reach each tiling of a large device") {
+    if (!device().properties().is_gpu) SKIP("their products take a processor too long");
+    const Numbers draws = random_numbers(5UL * 60, 0, 1, 7);
+    for (std::size_t i = 0; i < draws.size() / 5; ++i) {
+        const auto extent = [&](std::size_t axis, double bits) {
+            return static_cast<std::size_t>(std::exp2(bits * draws[5 * i + axis]));
+        };
+        Sizes n{1 + i % 2, 0, 0, extent(0, 10), 4 * extent(1, 9) + i % 4, 8 * extent(2, 5.1)};
+        const std::size_t group = extent(3, 3);
+        n.key_heads = std::min(extent(4, 6), 1 + (std::size_t{1} << 25) / (group * n.queries * n.keys * n.size));
+        n.heads = group * n.key_heads;
+        check(types[i % 2], n, {.causal = i % 3 == 0});
+    }
+}
+
+TEST_CASE("attention whose keys and values are the same for a whole batch") {
+    const auto ones = stream().upload(std::vector(40UL * 64, cubex::bf16(1.0F)));
+    const auto shared = cubex::tensor(ones, {2, 1, 40, 64}, {0, 0, 64, 1});
+    const Array output(Elem::bf16, {2, 1, 40, 64});
+    ops::attention(stream(), shared, shared, shared, output);
+    CHECK_EXACT(output, Numbers(2UL * 40 * 64, 1));
+}
+
 TEST_CASE("attention over several blocks of queries and of keys") {
     check(Elem::bf16, {1, 1, 1, 130, 400, 128}, {.causal = true});
     check(Elem::f16, {1, 1, 1, 200, 384, 64}, {});
@@ -82,6 +113,7 @@ TEST_CASE("attention of a few queries to a long cache") {
         check(elem, {1, 2, 1, 1, 1100, 64}, {.causal = true});
         check(elem, {1, 1, 1, 3, 513, 128}, {.causal = true});
     }
+    check(Elem::bf16, {1, 7, 1, 5, 1300, 64}, {.causal = true}, Layout::padded);
 }
 
 TEST_CASE("attention in f32 keeps its digits over many keys of one sign") {
@@ -112,14 +144,16 @@ TEST_CASE("what attention refuses") {
     const Array q(Elem::f16, {1, 4, 2, 64});
     const Array k(Elem::f16, {1, 2, 3, 64});
     const Array three(Elem::f16, {1, 3, 3, 64});
-    const Array small(Elem::f16, {1, 1, 1, 32});
+    const Array small(Elem::f16, {1, 1, 1, 36});
     const Array output(Elem::f16, {1, 4, 2, 64});
     const cubex::Stream s = stream();
     REFUSED(attention(s, q, k, three, output), "value [1, 3, 3, 64] does not match key [1, 2, 3, 64]");
     REFUSED(attention(s, q, three, three, output),
             "the heads of query [1, 4, 2, 64] must be a multiple of those of key [1, 3, 3, 64]");
     REFUSED(attention(s, k, k, k, output), "output [1, 4, 2, 64] does not match query [1, 2, 3, 64]");
-    REFUSED(attention(s, small, small, small, Array(Elem::f16, {1, 1, 1, 32})), "must have heads of size 64 or 128");
+    REFUSED(attention(s, small, small, small, Array(Elem::f16, {1, 1, 1, 36})), "size is a multiple of 8");
+    const Array wide(Elem::f16, {1, 1, 1, 264});
+    REFUSED(attention(s, wide, wide, wide, Array(Elem::f16, {1, 1, 1, 264})), "from 8 to 256");
     REFUSED(attention(s, q, Array(Elem::f16, {3, 64}), k, output), "key [3, 64] must have 4 axes");
     REFUSED(attention(s, q, k, k, output, {.scale = 0}), "must be a positive f32");
     REFUSED(attention(s, output, k, k, output), "output overlaps query");

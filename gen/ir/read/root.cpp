@@ -34,6 +34,7 @@ bool device_agrees(const Tree& tree) {
         case Op::slice:
         case Op::storage:
         case Op::is_present:
+        case Op::is_aligned:
         case Op::list_len:
         case Op::device_cores:
         case Op::and_then:

@@ -8,7 +8,7 @@ namespace {
 
 bool states_extent(const Tree& kernel) {
     const Tree* body = &kernel.args.back();
-    while (body->op == Op::when || body->op == Op::expects) body = &body->args[1];
+    while (is_among(body->op, Op::scheduled, Op::when, Op::expects)) body = &body->args.back();
     return kernel.op == Op::steps || body->op == Op::over || body->op == Op::over_cubes;
 }
 

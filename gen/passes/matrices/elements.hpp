@@ -52,7 +52,7 @@ protected:
     Fragment fragment_of(Value old) { return {get(old), shape_of(old)}; }
     [[nodiscard]] u32 length(FragmentShape shape) const { return shape.rows * shape.columns / kernel_.plane; }
     Term lane() { return {*this, emit(Op::unit_pos_plane, Elem::u32)}; }
-    Position<Term> position(FragmentShape shape, Term element) {
+    virtual Position<Term> position(FragmentShape shape, Term element) {
         return shape.position(element, lane(), kernel_.plane);
     }
     // Calls `body(first)` for each `lanes` elements of a unit.

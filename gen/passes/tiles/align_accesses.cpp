@@ -17,7 +17,11 @@ public:
         : RangeRewriter(old),
           by_columns_(by_columns),
           assumed_(assumed),
-          multiplies_(contains(old.body, Op::tile_dot)) {}
+          multiplies_(contains(old.body, Op::tile_dot)) {
+        walk(old.body, [&](const Inst& inst) {
+            if (inst.op == Op::tile_store && inst.args[0]->op == Op::buffer) stored_.insert(Slot::of(*inst.args[0]).parameter);
+        });
+    }
 
 private:
     [[nodiscard]] u8 zeros_of(Value value) const {
@@ -52,10 +56,11 @@ private:
         TileAccess access = TileAccess::of(old, args_of(old));
         const bool is_large =
             access.type.elements() >= least_aligned_vector || std::min(access.type.rows, access.type.columns) > 1;
-        // Beside a product, a branch around a store costs nothing.
-        const bool is_tested = by_columns_ != nullptr && multiplies_ && old.op == Op::tile_store &&
-                               before.root->op == Op::buffer && is_large;
-        const bool assumes = by_columns_ != nullptr && before.facts.is_of_parameter && is_large && !is_tested;
+        // Beside a product, a branch around a store costs nothing, and so an output may have any strides.
+        const bool is_output =
+            multiplies_ && before.root->op == Op::buffer && stored_.contains(Slot::of(*before.root).parameter);
+        const bool is_tested = by_columns_ != nullptr && is_output && old.op == Op::tile_store && is_large;
+        const bool assumes = by_columns_ != nullptr && before.facts.is_of_parameter && is_large && !is_output;
         const u16 parameter = assumes ? Slot::of(*before.root).parameter : 0;
         const bool by_columns = assumes && by_columns_->contains(parameter);
         if (by_columns && !access.gathers()) {
@@ -82,6 +87,7 @@ private:
     const std::set<u16>* by_columns_;
     Alignments& assumed_;
     bool multiplies_;
+    std::set<u16> stored_;  // parameters
 };
 
 class AlignmentConditions : public Rewriter {

@@ -66,10 +66,12 @@ private:
             depth % slice_of(elem) != 0)
             return Engine::scalars;
         const u32 bytes = Type(elem).bytes();
-        const bool suits_groups = form_.machine.has_warpgroups && form_.units % group_units == 0 &&
+        bool b_is_turned = false;
+        for (Value b = dot.args[1]; b->op == Op::tile_transpose; b = b->args[0]) b_is_turned = !b_is_turned;
+        const bool suits_groups = form_.machine.has_warpgroups && bytes <= 4 && form_.units % group_units == 0 &&
                                   rows % (group_planes * fragment_side) == 0 && columns <= max_fragment_side &&
                                   depth <= max_fragment_side && suits_swizzle(depth * bytes) &&
-                                  (bytes != 2 || suits_swizzle(columns * bytes));
+                                  (bytes != 2 || b_is_turned || suits_swizzle(columns * bytes));
         return suits_groups ? Engine::warpgroups : Engine::fragments;
     }
 

@@ -24,7 +24,11 @@ public:
         : kernel_(kernel), has_units_(kernel.tiling.value().has_units), uses_(count_uses(old)) {
         survey(old.body, {});
         walk(old.body, [&](const Inst& inst) {
-            if (const std::optional<Touch> touch = touch_of(inst)) ++counts_[touch->memory];
+            const std::optional<Touch> touch = touch_of(inst);
+            // A barrier parts a read from a later store.
+            if (touch && (touch->kind != Touch::Kind::read || counts_.contains(touch->memory) ||
+                          touch->memory == Touch::anything))
+                ++counts_[touch->memory];
         });
     }
 
@@ -141,7 +145,7 @@ private:
     std::vector<u32> uses_;
     std::set<Value> fenced_;
     Touches at_jumps_;
-    std::map<u32, u32> counts_;  // of the accesses to each memory
+    std::map<u32, u32> counts_;  // of the accesses to each memory, from the first that changes it
     bool is_in_loop_ = false;
 };
 

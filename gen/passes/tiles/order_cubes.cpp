@@ -19,12 +19,12 @@ Dependence on_position(const Function& function, u64 axis) {
             }};
 }
 
-// The cubes of a cluster must load alike, and one past the grid's end must touch nothing that changes. Only the stores
-// of tiles can be left out for it.
+// The cubes of a cluster must load alike, and one past the grid's end must touch nothing that changes. Only the loads and
+// stores of tiles can be left out for it.
 bool may_share_loads(const Function& function, const Form& form, const Dependence& on_x) {
     const std::set<Value> loads = operand_loads(function, form.kernel);
     const auto is_in_the_way = [&](const Inst& inst) {
-        const Value root = is_among(inst.op, Op::load, Op::store, Op::tile_load) ? root_of(inst.args[0]) : nullptr;
+        const Value root = is_among(inst.op, Op::load, Op::store) || is_token(&inst) ? root_of(inst.args[0]) : nullptr;
         const bool meets_others = is_atomic(inst.op) || is_among(inst.op, Op::print_, Op::fail) ||
                                   (root != nullptr && root->op == Op::buffer && !form.kernel.is_input(*root));
         return meets_others || (loads.contains(&inst) && on_x.of_flow_at(inst));
@@ -114,7 +114,13 @@ private:
         if (order_.cluster == 1 || !is_among(old.op, Op::tile_load, Op::tile_store)) return copy(old);
         TileAccess access = TileAccess::of(old, args_of(old));
         if (old.op == Op::tile_load) access.facts.is_multicast = !on_x_.of(&old);
-        if (old.op == Op::tile_store && access.root->op == Op::buffer) access.guard = both(access.guard, exists_);
+        if (access.root->op != Op::buffer || kernel_.is_input(*old.args[0])) return access.emit(*this);
+        if (old.op == Op::tile_store) {
+            access.guard = both(access.guard, exists_);
+        } else {
+            Value& extent = access.axes[0].extent;
+            extent = apply(Op::select, {exists_, extent, like(extent, 0)});
+        }
         return access.emit(*this);
     }
 

@@ -5,7 +5,7 @@
 namespace cubex::detail::gen::cpu {
 namespace {
 
-u32 bytes_as_sums(FragmentShape shape) { return 4 * shape.rows * shape.columns; }
+u32 bytes_as_sums(FragmentShape shape) { return Type(sum_of(shape.elem)).bytes() * shape.rows * shape.columns; }
 
 u32 scratch_bytes(const Function& function) {
     u32 most = 0;

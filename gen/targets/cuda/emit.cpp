@@ -65,6 +65,12 @@ bool is_wide_division(const Inst& inst) {
     return is_among(inst.op, Op::native_div, Op::native_rem) && inst.type.bits() == 64 && !inst.args[1]->is_constant();
 }
 
+// The letter by which inline assembly asks for a register.
+char constraint_of(Type type) {
+    if (type.elem == Elem::f32) return 'f';
+    return type.elem == Elem::f64 ? 'd' : type.bits() == 64 ? 'l' : 'r';
+}
+
 class CudaPrinter : public CppPrinter {
 public:
     CudaPrinter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, int architecture)
@@ -133,8 +139,7 @@ private:
 
     std::string bound(std::span<const Value> values, const char* use = "") {
         return join(values, ", ", [&](Value value) {
-            const char kind = value->type == Elem::f32 ? 'f' : value->type.bits() == 64 ? 'l' : 'r';
-            return concat('"', use, kind, "\"(", operand(value), ')');
+            return concat('"', use, constraint_of(value->type), "\"(", operand(value), ')');
         });
     }
 
@@ -171,12 +176,11 @@ private:
         const std::string name = fresh(inst);
         line(concat(type_name(type), ' ', name, loads ? "" : " = " + operand(inst.args[1], true), ';'));
 
-        const char kind = is_float(type.elem) ? (type.bits() == 64 ? 'd' : 'f') : type.bits() == 64 ? 'l' : 'r';
         std::string lanes;
         for (int lane = 0; lane < type.lanes; ++lane) {
             lanes += concat(lane == 0 ? "\"" : ", \"",
                             loads ? "=" : "",
-                            kind,
+                            constraint_of(type),
                             "\"(",
                             name,
                             type.lanes == 1 ? "" : concat('.', "xyzw"[lane]),

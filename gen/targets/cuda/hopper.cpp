@@ -24,8 +24,8 @@ Slot map_of(const Inst& transfer) {
 
 class HopperLowerer : public WarpLowerer {
 public:
-    HopperLowerer(const Function& old, const Kernel& kernel, bool stores_matrices)
-        : WarpLowerer(kernel, stores_matrices) {
+    HopperLowerer(const Function& old, const Kernel& kernel, bool is_from_hopper)
+        : WarpLowerer(kernel, is_from_hopper) {
         std::map<u64, const Inst*> transfers;
         walk(old.body, [&](const Inst& inst) {
             if (inst.op == Op::multiply_add_async) asynchronous_.insert(inst.args[0]);
@@ -234,8 +234,8 @@ private:
 
 }  // namespace
 
-Function lower_fragments(const Function& function, const Kernel& kernel, bool stores_matrices) {
-    return HopperLowerer(function, kernel, stores_matrices).run(function);
+Function lower_fragments(const Function& function, const Kernel& kernel, bool is_from_hopper) {
+    return HopperLowerer(function, kernel, is_from_hopper).run(function);
 }
 
 }  // namespace cubex::detail::gen::cuda

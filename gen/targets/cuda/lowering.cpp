@@ -46,10 +46,10 @@ std::vector<tiling::Machine> Architecture::machines(const std::string& name) con
         .usual_shared_bytes = number_ == 80 ? describe(86, false).max_shared_bytes : target.max_shared_bytes,
         .has_swizzles = number_ >= 80,
         .has_async_copies = number_ >= 80};
-    for (const Elem elem : {Elem::f16, Elem::bf16, Elem::f32, Elem::i8, Elem::e4m3, Elem::e5m2})
+    for (const Elem elem : {Elem::f16, Elem::bf16, Elem::f32, Elem::f64, Elem::i8, Elem::e4m3, Elem::e5m2})
         machine.operands |=
             lack_of({Role::a, elem, fragment_side, fragment_side}) == nullptr ? tiling::set_of(elem) : 0;
-    machine.register_operands = machine.operands;
+    machine.register_operands = machine.operands & ~tiling::set_of(Elem::f64);
     if (!target.has_asynchronous_units) return {machine};
     std::vector<tiling::Machine> both{machine, machine};
     both[0].has_warpgroups = true;

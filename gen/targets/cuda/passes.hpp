@@ -10,8 +10,8 @@ Function fence_async_readers(const Function& function);
 // As lower_copies, but each copy that can be a cp.async is one.
 Function lower_async_copies(const Function& function, const Kernel& kernel);
 
-// Needs lowered copies. Leaves PTX, with fragments as local arrays. `stores_matrices` says that there is stmatrix.
-Function lower_fragments(const Function& function, const Kernel& kernel, bool stores_matrices);
+// Needs lowered copies. Leaves PTX, with fragments as local arrays. `is_from_hopper` says that there is stmatrix.
+Function lower_fragments(const Function& function, const Kernel& kernel, bool is_from_hopper);
 
 // Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around,
 // and makes an offset of the constant in one of a shared array.

@@ -8,8 +8,8 @@ namespace cubex::detail::gen::cuda {
 
 class WarpLowerer : public ElementLowerer {
 protected:
-    explicit WarpLowerer(const Kernel& kernel, bool stores_matrices)
-        : ElementLowerer(kernel, Op::unroll), stores_matrices_(stores_matrices) {}
+    explicit WarpLowerer(const Kernel& kernel, bool is_from_hopper)
+        : ElementLowerer(kernel, Op::unroll), is_from_hopper_(is_from_hopper) {}
 
     void instruction(std::string_view text, Values args = {}, Assembly kind = {});
     // The place of one register of a fragment.
@@ -27,14 +27,16 @@ protected:
 private:
     Value read(const Fragment& fragment, Term first, u32 lanes) override;
     void write(const Fragment& fragment, Term first, Value value) override;
+    Position<Term> position(FragmentShape shape, Term element) override;
     void load_from(const Fragment& fragment, const SharedTile& tile) override;
     void store_to(const Fragment& fragment, const SharedTile& tile, Position<Term> part) override;
     void multiply_add(const Fragment& sums, const Fragment& a, const Fragment& b) override;
+    void multiply_add(Elem operand, const Values& args);
 
     [[nodiscard]] bool moves_as_matrices(FragmentShape shape, const SharedTile& tile) const;
     void move_matrices(const Fragment& fragment, const SharedTile& tile, bool loads);
 
-    bool stores_matrices_;
+    bool is_from_hopper_;  // sm_90 or later
 };
 
 }  // namespace cubex::detail::gen::cuda

@@ -19,7 +19,8 @@ enum class Role : u8 { a, b, accumulator };
 
 // Of the accumulator for such operands, or none if they cannot be multiplied. An operand of f32 counts as tf32.
 constexpr Elem sum_of(Elem operand) {
-    return operand == Elem::i8 ? Elem::i32 : operand >= Elem::f16 && operand != Elem::f64 ? Elem::f32 : Elem::none;
+    if (operand == Elem::f64) return operand;
+    return operand == Elem::i8 ? Elem::i32 : operand >= Elem::f16 ? Elem::f32 : Elem::none;
 }
 
 template <class N> struct Position {
@@ -46,17 +47,17 @@ struct FragmentShape {
     // B is laid out as its transpose would be, so both operands have their depth inside.
     [[nodiscard]] constexpr u32 outer() const { return role == Role::b ? columns : rows; }
     [[nodiscard]] constexpr u32 inner() const { return role == Role::b ? rows : columns; }
-    // How many neighbours one unit holds, which for an operand fill a word.
+    // How many neighbours one unit holds, which for an operand fill a register.
     [[nodiscard]] constexpr u32 run() const {
-        return role == Role::accumulator ? 2 : static_cast<u32>(32 / bits_of(elem));
+        return role == Role::accumulator ? 2 : static_cast<u32>(31 / bits_of(elem) + 1);
     }
 
     [[nodiscard]] constexpr bool is_supported() const {
         const auto suits = [](u32 extent, u32 step) {
             return extent != 0 && extent <= max_fragment_side && extent % step == 0;
         };
-        const bool typed =
-            role == Role::accumulator ? elem == Elem::f32 || elem == Elem::i32 : sum_of(elem) != Elem::none;
+        const bool typed = role == Role::accumulator ? elem == Elem::f32 || elem == Elem::i32 || elem == Elem::f64
+                                                     : sum_of(elem) != Elem::none;
         return typed && suits(outer(), fragment_side) && suits(inner(), fragment_side * (bits_of(elem) == 8 ? 2 : 1));
     }
 

@@ -10,7 +10,7 @@ namespace cubex::detail {
 // the compilers' own default limits on recursion and on the steps of a constant expression.
 inline constexpr u64 max_expression_nodes = 4096;
 inline constexpr u64 max_kernel_nodes = 60'000;
-inline constexpr u64 max_launcher_nodes = 250'000;
+inline constexpr u64 max_launcher_nodes = 1'000'000;
 inline constexpr u64 max_tree_depth = 400;
 inline constexpr u64 max_binder_depth = 64;
 inline constexpr u64 max_binder_operands = 128;

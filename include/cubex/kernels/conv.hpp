@@ -1,39 +1,84 @@
-// Convolution in two dimensions, forward, with channels last.
+// Convolution in two dimensions, forward, with channels last, and the tilings that each target chooses among.
 #pragma once
-#include <cubex/kernels/conv/tiled.hpp>
+#include <cubex/kernels/conv/depthwise.hpp>
+#include <cubex/kernels/conv/planned.hpp>
+#include <cubex/kernels/conv/rearranged.hpp>
 
 namespace cubex::detail::blocks {
 
-// The first variants need whole lines of channels, and the later ones gather each element alone.
-template <class P> constexpr auto conv_variants() {
-    constexpr Forms either = Forms::nn | Forms::tn;  // of the filter
-    constexpr auto small = P::is_small();
-    constexpr Schedule plain{.units = 256, .tensor_cores = false, .forms = Forms::general};
-    constexpr auto for_anything = wide_indices(for_gpus(tiled_conv<P, {64, 64, 16}, plain, true>(lit<true>)),
-        only_for<target::cpu>(tiled_conv<P, {128, 64, 32}, Schedule{}>(P::channels() >= 16_c),
-            tiled_conv<P, {128, 64, 32}, Schedule{}, true>(lit<true>)));
-    if constexpr (sizeof(typename P::T) == 2) {
-        constexpr Schedule narrow{.units = 128, .resident = 2, .forms = either};
-        constexpr Schedule any_strides{.hopper = false, .tensor_cores = true, .forms = Forms::general};
-        constexpr Schedule how{.resident = 2, .hopper = false, .tensor_cores = true, .forms = either};
-        return variants(
-            only_for<target::hopper>(
-                tiled_conv<P, {128, 256, 64}, {.cluster = 1, .forms = either}>(small && P::features() > 128_c),
-                tiled_conv<P, {128, 128, 64}, {.forms = either}>(small && P::features() > 64_c),
-                tiled_conv<P, {128, 64, 64}, narrow>(small && P::channels() > 32_c),
-                tiled_conv<P, {128, 64, 32}, narrow>(small)),
-            only_for<target::vulkan>(tiled_conv<P, {128, 64, 64}, how>(small && P::channels() % 64_c == 0_c)),
-            except_for<target::hopper, target::cpu>(tiled_conv<P, {128, 64, 32}, how>(small && P::channels() > 16_c),
-                tiled_conv<P, {128, 64, 16}, how>(small)),
-            for_gpus(tiled_conv<P, {64, 64, 32}, any_strides, true>(small)),
-            for_anything);
-    } else {
-        return variants(only_for<target::cuda>(tiled_conv<P, {128, 64, 16}, {.resident = 3, .forms = either}>(small)),
-            only_for<target::vulkan>(tiled_conv<P, {128, 64, 8}, {.forms = either}>(small)),
-            for_gpus(tiled_conv<P, {64, 64, 16}, plain, true>(small)),
-            for_anything);
+template <class P> struct ConvVariants {
+    static constexpr Forms either = Forms::nn | Forms::tn;  // of the filter
+    static constexpr TileRows gathered = TileRows::gathered;
+    static constexpr Schedule plain{.units = 256, .tensor_cores = false, .forms = Forms::general};
+
+    static constexpr Option in_planes(Sides sides, int units, Times times) {
+        const int resident = sides.columns == 128 ? 1 : 2;
+        const Schedule how{.units = units, .resident = resident, .hopper = false, .tensor_cores = true, .forms = either};
+        return {{sides, how, gathered}, times};
     }
-}
+    static constexpr Option any_strides{
+        {{64, 64, 32}, {.hopper = false, .tensor_cores = true, .forms = Forms::general}, TileRows::elements}, {1500, 2500, 1500}};
+
+    static constexpr auto for_hopper() {
+        constexpr Forms beside_rows = Forms::nn | Forms::nt;
+        return planned_conv<P, launch_on_cuda,
+            Option{{{64, 256, 64}, {.units = 128, .stages = 5, .forms = beside_rows}}, {310, 310, 1500}},
+            Option{{{128, 128, 64}, {.units = 128, .resident = 2, .forms = beside_rows}}, {330, 460, 990}},
+            Option{{{64, 160, 64}, {.resident = 2, .forms = Forms::nt}}, {240, 460, 700}},
+            Option{{{128, 160, 64}, {.cluster = 1, .forms = Forms::tn}, gathered}, {550, 560, 1610}},
+            Option{{{128, 256, 64}, {.cluster = 1, .forms = either}, gathered}, {670, 670, 2560}},
+            Option{{{64, 128, 64}, {.resident = 2, .forms = either}, gathered}, {230, 280, 670}},
+            Option{{{128, 64, 64}, {.units = 128, .resident = 2, .forms = either}, gathered}, {290, 390, 820}},
+            Option{{{64, 64, 64}, {.resident = 2, .forms = either}, gathered}, {200, 250, 520}},
+            in_planes({128, 32, 32}, 128, {170, 210, 170}),
+            in_planes({128, 16, 16}, 128, {120, 170, 70}),
+            any_strides>();
+    }
+
+    template <int launch_time> static constexpr auto for_planes() {
+        return planned_conv<P, launch_time,
+            in_planes({128, 128, 64}, launch_time == launch_on_vulkan ? 128 : 256, {1100, 1830, 2490}),
+            in_planes({128, 64, 64}, 0, {630, 1040, 1850}),
+            in_planes({64, 64, 64}, 0, {430, 720, 1310}),
+            in_planes({128, 32, 32}, 0, {300, 480, 900}),
+            in_planes({128, 16, 16}, 0, {180, 330, 320}),
+            any_strides>();
+    }
+
+    template <int launch_time> static constexpr auto for_f32() {
+        constexpr bool is_vulkan = launch_time == launch_on_vulkan;
+        return planned_conv<P, launch_time,
+            Option{{{128, 64, is_vulkan ? 8 : 16}, {.resident = 3, .forms = either}, gathered},
+                is_vulkan ? Times{420, 660, 130} : Times{780, 1070, 60}},
+            Option{{{64, 32, 16}, {.units = 128, .forms = either}, gathered}, {300, is_vulkan ? 800 : 410, 40}},
+            Option{{{64, 64, 16}, plain, TileRows::elements}, {1000, 1500, 300}}>();
+    }
+
+    static constexpr auto for_anything() {
+        using G = Grouped<P>;
+        constexpr auto kernels = variants(for_gpus(tiled_conv<P, {{64, 64, 16}, plain, TileRows::elements}>(lit<true>)),
+            only_for<target::cpu>(tiled_conv<P, {{128, 64, 32}, {}, gathered}>(G::channels() >= 16_c),
+                tiled_conv<P, {{128, 64, 32}, {}, TileRows::elements}>(lit<true>)));
+        return wide_indices(steps(P::taking([=] { return G::call(kernels); })));
+    }
+
+    static constexpr auto all() {
+        constexpr auto first = variants(for_speed(depthwise_conv<P, 1>()),
+            for_gpus(depthwise_conv<P, 4>(), depthwise_conv<P, 8>(), unfolded_conv<P>()));
+        if constexpr (sizeof(typename P::T) == 2) {
+            return variants(first,
+                only_for<target::hopper>(flattened_conv<P>(), for_hopper()),
+                except_for<target::hopper>(only_for<target::cuda>(for_planes<launch_on_cuda>())),
+                only_for<target::vulkan>(for_planes<launch_on_vulkan>()),
+                for_anything());
+        } else {
+            return variants(first,
+                only_for<target::cuda>(for_f32<launch_on_cuda>()),
+                only_for<target::vulkan>(for_f32<launch_on_vulkan>()),
+                for_anything());
+        }
+    }
+};
 
 }  // namespace cubex::detail::blocks
 
@@ -41,12 +86,13 @@ namespace cubex::kernels {
 
 /// A launcher `(input, filter, output, stride, padding, dilation, extra...)` that stores `epilogue(sum, pixel, feature,
 /// extra...)`. The input and the output are [image, y, x, channel], and the filter is [y, x, channel, feature], of f16,
-/// bf16 or f32. As in `matmul`, the epilogue may also run for places past the edges.
+/// bf16 or f32. A filter with fewer channels than the input parts those into groups, and its features likewise. As in
+/// `matmul`, the epilogue may also run for places past the edges.
 template <class T, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto conv2d(Epilogue = {}) {
     using namespace detail::blocks;
     static_assert(Float<T> && sizeof(T) <= 4, "cubex: conv2d takes f16, bf16 or f32");
-    return conv_variants<Convolution<T, Epilogue, Extra...>>();
+    return ConvVariants<Convolution<T, Epilogue, Extra...>>::all();
 }
 
 }  // namespace cubex::kernels

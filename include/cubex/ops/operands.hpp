@@ -71,11 +71,13 @@ struct AttentionOptions {
     std::optional<double> scale{};  ///< of the scores; by default 1 / sqrt(size)
 };
 
-/// Each for y and then x. The padding is of zeros, on both sides.
+/// Each pair is for y and then x. The padding is of zeros, on both sides.
 struct ConvOptions {
     std::array<u32, 2> stride{1, 1};
     std::array<u32, 2> padding{0, 0};
     std::array<u32, 2> dilation{1, 1};
+    /// Of neighbouring channels, each of which makes its share of the features. One for each channel is depthwise.
+    u32 groups = 1;
 };
 
 }  // namespace cubex::ops

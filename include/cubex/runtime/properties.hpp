@@ -20,6 +20,7 @@ struct DeviceFeatures {
     bool fragments_i8 = false;
     bool fragments_tf32 = false;
     bool fragments_fp8 = false;
+    bool fragments_f64 = false;
     bool clusters = false;
     bool hopper = false;  ///< Hopper's own instructions: TMA and wgmma
 

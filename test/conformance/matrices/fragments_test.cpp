@@ -41,6 +41,7 @@ template <class T> bool must_have(bool by_element = false) {
     if (std::is_same_v<T, bf16>) return has.features.fragments_bf16;
     if (std::is_same_v<T, i8>) return has.features.fragments_i8;
     if (std::is_same_v<T, f32>) return has.features.fragments_tf32;
+    if (std::is_same_v<T, f64>) return has.features.fragments_f64;
     return has.features.fragments_fp8 && (!has.is_gpu || has.features.hopper);
 }
 
@@ -54,7 +55,7 @@ void run_or_skip(bool must_run, const auto& launch) {
 }
 
 template <class T> void check_product(bool must_run, const auto& launch) {
-    using Sum = std::conditional_t<std::is_same_v<T, i8>, i32, f32>;
+    using Sum = std::conditional_t<std::is_same_v<T, i8>, i32, std::conditional_t<sizeof(T) == 8, f64, f32>>;
     const auto other = [](std::size_t i) { return small(i + count); };
     const auto a = upload(tabulate<T>(count, [](std::size_t i) { return static_cast<f32>(small(i)); }));
     const auto b = upload(tabulate<T>(count, [=](std::size_t i) { return static_cast<f32>(other(i)); }));
@@ -82,15 +83,16 @@ TEST_CASE("a device that is known to have fragments says so") {
     CHECK(has.features.fragments_bf16 == !is_lavapipe);
     CHECK(has.features.fragments_tf32 == !takes_vulkan_variants());
     CHECK(has.features.fragments_fp8 == !takes_vulkan_variants());
+    CHECK(has.features.fragments_f64 == !takes_vulkan_variants());
     if (is_hopper) CHECK(has.features.hopper == (device.backend() == Backend::cuda));
 }
 
-TEMPLATE_TEST_CASE("fragments multiply, from tiles by rows and by columns", "", f16, bf16, f32, i8, e4m3, e5m2) {
+TEMPLATE_TEST_CASE("fragments multiply, from tiles by rows and by columns", "", f16, bf16, f32, f64, i8, e4m3, e5m2) {
     check_product<TestType>(must_have<TestType>(),
                             [](auto&... all) { fragments::product(stream(), CubeCount(1), all...); });
 }
 
-TEMPLATE_TEST_CASE("fragments load from swizzled tiles", "", f16, f32, i8) {
+TEMPLATE_TEST_CASE("fragments load from swizzled tiles", "", f16, f32, f64, i8) {
     check_product<TestType>(must_have<TestType>(true),
                             [](auto&... all) { fragments::swizzled_product(stream(), CubeCount(1), all...); });
 }

@@ -29,6 +29,9 @@ constexpr auto for_anything = MatmulVariants<Product>::for_anything();
 
 constexpr Schedule by_rows{.forms = Forms::nn | Forms::ragged};
 
+// Beside steps of so long, joining the parts of a depth costs nothing.
+constexpr Times slow{10'000, 10'000, 0};
+
 // It reads a buffer that may change: its own output, which it is given again.
 constexpr auto added = fn([](auto sum, auto row, auto column, auto, auto c) { return sum + c(row, column); });
 constexpr Schedule in_pairs{.cluster = 2, .forms = Forms::nn};
@@ -40,18 +43,20 @@ int main(int argc, char** argv) {
     return cubex::generate(
         argc,
         argv,
-        launcher("in_tiles", for_gpus(tiled_matmul<Product, {64, 64, 32}, by_rows>(always)), for_anything),
+        launcher("in_tiles", for_gpus(tiled_matmul<Product, {{64, 64, 32}, by_rows}>(always)), for_anything),
         launcher("as_transposes",
-                 only_for<target::hopper>(tiled_matmul<Product, {16, 64, 64}, by_rows, true>(always)),
+                 only_for<target::hopper>(tiled_matmul<Product, {{16, 64, 64}, by_rows, TileRows::turned}>(always)),
                  for_anything),
         launcher("in_whole_tiles", strided(for_gpus(whole_tile_matmul<Product, false>(always)), for_anything)),
-        launcher("adding", tiled_matmul<Adding, {128, 64, 32}, in_pairs>(always)),
+        launcher("adding", tiled_matmul<Adding, {{128, 64, 32}, in_pairs}>(always)),
         launcher("rearranged",
                  Rearranged<Biased>::stacked(),
                  only_for<target::hopper>(Rearranged<Biased>::aligned<true>(),
                                           Rearranged<Biased>::aligned<false>(),
-                                          tiled_matmul<Biased, {128, 128, 64}, by_rows>(always)),
+                                          tiled_matmul<Biased, {{128, 128, 64}, by_rows}>(always)),
                  MatmulVariants<Biased>::for_anything()),
         launcher("for_few_rows", strided(gemv<Product, false, 4>(always))),
-        launcher("conv2d", tiled_conv<Conv, {128, 64, 64}, by_rows>(always)));
+        launcher("in_parts", planned_matmul<Product, 0, Option{{{32, 32, 16}, {.forms = Forms::general}}, slow}>()),
+        launcher("conv2d", planned_conv<Conv, 0, Option{{{128, 64, 64}, by_rows, TileRows::gathered}, slow}>()),
+        launcher("depthwise", depthwise_conv<Conv, 1>()));
 }

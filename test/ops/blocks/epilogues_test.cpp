@@ -37,7 +37,7 @@ struct Operands {
 }  // namespace
 
 TEST_CASE("a matmul's epilogue gets each sum with its place and the user's parameters") {
-    for (const auto launch : {epilogues::in_tiles, epilogues::as_transposes, epilogues::for_few_rows}) {
+    for (const auto launch : {epilogues::in_tiles, epilogues::as_transposes, epilogues::for_few_rows, epilogues::in_parts}) {
         Operands x;
         launch(stream(),
                tensor(x.a, {2, rows, depth}),
@@ -119,4 +119,21 @@ TEST_CASE("a convolution's epilogue gets each sum with its place") {
     run(0);
     CHECK_ELEMENTS(x.y, expected(2 * rows));
     CHECK_REFUSED(run(1), invalid_argument, "the sides are 10 and 12");
+}
+
+TEST_CASE("so does that of a depthwise filter") {
+    Operands x;
+    epilogues::depthwise(stream(),
+                         tensor(x.a, {2, 7, 10, depth}).slice(3, 0, columns),
+                         tensor(x.b.view(0, columns), {1, 1, 1, columns}),
+                         tensor(x.y, {2, 7, 10, columns}),
+                         {1, 1},
+                         {0, 0},
+                         {1, 1},
+                         x.bias);
+    CHECK_ELEMENTS(x.y, tabulate<f32>(x.y.size(), [](std::size_t i) {
+                       const std::size_t pixel = i / columns;
+                       const std::size_t feature = i % columns;
+                       return expected_at(pixel, feature, 2 * rows, 0) + left(pixel * depth + feature) * right(feature);
+                   }));
 }

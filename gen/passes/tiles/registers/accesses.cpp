@@ -58,6 +58,13 @@ void Distributor::visit_places(const TileAccess& access, const Layout& layout, c
             const auto scaled = [&](Value coordinate) {
                 return is_dense ? in_lines(coordinate) : apply(Op::mul, {coordinate, in_lines(stride)});
             };
+            // A compiler would keep each product with a stride in a register, all through a persistent cube's rounds.
+            if (form_.is_specialised && way.is_by_columns && !is_dense) {
+                const Value coordinate = apply(Op::add, {start, number(offset)});
+                guard = both(guard, apply(Op::lt, {coordinate, extent}));
+                apart = apply(Op::add, {apart, scaled(coordinate)});
+                continue;
+            }
             common = apply(Op::add, {common, scaled(start)});
             if (way.may_straddle || way.offsets.empty()) {
                 guard = both(guard, apply(Op::lt, {apply(Op::add, {start, number(offset)}), extent}));

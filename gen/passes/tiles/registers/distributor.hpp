@@ -151,6 +151,7 @@ private:
     std::map<Value, Slice> held_over_;  // from one turn of a loop to the next, by product
     Values copies_;                     // the places and the values of those that have yet to start
     Block declarations_;
+    bool has_outlets_ = false;  // among those
     Value plane_ = nullptr;
     bool knows_layouts_ = true;  // of fragments, in the code at hand
     std::map<Elem, SharedTile> plane_scratch_;

@@ -91,6 +91,8 @@ bool Distributor::store_by_planes(const TileAccess& access) {
         access.axes.size() < 2 || !std::ranges::all_of(access.axes, is_known) || access.facts.adds ||
         access.type.elem == Elem::boolean)
         return false;
+    // A ring wants the room. Four units' pairs of words fill a sector of the cache as they are.
+    if (form_.is_specialised && std::exchange(has_outlets_, true) && bytes >= 4) return false;
     // A tensor map would leave out the whole of a part that began before the tensor.
     const bool by_map = form_.maps_stores && access.facts.is_alone && is_mappable(access) &&
                         1U << access.facts.row_zeros >= fragment_side && 1U << access.facts.column_zeros >= width;

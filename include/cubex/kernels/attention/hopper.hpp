@@ -191,11 +191,11 @@ template <class P> struct HopperAttention {
         }
     }
 
-    static constexpr auto make() {
+    template <class... More> static constexpr auto make(auto suits) {
         Let<"cube", usize> cube_number;
         auto body = over_cubes(cube_number, min(tiles(), device_cores), var(outlets, q, k, v), with_rings());
         return kernel(cube<group_units * (1 + groups)>, plane<32>,
-            P::taking([=] { return when(tiles() < 0x4000'0000_c, body); }));
+            P::template taking<More...>([=] { return when(suits, body); }));
     }
 };
 

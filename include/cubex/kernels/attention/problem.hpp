@@ -5,12 +5,11 @@
 
 namespace cubex::detail::blocks {
 
-template <class Element, int head_size> struct Attention {
+// Heads are padded with zeros to `width`, which is 64, 128 or 256.
+template <class Element, int width> struct Attention {
     using T = Element;
-    static constexpr int size = head_size;
+    static constexpr int size = width;
     static constexpr int lanes = line_of<T>;
-    static_assert(Float<T> && sizeof(T) <= 4 && (size == 64 || size == 128),
-        "cubex: attention takes f16, bf16 or f32, and heads of 64 or 128");
 
     // Each is [batch, head, position, size].
     using Query = InTensor<"query", T, 4>;
@@ -28,7 +27,8 @@ template <class Element, int head_size> struct Attention {
     static constexpr auto heads() { return query.shape(1_c); }
     static constexpr auto queries() { return query.shape(2_c); }
     static constexpr auto keys() { return key.shape(2_c); }
-    static constexpr auto key_head(auto head) { return head / (heads() / key.shape(1_c)); }
+    static constexpr auto group() { return heads() / key.shape(1_c); }  // the heads that share a key
+    static constexpr auto key_head(auto head) { return head / group(); }
 
     // Scores are scaled by this, and are then powers of two.
     static constexpr auto exponent_scale() { return Scale{} * lit<std::numbers::log2e>; }
@@ -44,10 +44,11 @@ template <class Element, int head_size> struct Attention {
     // Where a head's rows begin in a tensor's storage.
     static constexpr auto start(auto x, auto batch, auto head) { return batch * x.stride(0_c) + head * x.stride(1_c); }
 
-    // A line of a head's rows, which past the last reads as zero and ignores writes.
+    // A line of a head's rows, which past an edge reads as zero.
     static constexpr auto line_at(auto x, auto batch, auto head, auto position, auto column) {
         auto index = (start(x, batch, head) + position * x.stride(2_c) + column) / lit<lanes>;
-        return as_lines<lanes>(x.storage())[select(position < x.shape(2_c), index, limits<usize>::max)];
+        auto exists = position < x.shape(2_c) && column < x.shape(3_c);
+        return as_lines<lanes>(x.storage())[select(exists, index, limits<usize>::max)];
     }
 
     static constexpr auto all_in_lines() {
@@ -55,14 +56,19 @@ template <class Element, int head_size> struct Attention {
                has_lines<lanes, 3>(output);
     }
 
+    static constexpr auto call(auto kernels, auto... more) {
+        return launch(kernels, query, key, value, output, Scale{}, Causal{}, more...);
+    }
+
     // The lambda of a kernel or of steps, whose body is `make()`.
-    static constexpr auto taking(auto make) {
-        return [=](Query, Key, Value, Output, Scale, Causal) {
+    template <class... More> static constexpr auto taking(auto make) {
+        return [=](Query, Key, Value, Output, Scale, Causal, More...) {
+            auto in_range = expects(is_multiple_of(query.shape(3_c), 8_c), expects(Scale{} > 0_c, make()));
             auto grouped =
-                expects(key.shape(1_c) > 0_c, expects(heads() % key.shape(1_c) == 0_c, expects(Scale{} > 0_c, make())));
+                expects(key.shape(1_c) > 0_c, expects(heads() % key.shape(1_c) == 0_c, std::move(in_range)));
             auto paired = expects(key.shape(0_c) == query.shape(0_c),
                 expects(key.shape(3_c) == query.shape(3_c), std::move(grouped)));
-            return when(query.shape(3_c) == lit<size>,
+            return when(query.shape(3_c) <= lit<size> && query.shape(3_c) > lit<(size == 64 ? 0 : size / 2)>,
                 expects_shape<4>(query, output, expects_shape<4>(key, value, std::move(paired))));
         };
     }

@@ -8,7 +8,7 @@ template <class Element, class Epilogue, class... Extra> struct Convolution {
     using T = Element;
     using Result = ResultOf<Epilogue, Any<SumOf<T>>, Any<usize>, Any<usize>, Extra...>;
     using Input = InTensor<"input", T, 4>;          // [image, y, x, channel]
-    using Filter = InTensor<"filter", T, 4>;        // [y, x, channel, feature]
+    using Filter = InTensor<"filter", T, 4>;        // [y, x, channel of a group, feature]
     using Output = OutTensor<"output", Result, 4>;  // [image, y, x, feature]
     // Each for y and then x.
     using Stride = Scalar<"stride", Line<u32, 2>>;
@@ -23,11 +23,12 @@ template <class Element, class Epilogue, class... Extra> struct Convolution {
     static constexpr Dilation dilation{};
 
     static constexpr auto pixels() { return product_over<3>(shape_of(output)); }
-    static constexpr auto channels() { return input.shape(3_c); }
+    static constexpr auto channels() { return filter.shape(2_c); }  // of a group
+    static constexpr auto groups() { return max(input.shape(3_c) / max(channels(), 1_c), 1_c); }
     static constexpr auto features() { return output.shape(3_c); }
     static constexpr auto taps() { return filter.shape(0_c) * filter.shape(1_c); }
 
-    // The lambda of a kernel, whose body is `make()`.
+    // The lambda of a kernel or of steps, whose body is `make()`.
     static constexpr auto taking(auto make) {
         return [=](Input, Filter, Output, Stride, Padding, Dilation, Extra...) {
             auto fits = [](auto axis, auto body) {
@@ -41,8 +42,9 @@ template <class Element, class Epilogue, class... Extra> struct Convolution {
                                 std::move(body)))));
             };
             return expects(input.shape(0_c) == output.shape(0_c),
-                expects(filter.shape(2_c) == channels(),
-                    expects(filter.shape(3_c) == features(), fits(0_c, fits(1_c, make())))));
+                expects(input.shape(3_c) == groups() * channels(),
+                    expects(filter.shape(3_c) == features(),
+                        expects(features() % groups() == 0_c, fits(0_c, fits(1_c, make()))))));
         };
     }
 
@@ -53,9 +55,69 @@ template <class Element, class Epilogue, class... Extra> struct Convolution {
                below(input.shape(2_c) + padding[1_c]);
     }
 
+    static constexpr auto call(auto kernels, auto... first) { return launch(kernels, first..., Extra{}...); }
+
+    // The lambda of a kernel with these parameters first.
+    template <class... First> static constexpr auto taking_only(auto make) {
+        return [=](First..., Extra...) { return make(); };
+    }
+
     static constexpr auto finish = fn([](auto sum, auto pixel, auto feature) {
         return call_leading(Epilogue{}, sum, pixel, feature, Extra{}...);
     });
+};
+
+// The same as one product for each group, which has an axis of its own so that no tile reaches into the next.
+template <class P> struct Grouped {
+    using T = typename P::T;
+    using Sum = f32;
+    using Input = InTensor<"input", T, 5>;                      // [group, image, y, x, channel]
+    using Filter = InTensor<"filter", T, 5>;                    // [group, y, x, channel, feature]
+    using Output = OutTensor<"output", typename P::Result, 5>;  // [group, image, y, x, feature]
+
+    static constexpr Input input{};
+    static constexpr Filter filter{};
+    static constexpr Output output{};
+
+    static constexpr auto pixels() { return output.shape(1_c) * output.shape(2_c) * output.shape(3_c); }
+    static constexpr auto groups() { return output.shape(0_c); }
+    static constexpr auto channels() { return input.shape(4_c); }
+    static constexpr auto features() { return output.shape(4_c); }
+    static constexpr auto taps() { return filter.shape(1_c) * filter.shape(2_c); }
+
+    template <class... More> static constexpr auto taking(auto make) {
+        return P::template taking_only<Input, Filter, Output, typename P::Stride, typename P::Padding,
+            typename P::Dilation, More...>(make);
+    }
+
+    // In steps that take the parameters of `P`.
+    static constexpr auto call(auto kernels, auto... more) {
+        auto of_group = P::features() / P::groups();
+        auto parted = [](auto x, auto each) {
+            return as_tensor(x.storage(), P::groups(), x.shape(0_c), x.shape(1_c), x.shape(2_c), each,
+                each * x.stride(3_c), x.stride(0_c), x.stride(1_c), x.stride(2_c), x.stride(3_c));
+        };
+        return P::call(kernels, parted(P::input, P::channels()), parted(P::filter, of_group), parted(P::output, of_group),
+            P::stride, P::padding, P::dilation, more...);
+    }
+
+    // Calls `use` with the image, y and x of a pixel of the output.
+    static constexpr auto at(auto pixel, auto use) {
+        auto row = pixel / output.shape(3_c);
+        auto image = row / output.shape(2_c);
+        return use(image, row - image * output.shape(2_c), pixel - row * output.shape(3_c));
+    }
+
+    static constexpr auto finish(auto sum, auto group, auto pixel, auto feature) {
+        return P::finish(std::move(sum), pixel, group * features() + feature);
+    }
+
+    // Stores one result.
+    static constexpr auto leave(auto sum, auto group, auto pixel, auto feature) {
+        return at(pixel, [=](auto... place) {
+            return output(group, place..., feature) = finish(sum, group, pixel, feature);
+        });
+    }
 };
 
 }  // namespace cubex::detail::blocks

@@ -6,7 +6,7 @@
 namespace cubex::detail::blocks {
 
 template <class P, bool by_columns, int rows> constexpr auto gemv(auto suits) {
-    using Sum = SumOf<typename P::T>;
+    using Sum = typename P::Sum;
     using A = StoredOperand<P, typename P::A, false>;
     using B = StoredOperand<P, typename P::B, by_columns>;
     constexpr int lanes = std::min(B::lanes, 8);
@@ -48,9 +48,6 @@ template <class P, bool by_columns, int rows> constexpr auto gemv(auto suits) {
     auto part = [=](auto of, auto place) { return parts(of, (place + of) % lit<results>); };
     auto row = top + unit_pos / lit<columns>;
     auto column = left + unit_pos % lit<columns>;
-    auto store = P::at(P::output, batch, row, column, [=](auto... at) {
-        return P::output(at...) = P::finish(total, batch, row, column);
-    });
     auto body = over_cubes(index, div_ceil(P::rows(), lit<rows>) * across, batch, P::batches(),
         var(sums, parts),
         unroll(r, range(lit<rows>), sums[r] = empty<Line<Sum, own>>()),
@@ -62,7 +59,7 @@ template <class P, bool by_columns, int rows> constexpr auto gemv(auto suits) {
         if_(unit_pos < lit<results>,
             block(var(total = 0_c),
                 unroll(i, range(lit<sharers>), total += part(i, unit_pos)),
-                store)));
+                P::leave(total, batch, row, column))));
     return kernel(cube<wide, deep>, resident<(rows == 1 ? 2 : 1)>, P::taking([=] {
         return when(suits && (lit<!by_columns> || A::is_in_lines()) && B::is_in_lines(), body);
     }));

@@ -2,15 +2,24 @@
 #pragma once
 #include <cubex/kernels/products/operands.hpp>
 
+namespace cubex::kernels {
+
+/// As an extra parameter of a `matmul`: whether the output's own elements are added to the sums.
+using Accumulate = Scalar<"accumulate", bool>;
+
+}  // namespace cubex::kernels
+
 namespace cubex::detail::blocks {
 
 template <class Factor, int rank, class Epilogue, class... Extra> struct Matmul {
     static_assert(rank == 2 || rank == 3, "cubex: matmul takes matrices, or tensors with one more axis for a batch");
 
+    template <class Other> using With = Matmul<Other, rank, Epilogue, Extra...>;
     using Operand = Factor;
     using T = Held<Operand>;
+    using Sum = SumOf<T>;
     using Finished =
-        decltype(call_leading(Epilogue{}, Any<SumOf<T>>{}, Any<usize>{}, Any<usize>{}, Any<usize>{}, Extra{}...));
+        decltype(call_leading(Epilogue{}, Any<Sum>{}, Any<usize>{}, Any<usize>{}, Any<usize>{}, Extra{}...));
     using Result = element_t<Finished>;
     using A = InTensor<"a", T, rank>;
     using B = InTensor<"b", T, rank>;
@@ -27,17 +36,20 @@ template <class Factor, int rank, class Epilogue, class... Extra> struct Matmul 
     static constexpr bool sees_column = uses_argument<Finished, 2>;
     static constexpr bool sees_batch = uses_argument<Finished, 3>;
 
+    static constexpr bool may_accumulate = (std::is_same_v<Extra, Accumulate> || ...);
+
     static constexpr auto batches() { return product_over<rank - 2>(shape_of(output)); }
     static constexpr auto rows() { return output.shape(lit<down>); }
     static constexpr auto columns() { return output.shape(lit<across>); }
     static constexpr auto depth() { return a.shape(lit<across>); }
 
     static constexpr auto is_by_columns() { return output.stride(lit<down>) == 1_c && step_of(output) != 1_c; }
-    static constexpr auto pass_on(auto... operands) { return launch(later_variants, operands..., Extra{}...); }
+    static constexpr auto call(auto kernels, auto... first) { return launch(kernels, first..., Extra{}...); }
+    static constexpr auto pass_on(auto... operands) { return call(later_variants, operands...); }
 
     // The lambda of a kernel or of steps, whose body is `make()`.
-    static constexpr auto taking(auto make) {
-        return [=](A, B, Output, Extra...) {
+    template <class... More> static constexpr auto taking(auto make) {
+        return [=](A, B, Output, More..., Extra...) {
             auto product =
                 expects(a.shape(lit<down>) == rows(),
                     expects(b.shape(lit<down>) == depth(), expects(b.shape(lit<across>) == columns(), make())));
@@ -62,6 +74,18 @@ template <class Factor, int rank, class Epilogue, class... Extra> struct Matmul 
     static constexpr auto finish = fn([](auto sum, auto batch, auto row, auto column) {
         return call_leading(Epilogue{}, sum, row, column, batch, Extra{}...);
     });
+
+    // Stores one result.
+    static constexpr auto leave(auto sum, auto batch, auto row, auto column) {
+        return at(output, batch, row, column, [=](auto... place) {
+            if constexpr (may_accumulate) {
+                auto whole = if_(Accumulate{}, sum + cast<Sum>(output(place...)), sum);
+                return output(place...) = finish(std::move(whole), batch, row, column);
+            } else {
+                return output(place...) = finish(sum, batch, row, column);
+            }
+        });
+    }
 };
 
 }  // namespace cubex::detail::blocks

@@ -28,6 +28,29 @@ struct Sides {
     int depth;
 };
 
+// What the rows of a tile are.
+enum class TileRows : u8 {
+    plain,      // neighbours along one axis of a tensor
+    turned,     // the same, multiplied as transposes, since Hopper's tensor cores take 64 rows but as few as 16 columns
+    gathered,   // each from its own place: any pixels, or the queries of all the heads that share a key
+    elements,   // the same, with each element gathered alone
+};
+
+// One way to make a product of tiles.
+struct Tiling {
+    Sides sides;
+    Schedule how{};
+    TileRows rows = TileRows::plain;
+};
+
+template <bool first> constexpr auto pick(auto a, auto b) {
+    if constexpr (first) {
+        return a;
+    } else {
+        return b;
+    }
+}
+
 // Whether `axis` has whole lines of neighbours, and the others keep them aligned.
 template <int lanes, int axis, int rank = -1, class X> constexpr auto has_lines(X x) {
     if constexpr (rank == 0) {

@@ -125,9 +125,9 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "cubex: a swizzled array holds scalars in a multiple of 8 rows, each of 32 bytes, 64, or a multiple "
                   "of 128");
     static_assert(fault != Fault::bad_fragment,
-                  "cubex: there is no such fragment. Operands are f16, bf16 or tf32 in multiples of 16 x 16, or i8, "
-                  "e4m3 or e5m2 in multiples of 16 x 32 for a and 32 x 16 for b. Accumulators are f32 or i32 in "
-                  "multiples of 16 x 16. No extent is over 256");
+                  "cubex: there is no such fragment. Operands are f16, bf16, tf32 or f64 in multiples of 16 x 16, or "
+                  "i8, e4m3 or e5m2 in multiples of 16 x 32 for a and 32 x 16 for b. Accumulators are f32, i32 or f64 "
+                  "in multiples of 16 x 16. No extent is over 256");
     static_assert(fault != Fault::bad_tile,
                   "cubex: a Tile holds scalars, in 1 to 65536 rows and columns, and has at most 2^20 of them");
     static_assert(
@@ -205,7 +205,7 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
     static_assert(fault != Fault::bad_launcher,
                   "cubex: launcher takes a name, and then what kernel(...), steps(...) or variants(...) makes");
     static_assert(fault != Fault::large_launcher,
-                  "cubex: a launcher may have 250000 nodes in all: share its kernels among several");
+                  "cubex: a launcher may have 1000000 nodes in all: share its kernels among several");
     static_assert(fault != Fault::not_exported,
                   "cubex: generate takes launcher(\"name\", kernels...) and host_type<...>");
     static_assert(fault != Fault::bad_variants,

@@ -1,0 +1,104 @@
+// For tensor cores that take neither fp8 nor tf32. Steps copy both operands to a type that they do take, with their rows
+// along the depth, and multiply those. An fp8 fits an f16. An f32 is the sum of two bf16, of whose four products three
+// count, so the depth is three times as long.
+#pragma once
+#include <cubex/kernels/matmul/problem.hpp>
+
+namespace cubex::detail::blocks {
+
+template <class T> using Substitute = std::conditional_t<std::is_same_v<T, f32>, bf16, f16>;
+template <class T> inline constexpr int terms_of = std::is_same_v<T, f32> ? 3 : 1;
+
+// The low part has the sign of the high one, and is not 0 unless that is nearly so. An infinity times the other
+// operand's parts then sums to no NaN.
+inline constexpr auto in_two_bf16 = fn([](auto x) {
+    Let<"high", f32> high;
+    auto truncated = [](auto y) { return bit_cast<f32>(bit_cast<u32>(y) & 0xFFFF'0000_c); };
+    return block(high = truncated(x * 0.998046875_c),
+        tuple(cast<bf16>(high), cast<bf16>(select(abs(x) <= limits<f32>::max, x - high, x))));
+});
+
+// `to` is dense, and has each row of `from` once for each term, padded to whole lines. Of three terms, `low` is the
+// one with the low parts.
+template <class T, bool in_lines>
+inline constexpr auto widen_by = strided(
+    kernel(cube<256>, [](InTensor<"from", T, 3> from, OutTensor<"to", Substitute<T>, 3> to, Scalar<"low", u32> low) {
+        using Found = Line<Substitute<T>, 8>;
+        Let<"index", usize> index;
+        Let<"batch", usize> batch;
+        Let<"row", usize> row;
+        Let<"place", usize> place;
+        Let<"i", u32> i;
+        Var<"found", Line<T, 8>> found;
+        Var<"highs", Found> highs;
+        Var<"lows", Found> lows;
+        auto lines = div_ceil(from.shape(2_c), 8_c);
+        auto goes_down = from.stride(1_c) == 1_c;
+        auto first = batch * from.stride(0_c) + row * from.stride(1_c) + place * 8_c;
+        auto take = [=] {
+            if constexpr (in_lines) {
+                return found = as_lines<8>(from.storage())[first / 8_c];
+            } else {
+                return unroll(i, range(8_c), found[i] = from(batch, row, place * 8_c + i));
+            }
+        };
+        auto convert = [=] {
+            if constexpr (terms_of<T> == 1) {
+                return highs = cast<f16>(found);
+            } else {
+                return unroll(i, range(8_c),
+                    let(in_two_bf16(found[i]), [=](auto x, auto y) { return block(highs[i] = x, lows[i] = y); }));
+            }
+        };
+        auto body = over(index, from.shape(1_c) * lines, batch, from.shape(0_c),
+            row = select(goes_down, index % from.shape(1_c), index / lines),
+            place = select(goes_down, index / from.shape(1_c), index % lines),
+            var(found = empty<Line<T, 8>>(), highs = empty<Found>(), lows = empty<Found>()),
+            take(),
+            convert(),
+            unroll(i, range(lit<terms_of<T>>),
+                as_lines<8>(to.storage())[((batch * from.shape(1_c) + row) * lit<terms_of<T>> + i) * lines + place] =
+                    select(i == low, lows, highs)));
+        return when(lit<!in_lines> || has_lines<8, 2>(from), body);
+    }));
+template <class T> inline constexpr auto widen = variants(widen_by<T, true>, widen_by<T, false>);
+
+// `kernels` multiply matrices of the substitute, of which the second lies by columns.
+template <class P> constexpr auto widened_matmul(auto suits, auto kernels) {
+    using T = typename P::T;
+    Let<"a_copy", Substitute<T>[]> a_copy;
+    Let<"b_copy", Substitute<T>[]> b_copy;
+    auto depth = div_ceil(P::depth(), 8_c) * lit<8 * terms_of<T>>;
+    auto count = [](auto x) { return product_over<P::down>(shape_of(x)); };
+    auto along_depth = [=](auto x, auto rows, auto depth_axis) {
+        return as_tensor(x.storage(), count(x), x.shape(rows), P::depth(),
+            x.stride(0_c), x.stride(rows), x.stride(depth_axis));
+    };
+    auto dense = [=](auto memory, auto x, auto rows) {
+        return as_tensor(memory, count(x), rows, depth, rows * depth, depth, 1_c);
+    };
+    auto as_operand = [=](auto memory, auto x, auto rows, auto columns, auto down, auto across) {
+        if constexpr (P::down == 0) {
+            return as_tensor(memory, rows, columns, down, across);
+        } else {
+            return as_tensor(memory, count(x), rows, columns, rows * columns, down, across);
+        }
+    };
+    constexpr auto down = lit<P::down>;
+    constexpr auto across = lit<P::across>;
+    auto a_size = count(P::a) * P::rows() * depth;
+    auto b_size = count(P::b) * P::columns() * depth;
+    return steps(P::taking([=] {
+        return when(suits && P::output.len() > 0_c && P::depth() > 0_c && max(a_size, b_size) < 0x4000'0000_c,
+            block(a_copy = scratch<Substitute<T>>(a_size),
+                b_copy = scratch<Substitute<T>>(b_size),
+                launch(widen<T>, along_depth(P::a, down, across), dense(a_copy, P::a, P::rows()), 1_c),
+                launch(widen<T>, along_depth(P::b, across, down), dense(b_copy, P::b, P::columns()), 2_c),
+                P::call(kernels,
+                    as_operand(a_copy, P::a, P::rows(), depth, depth, 1_c),
+                    as_operand(b_copy, P::b, depth, P::columns(), 1_c, depth),
+                    P::output)));
+    }));
+}
+
+}  // namespace cubex::detail::blocks
