@@ -164,8 +164,13 @@ TEST_CASE("tf32 keeps an infinity, on tensor cores that take it only as bf16 too
                 ops::Precision::tf32);
     Numbers expected(400UL * 392, 272);
     std::fill_n(std::fill_n(expected.begin(), 392, infinity), 392, -0x1p121);
-    CHECK_NEAR(sums.values(), expected, 0x1p-12);
+    CHECK_NEAR(sums.values(), expected, 0x1p-20);
     check(tf32, 400, 136, 392, by_columns, by_columns);
+}
+
+TEST_CASE("matmul of large operands that are not aligned") {
+    check(kinds[0], 193, 67, 195, by_rows, by_rows);
+    check(kinds[2], {2, 192, 65}, {1, 65, 193}, {2, 192, 193}, by_columns, Layout::shifted);
 }
 
 TEST_CASE("matmul with either operand transposed") {

@@ -56,10 +56,10 @@ private:
         TileAccess access = TileAccess::of(old, args_of(old));
         const bool is_large =
             access.type.elements() >= least_aligned_vector || std::min(access.type.rows, access.type.columns) > 1;
-        // Beside a product, a branch around a store costs nothing, and so an output may have any strides.
+        // Beside a product, a branch around a load or a store of it costs nothing, and so an output may have any strides.
         const bool is_output =
             multiplies_ && before.root->op == Op::buffer && stored_.contains(Slot::of(*before.root).parameter);
-        const bool is_tested = by_columns_ != nullptr && is_output && old.op == Op::tile_store && is_large;
+        const bool is_tested = by_columns_ != nullptr && is_output && is_large;
         const bool assumes = by_columns_ != nullptr && before.facts.is_of_parameter && is_large && !is_output;
         const u16 parameter = assumes ? Slot::of(*before.root).parameter : 0;
         const bool by_columns = assumes && by_columns_->contains(parameter);

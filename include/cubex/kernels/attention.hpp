@@ -27,20 +27,20 @@ template <class P> struct AttentionVariants {
 
     static constexpr auto for_hopper() {
         if constexpr (size == 64) {
-            return planned_attention<P, launch_on_cuda,
+            return planned_attention<P, Api::cuda,
                 Option{by_hand<P>, {1440, 1440, 2170}},
                 in_groups(64, 128, plain, 2, {590, 740, 680}),
                 in_groups(64, 64, plain, 3, {330, 430, 470}),
                 in_groups(64, 64, gathered, 2, {430, 620, 870}),
                 decoding>();
         } else if constexpr (size == 128) {
-            return planned_attention<P, launch_on_cuda,
+            return planned_attention<P, Api::cuda,
                 Option{by_hand<P>, {1310, 1390, 2380}},
                 in_groups(64, 64, plain, 2, {480, 600, 960}),
                 in_groups(64, 64, gathered, 2, {570, 780, 1480}),
                 decoding>();
         } else {
-            return planned_attention<P, launch_on_cuda,
+            return planned_attention<P, Api::cuda,
                 in_groups(128, 64, plain, 0, {1500, 1500, 2500}),
                 in_groups(64, 64, gathered, 0, {1000, 1000, 2650}),
                 decoding>();
@@ -49,29 +49,31 @@ template <class P> struct AttentionVariants {
 
     static constexpr auto for_cuda() {
         constexpr int keys = size == 256 ? 32 : 64;
-        return planned_attention<P, launch_on_cuda,
-            in_planes(size == 256 ? 64 : 128, keys, plain, 0, size == 256 ? Times{800, 950, 1500} : Times{1500, 1700, 2500}),
-            decoding,
-            in_planes(64, keys, gathered, 128, {900, 1020, 1680})>();
+        constexpr Option prompts = size == 256 ? in_planes(64, keys, plain, 0, {800, 950, 1500})
+                                               : in_planes(128, keys, plain, 0, {1500, 1700, 2500});
+        return planned_attention<P, Api::cuda,
+            prompts, in_planes(64, keys, gathered, 128, {900, 1020, 1680}), decoding>();
     }
 
     static constexpr auto for_vulkan() {
         if constexpr (size == 64) {
-            return planned_attention<P, launch_on_vulkan,
+            return planned_attention<P, Api::vulkan,
                 in_planes(128, 64, plain, 128, {1630, 2300, 3260}),
-                in_planes(16, 32, gathered, 32, {400, 1970, 300}),
                 in_planes(16, 128, gathered, 128, {1400, 2590, 1400}),
-                in_planes(64, 64, gathered, 0, {1050, 1780, 1580})>();
+                in_planes(64, 64, gathered, 0, {1050, 1780, 1580}),
+                in_planes(16, 32, gathered, 32, {400, 1970, 300})>();
         } else if constexpr (size == 128) {
-            return planned_attention<P, launch_on_vulkan,
+            return planned_attention<P, Api::vulkan,
                 in_planes(64, 64, plain, 0, {1350, 2500, 2970}),
                 in_planes(16, 64, gathered, 128, {1150, 1860, 1510}),
                 in_planes(16, 128, gathered, 128, {1720, 2590, 2910}),
-                in_planes(64, 64, gathered, 0, {1540, 2500, 2680})>();
+                in_planes(64, 64, gathered, 0, {1540, 2500, 2680}),
+                in_planes(16, 32, gathered, 32, {630, 2510, 1150})>();
         } else {
-            return planned_attention<P, launch_on_vulkan,
+            return planned_attention<P, Api::vulkan,
                 in_planes(16, 64, gathered, 128, {1620, 2560, 2810}),
-                in_planes(64, 32, gathered, 0, {1990, 2330, 2760})>();
+                in_planes(64, 32, gathered, 0, {1990, 2330, 2760}),
+                in_planes(16, 16, gathered, 32, {700, 3650, 6600})>();
         }
     }
 

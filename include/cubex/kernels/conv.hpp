@@ -9,35 +9,35 @@ namespace cubex::detail::blocks {
 template <class P> struct ConvVariants {
     static constexpr Forms either = Forms::nn | Forms::tn;  // of the filter
     static constexpr TileRows gathered = TileRows::gathered;
-    static constexpr Schedule plain{.units = 256, .tensor_cores = false, .forms = Forms::general};
+    static constexpr Schedule plain{.units = 256, .hopper = false, .tensor_cores = false, .forms = Forms::general};
 
     static constexpr Option in_planes(Sides sides, int units, Times times) {
-        const int resident = sides.columns == 128 ? 1 : 2;
-        const Schedule how{.units = units, .resident = resident, .hopper = false, .tensor_cores = true, .forms = either};
+        const Schedule how{.units = units, .hopper = false, .tensor_cores = true, .forms = either};
         return {{sides, how, gathered}, times};
     }
     static constexpr Option any_strides{
-        {{64, 64, 32}, {.hopper = false, .tensor_cores = true, .forms = Forms::general}, TileRows::elements}, {1500, 2500, 1500}};
+        {{64, 64, 32}, {.hopper = false, .tensor_cores = true, .forms = Forms::general}, TileRows::elements},
+        {1500, 2500, 1500}};
 
     static constexpr auto for_hopper() {
         constexpr Forms beside_rows = Forms::nn | Forms::nt;
-        return planned_conv<P, launch_on_cuda,
-            Option{{{64, 256, 64}, {.units = 128, .stages = 5, .forms = beside_rows}}, {310, 310, 1500}},
-            Option{{{128, 128, 64}, {.units = 128, .resident = 2, .forms = beside_rows}}, {330, 460, 990}},
-            Option{{{64, 160, 64}, {.resident = 2, .forms = Forms::nt}}, {240, 460, 700}},
+        return planned_conv<P, Api::cuda,
+            Option{{{64, 256, 64}, {.units = 128, .stages = 5, .forms = beside_rows}}, {300, 300, 1700}},
+            Option{{{128, 128, 64}, {.units = 128, .resident = 2, .forms = beside_rows}}, {330, 460, 990, 2}},
+            Option{{{64, 160, 64}, {.resident = 2, .forms = Forms::nt}}, {230, 470, 1500, 2}},
             Option{{{128, 160, 64}, {.cluster = 1, .forms = Forms::tn}, gathered}, {550, 560, 1610}},
-            Option{{{128, 256, 64}, {.cluster = 1, .forms = either}, gathered}, {670, 670, 2560}},
-            Option{{{64, 128, 64}, {.resident = 2, .forms = either}, gathered}, {230, 280, 670}},
-            Option{{{128, 64, 64}, {.units = 128, .resident = 2, .forms = either}, gathered}, {290, 390, 820}},
-            Option{{{64, 64, 64}, {.resident = 2, .forms = either}, gathered}, {200, 250, 520}},
+            Option{{{128, 256, 64}, {.cluster = 1, .forms = either}, gathered}, {650, 650, 2500}},
+            Option{{{64, 128, 64}, {.resident = 2, .forms = either}, gathered}, {220, 300, 680, 2}},
+            Option{{{128, 64, 64}, {.units = 128, .resident = 2, .forms = either}, gathered}, {300, 390, 840, 2}},
+            Option{{{64, 64, 64}, {.resident = 2, .forms = either}, gathered}, {190, 250, 520, 2}},
             in_planes({128, 32, 32}, 128, {170, 210, 170}),
             in_planes({128, 16, 16}, 128, {120, 170, 70}),
             any_strides>();
     }
 
-    template <int launch_time> static constexpr auto for_planes() {
-        return planned_conv<P, launch_time,
-            in_planes({128, 128, 64}, launch_time == launch_on_vulkan ? 128 : 256, {1100, 1830, 2490}),
+    template <Api api> static constexpr auto for_planes() {
+        return planned_conv<P, api,
+            in_planes({128, 128, 64}, api == Api::vulkan ? 128 : 256, {1090, 1860, 1960, 2}),
             in_planes({128, 64, 64}, 0, {630, 1040, 1850}),
             in_planes({64, 64, 64}, 0, {430, 720, 1310}),
             in_planes({128, 32, 32}, 0, {300, 480, 900}),
@@ -45,12 +45,13 @@ template <class P> struct ConvVariants {
             any_strides>();
     }
 
-    template <int launch_time> static constexpr auto for_f32() {
-        constexpr bool is_vulkan = launch_time == launch_on_vulkan;
-        return planned_conv<P, launch_time,
-            Option{{{128, 64, is_vulkan ? 8 : 16}, {.resident = 3, .forms = either}, gathered},
+    template <Api api> static constexpr auto for_f32() {
+        constexpr bool is_vulkan = api == Api::vulkan;
+        return planned_conv<P, api,
+            Option{{{128, 64, is_vulkan ? 8 : 16}, {.resident = 3, .hopper = false, .forms = either}, gathered},
                 is_vulkan ? Times{420, 660, 130} : Times{780, 1070, 60}},
-            Option{{{64, 32, 16}, {.units = 128, .forms = either}, gathered}, {300, is_vulkan ? 800 : 410, 40}},
+            Option{{{64, 32, 16}, {.units = 128, .hopper = false, .forms = either}, gathered},
+                {300, is_vulkan ? 800 : 410, 40}},
             Option{{{64, 64, 16}, plain, TileRows::elements}, {1000, 1500, 300}}>();
     }
 
@@ -68,13 +69,13 @@ template <class P> struct ConvVariants {
         if constexpr (sizeof(typename P::T) == 2) {
             return variants(first,
                 only_for<target::hopper>(flattened_conv<P>(), for_hopper()),
-                except_for<target::hopper>(only_for<target::cuda>(for_planes<launch_on_cuda>())),
-                only_for<target::vulkan>(for_planes<launch_on_vulkan>()),
+                except_for<target::hopper>(only_for<target::cuda>(for_planes<Api::cuda>())),
+                only_for<target::vulkan>(for_planes<Api::vulkan>()),
                 for_anything());
         } else {
             return variants(first,
-                only_for<target::cuda>(for_f32<launch_on_cuda>()),
-                only_for<target::vulkan>(for_f32<launch_on_vulkan>()),
+                only_for<target::cuda>(for_f32<Api::cuda>()),
+                only_for<target::vulkan>(for_f32<Api::vulkan>()),
                 for_anything());
         }
     }

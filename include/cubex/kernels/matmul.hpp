@@ -1,172 +1,77 @@
-// Matrix products, and the tilings that each target chooses among.
+// Matrix products, and the order of their variants.
 #pragma once
+#include <cubex/kernels/matmul/copied.hpp>
 #include <cubex/kernels/matmul/gemv.hpp>
-#include <cubex/kernels/matmul/planned.hpp>
 #include <cubex/kernels/matmul/rearranged.hpp>
+#include <cubex/kernels/matmul/thin.hpp>
+#include <cubex/kernels/matmul/tilings.hpp>
 #include <cubex/kernels/matmul/whole_tiles.hpp>
-#include <cubex/kernels/matmul/widened.hpp>
 
 namespace cubex::detail::blocks {
 
 template <class P> struct MatmulVariants {
     using T = typename P::T;
-    static constexpr bool is_half = sizeof(T) == 2;
+    using Tilings = MatmulTilings<P>;
     static constexpr bool is_tf32 = std::is_same_v<typename P::Operand, tf32>;
-    static constexpr bool has_tensor_cores = sizeof(T) < 4 || is_tf32;
-    // Such a product is seldom one of a model's many small ones, so it is built with fewer tilings.
-    static constexpr bool widens = !Int<T> && sizeof(T) < 4 && sizeof(typename P::Result) > 2;
-    static constexpr int panel = 128 / sizeof(T);  // the depth whose rows fill a line of the cache
-    static constexpr Forms nt = Forms::nt;
-    static constexpr Forms a_by_rows = Forms::nn | nt;
-    static constexpr Forms usual = a_by_rows | Forms::tn;
     static constexpr auto always = lit<true>;
 
     template <int rows, int columns> static constexpr auto cubes() {
         return P::batches() * div_ceil(P::rows(), lit<rows>) * div_ceil(P::columns(), lit<columns>);
     }
 
-    // With mma.sync or cooperative matrices.
-    static constexpr Option in_planes(Sides sides, int units, Forms forms, Times times) {
-        const int band = sides.rows == 128 ? 4 : 0;
-        return {{sides, {.units = units, .band = band, .hopper = false, .tensor_cores = true, .forms = forms}}, times};
-    }
-    static constexpr Option with_scalars(Sides sides, int units, int resident, Forms forms, Times times) {
-        return {{sides, {.units = units, .resident = resident, .hopper = false, .tensor_cores = false, .forms = forms}}, times};
-    }
-    static constexpr Option any_strides = in_planes({64, 64, 32}, 256, Forms::general, {900, 1400, 1500});
-
-    // wgmma takes other types than f16 and bf16 only with their rows along the depth. The sums of fp8 are added up
-    // outside the tensor cores after each 128, and so take twice the registers.
-    static constexpr auto for_hopper() {
-        constexpr Forms most = is_half ? usual : nt;
-        constexpr Forms all = is_half ? Forms::aligned : nt;
-        // The largest tile has no registers to spare for ragged rows of words.
-        constexpr bool gives_words = sizeof(typename P::Result) > 2;
-        constexpr Option few{{{16, 64, is_half ? 256 : 128}, {.stages = 8, .forms = most}, TileRows::turned},
-            is_half ? Times{290, 290, 410} : Times{150, 150, 310}};
-        constexpr Option medium{{{64, 128, panel}, {.stages = 8, .forms = gives_words ? most : most | Forms::ragged}},
-            is_fp8_type<T> ? Times{270, 270, 560} : Times{180, 180, 650}};
-        constexpr Option square{{{128, 128, panel}, {.cluster = 1, .forms = all | Forms::ragged}}, {340, 340, 1200}};
-        constexpr Option large{{{128, 256, panel}, {.cluster = 2, .forms = gives_words ? most : all | Forms::ragged}},
-            {590, 590, 2430}};
-        constexpr Option small{{{64, 64, 128}, {.resident = 2, .forms = nt}}, {130, 200, 390}};
-        if constexpr (is_fp8_type<T>) {
-            return planned_matmul<P, launch_on_cuda, few, small, medium, square, any_strides>();
-        } else if constexpr (Int<T>) {
-            return planned_matmul<P, launch_on_cuda, few, medium, large, square, any_strides>();
-        } else if constexpr (is_half && gives_words) {
-            return planned_matmul<P, launch_on_cuda, medium, large, square, any_strides>();
-        } else if constexpr (is_half) {
-            return planned_matmul<P, launch_on_cuda,
-                in_planes({32, 32, 32}, 32, a_by_rows, {60, 300, 120}),
-                few,
-                Option{{{64, 16, 128}, {.resident = 2, .forms = usual}}, {210, 210, 160}},
-                Option{{{64, 64, 128}, {.stages = 6, .forms = usual}}, {260, 260, 430}},
-                Option{{{64, 256, 64}, {.units = 128, .stages = 5, .forms = nt}}, {310, 310, 1200}},
-                Option{{{128, 128, 64}, {.stages = 6, .forms = usual}}, {320, 320, 1070}},
-                Option{{{128, 160, 64}, {.cluster = 1, .forms = nt}}, {400, 400, 1530}},
-                Option{{{128, 192, 64}, {.cluster = 1, .forms = usual}}, {470, 470, 1710}},
-                medium, large, any_strides>();
-        } else {
-            return planned_matmul<P, launch_on_cuda,
-                Option{{{64, 64, 64}, {.stages = 6, .forms = nt}}, {260, 260, 430}},
-                medium, large, square,
-                in_planes({32, 64, 32}, 128, Forms::nn | Forms::tn, {250, 500, 500}),
-                any_strides>();
-        }
-    }
-
-    // Of any other device with tensor cores.
-    template <int launch_time> static constexpr auto for_planes() {
-        constexpr int depth = std::min(panel, 64);
-        constexpr int units = is_half || launch_time == launch_on_vulkan ? 128 : 256;
-        constexpr Option large = in_planes({128, 128, depth}, units, is_half ? Forms::aligned : a_by_rows, {900, 1250, 1980});
-        constexpr Option few = in_planes({32, 64, 2 * depth}, 128, a_by_rows, {630, 1010, 610});
-        if constexpr (is_half && !widens) {
-            return planned_matmul<P, launch_time,
-                in_planes({32, 32, 32}, 32, a_by_rows, {140, 400, 200}),
-                in_planes({16, 64, 128}, 128, a_by_rows, {540, 920, 570}),
-                few,
-                in_planes({64, 64, 64}, 128, usual, {390, 860, 730}),
-                in_planes({64, 128, 64}, 128, usual, {600, 1010, 1470}),
-                large, any_strides>();
-        } else {
-            return planned_matmul<P, launch_time, few, large, any_strides>();
-        }
-    }
-
-    template <int launch_time> static constexpr auto for_f32() {
-        constexpr Option few = with_scalars({16, 128, 32}, 128, 0, a_by_rows, {660, 790, 300});
-        constexpr Option small = with_scalars({32, 64, 32}, 128, 0, usual, {510, 710, 220});
-        constexpr Option medium = with_scalars({64, 128, 16}, 128, 3, Forms::aligned, {750, 1110, 80});
-        constexpr Option general = with_scalars({64, 64, 16}, 256, 2, Forms::general, {700, 1100, 300});
-        if constexpr (launch_time == launch_on_vulkan) {
-            return planned_matmul<P, launch_time, few, small, medium, general>();
-        } else {
-            constexpr Option large = with_scalars({128, 128, 16}, 256, 2, usual, {1370, 1590, 30});
-            return planned_matmul<P, launch_time, few, small, large, medium, general>();
-        }
-    }
-
-    static constexpr auto for_f64() {
-        constexpr auto on_cuda = [](Sides sides, int units, int resident, Forms forms, Times times) {
-            return Option{{sides, {.units = units, .resident = resident, .hopper = false, .forms = forms}}, times};
+    // One launch of these is quicker than two of tiles, unless it leaves most of the device idle for long.
+    static constexpr auto for_few_rows() {
+        auto suits = [](auto columns_of_cube) {
+            auto fills_device = P::batches() * P::columns() >= columns_of_cube * device_cores;
+            return P::rows() == 1_c && (P::depth() <= 1024_c || fills_device);
         };
-        constexpr auto cuda = planned_matmul<P, launch_on_cuda,
-            on_cuda({32, 32, 32}, 64, 0, a_by_rows, {200, 320, 660}),
-            on_cuda({32, 64, 32}, 128, 0, usual, {370, 520, 910}),
-            on_cuda({128, 64, 16}, 256, 2, nt, {680, 760, 1800}),
-            on_cuda({64, 128, 16}, 128, 2, Forms::nn | Forms::tn, {620, 890, 1800}),
-            on_cuda({64, 64, 16}, 128, 2, Forms::aligned | Forms::general, {400, 560, 700})>();
-        constexpr auto vulkan = planned_matmul<P, launch_on_vulkan,
-            with_scalars({16, 64, 32}, 128, 0, a_by_rows, {1090, 1270, 230}),
-            with_scalars({64, 64, 16}, 0, 0, usual | Forms::general, {1070, 1300, 460})>();
-        return variants(only_for<target::cuda>(cuda), only_for<target::vulkan>(vulkan));
+        constexpr auto on_cpus =
+            for_speed(only_for<target::cpu>(gemv<P, false, 4>(P::rows() <= 16_c), gemv<P, true, 4>(P::rows() <= 16_c)));
+        if constexpr (sizeof(T) == 1 || Tilings::widens) {
+            return on_cpus;
+        } else {
+            return variants(for_gpus(gemv<P, false, 1>(suits(32_c)), gemv<P, true, 1>(suits(8_c))), on_cpus);
+        }
     }
 
     // Vulkan's tensor cores take neither fp8 nor tf32. Three products of bf16 pay only where each element has many.
-    static constexpr auto through_substitutes() {
-        constexpr Option large = in_planes({128, 128, 64}, 128, nt, {900, 1250, 1980});
-        using Q = typename P::template With<Substitute<T>>;
-        if constexpr (is_tf32) {
-            auto is_large = min(P::rows(), P::columns()) >= 384_c && P::depth() >= 128_c;
-            return variants(widened_matmul<P>(is_large, planned_matmul<Q, launch_on_vulkan, large>()),
-                for_f32<launch_on_vulkan>());
-        } else {
-            constexpr Option few = in_planes({32, 64, 128}, 128, nt, {630, 1010, 610});
-            return widened_matmul<P>(always, planned_matmul<Q, launch_on_vulkan, few, large>());
-        }
-    }
-
-    // One launch of these is quicker than two of tiles, unless it leaves most of the device idle for long.
-    static constexpr auto for_few_rows() {
-        auto is_short = P::depth() <= 1024_c;
-        auto suits = [=](auto rows, auto columns_of_cube) {
-            return P::rows() <= rows && (is_short || P::batches() * P::columns() >= columns_of_cube * device_cores);
-        };
-        constexpr auto on_cpus = for_speed(only_for<target::cpu>(
-            gemv<P, false, 4>(P::rows() <= 16_c), gemv<P, true, 4>(P::rows() <= 16_c)));
-        if constexpr (sizeof(T) == 1 || widens) {
-            return on_cpus;
-        } else {
-            return variants(for_gpus(gemv<P, false, 1>(suits(1_c, 32_c)), gemv<P, true, 1>(suits(1_c, 8_c))), on_cpus);
-        }
-    }
-
     static constexpr auto for_vulkan() {
-        // For a device without tensor cores.
-        constexpr Tiling plain{{128, 128, 16}, {.resident = 2, .tensor_cores = false, .forms = a_by_rows}};
-        if constexpr (is_tf32 || is_fp8_type<T>) {
-            return through_substitutes();
+        if constexpr (is_tf32) {
+            constexpr auto in_bf16 = MatmulTilings<typename P::template With<bf16>>::template for_copies<false>();
+            auto is_large = min(P::rows(), P::columns()) >= 384_c && P::depth() >= 128_c;
+            return variants(matmul_of_copies<P, bf16>(is_large, in_bf16), Tilings::template for_f32<Api::vulkan>());
+        } else if constexpr (is_fp8_type<T>) {
+            constexpr auto in_f16 = MatmulTilings<typename P::template With<f16>>::template for_copies<true>();
+            return matmul_of_copies<P, f16>(always, in_f16);
         } else {
-            constexpr auto rest = variants(for_planes<launch_on_vulkan>(),
-                tiled_matmul<P, plain>(2_c * cubes<128, 128>() >= device_cores));
-            if constexpr (is_half && !widens) {
+            constexpr Schedule with_scalars{.resident = 2, .tensor_cores = false, .forms = Tilings::a_by_rows};
+            constexpr auto in_tiles = variants(Tilings::template for_planes<Api::vulkan>(),
+                tiled_matmul<P, {{128, 128, 16}, with_scalars}>(2_c * cubes<128, 128>() >= device_cores));
+            if constexpr (sizeof(T) == 2 && !Tilings::widens) {
+                auto is_thin = min(P::rows(), P::columns()) <= 32_c && P::depth() >= 512_c && P::depth() <= 4096_c &&
+                               cubes<16, 16>() * max(P::depth(), 2048_c) <= 8192_c * device_cores;
                 auto is_large = P::depth() >= 2048_c && cubes<128, 128>() >= 6_c * device_cores;
-                return variants(whole_tile_matmul<P, false>(is_large), whole_tile_matmul<P, true>(is_large), rest);
+                return variants(thin_matmul<P>(is_thin),
+                    whole_tile_matmul<P, false>(is_large), whole_tile_matmul<P, true>(is_large),
+                    in_tiles);
             } else {
-                return rest;
+                return in_tiles;
             }
+        }
+    }
+
+    static constexpr auto portable() {
+        if constexpr (std::is_same_v<T, f64>) {
+            return variants(only_for<target::cuda>(Tilings::template for_f64<Api::cuda>()),
+                only_for<target::vulkan>(Tilings::template for_f64<Api::vulkan>()));
+        } else if constexpr (std::is_same_v<typename P::Operand, f32>) {
+            return strided(for_few_rows(), for_gpus(padded_matmul<P>()),
+                only_for<target::cuda>(Tilings::template for_f32<Api::cuda>()),
+                only_for<target::vulkan>(Tilings::template for_f32<Api::vulkan>()));
+        } else {
+            return strided(for_few_rows(), for_gpus(padded_matmul<P>()),
+                only_for<target::cuda>(Tilings::template for_planes<Api::cuda>()),
+                only_for<target::vulkan>(for_vulkan()));
         }
     }
 
@@ -179,30 +84,17 @@ template <class P> struct MatmulVariants {
                 tiled_matmul<P, {{64, 128, 64}, on_cpus}>(always)));
     }
 
-    template <bool with_tma> static constexpr auto by_type() {
-        using Steps = Rearranged<P>;
-        if constexpr (has_tensor_cores) {
-            constexpr auto portable = strided(for_few_rows(),
-                only_for<target::cuda>(for_planes<launch_on_cuda>()),
-                only_for<target::vulkan>(for_vulkan()));
-            if constexpr (with_tma) {
-                return variants(
-                    only_for<target::hopper>(Steps::template aligned<true>(), Steps::template aligned<false>(), for_hopper()),
-                    except_for<target::hopper>(portable));
-            } else {
-                return portable;
-            }
-        } else if constexpr (std::is_same_v<T, f32>) {
-            return strided(for_few_rows(),
-                only_for<target::cuda>(for_f32<launch_on_cuda>()),
-                only_for<target::vulkan>(for_f32<launch_on_vulkan>()));
-        } else {
-            return for_f64();
-        }
-    }
-
     template <bool with_tma> static constexpr auto all() {
-        return variants(Rearranged<P>::by_rows(), Rearranged<P>::stacked(), by_type<with_tma>(), for_anything());
+        using Steps = Rearranged<P>;
+        if constexpr (with_tma && (sizeof(T) < 4 || is_tf32)) {
+            return variants(Steps::by_rows(), Steps::stacked(),
+                only_for<target::hopper>(Steps::template aligned<true>(), Steps::template aligned<false>(),
+                    Tilings::for_hopper()),
+                except_for<target::hopper>(portable()),
+                for_anything());
+        } else {
+            return variants(Steps::by_rows(), Steps::stacked(), portable(), for_anything());
+        }
     }
 };
 

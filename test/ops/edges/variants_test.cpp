@@ -46,7 +46,9 @@ TEST_CASE("matmul takes the device's best tensor cores, and on Hopper repacks wh
                 ops::matmul(stream(), a, b, y, elem == Elem::f32 ? ops::Precision::tf32 : ops::Precision::full);
             });
             CHECK(launches.back().tensor_cores == best_for(elem));
-            CHECK(launches.size() == (depth == 67 && device().properties().features.hopper ? 3U : 1U));
+            const cubex::DeviceFeatures has = device().properties().features;
+            const bool takes_f16 = elem == Elem::e4m3 && !has.fragments_fp8 && best_for(elem) != TensorCores::none;
+            CHECK(launches.size() == ((depth == 67 && has.hopper) || takes_f16 ? 3U : 1U));
             CHECK_EXACT(y, Numbers(80UL * 64, static_cast<double>(depth)));
         }
     }
@@ -55,12 +57,14 @@ TEST_CASE("matmul takes the device's best tensor cores, and on Hopper repacks wh
 TEST_CASE("so do attention and conv2d") {
     for (const Elem elem : {Elem::bf16, Elem::f16}) {
         CAPTURE(name_of(elem));
-        const Array x = ones(elem, {1, 2, 32, 64});
-        const Array y(elem, {1, 2, 32, 64});
-        CHECK(cubex::launches_of([&] { ops::attention(stream(), x, x, x, y); }).back().tensor_cores ==
-              best_for(elem, true));
-        const Array filter = ones(elem, {1, 1, 64, 64});
-        CHECK(cubex::launches_of([&] { ops::conv2d(stream(), x, filter, y); }).back().tensor_cores == best_for(elem));
+        const Array x = ones(elem, {1, 8, 256, 64});
+        const Array y(elem, {1, 8, 256, 64});
+        CHECK(cubex::launches_of([&] { ops::attention(stream(), x, x, x, y); }).front().tensor_cores == best_for(elem));
+        const Array image = ones(elem, {1, 1, 128, 256});
+        const Array filter = ones(elem, {1, 1, 256, 256});
+        const Array features(elem, {1, 1, 128, 256});
+        CHECK(cubex::launches_of([&] { ops::conv2d(stream(), image, filter, features); }).front().tensor_cores ==
+              best_for(elem));
     }
 }
 

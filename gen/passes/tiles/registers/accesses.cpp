@@ -102,13 +102,58 @@ Layout Distributor::layout_for_access(const TileAccess& access, const Layout& wa
     return is_slow ? usual : wanted;
 }
 
-Held Distributor::load_tile(const Inst& old, const Layout& layout) {
-    const TileAccess access = TileAccess::of(old);
-    Held held{layout_for_access(access, layout), {}};
-    visit_places(access, held.layout, [&](Position<u32> /*own*/, u32 lanes, Value place) {
+Values Distributor::load_elements(const TileAccess& access, const Layout& layout) {
+    // Where four lanes have pairs of narrow elements, each loads a whole line and they trade words.
+    const std::vector<Digit>& across = layout.columns.digits();
+    const bool trades = access.facts.lanes == 8 && Type(access.type.elem).bytes() == 2 && form_.machine.has_planes &&
+                        across.size() > 2 && across[0] == Digit{2, 0} && across[1] == Digit{4, 1} &&
+                        across[2].is_own() && across[2].size % 4 == 0;
+    Layout loaded = layout;
+    if (trades) {
+        loaded.columns = {{8, 0}, across[1], {across[2].size / 4, 0}};
+        for (const Digit digit : std::span(across).subspan(3)) loaded.columns.add(digit);
+    }
+    Values values;
+    visit_places(access, loaded, [&](Position<u32> /*own*/, u32 /*lanes*/, Value place) {
         const Value run = emit(Op::load, place->type, {place}, static_cast<u64>(access.facts.cache));
-        for (u32 lane = 0; lane < lanes; ++lane) held.values.push_back(extract(run, static_cast<int>(lane)));
+        for (const Value part : trades ? trade_words(run) : Values{run}) {
+            for (int lane = 0; lane < part->type.lanes; ++lane) values.push_back(extract(part, lane));
+        }
     });
+    return values;
+}
+
+// Transposes the words of four neighbouring lanes' lines.
+Values Distributor::trade_words(Value run) {
+    Values words;
+    for (int i = 0; i < 4; ++i) words.push_back(extract(bit_cast(run, {Elem::u32, 4}), i));
+    for (const u32 bit : {1U, 2U}) {
+        const Value is_lower = apply(Op::eq, {lane() / bit % 2U, Term(*this, 0U)});
+        for (const u32 low : {0U, 3 - bit}) {
+            Value& first = words[low];
+            Value& second = words[low + bit];
+            const Value given = apply(Op::select, {is_lower, second, first});
+            const Value taken = apply(Op::plane_shuffle_xor, {given, Term(*this, bit)});
+            first = apply(Op::select, {is_lower, first, taken});
+            second = apply(Op::select, {is_lower, taken, second});
+        }
+    }
+    for (Value& word : words) word = bit_cast(word, {run->type.elem, 2});
+    return words;
+}
+
+Held Distributor::load_tile(const Inst& old, const Layout& layout) {
+    const TileAccess whole = TileAccess::of(old);
+    Held held{layout_for_access(whole, layout), {}};
+    if (!whole.facts.is_tested) return {held.layout, load_elements(whole, held.layout)};
+    for (const TileAccess::Axis& axis : whole.axes) elements(axis.coordinate, held.layout);
+    Values cells(held.layout.own());
+    for (Value& cell : cells) cell = emit(Op::var, whole.type.elem);
+    by_alignment(whole, [&](const TileAccess& access) {
+        const Values values = load_elements(access, held.layout);
+        for (std::size_t i = 0; i < cells.size(); ++i) store(cells[i], values[i]);
+    });
+    for (const Value cell : cells) held.values.push_back(load(cell));
     return held;
 }
 

@@ -117,6 +117,8 @@ private:
     using Visit = std::function<void(Position<u32> own, u32 lanes, Value place)>;
     void visit_places(const TileAccess& access, const Layout& layout, const Visit& visit);
     [[nodiscard]] Layout layout_for_access(const TileAccess& access, const Layout& wanted) const;
+    Values load_elements(const TileAccess& access, const Layout& layout);
+    Values trade_words(Value run);
     Held load_tile(const Inst& old, const Layout& layout);
     Value is_aligned(const TileAccess& access);
     // Gives `work` the access, with the lanes that it turns out to have.

@@ -29,7 +29,7 @@ template <class P> constexpr auto join_attention() {
         return P::output(matrix / P::key.shape(1_c), head, row / P::group(), column) =
                    cast<typename P::T>(whole[0_c][lane] * share_of(whole[2_c]));
     };
-    return strided(kernel(cube<256>, P::template taking<Parts, FinishedPartials<f32>>([=] {
+    return strided(kernel(cube<256>, P::template taking<PartCount, FinishedPartials<f32>>([=] {
         return join_parts<f32>(P::query.shape(3_c), identity, read, join, leave);
     })));
 }

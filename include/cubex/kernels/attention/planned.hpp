@@ -10,7 +10,8 @@ template <class P> struct AttentionModel {
     template <Tiling> static constexpr auto takes() { return lit<true>; }
     template <Tiling tiling> static constexpr auto tiles() {
         auto together = pick<tiling.rows == TileRows::gathered>(P::group(), 1_c);
-        return P::query.shape(0_c) * (P::heads() / together) * div_ceil(P::queries() * together, lit<tiling.sides.rows>);
+        return P::query.shape(0_c) * (P::heads() / together) *
+               div_ceil(P::queries() * together, lit<tiling.sides.rows>);
     }
     // Of a causal problem's tiles, the longest counts if there is one wave, and otherwise the mean.
     template <Tiling tiling> static constexpr auto steps() {
@@ -22,20 +23,26 @@ template <class P> struct AttentionModel {
         return pick<tiling.rows == TileRows::gathered>(steps<tiling>(), 1_c);
     }
 
-    static constexpr auto bytes() { return P::key.len() * lit<2 * sizeof(typename P::T)>; }
+    // Its tilings have no depth, and so no edge costs anything.
+    static constexpr int element_bytes = sizeof(typename P::T);
+    template <Tiling> static constexpr auto rows() { return P::queries(); }
+    static constexpr auto columns() { return P::keys(); }
+    static constexpr auto bytes() { return P::key.len() * lit<2 * element_bytes>; }
     static constexpr auto sum_bytes() { return P::query.len() * 4_c; }
 };
 
 // A tiling with no schedule of its own stands for the kernel that is scheduled by hand.
 template <class P> inline constexpr Tiling by_hand{{HopperAttention<P>::rows, HopperAttention<P>::keys, 0}};
 
-// The last option must take any aligned call, and so gathers its rows and does without TMA.
-template <class P, int launch_time, Option... options> constexpr auto planned_attention() {
+// The last option gathers its rows and does without TMA, and so takes any aligned call.
+template <class P, Api api, Option... options> constexpr auto planned_attention() {
     constexpr auto kernels = planned_kernels<options...>([]<Tiling tiling>(auto suits) {
         if constexpr (tiling.how.forms == Forms::all) {
-            return strided(HopperAttention<P>::template make<Choice, Parts, Partials<f32>>(suits && Parts{} == 1_c));
+            auto is_whole = PartCount{} == 1_c;
+            return strided(HopperAttention<P>::template make<Choice, PartCount, Partials<f32>>(suits && is_whole));
         } else {
-            return tiled_attention<P, tiling, true>(suits && (lit<tiling.rows == TileRows::gathered> || Parts{} == 1_c));
+            auto takes_parts = lit<tiling.rows == TileRows::gathered> || PartCount{} == 1_c;
+            return tiled_attention<P, tiling, true>(suits && takes_parts);
         }
     });
     auto run = [=](auto choice, auto parts) {
@@ -47,7 +54,7 @@ template <class P, int launch_time, Option... options> constexpr auto planned_at
     auto are_aligned = is_aligned_to<16>(P::query) && is_aligned_to<16>(P::key) && is_aligned_to<16>(P::value);
     return steps(P::taking([=] {
         return when(P::all_in_lines() && are_aligned && P::keys() > 0_c && P::query.len() < 0x8000'0000_c,
-            with_plan<AttentionModel<P>, launch_time, options...>(run));
+            with_plan<AttentionModel<P>, api, options...>(run));
     }));
 }
 

@@ -24,7 +24,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     Var<"peak", tiles::Tile<f32, rows, 1>> peak;
     Var<"total", tiles::Tile<f32, rows, 1>> total;
     Var<"sums", tiles::Tile<f32, rows, size>> sums;
-    auto parts = pick<gathers>(Parts{}, cast<usize>(1_c));
+    auto parts = pick<gathers>(PartCount{}, cast<usize>(1_c));
     auto group = pick<gathers>(P::group(), cast<usize>(1_c));
     auto batch = piece / parts;
     auto blocks = div_ceil(P::queries() * group, lit<rows>);
@@ -63,7 +63,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     auto leave = at_rows([=](auto... at) { return tiles::store(cast<T>(sums * share_of(total)), P::output, at...); });
     auto ending_with = [=](auto last) {
         return [=] {
-            return when(suits && pick<gathers>(are_dense(Partials<f32>{}), lit<true>),
+            return when(suits && pick<gathers>(is_in_whole_lines(Partials<f32>{}), lit<true>),
                 over_cubes(m, blocks, h, pick<gathers>(P::key.shape(1_c), P::heads()),
                     piece, P::query.shape(0_c) * parts,
                     queries = at_rows([](auto... at) { return tiles::load<rows, size>(P::query, at...); }),
@@ -79,10 +79,10 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
             tiles::store(peak, partials, own, first, lit<size>),
             tiles::store(total, partials, own, first, lit<size + 1>));
         return tiles::kernel(tiles::schedule<tiling.how>,
-            P::template taking<Choice, Parts, Partials<f32>>(ending_with(if_(parts == 1_c, leave, leave_part))));
+            P::template taking<Choice, PartCount, Partials<f32>>(ending_with(if_(parts == 1_c, leave, leave_part))));
     } else if constexpr (is_planned) {
         return tiles::kernel(tiles::schedule<tiling.how>,
-            P::template taking<Choice, Parts, Partials<f32>>(ending_with(leave)));
+            P::template taking<Choice, PartCount, Partials<f32>>(ending_with(leave)));
     } else {
         return tiles::kernel(tiles::schedule<tiling.how>, P::taking(ending_with(leave)));
     }

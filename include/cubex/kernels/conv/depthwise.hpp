@@ -10,7 +10,7 @@ template <class P, int channels> constexpr auto depthwise_conv() {
     constexpr int lanes = 8;
     constexpr int across = 4;  // lines of a cube
     constexpr int down = 128 / across;
-    constexpr int own = 4;  // pixels of a unit, side by side
+    constexpr int own = 4;    // pixels of a unit, side by side
     constexpr int reach = 4;  // taps along x that share their loads, if the stride and the dilation agree
     constexpr int most_weights = channels == 1 ? 128 : 9 * channels;  // of a feature
     using Sums = Line<f32, lanes>;
@@ -40,7 +40,8 @@ template <class P, int channels> constexpr auto depthwise_conv() {
     auto own_x = (run - row * runs) * lit<own> + p;
     auto feature = (stretch * lit<across> + unit_pos % lit<across>) * lit<lanes>;
     auto line_of_pixel = [=](auto of, auto at_y, auto at_x) {
-        auto exists = (image < of.shape(0_c)) & (at_y < of.shape(1_c)) & (at_x < of.shape(2_c)) & (feature < P::features());
+        auto exists = (image < of.shape(0_c)) & (at_y < of.shape(1_c)) & (at_x < of.shape(2_c)) &
+                      (feature < P::features());
         auto place = image * of.stride(0_c) + at_y * of.stride(1_c) + at_x * of.stride(2_c) + feature;
         return as_lines<lanes>(of.storage())[select(exists, place / lit<lanes>, limits<usize>::max)];
     };
@@ -71,7 +72,8 @@ template <class P, int channels> constexpr auto depthwise_conv() {
         image = row / y.shape(1_c),
         unroll(p, range(lit<own>), sums[p] = empty<Sums>()),
         sync_cube,
-        for_(tap_y, range(P::filter.shape(0_c)), for_(tap_x, range(0_c, P::filter.shape(1_c), most_together), add_taps)),
+        for_(tap_y, range(P::filter.shape(0_c)),
+            for_(tap_x, range(0_c, P::filter.shape(1_c), most_together), add_taps)),
         unroll(p, range(lit<own>),
             unroll(lane, range(lit<lanes>),
                 results[lane] = P::finish(sums[p][lane], row * y.shape(2_c) + own_x, feature + lane)),

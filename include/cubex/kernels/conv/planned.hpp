@@ -27,8 +27,11 @@ template <class P> struct ConvModel {
     // The forms name the input first if it is loaded in plain rows, and otherwise only the filter.
     template <Tiling tiling> static constexpr auto takes() {
         constexpr bool is_plain = tiling.rows == TileRows::plain;
-        auto has_form = select(by_channels, lit<tiling.how.has(is_plain ? Forms::nt : Forms::tn)>, lit<tiling.how.has(Forms::nn)>);
-        return lit<tiling.rows == TileRows::elements> || (is_aligned && has_form && (lit<!is_plain> || has_plain_rows));
+        constexpr Forms turned = is_plain ? Forms::nt : Forms::tn;
+        auto has_form = select(by_channels, lit<tiling.how.has(turned)>, lit<tiling.how.has(Forms::nn)>);
+        auto is_mostly_idle = lit<(tiling.sides.columns > 32)> && 4_c * features <= lit<tiling.sides.columns>;
+        return lit<tiling.rows == TileRows::elements> ||
+               (is_aligned && has_form && !is_mostly_idle && (lit<!is_plain> || has_plain_rows));
     }
     template <Tiling tiling> static constexpr auto tiles() {
         constexpr auto rows = lit<tiling.sides.rows>;
@@ -45,18 +48,23 @@ template <class P> struct ConvModel {
         return pick<tiling.rows == TileRows::plain>(1_c, steps<tiling>() / 2_c);
     }
 
-    static constexpr auto bytes() { return (P::input.len() + P::filter.len()) * lit<sizeof(typename P::T)>; }
+    static constexpr int element_bytes = sizeof(typename P::T);
+    template <Tiling tiling> static constexpr auto rows() {
+        return pick<tiling.rows == TileRows::plain>(P::output.shape(2_c), cast<usize>(lit<tiling.sides.rows>));
+    }
+    static constexpr auto columns() { return features; }
+    static constexpr auto bytes() { return (P::input.len() + P::filter.len()) * lit<element_bytes>; }
     static constexpr auto sum_bytes() { return P::output.len() * 4_c; }
 };
 
-template <class P, int launch_time, Option... options> constexpr auto planned_conv() {
+template <class P, Api api, Option... options> constexpr auto planned_conv() {
     using G = Grouped<P>;
     using Model = ConvModel<P>;
     constexpr auto kernels = planned_kernels<options...>([]<Tiling tiling>(auto suits) {
-        auto is_plain = Parts{} == 1_c && P::stride[1_c] == 1_c;
+        auto is_plain = PartCount{} == 1_c && P::stride[1_c] == 1_c;
         return tiled_conv<P, tiling, true>(suits && (lit<tiling.rows != TileRows::plain> || is_plain));
     });
-    constexpr auto join = strided(kernel(cube<256>, G::template taking<Parts, FinishedPartials<f32>>([] {
+    constexpr auto join = strided(kernel(cube<256>, G::template taking<PartCount, FinishedPartials<f32>>([] {
         return add_up_parts<f32>([](auto... all) { return G::leave(all...); });
     })));
     auto run = [=](auto choice, auto parts) {
@@ -65,7 +73,7 @@ template <class P, int launch_time, Option... options> constexpr auto planned_co
         });
     };
     return steps(P::taking([=] {
-        return when(P::is_small(), Model::with_layouts(with_plan<Model, launch_time, options...>(run)));
+        return when(P::is_small(), Model::with_layouts(with_plan<Model, api, options...>(run)));
     }));
 }
 

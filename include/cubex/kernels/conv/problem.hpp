@@ -97,8 +97,8 @@ template <class P> struct Grouped {
             return as_tensor(x.storage(), P::groups(), x.shape(0_c), x.shape(1_c), x.shape(2_c), each,
                 each * x.stride(3_c), x.stride(0_c), x.stride(1_c), x.stride(2_c), x.stride(3_c));
         };
-        return P::call(kernels, parted(P::input, P::channels()), parted(P::filter, of_group), parted(P::output, of_group),
-            P::stride, P::padding, P::dilation, more...);
+        return P::call(kernels, parted(P::input, P::channels()), parted(P::filter, of_group),
+            parted(P::output, of_group), P::stride, P::padding, P::dilation, more...);
     }
 
     // Calls `use` with the image, y and x of a pixel of the output.

@@ -19,6 +19,7 @@ inline constexpr auto unfold = strided(kernel(
         Var<"found", Line<T, lanes>> found;
         auto lines = to.shape(3_c) / lit<lanes>;
         auto first = (index - pixel * lines) * lit<lanes>;
+        auto left = (pixel - row * to.shape(2_c)) * window[1_c] - window[2_c];
         return over(index, to.len() / lit<lanes>,
             pixel = index / lines,
             row = pixel / to.shape(2_c),
@@ -26,9 +27,7 @@ inline constexpr auto unfold = strided(kernel(
             var(tap = first / from.shape(3_c), channel = first % from.shape(3_c), found = empty<Line<T, lanes>>()),
             unroll(lane, range(lit<lanes>),
                 found[lane] = from(image, row - image * to.shape(1_c),
-                    select(tap < window[0_c], (pixel - row * to.shape(2_c)) * window[1_c] - window[2_c] + tap * window[3_c],
-                        from.shape(2_c)),
-                    channel),
+                    select(tap < window[0_c], left + tap * window[3_c], from.shape(2_c)), channel),
                 channel += 1_c,
                 if_(channel == from.shape(3_c), block(channel = 0_c, tap += 1_c))),
             as_lines<lanes>(to.storage())[index] = found);
@@ -93,7 +92,8 @@ template <class P> constexpr auto flattened_conv() {
     auto is_pointwise = P::taps() == 1_c && all(P::stride == 1_c) && all(P::padding == 0_c);
     return steps(P::taking([=] {
         return when(is_pointwise && P::pixels() > P::output.shape(2_c) && is_dense(P::input) && is_dense(P::output),
-            P::call(later_variants, as_row(P::input), P::filter, as_row(P::output), P::stride, P::padding, P::dilation));
+            P::call(later_variants, as_row(P::input), P::filter, as_row(P::output),
+                P::stride, P::padding, P::dilation));
     }));
 }
 

@@ -6,7 +6,8 @@
 namespace cubex::detail::blocks {
 
 // A step takes some channels of one tap, which lie side by side. Plain rows are a stretch of one row of the image, and
-// need a stride of 1. Where each element is gathered alone, a step runs on into the next taps, which suits few channels.
+// need a stride of 1. Where each element is gathered alone, a step runs on into the next taps, which suits few
+// channels.
 template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_conv(auto suits) {
     using G = Grouped<P>;
     constexpr int rows = tiling.sides.rows;
@@ -18,7 +19,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     Let<"piece", usize> piece;  // of a group's depth
     Let<"step", usize> step;
     Var<"sums", tiles::Tile<f32, rows, columns>> sums;
-    auto parts = pick<is_planned && gathers>(Parts{}, cast<usize>(1_c));
+    auto parts = pick<is_planned && gathers>(PartCount{}, cast<usize>(1_c));
     auto group = piece / parts;
     auto left = j * lit<columns>;
     auto width = G::output.shape(3_c);
@@ -68,7 +69,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     });
     auto ending_with = [=](auto last) {
         return [=] {
-            return when(suits && pick<is_planned && gathers>(are_dense(Partials<f32>{}), lit<true>),
+            return when(suits && pick<is_planned && gathers>(is_in_whole_lines(Partials<f32>{}), lit<true>),
                 over_cubes(i, count, j, div_ceil(G::features(), lit<columns>),
                     piece, G::groups() * parts,
                     var(sums = 0_c),
@@ -79,7 +80,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     if constexpr (is_planned) {
         auto either = if_(parts == 1_c, leave, tiles::store(sums, Partials<f32>{}, piece, first, left));
         return tiles::kernel(tiles::schedule<tiling.how>,
-            G::template taking<Choice, Parts, Partials<f32>>(ending_with(pick<gathers>(either, leave))));
+            G::template taking<Choice, PartCount, Partials<f32>>(ending_with(pick<gathers>(either, leave))));
     } else {
         return tiles::kernel(tiles::schedule<tiling.how>, G::taking(ending_with(leave)));
     }

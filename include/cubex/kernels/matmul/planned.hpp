@@ -6,6 +6,10 @@
 
 namespace cubex::detail::blocks {
 
+constexpr bool takes_any_output(Tiling tiling) {
+    return tiling.how.has(Forms::ragged | Forms::general) || tiling.rows == TileRows::turned;
+}
+
 template <class P> struct MatmulModel {
     static constexpr Let<"form", u32> form{};  // the bit of Forms that the operands need
     static constexpr Let<"is_ragged", bool> is_ragged{};
@@ -20,9 +24,9 @@ template <class P> struct MatmulModel {
 
     template <Tiling tiling> static constexpr auto takes() {
         constexpr Schedule how = tiling.how;
-        constexpr bool stores_any = !how.hopper || how.has(Forms::ragged) || tiling.rows == TileRows::turned;
         constexpr int forms = static_cast<int>(how.forms) & static_cast<int>(Forms::aligned);
-        return lit<how.has(Forms::general)> || ((form & lit<forms>) != 0_c && (lit<stores_any> || !is_ragged));
+        return lit<how.has(Forms::general)> ||
+               ((form & lit<forms>) != 0_c && (lit<takes_any_output(tiling)> || !is_ragged));
     }
     template <Tiling tiling> static constexpr auto tiles() {
         constexpr int cluster = std::max(tiling.how.cluster, 1);
@@ -32,17 +36,21 @@ template <class P> struct MatmulModel {
     template <Tiling tiling> static constexpr auto steps() { return div_ceil(P::depth(), lit<tiling.sides.depth>); }
     template <Tiling tiling> static constexpr auto most_parts() { return steps<tiling>() / 2_c; }
 
-    static constexpr auto bytes() { return (P::a.len() + P::b.len()) * lit<sizeof(typename P::T)>; }
+    static constexpr int element_bytes = sizeof(typename P::T);
+    template <Tiling> static constexpr auto rows() { return P::rows(); }
+    static constexpr auto columns() { return P::columns(); }
+    static constexpr auto bytes() { return (P::a.len() + P::b.len()) * lit<element_bytes>; }
     static constexpr auto sum_bytes() { return P::output.len() * lit<sizeof(typename P::Sum)>; }
 };
 
-template <class P, int launch_time, Option... options> constexpr auto planned_matmul() {
+template <class P, Api api, Option... options> constexpr auto planned_matmul() {
     using Sum = typename P::Sum;
     using Model = MatmulModel<P>;
     constexpr auto kernels = planned_kernels<options...>([]<Tiling tiling>(auto suits) {
-        return tiled_matmul<P, tiling, true>(suits);
+        auto takes_output = pick<takes_any_output(tiling)>(lit<true>, is_in_whole_lines(P::output));
+        return tiled_matmul<P, tiling, true>(suits && takes_output);
     });
-    constexpr auto join = strided(kernel(cube<256>, P::template taking<Parts, FinishedPartials<Sum>>([] {
+    constexpr auto join = strided(kernel(cube<256>, P::template taking<PartCount, FinishedPartials<Sum>>([] {
         return add_up_parts<Sum>([](auto... all) { return P::leave(all...); });
     })));
     auto run = [=](auto choice, auto parts) {
@@ -52,10 +60,9 @@ template <class P, int launch_time, Option... options> constexpr auto planned_ma
         });
     };
     return steps(P::taking([=] {
-        constexpr int lanes = line_of<typename P::Result>;
         return block(Model::find_form(),
-            Model::is_ragged = !(has_lines<lanes, P::across>(P::output) && is_aligned_to<16>(P::output)),
-            with_plan<Model, launch_time, options...>(run));
+            Model::is_ragged = !is_in_whole_lines(P::output),
+            with_plan<Model, api, options...>(run));
     }));
 }
 

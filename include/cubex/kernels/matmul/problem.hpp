@@ -11,6 +11,8 @@ using Accumulate = Scalar<"accumulate", bool>;
 
 namespace cubex::detail::blocks {
 
+inline constexpr auto no_variants = variants(types<>, [] {});
+
 template <class Factor, int rank, class Epilogue, class... Extra> struct Matmul {
     static_assert(rank == 2 || rank == 3, "cubex: matmul takes matrices, or tensors with one more axis for a batch");
 

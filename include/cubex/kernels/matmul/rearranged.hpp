@@ -72,9 +72,6 @@ template <class P> struct Rearranged {
             }
         }));
     }
-
-private:
-    static constexpr auto no_variants = variants(types<>, [] {});
 };
 
 }  // namespace cubex::detail::blocks

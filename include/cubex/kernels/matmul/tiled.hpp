@@ -18,7 +18,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     Let<"step", usize> step;
     Var<"sums", tiles::Tile<Sum, transposes ? columns : rows, transposes ? rows : columns>> sums;
     Let<"results", tiles::Tile<typename P::Result, rows, columns>> results;
-    auto parts = pick<is_planned>(Parts{}, cast<usize>(1_c));
+    auto parts = pick<is_planned>(PartCount{}, cast<usize>(1_c));
     auto batch = piece / parts;
     auto top = i * lit<rows>;
     auto left = j * lit<columns>;
@@ -54,7 +54,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
         P::at(P::output, batch, top, left, [=](auto... at) { return tiles::store(results, P::output, at...); }));
     auto ending_with = [=](auto last) {
         return [=] {
-            return when(suits && pick<is_planned>(are_dense(Partials<Sum>{}), lit<true>),
+            return when(suits && pick<is_planned>(is_in_whole_lines(Partials<Sum>{}), lit<true>),
                 over_cubes(i, div_ceil(P::rows(), lit<rows>), j, div_ceil(P::columns(), lit<columns>),
                     piece, P::batches() * parts,
                     var(sums = 0_c),
@@ -66,7 +66,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     if constexpr (is_planned) {
         auto leave_part = tiles::store(turned(sums), Partials<Sum>{}, piece, top, left);
         return tiles::kernel(tiles::schedule<tiling.how>,
-            P::template taking<Choice, Parts, Partials<Sum>>(ending_with(if_(parts == 1_c, leave, leave_part))));
+            P::template taking<Choice, PartCount, Partials<Sum>>(ending_with(if_(parts == 1_c, leave, leave_part))));
     } else {
         return tiles::kernel(tiles::schedule<tiling.how>, P::taking(ending_with(leave)));
     }

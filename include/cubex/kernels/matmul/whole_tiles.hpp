@@ -119,7 +119,9 @@ template <class P, bool by_columns> constexpr auto whole_tile_matmul(auto suits)
                     is_multiple_of(P::depth(), 64_c) && P::depth() != 0_c;
     auto accumulates = pick<P::may_accumulate>(Accumulate{}, lit<false>);
     auto is_aligned = A::is_in_lines() && B::is_in_lines() && has_lines<8, P::across>(P::output);
-    return kernel(cube<128>, plane<32>, P::taking([=] { return when(suits && is_whole && is_aligned && !accumulates, body); }));
+    return kernel(cube<128>, plane<32>, P::taking([=] {
+        return when(suits && is_whole && is_aligned && !accumulates, body);
+    }));
 }
 
 }  // namespace cubex::detail::blocks

@@ -66,4 +66,14 @@ template <int lanes, int axis, int rank = -1, class X> constexpr auto has_lines(
     }
 }
 
+// Whether it has whole, aligned lines of 16 bytes along its last axis, and every stride keeps them so. A kernel of
+// tiles that is only for such outputs needs no loads or stores for others.
+template <class X> constexpr auto is_in_whole_lines(X x) {
+    auto in_lines = [](auto n) { return is_multiple_of(n, lit<line_of<scalar_t<X>>>); };
+    return [=]<int... axis>(std::integer_sequence<int, axis...>) {
+        return ((is_aligned_to<16>(x) && x.stride(last_axis<X>) == 1_c && in_lines(x.shape(last_axis<X>))) && ... &&
+                in_lines(x.stride(lit<axis>)));
+    }(std::make_integer_sequence<int, rank_of<X> - 1>{});
+}
+
 }  // namespace cubex::detail::blocks

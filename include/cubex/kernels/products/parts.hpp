@@ -7,17 +7,10 @@ namespace cubex::detail::blocks {
 
 // What steps tell the kernels that they have planned for.
 using Choice = Scalar<"choice", u32>;  // the first of them that may run
-using Parts = Scalar<"parts", usize>;
+using PartCount = Scalar<"parts", usize>;
 // [matrix and part, row, column], in rows that are padded to whole lines of 4.
 template <class Sum> using Partials = OutTensor<"partials", Sum, 3>;
 template <class Sum> using FinishedPartials = InTensor<"partials", Sum, 3>;
-
-// Always true. A kernel that says so needs no stores for other strides.
-constexpr auto are_dense(auto partials) {
-    auto in_lines = [](auto n) { return is_multiple_of(n, 4_c); };
-    return is_aligned_to<16>(partials) && partials.stride(2_c) == 1_c && in_lines(partials.shape(2_c)) &&
-           in_lines(partials.stride(1_c)) && in_lines(partials.stride(0_c));
-}
 
 // The part's share of so many steps.
 constexpr auto steps_of_part(auto steps, auto part, auto parts) {
@@ -49,7 +42,7 @@ template <int lanes, class Sum> constexpr auto partial_line(auto piece, auto row
 template <class Sum> constexpr auto join_parts(auto columns, auto identity, auto read, auto join, auto leave) {
     using Total = element_t<decltype(identity)>;
     constexpr FinishedPartials<Sum> partials;
-    constexpr Parts parts;
+    constexpr PartCount parts;
     constexpr int in_flight = 4;
     Let<"stretch", usize> stretch;
     Let<"matrix", usize> matrix;

@@ -1,29 +1,26 @@
-// For tensor cores that take neither fp8 nor tf32. Steps copy both operands to a type that they do take, with their rows
-// along the depth, and multiply those. An fp8 fits an f16. An f32 is the sum of two bf16, of whose four products three
-// count, so the depth is three times as long.
+// Steps that copy both operands of a matmul, with their rows along the depth and padded with zeros, and multiply those.
+// The copies may be of a type that the tensor cores take: an fp8 fits an f16, and an f32 is the sum of two bf16, of
+// whose four products three count.
 #pragma once
 #include <cubex/kernels/matmul/problem.hpp>
 
 namespace cubex::detail::blocks {
 
-template <class T> using Substitute = std::conditional_t<std::is_same_v<T, f32>, bf16, f16>;
-template <class T> inline constexpr int terms_of = std::is_same_v<T, f32> ? 3 : 1;
+template <class T, class U> inline constexpr int terms_of = sizeof(U) < sizeof(T) ? 3 : 1;
 
-// The low part has the sign of the high one, and is not 0 unless that is nearly so. An infinity times the other
-// operand's parts then sums to no NaN.
+// The low part has the sign of the high one, and where that is exact it is negligible and not 0. An infinity times the
+// other operand's parts then sums to no NaN.
 inline constexpr auto in_two_bf16 = fn([](auto x) {
-    Let<"high", f32> high;
-    auto truncated = [](auto y) { return bit_cast<f32>(bit_cast<u32>(y) & 0xFFFF'0000_c); };
-    return block(high = truncated(x * 0.998046875_c),
-        tuple(cast<bf16>(high), cast<bf16>(select(abs(x) <= limits<f32>::max, x - high, x))));
+    auto high = bit_cast<f32>(bit_cast<u32>(x) & 0xFFFF'0000_c);
+    return tuple(cast<bf16>(high), cast<bf16>(select(high == x, x * 0x1p-40_c, x - high)));
 });
 
 // `to` is dense, and has each row of `from` once for each term, padded to whole lines. Of three terms, `low` is the
 // one with the low parts.
-template <class T, bool in_lines>
-inline constexpr auto widen_by = strided(
-    kernel(cube<256>, [](InTensor<"from", T, 3> from, OutTensor<"to", Substitute<T>, 3> to, Scalar<"low", u32> low) {
-        using Found = Line<Substitute<T>, 8>;
+template <class T, class U, bool in_lines>
+inline constexpr auto copy_operand_by = strided(
+    kernel(cube<256>, [](InTensor<"from", T, 3> from, OutTensor<"to", U, 3> to, Scalar<"low", u32> low) {
+        using Found = Line<U, 8>;
         Let<"index", usize> index;
         Let<"batch", usize> batch;
         Let<"row", usize> row;
@@ -43,8 +40,8 @@ inline constexpr auto widen_by = strided(
             }
         };
         auto convert = [=] {
-            if constexpr (terms_of<T> == 1) {
-                return highs = cast<f16>(found);
+            if constexpr (terms_of<T, U> == 1) {
+                return highs = cast<U>(found);
             } else {
                 return unroll(i, range(8_c),
                     let(in_two_bf16(found[i]), [=](auto x, auto y) { return block(highs[i] = x, lows[i] = y); }));
@@ -56,19 +53,20 @@ inline constexpr auto widen_by = strided(
             var(found = empty<Line<T, 8>>(), highs = empty<Found>(), lows = empty<Found>()),
             take(),
             convert(),
-            unroll(i, range(lit<terms_of<T>>),
-                as_lines<8>(to.storage())[((batch * from.shape(1_c) + row) * lit<terms_of<T>> + i) * lines + place] =
+            unroll(i, range(lit<terms_of<T, U>>),
+                as_lines<8>(to.storage())[((batch * from.shape(1_c) + row) * lit<terms_of<T, U>> + i) * lines + place] =
                     select(i == low, lows, highs)));
         return when(lit<!in_lines> || has_lines<8, 2>(from), body);
     }));
-template <class T> inline constexpr auto widen = variants(widen_by<T, true>, widen_by<T, false>);
+template <class T, class U>
+inline constexpr auto copy_operand = variants(copy_operand_by<T, U, true>, copy_operand_by<T, U, false>);
 
-// `kernels` multiply matrices of the substitute, of which the second lies by columns.
-template <class P> constexpr auto widened_matmul(auto suits, auto kernels) {
+// `kernels` multiply matrices of `U`, of which the second lies by columns.
+template <class P, class U> constexpr auto matmul_of_copies(auto suits, auto kernels) {
     using T = typename P::T;
-    Let<"a_copy", Substitute<T>[]> a_copy;
-    Let<"b_copy", Substitute<T>[]> b_copy;
-    auto depth = div_ceil(P::depth(), 8_c) * lit<8 * terms_of<T>>;
+    Let<"a_copy", U[]> a_copy;
+    Let<"b_copy", U[]> b_copy;
+    auto depth = div_ceil(P::depth(), 8_c) * lit<8 * terms_of<T, U>>;
     auto count = [](auto x) { return product_over<P::down>(shape_of(x)); };
     auto along_depth = [=](auto x, auto rows, auto depth_axis) {
         return as_tensor(x.storage(), count(x), x.shape(rows), P::depth(),
@@ -90,15 +88,30 @@ template <class P> constexpr auto widened_matmul(auto suits, auto kernels) {
     auto b_size = count(P::b) * P::columns() * depth;
     return steps(P::taking([=] {
         return when(suits && P::output.len() > 0_c && P::depth() > 0_c && max(a_size, b_size) < 0x4000'0000_c,
-            block(a_copy = scratch<Substitute<T>>(a_size),
-                b_copy = scratch<Substitute<T>>(b_size),
-                launch(widen<T>, along_depth(P::a, down, across), dense(a_copy, P::a, P::rows()), 1_c),
-                launch(widen<T>, along_depth(P::b, across, down), dense(b_copy, P::b, P::columns()), 2_c),
+            block(a_copy = scratch<U>(a_size),
+                b_copy = scratch<U>(b_size),
+                launch(copy_operand<T, U>, along_depth(P::a, down, across), dense(a_copy, P::a, P::rows()), 1_c),
+                launch(copy_operand<T, U>, along_depth(P::b, across, down), dense(b_copy, P::b, P::columns()), 2_c),
                 P::call(kernels,
                     as_operand(a_copy, P::a, P::rows(), depth, depth, 1_c),
                     as_operand(b_copy, P::b, depth, P::columns(), 1_c, depth),
                     P::output)));
     }));
+}
+
+// Without TMA, the quick tilings need whole lines. With few products for each element, a copy costs more than it saves.
+template <class P> constexpr auto padded_matmul() {
+    constexpr int lanes = line_of<typename P::T>;
+    auto is_in_lines = [=](auto x) {
+        return is_aligned_to<16>(x) && (has_lines<lanes, P::across>(x) || has_lines<lanes, P::down>(x));
+    };
+    auto is_large = min(P::rows(), P::columns()) >= 192_c && P::depth() >= 64_c;
+    if constexpr (lanes > 8) {
+        return no_variants;
+    } else {
+        auto suits = is_large && !(is_in_lines(P::a) && is_in_lines(P::b));
+        return matmul_of_copies<P, typename P::T>(suits, later_variants);
+    }
 }
 
 }  // namespace cubex::detail::blocks
