@@ -1,177 +1,105 @@
 // Reductions along any axes. A team takes each result. With too few results to fill the device it is a split reduction:
 // a team takes a part of one, and a second launch joins the partial results.
 #pragma once
-#include <cubex/kernels/common/teams.hpp>
-#include <cubex/kernels/common/tiers.hpp>
+#include <cubex/kernels/reduce/general.hpp>
+#include <cubex/kernels/reduce/pieces.hpp>
 
 namespace cubex::detail::blocks {
 
-template <class T, int rank, class Identity, class Join, class Before, class After, class... Extra> struct Reduce {
-    using A = ResultOf<Before, Any<Widened<T>>, Any<usize>, Extra...>;
-    using Result = ResultOf<After, Any<A>, Any<usize>, Extra...>;
-    template <int lanes> using Input = InTensor<"input", Line<T, lanes>, rank>;
-    using Output = OutTensor<"output", Result, rank>;
-    using Partials = Out<"partials", A>;
-    using Count = Scalar<"count", usize>;         // of the elements that make one result
-    using Parts = Scalar<"parts", u32>;           // into which those are split
-    using Span = Scalar<"span", u32>;             // the elements in a part
-    using Team = Scalar<"team", u32>;             // a team has 2^team units
-    using Across = Scalar<"across", bool>;        // whether neighbouring units take neighbouring results
-    using Scattered = Scalar<"scattered", bool>;  // whether the elements of a result lie along several axes
-    using Step = Scalar<"step", usize>;           // if not, how far apart they are
-
-    static constexpr int units = 256;
-    static constexpr int wanted_cubes = 8192;
-    static constexpr int least_part = 2048;  // elements, which keeps the scratch memory under 1%
-    static constexpr Join join{};
-
-    template <class X> static constexpr auto reduced_shape(X input, Output output) {
-        return [=](auto axis) { return select(output.shape(axis) == 1_c, input.shape(axis), 1_c); };
+template <class P> constexpr auto first_stages() {
+    constexpr auto scalar = for_gpus(strided(reduce_pieces<P, false>()));
+    if constexpr (Numeric<typename P::T>) {
+        return variants(for_gpus(strided(reduce_pieces<P, true>())), scalar, reduce_anything<P>());
+    } else {
+        return variants(scalar, reduce_anything<P>());
     }
+}
 
-    template <class At, class Total>
-    static constexpr auto finish(Output output, At at, Total total, Count count, Extra... extra) {
-        auto offset = offset_at<rank>(at, strides_of(output));
-        return output.storage()[offset] = call_leading(After{}, total, count, extra...);
-    }
+// The count and the description of a simple layout, as `Reduction` has them.
+constexpr auto sort_axes(auto input, auto output) {
+    using Axes = Line<u32, 4>;
+    Let<"axis", u32> axis;
+    Var<"count", usize> count;
+    Var<"kept", Axes> kept;
+    Var<"gaps", Axes> gaps;
+    Var<"spacing", Axes> spacing;
+    Var<"runs", Axes> runs;
+    auto push = [](auto onto, auto x) { return onto = line(cast<u32>(x), onto[0_c], onto[1_c], onto[2_c]); };
+    auto keep = block(push(kept, input.shape(axis)), push(gaps, input.stride(axis)), push(spacing, output.stride(axis)));
+    auto take = block(
+        count *= input.shape(axis),
+        runs = line(cast<u32>(input.shape(axis)), runs[0_c], cast<u32>(input.stride(axis)), runs[2_c]));
+    return block(
+        var(count = 1_c, kept = fill<Axes>(1_c), gaps = empty<Axes>(), spacing = empty<Axes>()),
+        var(runs = line<u32>(1_c, 1_c, 0_c, 0_c)),
+        for_(axis, range(lit<rank_of<decltype(input)>>),
+            if_(input.shape(axis) != 1_c, if_(output.shape(axis) == 1_c, take, keep))),
+        tuple(count, kept, gaps, spacing, runs));
+}
 
-    template <Tier tier> static constexpr auto first_stage() {
-        constexpr int lanes = tier.lanes;
-        constexpr int pieces = tier.general ? 4 : 16 / std::max(lanes, sizeof(T) == 8 ? 2 : 1);
-        constexpr auto reduce_part = [=](Input<lanes> input, Output output, Partials partials, Count count, Parts parts,
-                                         Span span, Team bits, Across across, Scattered scattered, Step stride,
-                                         Extra... extra) {
-            Let<"team", u32> team;
-            Let<"member", u32> member;
-            Let<"result", usize> result;
-            Let<"at", Coordinates> at;
-            Let<"start", usize> start;  // in storage, of the result's first element
-            Let<"begin", usize> begin;  // among its elements, of this part
-            Let<"length", u32> length;
-            Let<"turn", u32> turn;
-            Let<"values", Line<T, pieces * lanes>> values;
-            Let<"lane", u32> lane;
-            Let<"i", u32> i;
-            Let<"within", Coordinates> within;
-            Var<"total", A> total;
-            auto before = fn<"before">([=](auto x, auto index) {
-                return call_leading(Before{}, cast<Widened<T>>(x), index, extra...);
-            });
+// The plan depends on the shape and strides alone, so that results are deterministic.
+template <class P, class... Extra> constexpr auto plan_reduction() {
+    return steps([](typename P::Input input, typename P::Output output, Extra... extra) {
+        constexpr int wanted_cubes = 4096;
+        // So many elements to a partial result keep the scratch memory under 1%.
+        constexpr int least_part = 128 * sizeof(typename P::A) / sizeof(typename P::T);
+        using Axes = Line<u32, 4>;
+        Let<"simple", bool> simple;
+        Let<"side_by_side", bool> side_by_side;
+        Let<"by_lane", bool> by_lane;
+        Let<"dense", bool> dense;
+        Let<"across", bool> across;
+        Let<"slots", usize> slots;
+        Let<"length", usize> length;  // the pieces of a slot
+        Let<"most_parts", usize> most_parts;
+        Let<"bits", u32> bits;
+        Let<"parts", u32> parts;
+        Let<"partials", typename P::A[]> partials;
+        Let<"count", usize> count;
+        Let<"kept", Axes> kept;
+        Let<"gaps", Axes> gaps;
+        Let<"spacing", Axes> spacing;
+        Let<"runs", Axes> runs;
+        auto lanes = lit<P::lanes>;
+        auto unit_bits = lit<log2_of<P::units>>;
 
-            // The team strides over its part, and each unit has `pieces` loads in flight.
-            auto step = select(lit<lanes == 1>, stride, 1_c);
-            auto lines = length / lit<lanes>;
-            auto run = run_of(input, start / lit<lanes> + begin / lit<lanes> * step, lines, step);
-            auto first = (turn * lit<pieces> << bits) + member;
-            auto piece = first + (lane / lit<lanes> << bits);
-            auto position = begin + piece * lit<lanes> + lane % lit<lanes>;
-            auto add_regular = for_(turn, range(turns_of(lines, bits + lit<log2_of<pieces>>)),
-                values = load_spread<pieces>(run, first, 1_c << bits),
-                unroll(lane, range(lit<pieces * lanes>),
-                    total = select(piece < lines, join(total, before(values[lane], position)), total)));
+        auto is_small = max(count, output.len(), input.storage().len(), output.storage().len()) <= 0x7FF0'0000_c;
 
-            auto element = input.storage()[start + offset_at<rank>(within, strides_of(input))][0_c];
-            auto add_scattered = for_(i, range(member, length, 1_c << bits),
-                within = coordinates<rank>(begin + i, reduced_shape(input, output)),
-                total = join(total, before(element, begin + i)));
+        auto columns = cast<usize>(kept[0_c]);
+        auto run = cast<usize>(runs[0_c]);
+        auto strides = select(by_lane, runs[2_c], gaps[0_c]) | gaps[1_c] | gaps[2_c] | runs[3_c];
+        auto flag = [](auto which, auto is_set) { return select(is_set, cast<u32>(which), 0_c); };
+        auto plan = flag(P::simple, simple) | flag(P::across, across) | flag(P::by_lane, by_lane) |
+                    flag(P::dense, dense) | flag(P::aligned, strides % lanes == 0_c);
 
-            // A lambda names the cube's position, since a Let is computed ahead of its use, which here causes spills.
-            auto body = over_cubes(div_ceil(output.len(), lit<units> >> bits), parts, [=](auto group, auto part) {
-                return block(
-                    tuple(team, member) = role_of<units>(cast<u32>(unit_pos), bits, across),
-                    result = (group << (lit<log2_of<units>> - bits)) + team,
-                    at = coordinates<rank>(result, shape_of(output)),
-                    var(total = Identity{}),
-                    start = offset_at<rank>(at, strides_of(input)),
-                    begin = part * span,
-                    // A team past the last result takes an empty part, since it must reach `team_reduce`'s barriers.
-                    length = cast<u32>(select(result < output.len(), min(count - begin, span), 0_c)),
-                    if_(lit<tier.general> && scattered, add_scattered, add_regular),
-                    total = team_reduce<units>(total, join, select(across, lit<log2_of<units>> - bits, 0_c), bits),
-                    if_(member == 0_c && result < output.len(),
-                        if_(parts == 1_c,
-                            finish(output, at, total, count, extra...),
-                            partials[result * parts + part] = total)));
-            });
+        // Across, a cube's teams are enough for their loads to be coalesced, and no more if cubes are then too few.
+        auto to_fill = team_bits<32>(lit<P::units * 512> / max(slots * most_parts, 1_c));
+        auto bits_across = max(min(max(to_fill, 3_c), team_bits<32>(length / 16_c)),
+            unit_bits - team_bits<P::units>(slots));
+        auto bits_along = max(team_bits<P::units>(length / 12_c), team_bits<8>(div_ceil(length, lit<P::pieces + 1>)));
+        auto parts_to_fill = div_ceil(lit<wanted_cubes>, max(turns_of(slots, unit_bits - bits), 1_c));
+        auto parts_to_pay = length / (select(by_lane, cast<usize>(32_c), 8_c) << bits);
 
-            auto suits = !scattered && has_few_axes(input) && has_few_axes(output) &&
-                         has_room(input, step * lit<2 * pieces> << bits) &&
-                         (lit<lanes == 1> || output.shape(last_axis<Output>) == 1_c);
-            return unless_general<tier>(suits, body);
-        };
-        return kernel(cube<units>, resident<4>, reduce_part);
-    }
-
-    static constexpr auto second_stage() {
-        constexpr int all = 1024;
-        constexpr int pieces = wanted_cubes / all;
-        using Written = In<"partials", A>;
-        return kernel(cube<all>, [](Written partials, Output output, Count count, Parts parts, Extra... extra) {
-            Let<"group", usize> group;  // of results
-            Let<"turn", u32> turn;
-            Let<"piece", u32> piece;
-            Let<"at", Coordinates> at;
-            Var<"total", A> total;
-            VarOf<"held", local<A, pieces>> held;
-            auto bits = team_bits<all>(div_ceil(parts, lit<pieces>));
-            auto result = team_number<all>(group, bits);
-            auto member = cast<u32>(unit_pos) & ((1_c << bits) - 1_c);
-            auto part = ((turn * lit<pieces> + piece) << bits) + member;
-            return over_cubes(group, div_ceil(output.len(), lit<all> >> bits),
-                var(total = Identity{}, held),
-                // All the loads are in flight before the first join waits for one.
-                for_(turn, range(turns_of(parts, bits + lit<log2_of<pieces>>)),
-                    unroll(piece, range(lit<pieces>), held[piece] = partials[result * parts + part]),
-                    unroll(piece, range(lit<pieces>), total = select(part < parts, join(total, held[piece]), total))),
-                total = team_reduce<all>(total, join, cast<u32>(0_c), bits),
-                if_(member == 0_c && result < output.len(),
-                    block(
-                        at = coordinates<rank>(result, shape_of(output)),
-                        finish(output, at, total, count, extra...))));
-        });
-    }
-
-    // The split depends on the shape and strides alone, so that results are deterministic.
-    static constexpr auto make() {
-        return steps([](InTensor<"input", T, rank> input, Output output, Extra... extra) {
-            constexpr int lanes = in_lines<T>.lanes;
-            constexpr auto first = by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> {
-                return first_stage<tier>();
-            });
-            Let<"count", usize> count;
-            Let<"results", usize> results;
-            Let<"axis", u32> axis;
-            Let<"across", bool> across;
-            Let<"bits", u32> bits;
-            Let<"span", u32> span;
-            Let<"parts", u32> parts;
-            Let<"partials", A[]> partials;
-            Var<"gap", usize> gap;  // in the input, between neighbouring results
-            auto extent = reduced_shape(input, output);
-            auto step = sum_over<rank>([=](auto a) { return select(extent(a) > 1_c, input.stride(a), 0_c); });
-            auto axes = sum_over<rank>([=](auto a) { return cast<usize>(extent(a) > 1_c); });
-            // Across, enough teams share a cube for their loads to be coalesced.
-            auto bits_across = max(team_bits<4>(count / 64_c), lit<log2_of<units>> - team_bits<units>(results));
-            auto bits_along = max(team_bits<units>(count / lit<6 * lanes>), team_bits<4>(count / lit<2 * lanes>));
-            auto parts_to_fill = div_ceil(lit<wanted_cubes>, div_ceil(results, lit<units> >> bits));
-            auto least_span = max(cast<usize>(32_c << bits), lit<least_part>);
-            auto wanted_span = div_ceil(count, max(min(parts_to_fill, count / least_span), 1_c));
-            auto run = block(
-                count = product_over<rank>(extent),
-                results = output.len(),
-                var(gap = limits<usize>::max),
-                unroll(axis, range(lit<rank>), if_(output.shape(axis) > 1_c, gap = input.stride(axis))),
-                across = axes == 1_c && gap < step,
-                bits = select(across, bits_across, bits_along),
-                span = cast<u32>(clamp(div_ceil(wanted_span, 1024_c), 1_c, lit<1 << 20>) * 1024_c),
-                parts = cast<u32>(max(div_ceil(count, span), 1_c)),
-                partials = scratch<A>(select(parts > 1_c, results * parts, 0_c)),
-                launch(first, input, output, partials, count, parts, span, bits, across, axes > 1_c, step, extra...),
-                if_(parts > 1_c, launch(general(second_stage()), partials, output, count, parts, extra...)));
-            return expects_over<rank>(fits_in(output, input), run);
-        });
-    }
-};
+        auto body = block(
+            tuple(count, kept, gaps, spacing, runs) = sort_axes(input, output),
+            simple = is_small && count != 0_c && output.len() != 0_c && kept[3_c] == 1_c && run * runs[1_c] == count,
+            side_by_side = columns > 1_c && gaps[0_c] < runs[2_c],
+            by_lane = simple && columns > 1_c && (side_by_side || count < lanes),
+            dense = input.storage().len() >= lanes &&
+                    select(by_lane, gaps[0_c] == 1_c && columns * 2_c >= lanes && count >= 8_c, runs[2_c] == 1_c),
+            across = side_by_side || by_lane || (columns > 1_c && gaps[0_c] < runs[3_c] && run < 8_c * lanes),
+            slots = select(by_lane, output.len() / max(columns, 1_c) * div_ceil(columns, lanes), output.len()),
+            length = select(simple && !by_lane, div_ceil(run, lanes) * runs[1_c], count),
+            most_parts = max(count / lit<least_part>, 1_c),
+            bits = select(across, bits_across, bits_along),
+            parts = cast<u32>(max(min(parts_to_fill, parts_to_pay, most_parts), 1_c)),
+            partials = scratch<typename P::A>(select(parts > 1_c, output.len() * parts, 0_c)),
+            launch(first_stages<P>(), input, output, partials, count, parts, bits, plan, kept, gaps, spacing, runs,
+                extra...),
+            if_(parts > 1_c, launch(join_parts<P, Extra...>(), partials, output, count, parts, extra...)));
+        return expects_over<P::rank>(fits_in(output, input), body);
+    });
+}
 
 }  // namespace cubex::detail::blocks
 
@@ -187,7 +115,7 @@ constexpr auto reduce(Identity, Join, Before = {}, After = {}) {
     constexpr bool counts =
         uses_argument<decltype(call_leading(Before{}, Any<Widened<T>>{}, Any<usize>{}, Extra{}...)), 1>;
     return joined_axes<{.tensors = 2, .in_order = counts, .repeated = 0b10}>(
-        Reduce<T, rank, Identity, Join, Before, After, Extra...>::make());
+        plan_reduction<Reduction<T, rank, Identity, Join, Before, After, Extra...>, Extra...>());
 }
 
 }  // namespace cubex::kernels
