@@ -105,9 +105,14 @@ constexpr auto unary = fn<"unary">([](auto given, auto which) {
 });
 
 template <class... Ts> constexpr auto mapped(auto f) {
-    return variants(
-        only_for<target::gpu>(map_lines<rank, Moving::lines, Moving::scalars>(types<Ts...>, types<Which>, f)),
-        map_lines<rank, Moving::anything>(types<Ts...>, types<Which>, f));
+    const auto in = [=]<Moving... ways> { return map_lines<rank, ways...>(types<Ts...>, types<Which>, f); };
+    const auto any = in.template operator()<Moving::anything>();
+    if constexpr (sizeof...(Ts) == 2 && ((Float<Ts> && sizeof(Ts) <= 4) && ...)) {
+        return variants(only_for<target::gpu>(in.template operator()<Moving::lines, Moving::flat, Moving::scalars>()),
+                        any);
+    } else {
+        return variants(only_for<target::gpu>(in.template operator()<Moving::lines, Moving::scalars>()), any);
+    }
 }
 
 }  // namespace

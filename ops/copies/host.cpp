@@ -13,6 +13,14 @@ using namespace cubex_ops;
 // Narrower than this, most of a tile would be idle.
 constexpr std::size_t least_tiled_extent = 12;
 
+// Whether a GPU has a kernel for so narrow a matrix. `read` is contiguous in the input, and `written` in the output.
+bool suits_narrow(const Request& request, const Axis& read, const Axis& written, std::size_t bytes) {
+    const auto [narrow, broad] = std::minmax(read.extent, written.extent);
+    const bool is_packed = (read.extent == narrow ? written.strides[1] : read.strides[0]) == narrow;
+    return is_packed && read.strides[1] == 1 && written.strides[0] == 1 && bytes < 8 && narrow * bytes != 32 &&
+           broad >= 1024 && request.stream.device().backend() != Backend::cpu;
+}
+
 void transpose_tiles(const Request& request, const Layout& layout) {
     layout.for_each_part(request, 2, [&](Part part) {
         request.with_type(sizes, layout.bits(0), [&]<class T> {
@@ -32,7 +40,8 @@ void move(const Request& request, const Operand& from, const Operand& to) {
     const std::span<Axis> axes = layout.all();
     const auto fastest = std::ranges::min_element(axes, {}, [](const Axis& axis) { return axis.strides[1] - 1; });
     if (fastest + 1 != axes.end() && axes.back().strides[1] != 0 &&
-        std::min(fastest->extent, axes.back().extent) >= least_tiled_extent) {
+        (std::min(fastest->extent, axes.back().extent) >= least_tiled_extent ||
+         (axes.size() <= 3 && from.is_aligned(16) && to.is_aligned(16) && suits_narrow(request, *fastest, axes.back(), element_bytes(to.type))))) {
         std::rotate(fastest, fastest + 1, axes.end() - 1);
         return transpose_tiles(request, layout);
     }

@@ -17,6 +17,14 @@ template <class T> constexpr auto copy() {
     }
 }
 
+template <class T> constexpr auto transposes() {
+    if constexpr (sizeof(T) == 8) {
+        return transpose<T, rank>();
+    } else {
+        return variants(transpose_narrow<T, rank>(), transpose<T, rank>());
+    }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -28,7 +36,7 @@ int main(int argc, char** argv) {
                           joined_sizes),
                       launcher_for(
                           "transpose",
-                          []<class T> { return transpose<T, rank>(); },
+                          []<class T> { return transposes<T>(); },
                           sizes),
                       launcher_for("fill", []<class T> { return fill_tensor<T, rank>(); }, joined_sizes));
 }

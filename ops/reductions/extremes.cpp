@@ -13,7 +13,10 @@ constexpr auto merit_of = fn<"merit_of">([](auto x, auto least) {
     using T = element_t<decltype(x)>;
     auto flip = select(least, limits<Bits<T>>::max, 0_c);
     if constexpr (Float<T>) {
-        return select(is_nan(x), limits<Bits<T>>::max, ordered_bits(select(x == 0_c, 0_c, x)) ^ flip);
+        auto sign = ~(limits<Bits<T>>::max >> 1_c);
+        auto size = bit_cast<Bits<T>>(x) & ~sign;
+        auto is_negative = (bit_cast<Bits<T>>(x) ^ flip) >= sign;
+        return select(is_nan(x), limits<Bits<T>>::max, select(is_negative, sign - size, sign + size));
     } else {
         return ordered_bits(x) ^ flip;
     }
@@ -50,8 +53,9 @@ template <class T> constexpr auto arg_extreme() {
         auto index = member<&C::index>;
         return select((a[merit] > b[merit]) | ((a[merit] == b[merit]) & (a[index] < b[index])), a, b);
     });
+    // The identity ties only if every element has no merit, and then the first is right.
     return reduce<T, rank, Scalar<"least", bool>>(
-        make<C>(limits<u64>::max, 0_c),
+        make<C>(0_c, 0_c),
         join,
         fn<"candidate">([](auto x, auto index, auto least) { return make<C>(cast<u64>(index), merit_of(x, least)); }),
         fn<"index_of">([](auto best) { return cast<i64>(best[member<&C::index>]); }));

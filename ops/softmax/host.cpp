@@ -7,7 +7,6 @@
 
 namespace cubex_ops_softmax {
 void softmax();
-void log_softmax();
 }  // namespace cubex_ops_softmax
 
 namespace cubex::ops {
@@ -19,11 +18,7 @@ void normalise(const Request& request, bool logarithm, const Input& input, int a
     const Rows rows(request, input, axis, output);
     request.require_type(rows.from, floats);
     rows.run(built(floats), rows.from.type, [&]<class T>(auto from, auto to) {
-        if (logarithm) {
-            cubex_ops_softmax::log_softmax(request.stream, from, to);
-        } else {
-            cubex_ops_softmax::softmax(request.stream, from, to);
-        }
+        cubex_ops_softmax::softmax(request.stream, from, to, logarithm);
     });
 }
 

@@ -8,9 +8,5 @@ using namespace cubex_ops;
 int main(int argc, char** argv) {
     return export_all(argc,
                       argv,
-                      launcher_for(
-                          "softmax",
-                          []<class T> { return softmax<T, rank>(); },
-                          built(floats)),
-                      launcher_for("log_softmax", []<class T> { return log_softmax<T, rank>(); }, built(floats)));
+                      launcher_for("softmax", []<class T> { return softmax_or_log<T, rank>(); }, built(floats)));
 }

@@ -143,3 +143,19 @@ TEST_CASE("scatter_add loses nothing where indices repeat") {
         });
     });
 }
+
+TEST_CASE("transpose of narrow matrices, either way") {
+    for (const Elem elem : {Elem::u8, Elem::bf16, Elem::f32}) {
+        for (const Shape& sides : {Shape{2, 1024}, Shape{3, 5501}, Shape{13, 1031}, Shape{31, 300}, Shape{130, 67}}) {
+            for (const Shape& shape : {Shape{2, sides[0], sides[1]}, Shape{2, sides[1], sides[0]}}) {
+                CAPTURE(shape, name_of(elem));
+                const Array x = Array::random(elem, shape, Layout::dense, 0, 250);
+                Shape turned;
+                const Numbers expected = permuted(x.values(), shape, {0, 2, 1}, turned);
+                const Array y(elem, turned);
+                ops::transpose(stream(), x, y);
+                CHECK_EXACT(y, expected);
+            }
+        }
+    }
+}

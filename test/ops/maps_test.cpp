@@ -54,6 +54,24 @@ TEST_CASE("add broadcasts either input") {
     });
 }
 
+TEST_CASE("add broadcasts along any axes of odd lengths, in place") {
+    for (const Shape& shape : {Shape{1, 1, 3}, Shape{5, 600, 3}, Shape{4, 7, 49}, Shape{3, 2, 1025}}) {
+        for (const Shape& other : {shape, Shape{1, shape[1], 1}, Shape{shape[0], 1, shape[2]}, Shape{1, 1, shape[2]}}) {
+            for (const Elem elem : {Elem::bf16, Elem::f32}) {
+                CAPTURE(shape, other, name_of(elem));
+                const Array a = Array::random(elem, shape, Layout::dense, 0, 100);
+                const Array b = Array::random(elem, other, Layout::dense, 0, 100, 2);
+                const Numbers x = a.values();
+                const Numbers y = b.values();
+                ops::add(stream(), a, b, a);
+                CHECK_EXACT(a, tabulate<double>(x.size(), [&](std::size_t i) {
+                                return rounded(elem, x[i] + y[index_of(other, coordinates(shape, i))]);
+                            }));
+            }
+        }
+    }
+}
+
 TEST_CASE("each operation on two inputs") {
     using Op = void (*)(const cubex::Stream&, const ops::Input&, const ops::Input&, const ops::Output&);
     const std::pair<Op, Numbers> results[] = {{ops::subtract, {4, -6, 0, 10}},

@@ -158,3 +158,31 @@ TEST_CASE("rows too few to fill a GPU, in place") {
     ops::softmax(stream(), y, y);
     CHECK_NEAR(y.values(), chances, tolerance_of(Elem::bf16));
 }
+
+// Staged through shared memory, with a last cube that is short; peeled, from every misalignment; and split.
+TEST_CASE("packed rows of odd lengths, in place") {
+    const std::vector<Shape> odd{
+        {2, 1}, {2731, 3}, {301, 17}, {70, 127}, {33, 255}, {9, 257}, {9, 1031}, {8, 8201}, {3, (1 << 18) + 5}};
+    for (const Shape& shape : odd) {
+        for (const Elem elem : {Elem::bf16, Elem::f32}) {
+            CAPTURE(shape, name_of(elem));
+            const Array x = Array::random(elem, shape, Layout::dense, -2, 6);
+            const Array weight = Array::random(elem, {shape.back()}, Layout::dense, -2, 2, 2);
+            const Array bias = Array::random(elem, {shape.back()}, Layout::dense, -1, 1, 3);
+            const Numbers normal = by_rows(x.values(), shape, 1, norm(true, weight.values(), bias.values(), 0.25));
+            ops::layernorm(stream(), x, weight, bias, x, 0.25);
+            CHECK_NEAR(x.values(), normal, tolerance_of(elem), 1.0);
+            const Numbers chances = by_rows(x.values(), shape, 1, softmax);
+            ops::softmax(stream(), x, x);
+            CHECK_NEAR(x.values(), chances, tolerance_of(elem));
+        }
+    }
+}
+
+TEST_CASE("long rows that are misaligned differently in the input and the output") {
+    const Shape shape{2, (1 << 18) + 1};
+    const Array x = Array::random(Elem::bf16, shape, Layout::dense, -2, 6);
+    const Array y(Elem::bf16, shape, Layout::aligned);
+    ops::rmsnorm(stream(), x, {}, y);
+    CHECK_NEAR(y.values(), by_rows(x.values(), shape, 1, norm(false, {}, {}, 1e-5)), tolerance_of(Elem::bf16), 1.0);
+}

@@ -148,6 +148,47 @@ TEST_CASE("a sum takes each axis along which the output has one element") {
     }
 }
 
+// Each takes another plan: runs that are aligned or not, lanes of results that one unit or a team takes, rows that are
+// folded or staged, and one part or several.
+TEST_CASE("reductions of images, of groups of channels, and of short and narrow rows") {
+    const std::pair<Shape, Shape> cases[] = {
+        {{5, 6, 64}, {1, 6, 1}},       {{7, 5, 49}, {1, 5, 1}},         {{40, 2, 1001}, {1, 2, 1}},
+        {{3, 49, 264}, {3, 1, 264}},   {{2, 300, 24}, {2, 1, 24}},      {{2, 70, 259}, {2, 1, 259}},
+        {{2, 9, 4, 10}, {2, 1, 4, 1}}, {{2, 700, 32, 4}, {2, 1, 32, 1}}, {{3, 2, 5, 16}, {1, 2, 1, 16}},
+        {{20'003, 3}, {1, 3}},         {{16'389, 17}, {1, 17}},         {{3, 1029}, {1, 1029}},
+        {{2731, 3}, {2731, 1}},        {{601, 17}, {601, 1}},           {{259, 127}, {259, 1}},
+        {{257, 255}, {257, 1}},        {{300, 8}, {300, 1}},            {{2, 3}, {1, 1}}};
+    std::size_t turn = 0;
+    for (const auto& [shape, kept] : cases) {
+        const Layout other = layouts[1 + turn++ % 3];
+        for (const auto& [elem, layout] :
+             {std::pair{Elem::bf16, Layout::dense}, {Elem::i32, Layout::dense}, {numbers[turn % 4], other}}) {
+            CAPTURE(shape, kept, name_of(elem), layout);
+            const Array x = Array::random(elem, shape, layout, 0, elem == Elem::i32 ? 5000 : 2);
+            const Numbers values = x.values();
+            std::vector<Numbers> groups(size_of(kept));
+            for (std::size_t i = 0; i < values.size(); ++i)
+                groups[index_of(kept, coordinates(shape, i))].push_back(values[i]);
+            const auto each = [&](const Fold& fold) {
+                return tabulate<double>(groups.size(), [&](std::size_t i) { return fold(groups[i]); });
+            };
+            const Array y(elem, kept, other);
+            ops::sum(stream(), x, y);
+            CHECK_NEAR(y.values(), each(sum), tolerance_of(elem));
+            const Array places(Elem::i64, kept);
+            ops::argmax(stream(), x, places);
+            CHECK_EXACT(places, each(argmax));
+        }
+    }
+}
+
+TEST_CASE("the place of an extreme is the first where every element is the least of its type") {
+    const Array x(Elem::u32, {2, 700}, Layout::dense, Numbers(1400, 0));
+    const Array places(Elem::i64, {2});
+    ops::argmax(stream(), x, 1, places);
+    CHECK_EXACT(places, {0, 0});
+}
+
 TEST_CASE("a sum has the same bits on every run") {
     const Array x =
         Array::random(Elem::f32, {device().properties().is_gpu ? 5'000'000U : 50'000U}, Layout::dense, -1e6, 1e6);

@@ -4,14 +4,13 @@
 
 namespace cubex::detail::blocks {
 
-template <class T, int rank, class Keep, class... Extra> struct Compact {
+template <Tier tier, class T, int rank, class Keep, class... Extra> struct Compact {
     using Input = InTensor<"input", T, rank>;
     using Span = Scalar<"span", usize>;  // of the elements that one cube takes
 
     static constexpr int units = 256;
-    static constexpr int items = 8;
+    static constexpr int items = tier.general ? 2 : 8;
     static constexpr int tile_length = units * items;
-    static constexpr int most_cubes = 2048;
 
     // Where each tile of a cube's part begins.
     static constexpr auto tiles_of(Input input, Span span, auto part) {
@@ -59,11 +58,19 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
             tuple(ranks + before, total));
     });
 
+    // If the tensors among the extra parameters are single rows too, `element_of` has no branch between its loads.
+    template <class X> static constexpr auto is_one_row(X x) {
+        if constexpr (requires { x.rank(); }) {
+            return has_unit_extents<0, rank_of<X> - 1>(x);
+        } else {
+            return lit<true>;
+        }
+    }
     static constexpr auto is_short_row(Input input) {
-        return has_unit_extents<0, rank - 1>(input) && input.len() <= 0x7FFF'FFFF_c;
+        return ((is_one_row(input) && input.len() <= 0x7FFF'FFFF_c) && ... && is_one_row(Extra{}));
     }
 
-    template <Tier tier> static constexpr auto count() {
+    static constexpr auto count() {
         return kernel(cube<units>, [](Input input, Out<"counts", u64> counts, Span span, Extra... extra) {
             Let<"part", usize> part;
             Let<"begin", usize> begin;
@@ -82,7 +89,7 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
         });
     }
 
-    template <Tier tier> static constexpr auto scatter() {
+    static constexpr auto scatter() {
         return kernel(cube<units>, [](Input input, In<"counts", u64> counts, OutTensor<"output", T, 1> output,
                                        Out<"count", u64> count, Span span, Extra... extra) {
             Let<"part", usize> part;
@@ -110,22 +117,29 @@ template <class T, int rank, class Keep, class... Extra> struct Compact {
             return unless_general<tier>(is_short_row(input), body);
         });
     }
-
-    static constexpr auto make() {
-        return steps([](Input input, OutTensor<"output", T, 1> output, Out<"count", u64> kept, Extra... extra) {
-            constexpr auto count_parts = by_tier<in_scalars, in_general>([]<Tier tier> { return count<tier>(); });
-            constexpr auto scatter_parts = by_tier<in_scalars, in_general>([]<Tier tier> { return scatter<tier>(); });
-            Let<"counts", u64[]> counts;
-            auto span = max(div_ceil(input.len(), lit<most_cubes * tile_length>), 1_c) * lit<tile_length>;
-            auto parts = div_ceil(input.len(), span);
-            auto run = block(
-                counts = scratch<u64>(select(parts > 1_c, parts, 0_c)),
-                launch(count_parts, input, counts, span, extra...),
-                launch(scatter_parts, input, counts, output, kept, span, extra...));
-            return expects(kept.len() == 1_c, run);
-        });
-    }
 };
+
+template <class T, int rank, class Keep, class... Extra> constexpr auto compact_in_steps() {
+    return steps([](InTensor<"input", T, rank> input, OutTensor<"output", T, 1> output, Out<"count", u64> kept,
+                     Extra... extra) {
+        constexpr int most_cubes = 2048;
+        constexpr int tile_length = Compact<in_scalars, T, rank, Keep, Extra...>::tile_length;
+        constexpr auto count_parts = by_tier<in_scalars, in_general>([]<Tier tier> {
+            return Compact<tier, T, rank, Keep, Extra...>::count();
+        });
+        constexpr auto scatter_parts = by_tier<in_scalars, in_general>([]<Tier tier> {
+            return Compact<tier, T, rank, Keep, Extra...>::scatter();
+        });
+        Let<"counts", u64[]> counts;
+        auto span = max(div_ceil(input.len(), lit<most_cubes * tile_length>), 1_c) * lit<tile_length>;
+        auto parts = div_ceil(input.len(), span);
+        auto run = block(
+            counts = scratch<u64>(select(parts > 1_c, parts, 0_c)),
+            launch(count_parts, input, counts, span, extra...),
+            launch(scatter_parts, input, counts, output, kept, span, extra...));
+        return expects(kept.len() == 1_c, run);
+    });
+}
 
 }  // namespace cubex::detail::blocks
 
@@ -134,7 +148,7 @@ namespace cubex::kernels {
 /// A launcher `(input, output, count, extra...)` that copies, in order, the elements for which `keep(x, index,
 /// extra...)` holds. `count` gets their number, even if the output has no room for them all.
 template <class T, int rank, class... Extra, class Keep> constexpr auto compact(Keep) {
-    return joined_axes<{.tensors = 1, .in_order = true}>(detail::blocks::Compact<T, rank, Keep, Extra...>::make());
+    return joined_axes<{.tensors = 1, .in_order = true}>(detail::blocks::compact_in_steps<T, rank, Keep, Extra...>());
 }
 
 }  // namespace cubex::kernels

@@ -1,16 +1,18 @@
 // Element-wise kernels over tensors of any strides. A team of units takes a stretch of a row, so accesses are coalesced
 // and a unit divides its index into coordinates once for all its elements.
 #pragma once
+#include <cubex/kernels/common/flat.hpp>
 #include <cubex/kernels/common/teams.hpp>
 #include <cubex/kernels/common/tiers.hpp>
 
 namespace cubex::kernels {
 
-/// The three variants of an element-wise block. The first two have 32-bit indices, and on a CPU there is no second.
+/// The variants of an element-wise block. Only `anything` has 64-bit indices, and a CPU has only that and `lines`.
 enum class Moving : u8 {
     lines,
     scalars,
     anything,
+    flat,  ///< for a contiguous output whose rows are not aligned; list it before `scalars`
 };
 
 }  // namespace cubex::kernels
@@ -35,8 +37,9 @@ template <int pieces, class At, class First, class Gap, class Count> struct Shar
     static constexpr auto has(auto piece) { return column(piece) < Count{}; }
 };
 
-// Runs `body(share)` so that the units between them take every element of the shape of `x`.
-template <int pieces, class X, class Body> constexpr auto over_shares(X x, Body body) {
+// Runs `body(share)` so that the units between them take every element of the shape of `x`. With `in_strips` they
+// finish a narrow strip of every row before they begin the next.
+template <int pieces, bool in_strips = false, class X, class Body> constexpr auto over_shares(X x, Body body) {
     constexpr int units = 256;
     Let<"stretch", usize> stretch;
     Let<"group", usize> group;  // of rows
@@ -45,18 +48,30 @@ template <int pieces, class X, class Body> constexpr auto over_shares(X x, Body 
     Let<"first", usize> first;
     Let<"at", Coordinates> at;
     Let<"gap", u32> gap;
-    auto team_size = team_bits<units>(div_ceil(x.lines(), lit<pieces>));
+    auto enough = team_bits<units>(div_ceil(x.lines(), lit<pieces>));
+    auto team_size = [=] {
+        if constexpr (in_strips) {
+            return min(enough, lit<log2_of<units>> - team_bits<units / 32>(rows_of(x) / 64_c));
+        } else {
+            return enough;
+        }
+    }();
     auto stretches = div_ceil(x.lines(), lit<pieces> << team_size);
     auto groups = div_ceil(rows_of(x), lit<units> >> team_size);
     auto take_share = block(
         at = coordinates<rank_of<X> - 1>(row, shape_of(x)),
         gap = 1_c << bits,
         body(Share<pieces, decltype(at), decltype(first), decltype(gap), decltype(x.lines())>{}));
-    return over_cubes(stretch, stretches, group, groups,
+    auto work = block(
         bits = team_size,
         row = team_number<units>(group, bits),
         first = (stretch * lit<pieces> << bits) + (unit_pos & ((1_c << bits) - 1_c)),
         if_(row < rows_of(x) && first < x.lines(), std::move(take_share)));
+    if constexpr (in_strips) {
+        return over_cubes(group, groups, stretch, stretches, std::move(work));
+    } else {
+        return over_cubes(stretch, stretches, group, groups, std::move(work));
+    }
 }
 
 // Enough loads in flight to hide the latency of memory, in a line of at most 16 lanes.
@@ -105,22 +120,34 @@ struct MapLines<rank, broadcasts, F, List<Ts...>, List<Extra...>> {
         });
     }
 
-    template <Tier... tiers> static constexpr auto in() {
-        constexpr int inputs = sizeof...(Ts);
-        return joined_axes<{.tensors = inputs + 1, .lead = inputs, .repeated = broadcasts ? (1 << inputs) - 1 : 0}>(
-            by_tier<tiers...>([]<Tier tier> { return make<tier>(std::index_sequence_for<Ts...>{}); }));
+    template <std::size_t... index> static constexpr auto make_flat(std::index_sequence<index...>) {
+        using Flat = FlatMap<in_lines<Result, Ts...>.lanes, Output<in_scalars>>;
+        return kernel(cube<Flat::units>,
+            [](Input<in_scalars, index, Ts>... inputs, Output<in_scalars> output, Extra... extra) {
+                auto values = [=] { return F{}(Flat::load(inputs)..., extra...); };
+                return expects_shapes(output, Flat::over_lines(values, inputs...), inputs...);
+            });
     }
 
-    static constexpr Tier tier_of(Moving way) {
-        if (way == Moving::lines) return in_lines<Result, Ts...>;
-        return way == Moving::scalars ? in_scalars : in_general;
+    template <Moving way> static constexpr auto variant() {
+        if constexpr (way == Moving::flat) {
+            return for_gpus(strided(make_flat(std::index_sequence_for<Ts...>{})));
+        } else {
+            constexpr Tier scalar = way == Moving::scalars ? in_scalars : in_general;
+            constexpr Tier chosen = way == Moving::lines ? in_lines<Result, Ts...> : scalar;
+            return by_tier<chosen>([]<Tier tier> { return make<tier>(std::index_sequence_for<Ts...>{}); });
+        }
     }
 
     template <Moving... ways> static constexpr auto moving() {
-        if constexpr (sizeof...(ways) == 0) {
-            return moving<Moving::lines, Moving::scalars, Moving::anything>();
+        constexpr int inputs = sizeof...(Ts);
+        if constexpr (sizeof...(ways) != 0) {
+            return joined_axes<{.tensors = inputs + 1, .lead = inputs, .repeated = broadcasts ? (1 << inputs) - 1 : 0}>(
+                variants(variant<ways>()...));
+        } else if constexpr (broadcasts && inputs > 1 && in_lines<Result, Ts...>.lanes >= 4) {
+            return moving<Moving::lines, Moving::flat, Moving::scalars, Moving::anything>();
         } else {
-            return in<tier_of(ways)...>();
+            return moving<Moving::lines, Moving::scalars, Moving::anything>();
         }
     }
 };

@@ -57,7 +57,8 @@ template <class T, class Index, int rank, class F> struct ScatterAdd {
     template <Tier tier, class... Extra> static constexpr auto scatter_in(auto visit) {
         return kernel(cube<256>, [=](Source source, Axis axis, Indices indices, Output output, Extra... extra) {
             constexpr int pieces = pieces_for(tier);
-            auto body = over_shares<pieces>(source, [=](auto share) {
+            // In strips, the sums that different rows share are likelier to stay in the L2 cache.
+            auto body = over_shares<pieces, true>(source, [=](auto share) {
                 Let<"picks", Line<Index, pieces>> picks;
                 Let<"values", Line<T, pieces>> values;
                 Let<"piece", u32> piece;

@@ -10,12 +10,12 @@ template <class T, int rank, class BinOf, class... Extra> struct Histogram {
     using Counts = Out<"counts", u32>;
 
     static constexpr int units = 256;
-    static constexpr int items = 8;
-    static constexpr int tile_length = units * items;
     static constexpr int most_private_bins = 4096;
 
     template <Tier tier> static constexpr auto count() {
         return kernel(cube<units>, [](Input input, Counts counts, Extra... extra) {
+            constexpr int items = tier.general ? 2 : 8;
+            constexpr int tile_length = units * items;
             Let<"first_tile", usize> first_tile;
             Let<"begin", usize> begin;
             Let<"item", u32> item;

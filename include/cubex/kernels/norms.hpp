@@ -21,7 +21,7 @@ template <class A> struct OnlineSoftmax {
         return tuple(top, a[sum] * quick_exp(a[peak] - top) + b[sum] * quick_exp(b[peak] - top));
     });
 
-    static constexpr auto summarise = fn<"summarise_softmax">([](auto x, auto valid) {
+    static constexpr auto summarise = fn<"summarise_softmax">([](auto x, auto valid, auto...) {
         Let<"top", A> top;
         auto masked = select(valid, x, limits<A>::neg_infinity);
         return block(top = max(lane_max(masked), limits<A>::min), tuple(top, lane_sum(quick_exp(masked - top))));
@@ -32,6 +32,14 @@ template <class A> struct OnlineSoftmax {
     });
     static constexpr auto finish_log = fn<"log_softmax">([](auto x, auto row, auto...) {
         return x - row[peak] - log(row[sum]);
+    });
+    static constexpr auto finish_either = fn<"either">([](auto x, auto row, auto, auto, auto logarithm) {
+        auto factor = select(logarithm, cast<A>(1_c), lit<std::numbers::log2e>);
+        Let<"shift", A> shift;
+        auto exponent = (x - row[peak]) * factor - shift;
+        return block(
+            shift = if_(logarithm, log(row[sum]), cast<A>(0_c)),
+            select(logarithm, exponent, fast::exp2(exponent) * fast::recip(row[sum])));
     });
 };
 
@@ -104,7 +112,7 @@ template <class A> struct LayerNorm {
             Let<"factor", A> factor;
             Let<"pivot", A> pivot;
             Let<"apart", decltype(x)> apart;
-            auto elements = lane_sum(cast<A>(valid));
+            auto elements = cast<A>(lane_sum(cast<u32>(valid)));
             auto shift = lane_sum(apart) * fast::recip(max(elements, 1_c));
             return block(
                 factor = Scales<A>::of(x, epsilon),
@@ -166,6 +174,12 @@ template <class T, int rank> constexpr auto softmax() {
 template <class T, int rank> constexpr auto log_softmax() {
     using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
     return map_rows<T, rank>(Fns::identity, Fns::join, Fns::summarise, Fns::finish_log);
+}
+
+/// Both in one, which takes `logarithm`.
+template <class T, int rank> constexpr auto softmax_or_log() {
+    using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
+    return map_rows<T, rank, Scalar<"logarithm", bool>>(Fns::identity, Fns::join, Fns::summarise, Fns::finish_either);
 }
 
 /// Takes an optional `weight` and `bias`, and `epsilon`. A large mean costs the variance no digits, and the mean of

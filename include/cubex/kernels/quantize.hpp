@@ -76,11 +76,12 @@ template <class T, class Code, int rank> struct Quantization {
     }
 
     // How a tensor of elements is cut into blocks. `at` is a block's coordinates, and `count` its elements.
-    template <class X> struct Blocks {
+    // A unit takes about `batch` pieces.
+    template <class X, int batch = 1> struct Blocks {
         static constexpr X elements{};
         static constexpr Block given{};
         static constexpr auto length = select(given == 0_c, lit<units * width>, given);
-        static constexpr auto team_size = team_bits<units>(div_ceil(length, lit<width>));
+        static constexpr auto team_size = team_bits<units>(div_ceil(length, lit<width * batch>));
         static constexpr auto shape = [](auto axis) {
             return select(axis == last, div_ceil(elements.shape(last), length), elements.shape(axis));
         };
@@ -92,7 +93,7 @@ template <class T, class Code, int rank> struct Quantization {
         }
         // The same for every team, whatever its count.
         static constexpr auto turns(auto bits) {
-            return range(turns_of(min(length, elements.shape(last)), bits + lit<log2_of<width>>));
+            return turns_of(min(length, elements.shape(last)), bits + lit<log2_of<width>>);
         }
         // A block's part of a tensor, each of whose scalars stands for `per` elements.
         template <int per> static constexpr auto run_in(auto x, auto at, auto count) {
@@ -122,7 +123,8 @@ template <class T, class Code, int rank> struct Quantization {
         return kernel(cube<units>, [](InTensor<"input", Elements<lines>, rank> input,
                                        OutTensor<"codes", Codes<lines>, rank> codes,
                                        OutTensor<"scales", f32, rank> scales, Block given) {
-            using Grid = Blocks<decltype(input)>;
+            constexpr int batch = tier.general ? 1 : lines ? 8 / sizeof(T) : 2;
+            using Grid = Blocks<decltype(input), batch>;
             constexpr int pieces = lines ? 1 : width;
             Let<"group", usize> group;
             Let<"bits", u32> bits;  // a team has 2^bits units
@@ -131,6 +133,7 @@ template <class T, class Code, int rank> struct Quantization {
             Let<"count", usize> count;
             Let<"turn", usize> turn;
             Let<"piece", usize> piece;
+            Let<"nth", u32> nth;
             Let<"scale", f32> scale;
             Var<"peak", u32> peak;
             auto member = unit_pos & ((1_c << bits) - 1_c);
@@ -142,9 +145,10 @@ template <class T, class Code, int rank> struct Quantization {
             // The absolute maximum is taken on the bits. As integers they are in the same order, and a NaN is greatest.
             auto measure = block(
                 var(peak = 0_c),
-                for_(turn, Grid::turns(bits),
-                    piece = (turn << bits) + member,
-                    peak = max(peak, lane_max(bit_cast<Line<u32, width>>(load()) & 0x7FFF'FFFF_c))),
+                for_(turn, range(0_c, Grid::turns(bits), lit<batch>),
+                    unroll(nth, range(lit<batch>),
+                        piece = ((turn + nth) << bits) + member,
+                        peak = max(peak, lane_max(bit_cast<Line<u32, width>>(load()) & 0x7FFF'FFFF_c)))),
                 scale_for(bit_cast<f32>(team_reduce<units>(peak, maximum, cast<u32>(0_c), bits)),
                     cast<f32>(lit<largest_code<Code>>)));
             auto body = over_cubes(group, Grid::cubes,
@@ -154,7 +158,7 @@ template <class T, class Code, int rank> struct Quantization {
                 count = Grid::count_of(number, at),
                 scale = if_(given == 0_c, scales.storage()[0_c], std::move(measure)),
                 if_(given != 0_c && member == 0_c, scales.storage()[Grid::scale_place(scales, at, count)] = scale),
-                for_(turn, Grid::turns(bits),
+                for_(turn, range(Grid::turns(bits)),
                     piece = (turn << bits) + member,
                     store_spread(to, start_of<lines, width / packed>(piece, bits), gap,
                         encode(fast::div(load(), select(scale == 0_c, 1_c, scale))))));
@@ -185,7 +189,7 @@ template <class T, class Code, int rank> struct Quantization {
                 number = team_number<units>(group, bits),
                 at = coordinates<rank>(number, Grid::shape),
                 count = Grid::count_of(number, at),
-                for_(turn, Grid::turns(bits),
+                for_(turn, range(Grid::turns(bits)),
                     piece = (turn << bits) + member,
                     store_spread(to, start_of<lines, width>(piece, bits), gap, cast<T>(decode(load()) * scale))));
             return Grid::template checked<tier>(codes, scales, body);

@@ -3,15 +3,18 @@
 #pragma once
 #include <cubex/kernels/reduce/general.hpp>
 #include <cubex/kernels/reduce/pieces.hpp>
+#include <cubex/kernels/reduce/staged.hpp>
 
 namespace cubex::detail::blocks {
 
 template <class P> constexpr auto first_stages() {
-    constexpr auto scalar = for_gpus(strided(reduce_pieces<P, false>()));
-    if constexpr (Numeric<typename P::T>) {
-        return variants(for_gpus(strided(reduce_pieces<P, true>())), scalar, reduce_anything<P>());
+    constexpr auto last = variants(for_gpus(strided(reduce_pieces<P, false>())), reduce_anything<P>());
+    if constexpr (!P::has_vectors) {
+        return last;
+    } else if constexpr (!P::has_staging) {
+        return variants(for_gpus(strided(reduce_pieces<P, true>())), last);
     } else {
-        return variants(scalar, reduce_anything<P>());
+        return variants(for_gpus(strided(reduce_staged<P>(), reduce_pieces<P, true>())), last);
     }
 }
 
@@ -37,66 +40,81 @@ constexpr auto sort_axes(auto input, auto output) {
         tuple(count, kept, gaps, spacing, runs));
 }
 
-// The plan depends on the shape and strides alone, so that results are deterministic.
+// The plan depends on the device, the shape and the strides alone, so that results are deterministic.
 template <class P, class... Extra> constexpr auto plan_reduction() {
     return steps([](typename P::Input input, typename P::Output output, Extra... extra) {
-        constexpr int wanted_cubes = 4096;
         // So many elements to a partial result keep the scratch memory under 1%.
         constexpr int least_part = 128 * sizeof(typename P::A) / sizeof(typename P::T);
         using Axes = Line<u32, 4>;
+        Let<"count", usize> count;
+        Let<"kept", Axes> kept;
+        Let<"gaps", Axes> gaps;
+        Let<"spacing", Axes> spacing;
+        Let<"given", Axes> given;
+        Let<"runs", Axes> runs;
         Let<"simple", bool> simple;
         Let<"side_by_side", bool> side_by_side;
         Let<"by_lane", bool> by_lane;
-        Let<"dense", bool> dense;
+        Let<"fold", u32> fold;
         Let<"across", bool> across;
         Let<"slots", usize> slots;
         Let<"length", usize> length;  // the pieces of a slot
         Let<"most_parts", usize> most_parts;
         Let<"bits", u32> bits;
+        Let<"span", usize> span;
         Let<"parts", u32> parts;
         Let<"partials", typename P::A[]> partials;
-        Let<"count", usize> count;
-        Let<"kept", Axes> kept;
-        Let<"gaps", Axes> gaps;
-        Let<"spacing", Axes> spacing;
-        Let<"runs", Axes> runs;
         auto lanes = lit<P::lanes>;
         auto unit_bits = lit<log2_of<P::units>>;
-
-        auto is_small = max(count, output.len(), input.storage().len(), output.storage().len()) <= 0x7FF0'0000_c;
-
         auto columns = cast<usize>(kept[0_c]);
         auto run = cast<usize>(runs[0_c]);
+
+        auto is_small = max(count, output.len(), input.storage().len(), output.storage().len()) <= 0x7FF0'0000_c;
+        auto is_matrix = simple && columns == output.len() && given[1_c] == 1_c;
+        auto can_fold = lit<P::has_vectors && !P::sees_index> && is_matrix && by_lane && gaps[0_c] == 1_c &&
+                        given[2_c] == columns && columns % lanes != 0_c && columns < 512_c &&
+                        count >= lit<64 * least_part>;
+        auto can_stage = is_matrix && runs[2_c] == 1_c && gaps[0_c] == count && columns >= lit<P::units> &&
+                         count <= lit<Staging<typename P::T>::capacity / 16> &&
+                         count % select(count < 32_c, cast<usize>(16_c), lit<Staging<typename P::T>::lanes>) != 0_c;
+        auto is_dense = input.storage().len() >= lanes &&
+                        select(by_lane, gaps[0_c] == 1_c && columns * fold * 2_c >= lanes && count >= 8_c,
+                            runs[2_c] == 1_c);
         auto strides = select(by_lane, runs[2_c], gaps[0_c]) | gaps[1_c] | gaps[2_c] | runs[3_c];
         auto flag = [](auto which, auto is_set) { return select(is_set, cast<u32>(which), 0_c); };
         auto plan = flag(P::simple, simple) | flag(P::across, across) | flag(P::by_lane, by_lane) |
-                    flag(P::dense, dense) | flag(P::aligned, strides % lanes == 0_c);
+                    flag(P::dense, is_dense) | flag(P::aligned, strides % lanes == 0_c) |
+                    flag(P::folded, fold != 1_c) | flag(P::staged, can_stage && parts == 1_c);
 
-        // Across, a cube's teams are enough for their loads to be coalesced, and no more if cubes are then too few.
-        auto to_fill = team_bits<32>(lit<P::units * 512> / max(slots * most_parts, 1_c));
-        auto bits_across = max(min(max(to_fill, 3_c), team_bits<32>(length / 16_c)),
-            unit_bits - team_bits<P::units>(slots));
-        auto bits_along = max(team_bits<P::units>(length / 12_c), team_bits<8>(div_ceil(length, lit<P::pieces + 1>)));
-        auto parts_to_fill = div_ceil(lit<wanted_cubes>, max(turns_of(slots, unit_bits - bits), 1_c));
-        auto parts_to_pay = length / (select(by_lane, cast<usize>(32_c), 8_c) << bits);
+        // Across, a cube has 32 teams, so that loads are coalesced, or 8 if more would be idle or leave too few cubes.
+        auto are_few = slots * most_parts < 128_c * device_cores || (slots < 256_c && slots % 32_c != 0_c);
+        auto shared_across = select(length < 64_c, 0_c, select(are_few && length >= 256_c, cast<u32>(5_c), 3_c));
+        auto to_fill_cube = unit_bits - team_bits<P::units>(slots);
+        auto bits_across = select(to_fill_cube == 0_c, shared_across, max(shared_across, to_fill_cube, 3_c));
+        auto bits_along = max(team_bits<P::units>(length / 24_c), team_bits<8>(div_ceil(length, lit<P::pieces + 1>)));
+        auto parts_to_fill = 12_c * device_cores / max(turns_of(slots, unit_bits - bits), 1_c);
+        auto wanted_parts = max(min(parts_to_fill, length >> bits >> 3_c, most_parts), 1_c);
 
         auto body = block(
-            tuple(count, kept, gaps, spacing, runs) = sort_axes(input, output),
-            simple = is_small && count != 0_c && output.len() != 0_c && kept[3_c] == 1_c && run * runs[1_c] == count,
-            side_by_side = columns > 1_c && gaps[0_c] < runs[2_c],
+            tuple(count, kept, gaps, spacing, given) = sort_axes(input, output),
+            simple = is_small && count != 0_c && output.len() != 0_c && kept[3_c] == 1_c &&
+                     cast<usize>(given[0_c]) * given[1_c] == count,
+            side_by_side = columns > 1_c && gaps[0_c] < given[2_c],
             by_lane = simple && columns > 1_c && (side_by_side || count < lanes),
-            dense = input.storage().len() >= lanes &&
-                    select(by_lane, gaps[0_c] == 1_c && columns * 2_c >= lanes && count >= 8_c, runs[2_c] == 1_c),
+            fold = select(can_fold, cast<u32>(lanes), 1_c),
+            runs = line(div_ceil(given[0_c], fold), given[1_c], given[2_c] * fold, given[3_c]),
             across = side_by_side || by_lane || (columns > 1_c && gaps[0_c] < runs[3_c] && run < 8_c * lanes),
-            slots = select(by_lane, output.len() / max(columns, 1_c) * div_ceil(columns, lanes), output.len()),
-            length = select(simple && !by_lane, div_ceil(run, lanes) * runs[1_c], count),
-            most_parts = max(count / lit<least_part>, 1_c),
+            slots = select(by_lane, output.len() / max(columns, 1_c) * div_ceil(columns * fold, lanes), output.len()),
+            length = select(simple, select(by_lane, run, div_ceil(run, lanes)) * runs[1_c], count),
+            most_parts = max(count / fold / lit<least_part>, 1_c),
             bits = select(across, bits_across, bits_along),
-            parts = cast<u32>(max(min(parts_to_fill, parts_to_pay, most_parts), 1_c)),
-            partials = scratch<typename P::A>(select(parts > 1_c, output.len() * parts, 0_c)),
-            launch(first_stages<P>(), input, output, partials, count, parts, bits, plan, kept, gaps, spacing, runs,
-                extra...),
-            if_(parts > 1_c, launch(join_parts<P, Extra...>(), partials, output, count, parts, extra...)));
+            span = max(turns_of(div_ceil(length, wanted_parts), bits + lit<log2_of<P::pieces>>), 1_c) *
+                   lit<P::pieces> << bits,
+            parts = cast<u32>(max(div_ceil(length, span), 1_c)),
+            partials = scratch<typename P::A>(select(parts * fold > 1_c, output.len() * parts * fold, 0_c)),
+            launch(first_stages<P>(), input, output, partials, count, parts, cast<u32>(span), bits, plan, kept, gaps,
+                spacing, runs, extra...),
+            if_(parts * fold > 1_c, launch(join_parts<P, Extra...>(), partials, output, count, parts * fold, extra...)));
         return expects_over<P::rank>(fits_in(output, input), body);
     });
 }
@@ -112,10 +130,8 @@ template <class T, int rank, class... Extra, class Identity, class Join, class B
     class After = detail::blocks::Narrowed<T>>
 constexpr auto reduce(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
-    constexpr bool counts =
-        uses_argument<decltype(call_leading(Before{}, Any<Widened<T>>{}, Any<usize>{}, Extra{}...)), 1>;
-    return joined_axes<{.tensors = 2, .in_order = counts, .repeated = 0b10}>(
-        plan_reduction<Reduction<T, rank, Identity, Join, Before, After, Extra...>, Extra...>());
+    using P = Reduction<T, rank, Identity, Join, Before, After, Extra...>;
+    return joined_axes<{.tensors = 2, .in_order = P::sees_index, .repeated = 0b10}>(plan_reduction<P, Extra...>());
 }
 
 }  // namespace cubex::kernels

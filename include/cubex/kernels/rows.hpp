@@ -1,6 +1,7 @@
 // Kernels that take a statistic of each row, and then map the row with it. Each suits some lengths of row.
 #pragma once
 #include <cubex/kernels/rows/split.hpp>
+#include <cubex/kernels/rows/staged.hpp>
 #include <cubex/kernels/rows/teams.hpp>
 
 namespace cubex::detail::blocks {
@@ -27,7 +28,9 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
         if constexpr (tiling.across) {
             return min(enough, most - team_bits<32>(rows / 128_c));
         } else {
-            return select(lit<tiling.whole>, most, enough);
+            // A ragged row needs a unit for each element of an edge.
+            constexpr int edge = tiling.ragged ? (tiling.shifts ? 32 : 16) / sizeof(T) : 1;
+            return select(lit<tiling.whole>, most, max(enough, lit<log2_of<edge>>));
         }
     }
 
@@ -42,27 +45,40 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
             auto team_size = team_size_for<tiling>(rows_of(input), in_pieces);
             auto suits = columns >= lit<tiling.shortest> && (lit<!tiling.across> || lie_side_by_side(input)) &&
                          (lit<!tiling.once> || in_pieces <= lit<tiling.largest_team * each>);
-            // To peel the edges, the rows of both tensors must be misaligned alike, and a team must have a unit for
-            // each element of an edge.
-            auto out_of_step = sum_over<rank - 1>([=](auto axis) {
-                return (input.stride(axis) - output.stride(axis)) % lit<tier.lanes>;
-            });
-            auto can_peel = input.stride(last) == 1_c && output.stride(last) == 1_c && out_of_step == 0_c &&
-                            1_c << team_size >= lit<tier.lanes>;
             auto body = Team::over_rows(team_size, input, output, extra...);
-            auto suited = when(suits && (lit<!tiling.ragged> || can_peel), body);
+            auto suited = when(suits && (lit<!tiling.ragged> || can_peel<tier.lanes>(input, output)), body);
             auto variant = when_in<tier>(lit<each> << team_size, suited, input, output);
             return expects_shape<rank>(input, output, expects_columns(columns, variant, extra...));
         };
         return kernel(cube<tiling.units>, cluster<tiling.cubes>, resident<tiling.resident>, map_whole_rows);
     }
 
-    template <RowTiling tiling> static constexpr auto aligned_or_ragged() {
-        constexpr RowTiling ragged = [](RowTiling changed) {
-            changed.ragged = true;
-            return changed;
+    template <RowTiling tiling> static constexpr auto ragged() {
+        constexpr RowTiling changed = [](RowTiling copy) {
+            copy.ragged = true;
+            copy.shifts = shifts_vectors<T, Extra...>;
+            return copy;
         }(tiling);
-        return strided(make<in_lines<T>, tiling>(), make<in_lines<T>, ragged>());
+        return strided(make<in_lines<T>, changed>());
+    }
+
+    // On long rows, the variant for ragged ones is as quick on aligned ones too, unless it has vectors to load.
+    template <RowTiling clustered, RowTiling large> static constexpr auto for_long_rows() {
+        if constexpr (has_vectors<Extra...>) {
+            return strided(only_for<target::cuda>(make<in_lines<T>, clustered>()), for_gpus(make<in_lines<T>, large>()));
+        } else {
+            return only_for<target::cuda>(ragged<clustered>());
+        }
+    }
+
+    static constexpr auto staged() {
+        using Staged = StagedRows<T, rank, Identity, Join, Summarise, Finish>;
+        constexpr int cubes = members_of<Identity> > 2 ? 5 : 6;
+        return kernel(cube<Staging<T>::units>, resident<cubes>, [](Input<1> input, Output<1> output, Extra... extra) {
+            auto body = Staged::over_rows(input, output, extra...);
+            auto variant = when_in<in_scalars>(lit<Staging<T>::capacity>, body, input);
+            return expects_shape<rank>(input, output, expects_columns(input.shape(lit<rank - 1>), variant, extra...));
+        });
     }
 
     static constexpr auto split() {
@@ -79,21 +95,24 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
             return any;
         } else {
             constexpr bool narrow = sizeof(T) < 4;
-            // A statistic of many parts costs more to join, which more elements for each unit make up for.
-            constexpr int held = narrow && members_of<Identity> > 2 ? 4 : 2;
+            // A statistic of many parts takes more registers.
+            constexpr bool heavy = narrow && members_of<Identity> > 2;
             constexpr RowTiling tiny{.width = 8, .held = 1, .resident = 6, .once = true, .largest_team = 16};
+            constexpr RowTiling tiny_narrow{.held = 1, .resident = 5, .once = true, .largest_team = 8};
             constexpr RowTiling across{.held = 1, .units = 512, .resident = 2, .shortest = 9, .across = true};
-            constexpr RowTiling usual{.held = held, .units = 128, .resident = 16 / held, .once = true};
+            constexpr RowTiling usual = narrow ? RowTiling{.held = 4, .units = 128, .resident = 7 - heavy, .once = true}
+                                               : RowTiling{.held = 2, .units = 256, .resident = 4, .once = true};
             constexpr RowTiling clustered{.held = 4, .cubes = 8, .resident = narrow ? 4 : 2, .shortest = 65537};
-            constexpr RowTiling large = narrow ? RowTiling{.held = 4, .units = 1024, .shortest = 4097}
+            constexpr RowTiling large = narrow ? RowTiling{.held = 4, .units = 512, .resident = 2, .shortest = 4097}
                                                : RowTiling{.held = 5, .kept = 3, .units = 512, .shortest = 4097};
+            constexpr RowTiling large_heavy{.held = 3, .kept = 1, .units = 512, .resident = 2, .shortest = 4097};
             constexpr RowTiling any_step{.held = 1, .resident = 4};
             constexpr RowTiling on_cpu{.width = 4, .held = 1, .units = 32, .shortest = 32, .whole = true};
             constexpr auto whole_rows = variants(
-                for_gpus(strided(make<in_lines<T>, tiny>(), make<in_scalars, across>(), make<in_scalars, tiny>()),
-                    aligned_or_ragged<usual>()),
-                only_for<target::cuda>(aligned_or_ragged<clustered>()),
-                for_gpus(aligned_or_ragged<large>(), strided(make<in_scalars, any_step>())),
+                for_gpus(strided(make<in_lines<T>, narrow ? tiny_narrow : tiny>(), staged(), make<in_scalars, across>(),
+                    make<in_scalars, tiny>(), make<in_lines<T>, usual>()), ragged<usual>()),
+                for_long_rows<clustered, large>(),
+                for_gpus(ragged<heavy ? large_heavy : large>(), strided(make<in_scalars, any_step>())),
                 only_for<target::cpu>(for_speed(make<in_scalars, on_cpu>())),
                 any);
             if constexpr (Storable<typename Stored<Identity>::type>) {

@@ -28,9 +28,12 @@ template <int units> constexpr auto team_number(auto cube, auto bits) {
 inline constexpr auto unit_pos_cluster = cast<u32>(cube_pos_cluster * cube_dim + unit_pos);
 
 // A butterfly reduction by shuffles, among the units of a plane whose positions differ only in bits `low` up to `high`.
+// Here and below, loops do not count, since NVIDIA's compilers would unroll them to seven copies of the join.
 inline constexpr auto butterfly = fn<"butterfly">([](auto total, auto join, auto low, auto high) {
-    Let<"bit", decltype(high - low)> bit;
-    return for_(bit, range(low, high), total = join(total, plane_shuffle_xor(total, 1_c << bit)));
+    Var<"mask", u32> mask;
+    return block(
+        var(mask = cast<u32>(1_c) << low),
+        while_(mask < cast<u32>(1_c) << high, total = join(total, plane_shuffle_xor(total, mask)), mask *= 2_c));
 });
 
 // An all-reduce over a team of 2^bits units, 2^gap apart, in a fixed order: by shuffles within each plane, and through
@@ -38,7 +41,7 @@ inline constexpr auto butterfly = fn<"butterfly">([](auto total, auto join, auto
 template <int units>
 inline constexpr auto team_reduce = fn<"team_reduce">([](auto x, auto join, auto gap, auto bits) {
     Let<"reach", decltype(gap + bits)> reach;  // shuffles cover the bits of a position below this one
-    Let<"turn", decltype(reach)> turn;
+    Var<"turn", decltype(reach)> turn;
     Var<"total", decltype(x)> total;
     VarOf<"partials", shared<element_t<decltype(x)>, units>> partials;
     auto plane_bits = select(count_ones(plane_dim) == 1_c, trailing_zeros(plane_dim), 0_c);
@@ -48,6 +51,7 @@ inline constexpr auto team_reduce = fn<"team_reduce">([](auto x, auto join, auto
     auto slot_of = [=](auto holder) { return (holder >> reach << gap) + (holder & ((1_c << gap) - 1_c)); };
     // The 2^sharers members of a plane that read back the partials take different ones, and then shuffle again.
     auto sharers = min(reach - gap, gap + bits - reach);
+    auto last_turn = (1_c << (gap + bits - reach - sharers)) - 1_c;
     auto partial = fn<"partial">([=](auto nth) {
         auto holder = leader + (((nth << sharers) + (unit >> gap & ((1_c << sharers) - 1_c))) << reach);
         return shared_of(partials, holder / lit<units> % cluster_dim).unchecked(slot_of(holder % lit<units>));
@@ -57,7 +61,8 @@ inline constexpr auto team_reduce = fn<"team_reduce">([](auto x, auto join, auto
         if_(is_first_in_plane, partials.unchecked(slot_of(unit % lit<units>)) = total),
         sync_cluster,  // every partial is written, and so every cube has started, before any is read
         total = partial(0_c),
-        for_(turn, range(1_c, 1_c << (gap + bits - reach - sharers)), total = join(total, partial(turn))),
+        var(turn = 1_c & last_turn),
+        while_(turn != 0_c, total = join(total, partial(turn)), turn = (turn + 1_c) & last_turn),
         butterfly(ref(total), join, gap, gap + sharers),
         sync_cluster);  // no cube exits or reuses its shared memory while a unit still reads it
     return block(

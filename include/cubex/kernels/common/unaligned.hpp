@@ -11,9 +11,10 @@ template <class T, int lanes, int pieces> struct Unaligned {
     using Words = Line<u32, words>;
     using Packed = Line<u32, pieces * words>;
 
-    static constexpr auto piece_of(auto packed, auto piece) {
-        return bit_cast<Line<T, lanes>>(make_line<words>([=](auto word) { return packed[piece * lit<words> + word]; }));
+    static constexpr auto words_of(auto packed, auto piece) {
+        return make_line<words>([=](auto word) { return packed[piece * lit<words> + word]; });
     }
+    static constexpr auto piece_of(auto packed, auto piece) { return bit_cast<Line<T, lanes>>(words_of(packed, piece)); }
 
     // The line that begins `skipped` elements into `low`, and runs on into `high`.
     static constexpr auto shifted = fn<"funnel_shift">([](auto low, auto high, auto skipped) {
@@ -35,6 +36,19 @@ template <class T, int lanes, int pieces> struct Unaligned {
             if_(lit<(words > 2)>, skip(2_c)),
             skip(1_c),
             make_line<words>(within_words));
+    });
+
+    static constexpr auto all_shifted = fn<"funnel_shifts">([](auto low, auto high, auto skipped) {
+        Let<"piece", u32> piece;
+        Let<"word", u32> word;
+        Let<"part", Words> part;
+        Var<"packed", Packed> packed;
+        return block(
+            var(packed = low),
+            unroll(piece, range(lit<pieces>),
+                part = shifted(words_of(low, piece), words_of(high, piece), skipped),
+                unroll(word, range(lit<words>), packed[piece * lit<words> + word] = part[word])),
+            packed);
     });
 
     // A piece from each of a line of offsets, in a buffer of at least `lanes` elements. Lanes past its end hold

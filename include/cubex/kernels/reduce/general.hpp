@@ -24,6 +24,7 @@ template <class P> constexpr auto reduce_anything() {
         auto input = P::input;
         auto output = P::output;
         auto reduced = [=](auto axis) { return select(output.shape(axis) == 1_c, input.shape(axis), 1_c); };
+        auto parts = P::parts * P::fold;
         auto axes = sum_over<rank>([=](auto axis) { return cast<usize>(reduced(axis) > 1_c); });
         auto step = sum_over<rank>([=](auto axis) { return select(reduced(axis) > 1_c, input.stride(axis), 0_c); });
         auto add = [=](auto index, auto offset) {
@@ -35,21 +36,21 @@ template <class P> constexpr auto reduce_anything() {
         auto add_scattered = for_(i, range(part * span + member, end, 1_c << P::bits),
             within = coordinates<rank>(i, reduced),
             add(i, offset_at<rank>(within, strides_of(input))));
-        return over_cubes(group, turns_of(output.len(), lit<log2_of<P::units>> - P::bits), part, P::parts,
+        return over_cubes(group, turns_of(output.len(), lit<log2_of<P::units>> - P::bits), part, parts,
             tuple(team, member) = P::role(),
             result = (group << (lit<log2_of<P::units>> - P::bits)) + team,
             at = coordinates<rank>(result, shape_of(output)),
             start = offset_at<rank>(at, strides_of(input)),
-            span = div_ceil(P::count, P::parts),
-            // A team past the last result takes an empty part, since it must reach the barriers of `join_team`.
+            span = div_ceil(P::count, parts),
+            // A team past the last result takes an empty part, since it must reach the barriers of `team_reduce`.
             end = select(result < output.len(), min(P::count, (part + 1_c) * span), 0_c),
             var(total = typename P::Identity{}),
             if_(axes <= 1_c, add_regular, add_scattered),
-            total = P::join_team(total),
+            total = team_reduce<P::units>(total, P::join, P::gap, P::bits),
             if_(member == 0_c && result < output.len(),
-                if_(P::parts == 1_c,
+                if_(parts == 1_c,
                     P::finish(offset_at<rank>(at, strides_of(output)), total),
-                    P::partials[result * P::parts + part] = total)));
+                    P::partials[result * parts + part] = total)));
     };
     return general(kernel(cube<P::units>, P::taking(body)));
 }

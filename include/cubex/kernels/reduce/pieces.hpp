@@ -22,28 +22,31 @@ template <class P, bool vectorised> constexpr auto reduce_pieces() {
         Let<"column", usize> column;  // the slot's first place on the innermost kept axis
         Let<"start", usize> start;
         Let<"end", usize> end;  // of this part, among the slot's pieces
+        Var<"begin", usize> begin;  // this unit's next piece
         Let<"first", usize> first;
         Let<"piece", u32> piece;
         Let<"lane", u32> lane;
-        Let<"turn", usize> turn;
+        Let<"own", usize> own;  // result, on that axis
+        Let<"total", typename P::A> total;
+        Var<"next", usize> next;
         Let<"numbers", Offsets> numbers;
         Let<"run", Offsets> run;
         Let<"within", Offsets> within;  // that run
         Let<"offsets", Offsets> offsets;
         Let<"room", usize> room;  // on the lanes' axis, from the piece's first
         Let<"values", Line<typename P::T, lanes>> values;
-        Let<"total", typename P::A> total;
+        Let<"shared_bits", u32> shared_bits;  // of a member's number, which choose its lane
+        VarOf<"exchanged", shared<typename P::A, lanes, P::units>> exchanged;
         VarOf<"totals", local<typename P::A, lanes>> totals;
 
         auto by_lane = P::has(P::by_lane);
         auto memory = P::input.storage();
-        auto columns = cast<usize>(P::kept[0_c]);
+        auto columns = cast<usize>(P::kept[0_c] * P::fold);
         auto length = cast<usize>(P::runs[0_c]);
         auto slots_in_row = select(by_lane, div_ceil(columns, lit<lanes>), columns);
         auto pieces_in_run = select(by_lane, length, div_ceil(length, lit<lanes>));
         auto slots = slots_in_row * P::kept[1_c] * P::kept[2_c];
         auto all = pieces_in_run * P::runs[1_c];
-        auto span = turns_of(div_ceil(all, P::parts), P::bits + lit<log2_of<pieces>>) * lit<pieces> << P::bits;
         auto extent = [=](auto axis) { return select(axis == 2_c, slots_in_row, P::kept[2_c - axis]); };
         auto apart = select(lit<vectorised>, 1_c, select(by_lane, slots_in_row, pieces_in_run));
         auto offset_by = [=](auto strides, auto inner) {
@@ -51,9 +54,12 @@ template <class P, bool vectorised> constexpr auto reduce_pieces() {
         };
 
         auto index = run[piece] * length + within[piece] + select(by_lane, 0_c, lane * apart);
+        // Folded, the last row may be short.
+        auto in_storage = saturating_sub(memory.len(), offsets[piece]);
+        auto in_row = select(P::has(P::folded), in_storage, columns - column);
+        auto to_end = select(by_lane, in_row, length - within[piece]);
         auto add_piece = block(
-            room = select(first + (piece << P::bits) < end, select(by_lane, columns - column, length - within[piece]),
-                0_c),
+            room = select(first + (piece << P::bits) < end, to_end, 0_c),
             unroll(lane, range(lit<lanes>),
                 totals[lane] =
                     select(lane * apart < room, P::join(totals[lane], P::before(values[lane], index)), totals[lane])));
@@ -74,23 +80,66 @@ template <class P, bool vectorised> constexpr auto reduce_pieces() {
                     unroll(piece, range(lit<pieces>), values = held[piece], add_piece));
             }
         };
-        auto add_part = for_(first, range(part * span + member, end, lit<pieces> << P::bits),
+        // Most of an aligned run needs no masks and no shifts.
+        auto add_whole_lines = [=] {
+            if constexpr (vectorised) {
+                Let<"step", usize> step;  // in lines, between a unit's pieces
+                Var<"place", usize> place;
+                VarOf<"held", local<Line<typename P::T, lanes>, pieces>> held;
+                auto lines = as_lines<lanes>(memory);
+                auto pitch = select(by_lane, P::runs[2_c] / lit<lanes>, 1_c);
+                auto whole_end = select(by_lane, end, min(end, length / lit<lanes>));
+                auto last = lit<pieces - 1>;
+                return if_(P::has(P::aligned) && P::runs[1_c] == 1_c, block(
+                    step = cast<usize>(pitch << P::bits),
+                    var(held, place = start / lit<lanes> + begin * pitch),
+                    while_(begin + (last << P::bits) < whole_end && place + last * step < lines.len(),
+                        unroll(piece, range(lit<pieces>), held[piece] = lines.unchecked(place + piece * step)),
+                        unroll(piece, range(lit<pieces>), lane, range(lit<lanes>),
+                            totals[lane] = P::join(totals[lane], P::before(held[piece][lane],
+                                select(by_lane, begin + (piece << P::bits),
+                                    (begin + (piece << P::bits)) * lit<lanes> + lane)))),
+                        place += lit<pieces> * step,
+                        begin += lit<pieces> << P::bits)));
+            } else {
+                return block();
+            }
+        };
+        auto add_rest = for_(first, range(begin, end, lit<pieces> << P::bits),
             numbers = make_line<pieces>([=](auto nth) { return min(first + (nth << P::bits), end - 1_c); }),
             run = if_(P::runs[1_c] == 1_c, empty<Offsets>(), numbers / pieces_in_run),
             within = (numbers - run * pieces_in_run) * select(lit<vectorised> && !by_lane, lit<lanes>, 1_c),
             offsets = start + run * P::runs[3_c] + within * P::runs[2_c],
             add_pieces());
 
-        // The totals pass through the first in turn, so that they stay in registers though the loop is not unrolled.
-        auto own = column + turn * apart;
-        auto result = (at[0_c] * P::kept[1_c] + at[1_c]) * columns + own;
-        auto store_totals = for_(turn, range(select(by_lane, lit<lanes>, cast<usize>(1_c))),
-            total = if_(P::bits == 0_c, totals[0_c], P::join_team(totals[0_c])),
-            if_(member == 0_c && slot < slots && own < columns,
-                if_(P::parts == 1_c,
+        // With `by_lane` a team has one unit, or at least `lanes`. Then its members each take one lane from the others.
+        auto own_lane = member & ((1_c << shared_bits) - 1_c);
+        auto giver = unit_pos + (lane << P::gap) - (own_lane << P::gap);
+        auto exchange = block(
+            var(exchanged),
+            unroll(lane, range(lit<lanes>), exchanged.unchecked(lane, unit_pos) = totals[lane]),
+            sync_cube,
+            unroll(lane, range(lit<lanes>), totals[lane] = exchanged.unchecked(own_lane, giver)),
+            sync_cube);  // `team_reduce` may take the same memory
+        auto join_totals = block(
+            if_(shared_bits != 0_c, exchange),
+            unroll(lane, range(1_c, lit<lanes>), totals[0_c] = P::join(totals[0_c], totals[lane])),
+            totals[0_c] = team_reduce<P::units>(totals[0_c], P::join, P::gap + shared_bits, P::bits - shared_bits));
+
+        // A lone unit's totals pass through the first in turn, so they stay in registers though this is not unrolled.
+        auto is_lone = by_lane && P::bits == 0_c;
+        auto result = select(P::has(P::folded), own % P::kept[0_c] * lit<lanes> + own / P::kept[0_c],
+            (at[0_c] * P::kept[1_c] + at[1_c]) * columns + own);
+        auto store_totals = block(
+            var(next = column + own_lane * apart),
+            while_(next < min(columns, column + select(is_lone, lit<lanes>, own_lane + 1_c) * apart),
+                own = next,
+                total = totals[0_c],
+                if_(P::parts * P::fold == 1_c,
                     P::finish(offset_by(P::spacing, own), total),
-                    P::partials[result * P::parts + part] = total)),
-            unroll(lane, range(lit<lanes - 1>), totals[lane] = totals[lane + 1_c]));
+                    P::partials[result * P::parts + part] = total),
+                unroll(lane, range(lit<lanes - 1>), totals[lane] = totals[lane + 1_c]),
+                next += apart));
 
         auto suits = P::has(P::simple) && (lit<!vectorised> || P::has(P::dense));
         return when(suits, over_cubes(group, turns_of(slots, lit<log2_of<P::units>> - P::bits), part, P::parts,
@@ -100,16 +149,19 @@ template <class P, bool vectorised> constexpr auto reduce_pieces() {
                 coordinates<3>(slot, extent)),
             column = at[2_c] * select(lit<vectorised> && by_lane, lit<lanes>, 1_c),
             start = offset_by(P::gaps, column),
-            // A team past the last slot takes an empty part, since it must reach the barriers of `join_team`.
-            end = select(slot < slots, min(all, (part + 1_c) * span), 0_c),
+            // A team past the last slot takes an empty part, since it must reach the barriers of `team_reduce`.
+            end = select(slot < slots, min(all, (part + 1_c) * P::span), 0_c),
             var(totals),
             unroll(lane, range(lit<lanes>), totals[lane] = typename P::Identity{}),
-            add_part,
-            if_(!by_lane, unroll(lane, range(1_c, lit<lanes>), totals[0_c] = P::join(totals[0_c], totals[lane]))),
-            store_totals));
+            var(begin = part * P::span + member),
+            add_whole_lines(),
+            add_rest,
+            shared_bits = select(by_lane && !is_lone, cast<u32>(lit<log2_of<lanes>>), 0_c),
+            if_(!is_lone, join_totals),
+            if_(member >> shared_bits == 0_c && slot < slots, store_totals)));
     };
     constexpr int bytes = P::lanes * sizeof(typename P::A);
-    return kernel(cube<P::units>, resident<(bytes <= 32 ? 4 : bytes <= 64 ? 3 : 2)>, P::taking(body));
+    return kernel(cube<P::units>, resident<(bytes <= 32 ? 4 : 3)>, P::taking(body));
 }
 
 }  // namespace cubex::detail::blocks

@@ -1,5 +1,5 @@
-// A split reduction, for rows that are too few to fill a GPU. One launch takes the statistic of each part of a row, and
-// a second joins those and maps the row.
+// A split reduction, for rows that are too long to hold or too few to fill a GPU. One launch takes the statistic of
+// each part of a row, a second joins those, and a third maps the row.
 #pragma once
 #include <cubex/kernels/common/tiers.hpp>
 #include <cubex/kernels/rows/teams.hpp>
@@ -44,76 +44,134 @@ struct SplitRows {
     using Output = OutTensor<"output", Line<T, 1>, rank>;
     using Storing = Stored<Identity>;
     using Statistic = typename Storing::type;
-    using Span = Scalar<"span", usize>;  // of a part
-    using Gap = Scalar<"gap", u32>;      // a cube takes 2^gap rows, whose units alternate
+    using Parts = Out<"parts", Statistic>;  // the first of every row, then the second, and so on
+    using Joined = In<"parts", Statistic>;  // whose first are now of the whole rows
+    using Span = Scalar<"span", usize>;     // of a part
+    using Gap = Scalar<"gap", u32>;         // a cube takes 2^gap rows, whose units alternate
 
     static constexpr int units = 256;
     static constexpr int width = 16;
+    static constexpr int lanes = in_lines<T>.lanes;
     static constexpr int least_span = 1024;  // which keeps the scratch memory under 1%
+
+    static constexpr RowTiling tiling{.units = units, .ragged = true, .shifts = shifts_vectors<T, Extra...>};
+    using Team = RowTeam<T, lanes, tiling, Identity, Join, Summarise, Finish>;
+    static constexpr int turn_length = units * width * tiling.held;
 
     static constexpr Let<"part", usize> part{};
     static constexpr Let<"row", usize> row{};
-    static constexpr Let<"at", Coordinates> at{};    // of the row
-    static constexpr Let<"length", usize> length{};  // of the part
-    static constexpr Let<"first", usize> first{};    // this unit's first column of a tile
-    static constexpr Let<"values", Line<Widened<T>, width>> values{};
-    static constexpr Var<"statistic", Identity> statistic{};
+    static constexpr auto at = Team::at;
+    static constexpr auto statistic = Team::statistic;
+    static constexpr auto columns = Input{}.shape(last_axis<Input>);
+    static constexpr auto rows = rows_of(Input{});
 
-    static constexpr auto members = lit<units> >> Gap{};
-    static constexpr auto member = unit_pos >> Gap{};
+    static constexpr auto store_part(auto gap) {
+        return block(
+            statistic = team_reduce<units>(statistic, Join{}, gap, lit<log2_of<units>> - gap),
+            if_(unit_pos >> gap == 0_c && row < rows, Parts{}[part * rows + row] = Storing::pack(statistic)));
+    }
+    static constexpr auto row_of(auto x, auto count) { return run_of(x, row_start(x, at), count, step_of(x)); }
 
-    // A team takes a part. One past the last row takes an empty part, since it must reach the barriers of `join_team`.
-    static constexpr auto over_parts(Input input, Span span, Gap gap, auto... statements) {
-        Let<"group", usize> group;  // of rows
-        auto columns = input.shape(last_axis<Input>);
-        return over_cubes(group, turns_of(rows_of(input), gap), part, div_ceil(columns, span),
-            row = (group << gap) + (unit_pos & ((1_c << gap) - 1_c)),
-            at = coordinates<rank - 1>(row, shape_of(input)),
-            length = select(row < rows_of(input), min(span, columns - part * span), 0_c),
-            statements...);
-    }
-    static constexpr auto part_of(auto x, Span span) {
-        return run_of(x, row_start(x, at) + part * span * step_of(x), length, step_of(x));
-    }
-    static constexpr auto each_tile(Input input, Span span, auto statement) {
-        return for_(first, range(member, length, members * lit<width>),
-            values = cast<Widened<T>>(load_spread<width>(part_of(input, span), first, members)),
-            statement);
-    }
-    static constexpr auto join_team(Gap gap) {
-        return statistic = team_reduce<units>(statistic, Join{}, gap, lit<log2_of<units>> - gap);
-    }
-
-    static constexpr auto summarise() {
-        using Parts = Out<"parts", Statistic>;
-        return kernel(cube<units>, resident<4>, [](Input input, Parts parts, Span span, Gap gap, Extra... extra) {
-            auto is_valid = [](auto lane) { return first + lane * members < length; };
-            return over_parts(input, span, gap,
+    // With scalar accesses, for any strides.
+    static constexpr auto summarise_scalars() {
+        return kernel(cube<units>, resident<4>, [](Input input, Parts, Span span, Gap gap, Extra... extra) {
+            Let<"group", usize> group;  // of rows
+            Let<"end", usize> end;
+            Let<"first", usize> first;
+            Let<"values", Line<Widened<T>, width>> values;
+            auto members = lit<units> >> gap;
+            auto is_valid = [=](auto lane) { return first + lane * members < end; };
+            return over_cubes(group, turns_of(rows, gap), part, div_ceil(columns, span),
+                row = (group << gap) + (unit_pos & ((1_c << gap) - 1_c)),
+                at = coordinates<rank - 1>(row, shape_of(input)),
+                // A team past the last row takes an empty part, since it must reach the barriers of `store_part`.
+                end = select(row < rows, part * span + min(span, columns - part * span), 0_c),
                 var(statistic = Identity{}),
-                each_tile(input, span,
+                for_(first, range(part * span + (unit_pos >> gap), end, members * lit<width>),
+                    values = cast<Widened<T>>(load_spread<width>(row_of(input, end), first, members)),
                     statistic = Join{}(statistic, summary<1, Summarise>(values, make_line<width>(is_valid), extra...))),
-                join_team(gap),
-                if_(member == 0_c && length != 0_c, parts[part * rows_of(input) + row] = Storing::pack(statistic)));
+                store_part(gap));
         });
     }
 
-    static constexpr auto finish() {
-        using Parts = In<"parts", Statistic>;
-        return kernel(cube<units>, [](Input input, Output output, Parts parts, Span span, Gap gap, Extra... extra) {
-            Let<"other", usize> other;  // part of this row
-            auto rows = rows_of(input);
-            auto columns = input.shape(last_axis<Input>);
+    // Each tile of a row has `members` units. Across, the units run through the rows first, with no gaps.
+    static constexpr auto finish_scalars() {
+        return kernel(cube<units, 1>, [](Input input, Output output, Joined joined, Scalar<"members", usize> members,
+                                          Scalar<"across", bool> across, Extra... extra) {
+            Let<"i", usize> i;
+            Let<"tile", usize> tile;
+            Let<"first", usize> first;
+            Let<"values", Line<Widened<T>, width>> values;
+            auto tiles = div_ceil(columns, members * lit<width>);
             auto at_tile = fn<"at_tile">([=](auto vector) {
-                return load_spread<width>(run_of(as_lines<1>(vector), part * span, length, 1_c), first, members);
+                return load_spread<width>(run_of(as_lines<1>(vector), 0_c, columns, 1_c), first, members);
             });
-            return over_parts(input, span, gap,
+            auto inner = select(across, rows, members);
+            return over(i, rows * members, tile, tiles,
+                row = select(across, i % inner, i / inner),
+                // The last tiles are likeliest to be still in the L2 cache.
+                first = (tiles - 1_c - tile) * members * lit<width> + select(across, i / inner, i % inner),
+                at = coordinates<rank - 1>(row, shape_of(input)),
+                var(statistic = Storing::unpack(joined[row])),
+                values = cast<Widened<T>>(load_spread<width>(row_of(input, columns), first, members)),
+                store_spread(row_of(output, columns), first, members,
+                    cast<T>(Finish{}(values, statistic, columns, at_tile, extra...))));
+        });
+    }
+
+    // With vectorised accesses, for rows that can be peeled. The edges go with the first part.
+    static constexpr auto begin_part(Input input) {
+        return tuple(Team::bits, at) = tuple(cast<u32>(lit<log2_of<units>>), coordinates<rank - 1>(row, shape_of(input)));
+    }
+    static constexpr auto each_slot(Input input, auto statement) {
+        return block(
+            Team::count = cast<u32>(min(saturating_sub(Team::length, Team::begin), lit<turn_length / lanes>)),
+            var(Team::held),
+            unroll(Team::slot, range(lit<tiling.held>), Team::load_slot(input)),
+            unroll(Team::slot, range(lit<tiling.held>), statement));
+    }
+
+    static constexpr auto summarise_lines() {
+        return kernel(cube<units>, resident<4>, [](Input input, Parts, Span span, Gap, Extra... extra) {
+            auto reach = span / lit<lanes>;
+            auto turns = range(part * reach, min((part + 1_c) * reach, Team::length), lit<turn_length / lanes>);
+            return when(can_peel<lanes>(input, input), over_cubes(row, rows, part, div_ceil(columns, span),
+                begin_part(input),
+                Team::find_pieces(input, lit<true>),
                 var(statistic = Identity{}),
-                for_(other, range(member, cube_count_y, members),
-                    statistic = Join{}(statistic, Storing::unpack(parts[other * rows + min(row, rows - 1_c)]))),
-                join_team(gap),
-                each_tile(input, span,
-                    store_spread(part_of(output, span), first, members,
-                        cast<T>(Finish{}(values, statistic, columns, at_tile, extra...)))));
+                for_(Team::begin, turns, each_slot(input, Team::summarise_slot(extra...))),
+                if_(part == 0_c, block(Team::load_edges(input), Team::summarise_edges(input, extra...))),
+                store_part(cast<u32>(0_c))));
+        });
+    }
+
+    static constexpr auto finish_lines() {
+        return kernel(cube<units>, [](Input input, Output output, Joined joined, Scalar<"members", usize>,
+                                       Scalar<"across", bool>, Extra... extra) {
+            auto parts = div_ceil(columns, lit<turn_length>);
+            return when(can_peel<lanes>(input, output), over_cubes(row, rows, part, parts,
+                begin_part(input),
+                Team::find_pieces(input, lit<true>),
+                var(statistic = Storing::unpack(joined[row])),
+                Team::begin = (parts - 1_c - part) * lit<turn_length / lanes>,
+                each_slot(input, Team::store_slot(output, extra...)),
+                if_(part == 0_c, block(Team::load_edges(input), Team::store_edges(input, output, extra...)))));
+        });
+    }
+
+    static constexpr auto join_parts() {
+        return kernel(cube<units>, [](Parts parts, Scalar<"rows", usize> count) {
+            Let<"group", usize> group;  // of rows
+            auto each = parts.len() / max(count, 1_c);
+            auto bits = team_bits<units>(each / 2_c);
+            auto member = unit_pos & ((1_c << bits) - 1_c);
+            return over_cubes(group, div_ceil(count, lit<units> >> bits),
+                row = team_number<units>(group, bits),
+                var(statistic = Identity{}),
+                for_(part, range(member, select(row < count, each, 0_c), 1_c << bits),
+                    statistic = Join{}(statistic, Storing::unpack(parts[part * count + row]))),
+                statistic = team_reduce<units>(statistic, Join{}, cast<u32>(0_c), bits),
+                if_(member == 0_c && row < count, parts[row] = Storing::pack(statistic)));
         });
     }
 
@@ -121,23 +179,21 @@ struct SplitRows {
         Let<"gap", u32> gap;
         Let<"span", usize> span;
         Let<"parts", Statistic[]> parts;
-        auto columns = input.shape(last_axis<Input>);
-        auto rows = rows_of(input);
         auto across = lie_side_by_side(input);
-        // Each cube of the second launch reads all the parts of its rows, so rows that share a cube get fewer parts.
-        auto cubes_per_sm = select(gap < 3_c, 16_c, 4_c);
-        auto wanted_parts = div_ceil(cubes_per_sm * device_cores, turns_of(rows, gap));
-        auto step = max(lit<units * width> >> gap, lit<least_span>);
-        auto both = block(
+        auto wanted_parts = div_ceil(16_c * device_cores, turns_of(rows, gap));
+        auto step = select(across, max(lit<units * width> >> gap, lit<least_span>), lit<turn_length>);
+        auto members = select(across, div_ceil(2048_c, rows), lit<units>);
+        auto all = block(
             gap = select(across, team_bits<32>(rows), 0_c),
             span = div_ceil(columns, wanted_parts * step) * step,
             parts = scratch<Statistic>(rows * div_ceil(columns, span)),
-            launch(strided(summarise()), input, parts, span, gap, extra...),
-            launch(strided(finish()), input, output, parts, span, gap, extra...));
-        auto suits = select(across,
-            columns >= 8192_c && rows < 32_c * device_cores,
-            columns >= lit<1 << 18> && rows * 2_c <= device_cores);
-        return when(suits && rows != 0_c, when_in<in_scalars>(lit<units * width>, both, input, output));
+            launch(strided(summarise_lines(), summarise_scalars()), input, parts, span, gap, extra...),
+            if_(span < columns, launch(join_parts(), parts, rows)),
+            launch(strided(finish_lines(), finish_scalars()), input, output, parts, members, across, extra...));
+        auto suits = select(across, columns >= select(rows < 8192_c, cast<usize>(8192_c), 1024_c),
+            columns >= lit<1 << 18>);
+        return when(suits && rows != 0_c && input.len() <= 0x7FFF'FFFF_c,
+            when_in<in_scalars>(lit<2048 * width>, all, input, output));
     }
 };
 

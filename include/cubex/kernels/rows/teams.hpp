@@ -4,6 +4,7 @@
 #pragma once
 #include <cubex/kernels/addressing.hpp>
 #include <cubex/kernels/common/teams.hpp>
+#include <cubex/kernels/common/unaligned.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -19,6 +20,7 @@ struct RowTiling {
     int largest_team = units * cubes;
     bool whole = false;   // whether a team is always that large
     bool ragged = false;  // whether rows may be unaligned, and so begin and end within a piece
+    bool shifts = false;  // whether it then loads vectors in whole lines, which it shifts
     bool across = false;  // whether neighbouring units take neighbouring rows, for rows that lie side by side
 };
 
@@ -28,6 +30,20 @@ template <int lanes, class Summarise>
 inline constexpr auto summary = fn<"summary">([](auto x, auto valid, auto... extra) {
     return Summarise{}(select(valid | lit<(lanes > 1)>, x, 0_c), valid, extra...);
 });
+
+template <class... Extra> inline constexpr bool has_vectors = (requires { Extra{}.rank(); } || ...);
+// Scalar loads of a narrow vector cost more than shifts do.
+template <class T, class... Extra> inline constexpr bool shifts_vectors = sizeof(T) < 4 && has_vectors<Extra...>;
+
+// To peel the edges off ragged rows, those of both tensors must be misaligned alike.
+template <int lanes> constexpr auto can_peel(auto input, auto output) {
+    auto last = last_axis<decltype(input)>;
+    auto out_of_step = sum_over<rank_of<decltype(input)> - 1>([=](auto axis) {
+        return (input.stride(axis) - output.stride(axis)) % lit<lanes>;
+    });
+    return input.stride(last) == 1_c && output.stride(last) == 1_c && out_of_step == 0_c &&
+           input.shape(last) >= lit<2 * lanes>;
+}
 
 // It counts in pieces of `lanes` elements, each of which is one load or store.
 template <class T, int lanes, RowTiling tiling, class Identity, class Join, class Summarise, class Finish>
@@ -72,11 +88,27 @@ struct RowTeam {
         }
     }
 
-    // The elements of a vector that match those in `slot`. For a ragged row they are unaligned, so they are loaded as
-    // scalars, with one bounds check for each piece.
+    // The elements of a vector that match those in `slot`. For a ragged row each piece lies across two of its lines.
     static constexpr auto at_slot = fn<"at_slot">([](auto vector) {
-        if constexpr (tiling.ragged) {
-            using All = Line<scalar_t<decltype(vector)>, width>;
+        using V = scalar_t<decltype(vector)>;
+        auto lines_from = [=](auto from) {
+            return load_spread<pieces>(run_of(as_lines<lanes>(vector), from, count, 1_c), first(), 1_c << bits);
+        };
+        if constexpr (!tiling.ragged) {
+            return lines_from(begin);
+        } else if constexpr (tiling.shifts && Numeric<V> && sizeof(V) == sizeof(T)) {
+            using Loads = Unaligned<V, lanes, pieces>;
+            Let<"low", typename Loads::Packed> low;
+            Let<"high", typename Loads::Packed> high;
+            return bit_cast<Line<V, width>>(block(
+                low = bit_cast<typename Loads::Packed>(lines_from(begin)),
+                if_(head == 0_c, low,
+                    block(
+                        high = bit_cast<typename Loads::Packed>(lines_from(begin + 1_c)),
+                        Loads::all_shifted(low, high, head)))));
+        } else {
+            // As scalars, with one bounds check for each piece.
+            using All = Line<V, width>;
             Let<"piece", u32> piece;
             Let<"from", usize> from;
             Let<"lane", u32> lane;
@@ -89,13 +121,17 @@ struct RowTeam {
                     from = head + (begin + first()) * lit<lanes> + piece * (lit<lanes> << bits),
                     if_(from + lit<lanes> <= vector.len(), load_piece)),
                 loaded);
-        } else {
-            return load_spread<pieces>(run_of(as_lines<lanes>(vector), begin, count, 1_c), first(), 1_c << bits);
         }
     });
 
     // The edges of a ragged row are peeled off: each of the first members takes one element before the first whole
-    // piece, and one after the last.
+    // piece, and one after the last. With `shifts` it may be a piece short, so that `at_slot` reads only whole lines.
+    static constexpr auto find_pieces(auto input, auto exists) {
+        auto skipped = select(lit<tiling.ragged>, (0_c - row_start(input, at)) % lit<lanes>, 0_c);
+        auto peeled = select(lit<tiling.shifts> && skipped != 0_c, lit<lanes>, skipped);
+        return tuple(head, length) = tuple(skipped, select(exists, (columns_of(input) - peeled) / lit<lanes>, 0_c));
+    }
+    static constexpr auto has_edges(auto input) { return length * lit<lanes> != columns_of(input); }
     static constexpr auto edge_columns() { return line(member, head + length * lit<lanes> + member); }
     static constexpr auto valid_edges(auto input) {
         return line(member < head, edge_columns()[1_c] < columns_of(input)) & (length != 0_c);
@@ -115,11 +151,12 @@ struct RowTeam {
             return block();
         }
     }
-    static constexpr auto statistic_with_edges(auto input, auto... extra) {
+    static constexpr auto summarise_edges(auto input, auto... extra) {
         if constexpr (tiling.ragged) {
-            return Join{}(statistic, Summarise{}(edges, valid_edges(input), extra...));
+            auto add = statistic = Join{}(statistic, Summarise{}(edges, valid_edges(input), extra...));
+            return if_(has_edges(input), add);
         } else {
-            return statistic;
+            return block();
         }
     }
     static constexpr auto store_edges(auto input, auto output, auto... extra) {
@@ -127,13 +164,25 @@ struct RowTeam {
             Let<"results", Line<T, 2>> results;
             Let<"side", u32> side;
             auto at_edges = fn<"at_edges">([=](auto vector) { return edges_of(vector, input, 0_c); });
-            return block(
+            return if_(has_edges(input), block(
                 results = cast<T>(Finish{}(edges, statistic, columns_of(input), at_edges, extra...)),
                 unroll(side, range(2_c),
-                    output.storage()[edge_offset(input, row_start(output, at), side)] = line(results[side])));
+                    output.storage()[edge_offset(input, row_start(output, at), side)] = line(results[side]))));
         } else {
             return block();
         }
+    }
+
+    static constexpr auto load_slot(auto input) {
+        return held.unchecked(slot) = bit_cast<Held>(load_spread<pieces>(run(input), first(), 1_c << bits));
+    }
+    static constexpr auto summarise_slot(auto... extra) {
+        auto is_valid = [](auto lane) { return first() + (lane / lit<lanes> << bits) < count; };
+        return statistic = Join{}(statistic, summary<lanes, Summarise>(values(), make_line<width>(is_valid), extra...));
+    }
+    static constexpr auto store_slot(auto output, auto... extra) {
+        return store_spread(run(output), first(), 1_c << bits,
+            cast<T>(Finish{}(values(), statistic, columns_of(output), at_slot, extra...)));
     }
 
     // The body of the kernel, for teams of 2^team_size units.
@@ -141,7 +190,6 @@ struct RowTeam {
         constexpr int passing = tiling.held - tiling.kept;
         Let<"cube", usize> cube;
         Let<"row", usize> row;
-        Let<"exists", bool> exists;
         auto columns = columns_of(input);
         auto cubes = div_ceil(rows_of(input), lit<units> >> team_size) * lit<tiling.cubes>;
         auto kept = lit<tiling.kept>;
@@ -159,33 +207,26 @@ struct RowTeam {
         };
         // Slots past the end of every row are skipped, by a branch that is uniform.
         auto is_used = (slot >= kept || slot >= least) && (slot < 2_c || begin + reach(slot) < columns / lit<lanes>);
-        auto is_valid = [](auto lane) { return first() + (lane / lit<lanes> << bits) < count; };
-
-        auto load = held.unchecked(slot) = bit_cast<Held>(load_spread<pieces>(run(input), first(), 1_c << bits));
-        auto summarise = statistic =
-            Join{}(statistic, summary<lanes, Summarise>(values(), make_line<width>(is_valid), extra...));
-        auto store = store_spread(run(output), first(), 1_c << bits,
-            cast<T>(Finish{}(values(), statistic, columns, at_slot, extra...)));
+        auto load = load_slot(input);
 
         return over_cubes(cube, select(columns == 0_c, 0_c, cubes),
             bits = team_size,
             row = (cube / lit<tiling.cubes> << (lit<log2_of<units>> - bits)) + team,
             at = coordinates<rank_of<decltype(input)> - 1>(row, shape_of(input)),
             // A team past the last row takes an empty one, since it must reach the barriers of `team_reduce`.
-            exists = row < rows_of(input),
-            head = select(lit<tiling.ragged>, (0_c - row_start(input, at)) % lit<lanes>, 0_c),
-            length = select(exists, (columns - head) / lit<lanes>, 0_c),
+            find_pieces(input, row < rows_of(input)),
             load_edges(input),
             var(held, statistic = Identity{}),
             each_turn(range(turns),
                 if_(least == 0_c, unroll(slot, range(kept), load)),
                 unroll(slot, range(kept, slots), load),
-                unroll(slot, range(slots), if_(is_used, summarise))),
-            statistic = team_reduce<tiling.units>(statistic_with_edges(input, extra...), Join{}, gap, bits),
+                unroll(slot, range(slots), if_(is_used, summarise_slot(extra...)))),
+            summarise_edges(input, extra...),
+            statistic = team_reduce<tiling.units>(statistic, Join{}, gap, bits),
             // The last turn is still in registers.
             each_turn(reversed(range(turns)),
                 if_(turn + 1_c != turns, unroll(slot, range(kept, slots), load)),
-                unroll(slot, range(slots), if_(is_used, store))),
+                unroll(slot, range(slots), if_(is_used, store_slot(output, extra...)))),
             store_edges(input, output, extra...));
     }
 };
