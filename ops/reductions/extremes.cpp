@@ -1,4 +1,5 @@
-// The least and the greatest elements, and their places. A kernel serves both, and chooses by a scalar.
+// The least and the greatest elements, and their places. A kernel serves both, and integers of either
+// sign: its scalar `flip` has the bits to invert so that the wanted element is the greatest.
 #include <boost/hana/define_struct.hpp>
 #include <cubex/kernels/reduce.hpp>
 
@@ -8,17 +9,18 @@ using namespace cubex_ops;
 
 namespace {
 
+template <class T> using Flip = Scalar<"flip", Bits<Widened<T>>>;
+
 // An integer that is greatest for the element that is wanted. A NaN always is, and the two zeros are equal.
-constexpr auto merit_of = fn<"merit_of">([](auto x, auto least) {
+constexpr auto merit_of = fn<"merit_of">([](auto x, auto flip) {
     using T = element_t<decltype(x)>;
-    auto flip = select(least, limits<Bits<T>>::max, 0_c);
     if constexpr (Float<T>) {
         auto sign = ~(limits<Bits<T>>::max >> 1_c);
         auto size = bit_cast<Bits<T>>(x) & ~sign;
         auto is_negative = (bit_cast<Bits<T>>(x) ^ flip) >= sign;
         return select(is_nan(x), limits<Bits<T>>::max, select(is_negative, sign - size, sign + size));
     } else {
-        return ordered_bits(x) ^ flip;
+        return x ^ flip;
     }
 });
 
@@ -26,22 +28,22 @@ template <class Merit> struct Candidate {
     BOOST_HANA_DEFINE_STRUCT(Candidate, (u64, index), (Merit, merit));
 };
 
-// The greatest elements, or with `least` the least. A NaN wins.
+// A NaN wins.
 template <class T> constexpr auto extreme() {
     // It reverses the order, and is its own inverse.
-    constexpr auto flipped = fn<"flipped">([](auto x, auto least) {
+    constexpr auto flipped = fn<"flipped">([](auto x, auto flip) {
         if constexpr (Float<T>) {
-            return x * select(least, cast<Widened<T>>(-1_c), 1_c);
+            return x * select(flip != 0_c, cast<Widened<T>>(-1_c), 1_c);
         } else {
-            return x ^ select(least, ~cast<T>(0_c), 0_c);
+            return x ^ flip;
         }
     });
-    constexpr auto before = fn<"before">([=](auto x, auto /*index*/, auto least) { return flipped(x, least); });
-    constexpr auto after = fn<"after">([=](auto x, auto /*count*/, auto least) { return cast<T>(flipped(x, least)); });
+    constexpr auto before = fn<"before">([=](auto x, auto /*index*/, auto flip) { return flipped(x, flip); });
+    constexpr auto after = fn<"after">([=](auto x, auto /*count*/, auto flip) { return cast<T>(flipped(x, flip)); });
     if constexpr (Float<T>) {
-        return reduce<T, rank, Scalar<"least", bool>>(limits<Widened<T>>::neg_infinity, maximum, before, after);
+        return reduce<T, rank, Flip<T>>(limits<Widened<T>>::neg_infinity, maximum, before, after);
     } else {
-        return reduce<T, rank, Scalar<"least", bool>>(limits<T>::min, maximum, before, after);
+        return reduce<T, rank, Flip<T>>(limits<T>::min, maximum, before, after);
     }
 }
 
@@ -54,10 +56,10 @@ template <class T> constexpr auto arg_extreme() {
         return select((a[merit] > b[merit]) | ((a[merit] == b[merit]) & (a[index] < b[index])), a, b);
     });
     // The identity ties only if every element has no merit, and then the first is right.
-    return reduce<T, rank, Scalar<"least", bool>>(
+    return reduce<T, rank, Flip<T>>(
         make<C>(0_c, 0_c),
         join,
-        fn<"candidate">([](auto x, auto index, auto least) { return make<C>(cast<u64>(index), merit_of(x, least)); }),
+        fn<"candidate">([](auto x, auto index, auto flip) { return make<C>(cast<u64>(index), merit_of(x, flip)); }),
         fn<"index_of">([](auto best) { return cast<i64>(best[member<&C::index>]); }));
 }
 
@@ -69,6 +71,6 @@ int main(int argc, char** argv) {
                       launcher_for(
                           "extreme",
                           []<class T> { return extreme<T>(); },
-                          built(ordered)),
-                      launcher_for("arg_extreme", []<class T> { return arg_extreme<T>(); }, built(ordered)));
+                          summable),
+                      launcher_for("arg_extreme", []<class T> { return arg_extreme<T>(); }, summable));
 }

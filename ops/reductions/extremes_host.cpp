@@ -26,14 +26,17 @@ void find(const Request& request, Wanted wanted, const Input& input, std::option
     request.require_type(to, {wanted.place ? ElementType::i64 : from.type});
     const Reduction reduction(request, from, axis, to, wanted.place);
     if (from.size() == 0 && to.size() != 0) request.refuse(from.describe(), " has no elements to choose from");
-    request.with_type(built(ordered), from.type, [&]<class T> {
+    request.with_type(summable, without_sign(from.type), [&]<class T> {
+        using Flip = std::conditional_t<sizeof(T) == 8, u64, u32>;
+        const Flip sign = has_sign(from.type) ? Flip{1} << (8 * sizeof(Flip) - 1) : 0;
+        const Flip flip = wanted.least ? ~sign : sign;
         if (wanted.place) {
             reduction.run<T, i64>([&](auto all, auto places) {
-                cubex_ops_extremes::arg_extreme(request.stream, all, places, wanted.least);
+                cubex_ops_extremes::arg_extreme(request.stream, all, places, flip);
             });
         } else {
             reduction.run<T, T>(
-                [&](auto all, auto found) { cubex_ops_extremes::extreme(request.stream, all, found, wanted.least); });
+                [&](auto all, auto found) { cubex_ops_extremes::extreme(request.stream, all, found, flip); });
         }
     });
 }
