@@ -107,7 +107,8 @@ constexpr auto unary = fn<"unary">([](auto given, auto which) {
 template <class... Ts> constexpr auto mapped(auto f) {
     const auto in = [=]<Moving... ways> { return map_lines<rank, ways...>(types<Ts...>, types<Which>, f); };
     const auto any = in.template operator()<Moving::anything>();
-    if constexpr (sizeof...(Ts) == 2 && ((Float<Ts> && sizeof(Ts) <= 4) && ...)) {
+    // With one input of f32, scalar accesses are quick enough.
+    if constexpr (((Float<Ts> && sizeof(Ts) <= 2 * sizeof...(Ts)) && ...)) {
         return variants(only_for<target::gpu>(in.template operator()<Moving::lines, Moving::flat, Moving::scalars>()),
                         any);
     } else {

@@ -41,7 +41,8 @@ void move(const Request& request, const Operand& from, const Operand& to) {
     const auto fastest = std::ranges::min_element(axes, {}, [](const Axis& axis) { return axis.strides[1] - 1; });
     if (fastest + 1 != axes.end() && axes.back().strides[1] != 0 &&
         (std::min(fastest->extent, axes.back().extent) >= least_tiled_extent ||
-         (axes.size() <= 3 && from.is_aligned(16) && to.is_aligned(16) && suits_narrow(request, *fastest, axes.back(), element_bytes(to.type))))) {
+         (axes.size() <= 3 && from.is_aligned(16) && to.is_aligned(16) &&
+          suits_narrow(request, *fastest, axes.back(), element_bytes(to.type))))) {
         std::rotate(fastest, fastest + 1, axes.end() - 1);
         return transpose_tiles(request, layout);
     }

@@ -31,9 +31,8 @@ void find(const Request& request, Wanted wanted, const Input& input, std::option
         const Flip sign = has_sign(from.type) ? Flip{1} << (8 * sizeof(Flip) - 1) : 0;
         const Flip flip = wanted.least ? ~sign : sign;
         if (wanted.place) {
-            reduction.run<T, i64>([&](auto all, auto places) {
-                cubex_ops_extremes::arg_extreme(request.stream, all, places, flip);
-            });
+            reduction.run<T, i64>(
+                [&](auto all, auto places) { cubex_ops_extremes::arg_extreme(request.stream, all, places, flip); });
         } else {
             reduction.run<T, T>(
                 [&](auto all, auto found) { cubex_ops_extremes::extreme(request.stream, all, found, flip); });

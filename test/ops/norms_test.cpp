@@ -161,8 +161,8 @@ TEST_CASE("rows too few to fill a GPU, in place") {
 
 // Staged through shared memory, with a last cube that is short; peeled, from every misalignment; and split.
 TEST_CASE("packed rows of odd lengths, in place") {
-    const std::vector<Shape> odd{
-        {2, 1}, {2731, 3}, {301, 17}, {70, 127}, {33, 255}, {9, 257}, {9, 1031}, {8, 8201}, {3, (1 << 18) + 5}};
+    const std::vector<Shape>
+        odd{{2, 1}, {2731, 3}, {301, 17}, {70, 127}, {33, 255}, {9, 257}, {9, 1031}, {8, 8201}, {3, (1 << 18) + 5}};
     for (const Shape& shape : odd) {
         for (const Elem elem : {Elem::bf16, Elem::f32}) {
             CAPTURE(shape, name_of(elem));

@@ -151,13 +151,24 @@ TEST_CASE("a sum takes each axis along which the output has one element") {
 // Each takes another plan: runs that are aligned or not, lanes of results that one unit or a team takes, rows that are
 // folded or staged, and one part or several.
 TEST_CASE("reductions of images, of groups of channels, and of short and narrow rows") {
-    const std::pair<Shape, Shape> cases[] = {
-        {{5, 6, 64}, {1, 6, 1}},       {{7, 5, 49}, {1, 5, 1}},         {{40, 2, 1001}, {1, 2, 1}},
-        {{3, 49, 264}, {3, 1, 264}},   {{2, 300, 24}, {2, 1, 24}},      {{2, 70, 259}, {2, 1, 259}},
-        {{2, 9, 4, 10}, {2, 1, 4, 1}}, {{2, 700, 32, 4}, {2, 1, 32, 1}}, {{3, 2, 5, 16}, {1, 2, 1, 16}},
-        {{20'003, 3}, {1, 3}},         {{16'389, 17}, {1, 17}},         {{3, 1029}, {1, 1029}},
-        {{2731, 3}, {2731, 1}},        {{601, 17}, {601, 1}},           {{259, 127}, {259, 1}},
-        {{257, 255}, {257, 1}},        {{300, 8}, {300, 1}},            {{2, 3}, {1, 1}}};
+    const std::pair<Shape, Shape> cases[] = {{{5, 6, 64}, {1, 6, 1}},
+                                             {{7, 5, 49}, {1, 5, 1}},
+                                             {{40, 2, 1001}, {1, 2, 1}},
+                                             {{3, 49, 264}, {3, 1, 264}},
+                                             {{2, 300, 24}, {2, 1, 24}},
+                                             {{2, 70, 259}, {2, 1, 259}},
+                                             {{2, 9, 4, 10}, {2, 1, 4, 1}},
+                                             {{2, 700, 32, 4}, {2, 1, 32, 1}},
+                                             {{3, 2, 5, 16}, {1, 2, 1, 16}},
+                                             {{20'003, 3}, {1, 3}},
+                                             {{16'389, 17}, {1, 17}},
+                                             {{3, 1029}, {1, 1029}},
+                                             {{2731, 3}, {2731, 1}},
+                                             {{601, 17}, {601, 1}},
+                                             {{259, 127}, {259, 1}},
+                                             {{257, 255}, {257, 1}},
+                                             {{300, 8}, {300, 1}},
+                                             {{2, 3}, {1, 1}}};
     std::size_t turn = 0;
     for (const auto& [shape, kept] : cases) {
         const Layout other = layouts[1 + turn++ % 3];

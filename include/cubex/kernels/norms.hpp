@@ -33,13 +33,17 @@ template <class A> struct OnlineSoftmax {
     static constexpr auto finish_log = fn<"log_softmax">([](auto x, auto row, auto...) {
         return x - row[peak] - log(row[sum]);
     });
+    // A branch around a wide line would cost the kernels that hold several their last registers.
     static constexpr auto finish_either = fn<"either">([](auto x, auto row, auto, auto, auto logarithm) {
-        auto factor = select(logarithm, cast<A>(1_c), lit<std::numbers::log2e>);
-        Let<"shift", A> shift;
-        auto exponent = (x - row[peak]) * factor - shift;
-        return block(
-            shift = if_(logarithm, log(row[sum]), cast<A>(0_c)),
-            select(logarithm, exponent, fast::exp2(exponent) * fast::recip(row[sum])));
+        if constexpr (lanes_of<decltype(x)> <= 8) {
+            return if_(logarithm, finish_log(x, row), finish(x, row));
+        } else {
+            Let<"shift", A> shift;
+            auto exponent = (x - row[peak]) * select(logarithm, cast<A>(1_c), lit<std::numbers::log2e>) - shift;
+            return block(
+                shift = if_(logarithm, log(row[sum]), cast<A>(0_c)),
+                select(logarithm, exponent, fast::exp2(exponent) * fast::recip(row[sum])));
+        }
     });
 };
 

@@ -28,7 +28,10 @@ constexpr auto sort_axes(auto input, auto output) {
     Var<"spacing", Axes> spacing;
     Var<"runs", Axes> runs;
     auto push = [](auto onto, auto x) { return onto = line(cast<u32>(x), onto[0_c], onto[1_c], onto[2_c]); };
-    auto keep = block(push(kept, input.shape(axis)), push(gaps, input.stride(axis)), push(spacing, output.stride(axis)));
+    auto keep = block(
+        push(kept, input.shape(axis)),
+        push(gaps, input.stride(axis)),
+        push(spacing, output.stride(axis)));
     auto take = block(
         count *= input.shape(axis),
         runs = line(cast<u32>(input.shape(axis)), runs[0_c], cast<u32>(input.stride(axis)), runs[2_c]));
@@ -92,7 +95,10 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
         auto to_fill_cube = unit_bits - team_bits<P::units>(slots);
         auto bits_across = select(to_fill_cube == 0_c, shared_across, max(shared_across, to_fill_cube, 3_c));
         auto bits_along = max(team_bits<P::units>(length / 24_c), team_bits<8>(div_ceil(length, lit<P::pieces + 1>)));
-        auto parts_to_fill = 12_c * device_cores / max(turns_of(slots, unit_bits - bits), 1_c);
+        // With few cores, parts are still short enough for a CPU's caches.
+        auto groups = max(turns_of(slots, unit_bits - bits), 1_c);
+        auto parts_to_fit = length / fold >> bits >> select(across, cast<u32>(6_c), 4_c);
+        auto parts_to_fill = max(12_c * device_cores / groups, min(1024_c / groups, parts_to_fit));
         auto wanted_parts = max(min(parts_to_fill, length >> bits >> 3_c, most_parts), 1_c);
 
         auto body = block(
@@ -114,7 +120,8 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
             partials = scratch<typename P::A>(select(parts * fold > 1_c, output.len() * parts * fold, 0_c)),
             launch(first_stages<P>(), input, output, partials, count, parts, cast<u32>(span), bits, plan, kept, gaps,
                 spacing, runs, extra...),
-            if_(parts * fold > 1_c, launch(join_parts<P, Extra...>(), partials, output, count, parts * fold, extra...)));
+            if_(parts * fold > 1_c,
+                launch(join_parts<P, Extra...>(), partials, output, count, parts * fold, extra...)));
         return expects_over<P::rank>(fits_in(output, input), body);
     });
 }

@@ -112,7 +112,8 @@ template <class T, int rank> constexpr auto transpose_by_stretches() {
                 if_(column < end, Cube::at(column * narrow + row) = held[batch][k])),
             sync_cube,  // likewise
             Cube::store(output.storage()));
-        auto body = over_cubes(stretch, div_ceil(broad, max(span, 1_c)), matrix, product_over<rank - 2>(shape_of(input)),
+        auto body = over_cubes(stretch, div_ceil(broad, max(span, 1_c)),
+            matrix, product_over<rank - 2>(shape_of(input)),
             var(Cube::tile),
             at = coordinates<rank - 2>(matrix, shape_of(input)),
             count = min(span, broad - stretch * span),
@@ -141,8 +142,8 @@ template <class T, int rank, class F = detail::blocks::Same> constexpr auto tran
         by_tier<in_scalars, in_general>([]<Tier tier> { return transpose_by_tiles<T, rank, tier, F>(); }));
 }
 
-/// A variant to list before `transpose`, for aligned, contiguous matrices with one short side, such as an image's channels. It
-/// is for GPUs alone.
+/// A variant to list before `transpose`, for aligned, contiguous matrices with one short side, such as an image's
+/// channels. It is for GPUs alone.
 template <class T, int rank> constexpr auto transpose_narrow() {
     using namespace detail::blocks;
     static_assert(rank >= 2, "cubex: transpose_narrow takes tensors of at least 2 axes");

@@ -29,6 +29,16 @@ TEST_CASE("a reduction through a struct, along either axis and both") {
                   "the sides are 2 and 3");
 }
 
+TEST_CASE("a reduction through a struct, of short rows and of narrow columns") {
+    constexpr std::size_t rows = 20'001;
+    const auto x = upload(tabulate<i32>(3 * rows, [](std::size_t i) { return (i % 3 + 1) * (i / 3); }));
+    auto y = filled<i32>(rows);
+    blocks::spread(stream(), tensor(x, {rows, 3}), tensor(y, {rows, 1}));
+    CHECK_ELEMENTS(y, tabulate<i32>(rows, [](std::size_t i) { return 2 * i; }));
+    blocks::spread(stream(), tensor(x, {rows, 3}), tensor(y, {1, 3}));
+    CHECK_ELEMENTS(y.view(0, 3).download(), {20'000, 40'000, 60'000});
+}
+
 TEST_CASE("a reduction whose fns take an index, a count and a buffer") {
     constexpr std::size_t count = 8192;
     const auto x = filled(count, f16(1000.0F));
@@ -67,7 +77,7 @@ TEST_CASE("scans keep the order of a join that does not commute") {
 }
 
 TEST_CASE("a map of rows by a statistic, with a vector") {
-    for (const std::size_t columns : {4U, 513U, 1024U}) {
+    for (const std::size_t columns : {4U, 7U, 513U, 1024U}) {
         CAPTURE(columns);
         // The sizes of a row add up to a power of two, so every quotient is exact.
         const auto value = [=](std::size_t i) { return i % columns < 4 ? -2.0F : 0.0F; };

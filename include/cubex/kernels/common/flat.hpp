@@ -45,20 +45,24 @@ template <int lanes, class Output> struct FlatMap {
         Var<"offset", usize> offset;
         Var<"loaded", All> loaded;
         auto own = first + piece * lit<units>;
-        auto to_next_row = stride<1>(x) - (extent<0>() - 1_c) * stride<0>(x);
-        auto to_next_matrix = to_next_row + stride<2>(x) - extent<1>() * stride<1>(x);
+        // A packed input may be the output, so past the end its offsets must run on out of bounds.
+        auto step = select(is_packed(x), 1_c, stride<0>(x));
+        auto pitch = select(is_packed(x), extent<0>(), stride<1>(x));
+        auto matrix_pitch = select(is_packed(x), extent<0>() * extent<1>(), stride<2>(x));
+        auto to_next_row = pitch - (extent<0>() - 1_c) * step;
+        auto to_next_matrix = to_next_row + matrix_pitch - extent<1>() * pitch;
         auto vectorised = unroll(piece, range(lit<pieces>),
             part = as_lines<lanes>(x.storage())[own],
             unroll(lane, range(lit<lanes>), loaded[piece * lit<lanes> + lane] = part[lane]));
         auto gathered = unroll(piece, range(lit<pieces>),
             rows = own * lit<lanes> / extent<0>(),
             var(column = own * lit<lanes> - rows * extent<0>(), row = rows % extent<1>()),
-            var(offset = column * stride<0>(x) + row * stride<1>(x) + rows / extent<1>() * stride<2>(x)),
+            var(offset = column * step + row * pitch + rows / extent<1>() * matrix_pitch),
             unroll(lane, range(lit<lanes>),
                 loaded[piece * lit<lanes> + lane] = as_scalars(x.storage())[offset],
                 ends_row = column + 1_c == extent<0>(),
                 ends_matrix = ends_row & (row + 1_c == extent<1>()),
-                offset += select(ends_matrix, to_next_matrix, select(ends_row, to_next_row, stride<0>(x))),
+                offset += select(ends_matrix, to_next_matrix, select(ends_row, to_next_row, step)),
                 column = select(ends_row, 0_c, column + 1_c),
                 row = select(ends_matrix, 0_c, row + cast<usize>(ends_row))));
         auto is_whole = first + lit<(pieces - 1) * units> < total / lit<lanes>;

@@ -28,7 +28,7 @@ template <class T> struct Staging {
     }
     static constexpr auto store(auto memory) {
         return block(
-            unroll(piece, range(lit<pieces>), whole_lines(memory)[own] = in_tile()),
+            unroll(piece, range(lit<pieces>), if_(own < count, whole_lines(memory)[own] = in_tile())),
             if_(is_edge, memory[start + edge] = at(edge)));
     }
 

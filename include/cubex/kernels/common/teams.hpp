@@ -28,7 +28,7 @@ template <int units> constexpr auto team_number(auto cube, auto bits) {
 inline constexpr auto unit_pos_cluster = cast<u32>(cube_pos_cluster * cube_dim + unit_pos);
 
 // A butterfly reduction by shuffles, among the units of a plane whose positions differ only in bits `low` up to `high`.
-// Here and below, loops do not count, since NVIDIA's compilers would unroll them to seven copies of the join.
+// This loop and that of `team_reduce` have no plain counter, with which NVIDIA's compilers unroll them sevenfold.
 inline constexpr auto butterfly = fn<"butterfly">([](auto total, auto join, auto low, auto high) {
     Var<"mask", u32> mask;
     return block(

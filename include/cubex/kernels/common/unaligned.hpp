@@ -14,7 +14,9 @@ template <class T, int lanes, int pieces> struct Unaligned {
     static constexpr auto words_of(auto packed, auto piece) {
         return make_line<words>([=](auto word) { return packed[piece * lit<words> + word]; });
     }
-    static constexpr auto piece_of(auto packed, auto piece) { return bit_cast<Line<T, lanes>>(words_of(packed, piece)); }
+    static constexpr auto piece_of(auto packed, auto piece) {
+        return bit_cast<Line<T, lanes>>(words_of(packed, piece));
+    }
 
     // The line that begins `skipped` elements into `low`, and runs on into `high`.
     static constexpr auto shifted = fn<"funnel_shift">([](auto low, auto high, auto skipped) {

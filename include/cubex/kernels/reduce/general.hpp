@@ -27,15 +27,15 @@ template <class P> constexpr auto reduce_anything() {
         auto parts = P::parts * P::fold;
         auto axes = sum_over<rank>([=](auto axis) { return cast<usize>(reduced(axis) > 1_c); });
         auto step = sum_over<rank>([=](auto axis) { return select(reduced(axis) > 1_c, input.stride(axis), 0_c); });
-        auto add = [=](auto index, auto offset) {
-            return total = P::join(total, P::before(input.storage()[start + offset], index));
+        auto added = [=](auto index, auto offset) {
+            return P::join(total, P::before(input.storage()[start + offset], index));
         };
         auto next = i + (piece << P::bits);
         auto add_regular = for_(i, range(part * span + member, end, lit<pieces> << P::bits),
-            unroll(piece, range(lit<pieces>), if_(next < end, add(next, next * step))));
+            unroll(piece, range(lit<pieces>), total = select(next < end, added(next, next * step), total)));
         auto add_scattered = for_(i, range(part * span + member, end, 1_c << P::bits),
             within = coordinates<rank>(i, reduced),
-            add(i, offset_at<rank>(within, strides_of(input))));
+            total = added(i, offset_at<rank>(within, strides_of(input))));
         return over_cubes(group, turns_of(output.len(), lit<log2_of<P::units>> - P::bits), part, parts,
             tuple(team, member) = P::role(),
             result = (group << (lit<log2_of<P::units>> - P::bits)) + team,

@@ -121,7 +121,8 @@ struct SplitRows {
 
     // With vectorised accesses, for rows that can be peeled. The edges go with the first part.
     static constexpr auto begin_part(Input input) {
-        return tuple(Team::bits, at) = tuple(cast<u32>(lit<log2_of<units>>), coordinates<rank - 1>(row, shape_of(input)));
+        auto whole_cube = cast<u32>(lit<log2_of<units>>);
+        return tuple(Team::bits, at) = tuple(whole_cube, coordinates<rank - 1>(row, shape_of(input)));
     }
     static constexpr auto each_slot(Input input, auto statement) {
         return block(
@@ -182,7 +183,7 @@ struct SplitRows {
         auto across = lie_side_by_side(input);
         auto wanted_parts = div_ceil(16_c * device_cores, turns_of(rows, gap));
         auto step = select(across, max(lit<units * width> >> gap, lit<least_span>), lit<turn_length>);
-        auto members = select(across, div_ceil(2048_c, rows), lit<units>);
+        auto members = select(across, div_ceil(2048_c, max(rows, 1_c)), lit<units>);
         auto all = block(
             gap = select(across, team_bits<32>(rows), 0_c),
             span = div_ceil(columns, wanted_parts * step) * step,
@@ -192,8 +193,8 @@ struct SplitRows {
             launch(strided(finish_lines(), finish_scalars()), input, output, parts, members, across, extra...));
         auto suits = select(across, columns >= select(rows < 8192_c, cast<usize>(8192_c), 1024_c),
             columns >= lit<1 << 18>);
-        return when(suits && rows != 0_c && input.len() <= 0x7FFF'FFFF_c,
-            when_in<in_scalars>(lit<2048 * width>, all, input, output));
+        auto reach = max(members, lit<units> >> team_bits<32>(rows)) * lit<width>;
+        return when(suits && rows != 0_c, when_in<in_scalars>(reach, all, input, output));
     }
 };
 

@@ -88,7 +88,7 @@ struct RowTeam {
         }
     }
 
-    // The elements of a vector that match those in `slot`. For a ragged row each piece lies across two of its lines.
+    // The elements of a vector that match those in `slot`. For a ragged row they are not aligned.
     static constexpr auto at_slot = fn<"at_slot">([](auto vector) {
         using V = scalar_t<decltype(vector)>;
         auto lines_from = [=](auto from) {
@@ -164,10 +164,11 @@ struct RowTeam {
             Let<"results", Line<T, 2>> results;
             Let<"side", u32> side;
             auto at_edges = fn<"at_edges">([=](auto vector) { return edges_of(vector, input, 0_c); });
-            return if_(has_edges(input), block(
+            auto store = block(
                 results = cast<T>(Finish{}(edges, statistic, columns_of(input), at_edges, extra...)),
                 unroll(side, range(2_c),
-                    output.storage()[edge_offset(input, row_start(output, at), side)] = line(results[side]))));
+                    output.storage()[edge_offset(input, row_start(output, at), side)] = line(results[side])));
+            return if_(has_edges(input), store);
         } else {
             return block();
         }
