@@ -68,9 +68,11 @@ template <class A> struct Scales {
     });
 
     static constexpr auto of = fn<"scale_of">([](auto x, auto epsilon) {
-        auto size = min(max(lane_max(abs(x)), max(fast::sqrt(epsilon), least)), most);
+        Let<"size", A> size;
         auto power = bit_cast<A>(bit_cast<Bits<A>>(size) & bit_cast<Bits<A>>(limits<A>::infinity));
-        return select((size >= 0x1p-40_c) & (size <= 0x1p40_c), 1_c, inverse(power));
+        return block(
+            size = min(max(lane_max(abs(x)), max(fast::sqrt(epsilon), least)), most),
+            select((size >= 0x1p-40_c) & (size <= 0x1p40_c), 1_c, inverse(power)));
     });
 
     // `join(a, b)`, once `rescale(statistic, scale, factor)` has brought both to one scale.
@@ -100,11 +102,14 @@ template <class A> struct LayerNorm {
     });
     // The parallel update of Chan, Golub and LeVeque (1979).
     static constexpr auto merge = fn<"merge">([](auto a, auto b) {
-        auto both = a[count] + b[count];
-        auto share = select(a[count] == 0_c, 1_c, b[count] * fast::recip(both));
-        auto apart = b[mean] - a[mean];
-        auto shift = apart * share;
-        return tuple(a[scale], both, a[mean] + shift, a[squares] + b[squares] + shift * (apart * a[count]));
+        Let<"both", A> both;
+        Let<"apart", A> apart;
+        Let<"shift", A> shift;
+        return block(
+            both = a[count] + b[count],
+            apart = b[mean] - a[mean],
+            shift = apart * select(a[count] == 0_c, 1_c, b[count] * fast::recip(both)),
+            tuple(a[scale], both, a[mean] + shift, a[squares] + b[squares] + shift * (apart * a[count])));
     });
     static constexpr auto join = fn<"join_layernorm">([](auto a, auto b) {
         return Scales<A>::joined(a, b, rescale, merge);

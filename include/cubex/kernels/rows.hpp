@@ -64,13 +64,13 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
 
     // On long rows, the variant for ragged ones is as quick on aligned ones too, unless it has vectors to load.
     template <RowTiling clustered, RowTiling large> static constexpr auto for_long_rows() {
-        if constexpr (!has_vectors<Extra...>) {
-            return only_for<target::cuda>(ragged<clustered>());
-        } else {
-            // Vulkan cannot cap the registers, so there one cube must fill an SM.
+        if constexpr (has_vectors<Extra...>) {
+            // One cube fills an SM, since Vulkan cannot cap the registers so that two fit.
             constexpr RowTiling alone = sizeof(T) < 4 ? RowTiling{.held = 4, .units = 1024, .shortest = 4097} : large;
-            return strided(only_for<target::cuda>(make<in_lines<T>, clustered>(), make<in_lines<T>, large>()),
-                only_for<target::vulkan>(make<in_lines<T>, alone>()));
+            return strided(only_for<target::cuda>(make<in_lines<T>, clustered>()),
+                for_gpus(make<in_lines<T>, alone>()));
+        } else {
+            return only_for<target::cuda>(ragged<clustered>());
         }
     }
 

@@ -38,6 +38,10 @@ template <int lanes, class Output> struct FlatMap {
         Let<"lane", u32> lane;
         Let<"part", Line<scalar_t<All>, lanes>> part;
         Let<"rows", usize> rows;  // before the piece
+        Let<"packed", bool> packed;
+        Let<"step", usize> step;
+        Let<"pitch", usize> pitch;
+        Let<"matrix_pitch", usize> matrix_pitch;
         Let<"ends_row", bool> ends_row;
         Let<"ends_matrix", bool> ends_matrix;
         Var<"column", usize> column;
@@ -45,10 +49,6 @@ template <int lanes, class Output> struct FlatMap {
         Var<"offset", usize> offset;
         Var<"loaded", All> loaded;
         auto own = first + piece * lit<units>;
-        // A packed input may be the output, so past the end its offsets must run on out of bounds.
-        auto step = select(is_packed(x), 1_c, stride<0>(x));
-        auto pitch = select(is_packed(x), extent<0>(), stride<1>(x));
-        auto matrix_pitch = select(is_packed(x), extent<0>() * extent<1>(), stride<2>(x));
         auto to_next_row = pitch - (extent<0>() - 1_c) * step;
         auto to_next_matrix = to_next_row + matrix_pitch - extent<1>() * pitch;
         auto vectorised = unroll(piece, range(lit<pieces>),
@@ -66,7 +66,15 @@ template <int lanes, class Output> struct FlatMap {
                 column = select(ends_row, 0_c, column + 1_c),
                 row = select(ends_matrix, 0_c, row + cast<usize>(ends_row))));
         auto is_whole = first + lit<(pieces - 1) * units> < total / lit<lanes>;
-        return block(var(loaded = empty<All>()), if_(is_packed(x) && is_whole, vectorised, gathered), loaded);
+        return block(
+            packed = is_packed(x),
+            // A packed input may be the output, so past the end its offsets must run on out of bounds.
+            step = select(packed, 1_c, stride<0>(x)),
+            pitch = select(packed, extent<0>(), stride<1>(x)),
+            matrix_pitch = select(packed, extent<0>() * extent<1>(), stride<2>(x)),
+            var(loaded = empty<All>()),
+            if_(packed && is_whole, vectorised, gathered),
+            loaded);
     });
 
     // `values()` gives this unit's results from `load`s of the inputs.

@@ -41,6 +41,9 @@ inline constexpr auto butterfly = fn<"butterfly">([](auto total, auto join, auto
 template <int units>
 inline constexpr auto team_reduce = fn<"team_reduce">([](auto x, auto join, auto gap, auto bits) {
     Let<"reach", decltype(gap + bits)> reach;  // shuffles cover the bits of a position below this one
+    // The 2^sharers members of a plane that read back the partials take different ones, and then shuffle again.
+    Let<"sharers", decltype(reach)> sharers;
+    Let<"holder", decltype(unit_pos_cluster + reach)> holder;
     Var<"turn", decltype(reach)> turn;
     Var<"total", decltype(x)> total;
     VarOf<"partials", shared<element_t<decltype(x)>, units>> partials;
@@ -48,16 +51,16 @@ inline constexpr auto team_reduce = fn<"team_reduce">([](auto x, auto join, auto
     auto unit = unit_pos_cluster;
     auto leader = unit & ~(((1_c << bits) - 1_c) << gap);
     auto is_first_in_plane = (unit & ((1_c << reach) - 1_c)) >> gap == 0_c;
-    auto slot_of = [=](auto holder) { return (holder >> reach << gap) + (holder & ((1_c << gap) - 1_c)); };
-    // The 2^sharers members of a plane that read back the partials take different ones, and then shuffle again.
-    auto sharers = min(reach - gap, gap + bits - reach);
+    auto slot_of = [=](auto own) { return (own >> reach << gap) + (own & ((1_c << gap) - 1_c)); };
     auto last_turn = (1_c << (gap + bits - reach - sharers)) - 1_c;
     auto partial = fn<"partial">([=](auto nth) {
-        auto holder = leader + (((nth << sharers) + (unit >> gap & ((1_c << sharers) - 1_c))) << reach);
-        return shared_of(partials, holder / lit<units> % cluster_dim).unchecked(slot_of(holder % lit<units>));
+        return block(
+            holder = leader + (((nth << sharers) + (unit >> gap & ((1_c << sharers) - 1_c))) << reach),
+            shared_of(partials, holder / lit<units> % cluster_dim).unchecked(slot_of(holder % lit<units>)));
     });
     auto between_planes = block(
         var(partials),
+        sharers = min(reach - gap, gap + bits - reach),
         if_(is_first_in_plane, partials.unchecked(slot_of(unit % lit<units>)) = total),
         sync_cluster,  // every partial is written, and so every cube has started, before any is read
         total = partial(0_c),

@@ -208,7 +208,21 @@ struct RowTeam {
         };
         // Slots past the end of every row are skipped, by a branch that is uniform.
         auto is_used = (slot >= kept || slot >= least) && (slot < 2_c || begin + reach(slot) < columns / lit<lanes>);
-        auto load = load_slot(input);
+        auto load_kept = [=] {
+            if constexpr (tiling.kept != 0) {
+                return if_(least == 0_c, unroll(slot, range(kept), load_slot(input)));
+            } else {
+                return block();
+            }
+        };
+        // The last turn is still in registers.
+        auto load_again = [=] {
+            if constexpr (!tiling.once) {
+                return if_(turn + 1_c != turns, unroll(slot, range(kept, slots), load_slot(input)));
+            } else {
+                return block();
+            }
+        };
 
         return over_cubes(cube, select(columns == 0_c, 0_c, cubes),
             bits = team_size,
@@ -219,14 +233,13 @@ struct RowTeam {
             load_edges(input),
             var(held, statistic = Identity{}),
             each_turn(range(turns),
-                if_(least == 0_c, unroll(slot, range(kept), load)),
-                unroll(slot, range(kept, slots), load),
+                load_kept(),
+                unroll(slot, range(kept, slots), load_slot(input)),
                 unroll(slot, range(slots), if_(is_used, summarise_slot(extra...)))),
             summarise_edges(input, extra...),
             statistic = team_reduce<tiling.units>(statistic, Join{}, gap, bits),
-            // The last turn is still in registers.
             each_turn(reversed(range(turns)),
-                if_(turn + 1_c != turns, unroll(slot, range(kept, slots), load)),
+                load_again(),
                 unroll(slot, range(slots), if_(is_used, store_slot(output, extra...)))),
             store_edges(input, output, extra...));
     }
