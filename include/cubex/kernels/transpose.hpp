@@ -26,7 +26,7 @@ template <class T, int rank, Tier tier, class F> constexpr auto transpose_by_til
     constexpr int wide = is_small || sizeof(Result) == 4 ? 32 : 64;
     constexpr int each = std::min(tall * wide / units, 16);
     constexpr int batches = tall * wide / units / each;
-    return kernel(cube<units>, [](Input input, Output output) {
+    return kernel(cube<units>, [=](Input input, Output output) {
         Let<"i", usize> i;
         Let<"j", usize> j;
         Let<"matrix", usize> matrix;
