@@ -21,7 +21,7 @@ template <class A> struct OnlineSoftmax {
         return tuple(top, a[sum] * quick_exp(a[peak] - top) + b[sum] * quick_exp(b[peak] - top));
     });
 
-    static constexpr auto summarise = fn<"summarise_softmax">([](auto x, auto valid) {
+    static constexpr auto summarise = fn<"summarise_softmax">([](auto x, auto valid, auto...) {
         Let<"top", A> top;
         auto masked = select(valid, x, limits<A>::neg_infinity);
         return block(top = max(lane_max(masked), limits<A>::min), tuple(top, lane_sum(quick_exp(masked - top))));
@@ -32,6 +32,18 @@ template <class A> struct OnlineSoftmax {
     });
     static constexpr auto finish_log = fn<"log_softmax">([](auto x, auto row, auto...) {
         return x - row[peak] - log(row[sum]);
+    });
+    // A branch around a wide line would cost the kernels that hold several their last registers.
+    static constexpr auto finish_either = fn<"either">([](auto x, auto row, auto, auto, auto logarithm) {
+        if constexpr (lanes_of<decltype(x)> <= 8) {
+            return if_(logarithm, finish_log(x, row), finish(x, row));
+        } else {
+            Let<"shift", A> shift;
+            auto exponent = (x - row[peak]) * select(logarithm, cast<A>(1_c), lit<std::numbers::log2e>) - shift;
+            return block(
+                shift = if_(logarithm, log(row[sum]), cast<A>(0_c)),
+                select(logarithm, exponent, fast::exp2(exponent) * fast::recip(row[sum])));
+        }
     });
 };
 
@@ -56,9 +68,11 @@ template <class A> struct Scales {
     });
 
     static constexpr auto of = fn<"scale_of">([](auto x, auto epsilon) {
-        auto size = min(max(lane_max(abs(x)), max(fast::sqrt(epsilon), least)), most);
+        Let<"size", A> size;
         auto power = bit_cast<A>(bit_cast<Bits<A>>(size) & bit_cast<Bits<A>>(limits<A>::infinity));
-        return select((size >= 0x1p-40_c) & (size <= 0x1p40_c), 1_c, inverse(power));
+        return block(
+            size = min(max(lane_max(abs(x)), max(fast::sqrt(epsilon), least)), most),
+            select((size >= 0x1p-40_c) & (size <= 0x1p40_c), 1_c, inverse(power)));
     });
 
     // `join(a, b)`, once `rescale(statistic, scale, factor)` has brought both to one scale.
@@ -88,11 +102,14 @@ template <class A> struct LayerNorm {
     });
     // The parallel update of Chan, Golub and LeVeque (1979).
     static constexpr auto merge = fn<"merge">([](auto a, auto b) {
-        auto both = a[count] + b[count];
-        auto share = select(a[count] == 0_c, 1_c, b[count] * fast::recip(both));
-        auto apart = b[mean] - a[mean];
-        auto shift = apart * share;
-        return tuple(a[scale], both, a[mean] + shift, a[squares] + b[squares] + shift * (apart * a[count]));
+        Let<"both", A> both;
+        Let<"apart", A> apart;
+        Let<"shift", A> shift;
+        return block(
+            both = a[count] + b[count],
+            apart = b[mean] - a[mean],
+            shift = apart * select(a[count] == 0_c, 1_c, b[count] * fast::recip(both)),
+            tuple(a[scale], both, a[mean] + shift, a[squares] + b[squares] + shift * (apart * a[count])));
     });
     static constexpr auto join = fn<"join_layernorm">([](auto a, auto b) {
         return Scales<A>::joined(a, b, rescale, merge);
@@ -104,7 +121,7 @@ template <class A> struct LayerNorm {
             Let<"factor", A> factor;
             Let<"pivot", A> pivot;
             Let<"apart", decltype(x)> apart;
-            auto elements = lane_sum(cast<A>(valid));
+            auto elements = cast<A>(lane_sum(cast<u32>(valid)));
             auto shift = lane_sum(apart) * fast::recip(max(elements, 1_c));
             return block(
                 factor = Scales<A>::of(x, epsilon),
@@ -166,6 +183,12 @@ template <class T, int rank> constexpr auto softmax() {
 template <class T, int rank> constexpr auto log_softmax() {
     using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
     return map_rows<T, rank>(Fns::identity, Fns::join, Fns::summarise, Fns::finish_log);
+}
+
+/// Both in one, which takes `logarithm`.
+template <class T, int rank> constexpr auto softmax_or_log() {
+    using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
+    return map_rows<T, rank, Scalar<"logarithm", bool>>(Fns::identity, Fns::join, Fns::summarise, Fns::finish_either);
 }
 
 /// Takes an optional `weight` and `bias`, and `epsilon`. A large mean costs the variance no digits, and the mean of
