@@ -248,6 +248,17 @@ TEST_CASE("on Vulkan a barrier orders buffers only where it stands between two a
           })) == std::vector{true});
 }
 
+TEST_CASE("on Vulkan a constant leaves an index only if their sum cannot wrap") {
+    const auto has_offset = [](const gen::Inst& inst) {
+        return inst.op == Op::address && gen::Step::of(inst).offset == 28;
+    };
+    CHECK(lower(kernel([](Scalar<"first", u32> first, Out<"y", u32> y) { return y.slice(first, y.len())[7_c] = 0_c; }),
+                vulkan)
+              .count_if(has_offset) == 1);
+    CHECK(lower(kernel([](Scalar<"first", u32> first, Out<"y", u32> y) { return y[first + 7_c] = 0_c; }), vulkan)
+              .count_if(has_offset) == 0);
+}
+
 TEST_CASE("an index that follows a loop is widened only if it cannot wrap") {
     const auto is_wide = [](const gen::Inst& inst) {
         return inst.op == Op::address && inst.args[1]->type == Elem::u64;

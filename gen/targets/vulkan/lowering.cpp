@@ -89,6 +89,7 @@ void Profile::with_native_operations(Run& run, Lowered& lowered) const {
 void Profile::finish(Run& run, const Kernel& kernel, Lowered& lowered) const {
     CUBEX_PASS(part_comparisons);
     CUBEX_PASS(hide_conversions);
+    CUBEX_PASS(fold_offsets);
     CUBEX_PASS(narrow_barriers, kernel);
     CUBEX_PASS(fuse_products);
     CUBEX_PASS(move_tables, lowered.constants);

@@ -1,5 +1,6 @@
 gen_sources += files(
   'exact_fma.cpp',
+  'fold_offsets.cpp',
   'hide_conversions.cpp',
   'lowering.cpp',
   'matrices.cpp',

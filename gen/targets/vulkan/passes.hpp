@@ -29,6 +29,9 @@ Function part_comparisons(const Function& function);
 // Needs scalars. Passes through an opaque zero each conversion that a driver could wrongly merge with the next.
 Function hide_conversions(const Function& function);
 
+// Needs lowered accesses. Moves into a buffer's address the constant term of each index that never wraps.
+Function fold_offsets(const Function& function);
+
 // Needs lowered atomics, and no clusters. Marks orders_only_shared each barrier that does not stand between two
 // accesses to buffers that may change.
 Function narrow_barriers(const Function& function, const Kernel& kernel);
