@@ -127,11 +127,6 @@ private_headers = ['ir/digest.hpp', 'ir/encoding.hpp', 'ir/float_bits.hpp', 'ir/
                    'ir/text.hpp', 'ir/tuning.hpp']
 install_subdir('include/cubex', install_dir: get_option('includedir'), exclude_files: private_headers + ['kernels/.clang-format'])
 
-subdir('backends')
-meson.override_dependency('cubex', cubex_dep)
-pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kernels that cubex-gen compiled',
-                   libraries: runtime_link_args)
-
 subdir('gen')
 # A statement of a kernel that is built and dropped would silently do nothing, as would an atomic that is only named.
 kernel_args = ['-ftemplate-backtrace-limit=2', '-Werror=unused-result', '-Werror=unused-value', '-Werror=unused-variable',
@@ -146,6 +141,11 @@ cubex_evaluate_dep = declare_dependency(link_with: cubex_core_lib, include_direc
 meson.override_dependency('cubex-evaluate', cubex_evaluate_dep)
 pkgconfig.generate(cubex_core_lib, name: 'cubex-evaluate', description: 'Calls the functions of cubex on the host',
                    extra_cflags: kernel_args, libraries: boost_dep)
+
+subdir('backends')
+meson.override_dependency('cubex', cubex_dep)
+pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kernels that cubex-gen compiled',
+                   libraries: runtime_link_args)
 
 subdir('ops')
 subdir('gen/cmake')

@@ -31,6 +31,7 @@ runtime_sources = files(
   'common/streams/event.cpp',
   'common/streams/formats.cpp',
   'common/streams/graph.cpp',
+  'common/streams/hazards.cpp',
   'common/streams/kernel_log.cpp',
   'common/streams/stream.cpp',
   'common/streams/stream_set.cpp',
@@ -45,6 +46,7 @@ runtime_sources = files(
 # Each back end's folder adds to the sources and to these.
 runtime_args = exact_floats + zstd_args
 driver_headers = []
+runtime_kernels = []
 foreach name : backend_names
   subdir(name)
 endforeach
@@ -54,6 +56,7 @@ backends_include = include_directories('.')
 
 runtime_libraries = [dependency('dl'), threads_dep, zstd_dep]
 cubex_lib = static_library('cubex', runtime_sources, cpp_args: runtime_args, pic: true, install: true, override_options: in_units,
+                           objects: runtime_kernels,
                            include_directories: [cubex_include, backends_include], dependencies: runtime_libraries + driver_headers)
 # An open device points into the kernel sets that it has run, so a library that holds one must stay loaded.
 runtime_link_args = ['-Wl,-z,nodelete']

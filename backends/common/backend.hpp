@@ -55,6 +55,13 @@ public:
     u64 constants = 0;         // where it has put the image's constants
 };
 
+// Addresses that a command may read, or read and write.
+struct Touch {
+    u64 first;
+    u64 end;
+    bool writes;
+};
+
 // One grid within the device's limits.
 struct Dispatch {
     const Program& program;
@@ -62,7 +69,8 @@ struct Dispatch {
     Triple count;
     Triple dim;
     std::span<const std::byte> block;
-    u32 shared_bytes = 0;  // of each cube
+    u32 shared_bytes = 0;                 // of each cube
+    std::span<const Touch> touches = {};  // given only to the queue of a graph
 };
 
 // Work happens in the order of the calls, and sees the writes of all earlier work. No region is empty.
@@ -77,6 +85,8 @@ public:
     virtual void copy(Region source, Region destination) = 0;
     // Sets whole, aligned words.
     virtual void fill(Region destination, u32 word) = 0;
+    // The next command may run beside the one before it, and beside all that that one may run beside.
+    virtual void overlap_next() {}
 };
 
 // Gives a graph's commands, as often as it is called.

@@ -9,9 +9,14 @@ namespace cubex::detail::vulkan {
 class VulkanContext final : public Context {
 public:
     explicit VulkanContext(const Gpu& gpu)
-        : device(gpu), mapped(device), description(gpu), local_(device), pipelines_(device, mapped) {}
+        : device(gpu),
+          mapped(device),
+          description(gpu),
+          local_(device),
+          pipelines_(device, mapped),
+          copier_(gpu, pipelines_) {}
 
-    std::shared_ptr<Queue> make_queue() override { return std::make_shared<Batcher>(device, mapped); }
+    std::shared_ptr<Queue> make_queue() override { return std::make_shared<Batcher>(device, mapped, copier_); }
     std::unique_ptr<Allocation> allocate(u64 bytes, Placement placement) override {
         return placement == Placement::device ? local_.allocate(bytes, Heap::Use::device)
                                               : mapped.allocate(bytes, Heap::Use::pinned);
@@ -32,6 +37,7 @@ public:
 private:
     Heap local_;
     Pipelines pipelines_;
+    Copier copier_;
 };
 
 }  // namespace cubex::detail::vulkan

@@ -62,7 +62,7 @@ void allocate(benchmark::State& state, const cubex::Device& device) {
                 {{[&] { peer->allocate(bytes); }, [&] { peer->wait(); }}});
 }
 
-// The peer of the next two is CUDA, for Vulkan too.
+// The peer of the next four is CUDA, for Vulkan too.
 bool is_on_first_cuda_gpu(const cubex::Device& device) {
     const cubex::Device first = cubex::Device::all().front();
     return first.backend() == cubex::Backend::cuda && first.name() == device.name() && device.id().ends_with(":0");
@@ -96,6 +96,45 @@ void replay(benchmark::State& state, const cubex::Device& device) {
     const bench::Contender theirs{[&] { peer->replay(); }, [&] { peer->wait(); }};
     if (counter.counts(state, ours) && their_counter.counts(state, theirs))
         bench::race(state, 1e-3 * launches, "k/s", ours, {theirs});
+}
+
+// Each launch has a buffer of its own. The peer is the same graph on CUDA, where they still run in turn.
+void replay_apart(benchmark::State& state, const cubex::Device& device) {
+    constexpr std::size_t each = 32;
+    const auto contender = [&](const cubex::Device& on) {
+        const auto y = std::make_shared<cubex::Buffer<u32>>(on.upload(std::vector<u32>(launches * each)));
+        const cubex::Graph graph = on.record([&](const cubex::Stream& stream) {
+            for (std::size_t first = 0; first < y->size(); first += each)
+                runtime::nudge(stream, y->view(first, each), 1);
+        });
+        for (u32 replays = 1; replays <= 3; ++replays) {
+            on.stream().replay(graph);
+            if (y->download() != std::vector(y->size(), replays)) state.SkipWithError("some launches were lost");
+        }
+        return bench::on(on, [=] { on.stream().replay(graph); });
+    };
+    const bench::Contender ours = contender(device);
+    const bench::Contender theirs = contender(cubex::Device::open("cuda"));
+    if (!state.skipped()) bench::race(state, 1e-3 * launches, "k/s", ours, {theirs});
+}
+
+// Within the device, from `skew` bytes into a buffer. Bytes count once read and once written.
+template <std::size_t mebibytes, std::size_t skew = 0> void copy(benchmark::State& state, const cubex::Device& device) {
+    constexpr std::size_t count = (mebibytes << 20) / sizeof(float);
+    constexpr std::size_t first = skew / sizeof(float);
+    const std::vector<float> numbers = bench::random_floats(first + count, 0, 1);
+    const auto contender = [&](const cubex::Device& on) {
+        const auto x = std::make_shared<cubex::Buffer<float>>(on.upload(numbers));
+        const auto y = std::make_shared<cubex::Buffer<float>>(on.allocate<float>(count));
+        const auto queue = [=] { on.stream().copy(x->view(first, count), *y); };
+        queue();
+        if (!std::ranges::equal(y->download(), std::span(numbers).subspan(first)))
+            state.SkipWithError("the copy is wrong");
+        return bench::on(on, queue);
+    };
+    const bench::Contender ours = contender(device);
+    const bench::Contender theirs = contender(cubex::Device::open("cuda"));
+    if (!state.skipped()) bench::race(state, 2e-9 * (mebibytes << 20), "GB/s", ours, {theirs});
 }
 
 // What a program beside this one prints, or 0 if it fails.
@@ -136,12 +175,21 @@ template <int variants> void first_launch(benchmark::State& state, const cubex::
 
 bool has_driver(const cubex::Device& device) { return device.backend() != cubex::Backend::cpu; }
 
+bool is_beside_cuda(const cubex::Device& device) {
+    return device.backend() == cubex::Backend::vulkan && is_on_first_cuda_gpu(device);
+}
+
 const bench::Registered all[] = {{"runtime/launch/host", has_driver, launch<true>},
                                  {"runtime/launch/whole", has_driver, launch<false>},
                                  {"runtime/allocate", has_driver, allocate},
                                  {"runtime/pinned/up", is_on_first_cuda_gpu, transfer<true>},
                                  {"runtime/pinned/down", is_on_first_cuda_gpu, transfer<false>},
                                  {"runtime/graph", is_on_first_cuda_gpu, replay},
+                                 {"runtime/graph/apart", is_beside_cuda, replay_apart},
+                                 {"runtime/copy/1MiB", is_beside_cuda, copy<1>},
+                                 {"runtime/copy/16MiB", is_beside_cuda, copy<16>},
+                                 {"runtime/copy/128MiB", is_beside_cuda, copy<128>},
+                                 {"runtime/copy/128MiB/unaligned", is_beside_cuda, copy<128, 4>},
                                  {"runtime/first_launch/1", has_driver, first_launch<1>, 5},
                                  {"runtime/first_launch/500", has_driver, first_launch<500>, 5}};
 

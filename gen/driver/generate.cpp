@@ -36,6 +36,7 @@ std::vector<const Toolchain*> platforms_of(const std::vector<Launcher>& launcher
 // `trees` outlives an error, which may point into one.
 void generate(const Options& options, std::initializer_list<Item> items, std::deque<Tree>& trees) {
     KernelSet set{options.name, {}, {}};
+    set.is_built_in = options.is_built_in;
     for (const Item& item : items) {
         if (item.launcher.kernels != nullptr) continue;
         check_host_type(item.host_type);

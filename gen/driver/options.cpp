@@ -82,6 +82,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
             options.refuses_spills = true;
         } else if (*at == "--line-info") {
             options.has_line_info = true;
+        } else if (*at == "--built-in") {
+            options.is_built_in = true;
         } else if (*at == "--print-ir") {
             options.prints_ir = true;
         } else {
@@ -116,6 +118,7 @@ A file is written only if it changes.
   --no-spills      fail if a kernel spills registers, or if its compiler warns that it has lost speed
   --line-info      write a listing of each launcher's kernels, and lead profilers and debuggers to its lines
   --print-ir       print each kernel after every pass
+  --built-in       for cubex's own runtime: give the launchers' tables, and leave Device::best() unaware of the set
   -h, --help       print this
 )");
 }

@@ -18,6 +18,7 @@ struct Options {
     bool has_line_info = false;
     bool prints_ir = false;
     bool refuses_spills = false;
+    bool is_built_in = false;
     bool wants_help = false;
 };
 

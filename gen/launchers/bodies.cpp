@@ -324,10 +324,16 @@ Bodies emit_bodies(const KernelSet& set, const std::string& header_name) {
         described.push_back(tables.describe(launcher));
         functions += definition(set, launcher, described.back());
     }
-    tables.link();
+    const std::string addresses =
+        join(described, ", ", [](const std::string& name) { return "&cubex::detail::" + name; });
+    if (set.is_built_in) {
+        functions += concat("extern const cubex::detail::Launcher* const launchers[] = {", addresses, "};\n\n");
+    } else {
+        tables.link();
+    }
     functions += concat("void warm_up(const cubex::Device& device, std::string_view launcher) {\n",
                         "    cubex::detail::warm_up(device, {",
-                        join(described, ", ", [](const std::string& name) { return "&cubex::detail::" + name; }),
+                        addresses,
                         "}, launcher);\n}\n\n");
 
     contents.code.resize(std::max(contents.code.size(), code_alignment));

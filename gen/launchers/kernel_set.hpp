@@ -65,7 +65,8 @@ struct KernelSet {
     std::vector<NamedType> named_types;
     std::vector<Launcher> launchers;
     std::vector<const Toolchain*>
-        platforms{};  // the real targets that it has code for, and none of its launchers lacks
+        platforms{};           // the real targets that it has code for, and none of its launchers lacks
+    bool is_built_in = false;  // whether it is the runtime's own
 };
 
 }  // namespace cubex::detail::gen

@@ -8,7 +8,7 @@ if cuda_found
   needs += cuda_headers_dep
 endif
 if vulkan_found
-  sources += files('pipeline_cache_test.cpp', 'submissions_test.cpp', 'vulkan_test.cpp')
+  sources += files('barriers_test.cpp', 'copier_test.cpp', 'pipeline_cache_test.cpp', 'submissions_test.cpp', 'vulkan_test.cpp')
   needs += vulkan_headers_dep
 endif
 device_suites += executable('interop', sources, dependencies: needs, override_options: quick_build)

@@ -1,5 +1,6 @@
 // Recording and replay.
 #include <optional>
+#include <random>
 
 #include "runtime/work.hpp"
 
@@ -36,6 +37,36 @@ TEST_CASE_METHOD(OnDevice, "a graph holds copies, fills, writes, scratch memory 
         stream.fill(device.allocate<u32>(3), 99);
         stream.replay(outer);
         CHECK(y.download() == Words{22, 50, 62});
+    }
+}
+
+TEST_CASE_METHOD(OnDevice, "a graph of slow and quick commands on random parts of a buffer keeps its meaning") {
+    constexpr std::size_t length = 64;
+    Words expected = counting(16 * length);
+    Buffer<u32> all = device.upload(expected);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
+    std::vector<std::array<std::size_t, 3>> commands;
+    while (commands.size() < 300) {
+        const std::size_t from = random() % (15 * length);
+        const std::size_t to = random() % (15 * length);
+        if (from + length <= to || to + length <= from) commands.push_back({random() % 8, from, to});
+    }
+    const Graph graph = device.record([&](const Stream& recording) {
+        for (const auto& [kind, from, to] : commands) {
+            if (kind == 0) recording.fill(all.view(to, length), static_cast<u32>(from));
+            if (kind == 1) recording.copy(all.view(from, length), all.view(to, length));
+            if (kind == 2) work::late_copy(recording, all.view(from, length), all.view(to, length), rounds / 100);
+            if (kind > 2) work::accumulate(recording, all.view(from, length), all.view(to, length));
+        }
+    });
+    for (int replay = 0; replay < 4; ++replay) {
+        for (const auto& [kind, from, to] : commands) {
+            for (std::size_t i = 0; i < length; ++i)
+                expected[to + i] =
+                    kind == 0 ? static_cast<u32>(from) : expected[from + i] + (kind > 2 ? expected[to + i] : 0);
+        }
+        stream.replay(graph);
+        CHECK(all.download() == expected);
     }
 }
 

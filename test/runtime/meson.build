@@ -1,5 +1,5 @@
-host_suites += executable('runtime', 'mocked/choice_test.cpp', 'mocked/dispatch_test.cpp', 'mocked/fake.cpp', 'mocked/faults_test.cpp', 'mocked/log_test.cpp',
-                          'mocked/overlap_test.cpp', 'mocked/selection_test.cpp', 'mocked/tuning_test.cpp',
+host_suites += executable('runtime', 'mocked/choice_test.cpp', 'mocked/dispatch_test.cpp', 'mocked/fake.cpp', 'mocked/faults_test.cpp', 'mocked/hazards_test.cpp',
+                          'mocked/log_test.cpp', 'mocked/overlap_test.cpp', 'mocked/selection_test.cpp', 'mocked/tuning_test.cpp',
                           include_directories: backends_include, dependencies: test_dep, override_options: quick_build)
 host_suites += executable('no_driver', 'no_driver_test.cpp', cpp_args: cpu_found ? ['-DWITH_CPU'] : [], dependencies: test_dep,
                           override_options: quick_build)

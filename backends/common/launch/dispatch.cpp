@@ -6,6 +6,7 @@
 
 #include "common/arithmetic.hpp"
 #include "common/launch/launches.hpp"
+#include "common/streams/hazards.hpp"
 #include "common/streams/work.hpp"
 
 namespace cubex::detail {
@@ -79,7 +80,30 @@ Triple narrow(Sizes sizes) {
     return {static_cast<u32>(sizes[0]), static_cast<u32>(sizes[1]), static_cast<u32>(sizes[2])};
 }
 
+Region region_of(const Argument& memory) {
+    return {memory.allocation, memory.offset, memory.size * memory.element_bytes};
+}
+
+// The counts of an indirect launch are among its arguments.
+Touches touches_of(const Variant& variant, std::span<const Argument> arguments, const Grid& grid) {
+    Touches touches;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const bool is_output = variant.parameters[i].kind == Parameter::Kind::out;
+        for (const Argument& memory : memories_of(arguments[i]))
+            is_output ? touches.write(region_of(memory)) : touches.read(region_of(memory));
+    }
+    touches.write(region_of(grid.locals));
+    if (grid.lists != nullptr) touches.read({grid.lists->allocation(), 0, grid.lists->allocation()->bytes});
+    if (!variant.messages.empty()) touches.write_log();
+    return touches;
+}
+
 }  // namespace
+
+void pack_arguments(const Image& image, const Program& program, std::span<const Argument> arguments, const Grid& grid,
+                    std::byte* block) {
+    pack(image, program, {arguments.data(), grid, {}, 0, program.constants, {}}, block);
+}
 
 u64 room_for_locals(const Image& image, const Grid& grid) {
     constexpr u64 enough = 64 << 20;
@@ -110,7 +134,7 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         for (const Argument& argument : memories_of(arguments[i])) {
             if (variant.parameters[i].kind == Parameter::Kind::out) {
-                work.write_to({argument.allocation, argument.offset, argument.size * argument.element_bytes});
+                work.write_to(region_of(argument));
             } else {
                 work.use(argument.allocation);
             }
@@ -121,6 +145,7 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
     if (stream.kind != StreamState::Kind::trial) note_launch(variant, image, grid);
     device.recent.add(variant.name);
     const KernelLog::Ticket log = variant.messages.empty() ? KernelLog::Ticket{} : stream.log->enrol(launcher, variant);
+    const Touches touches = stream.kind == StreamState::Kind::graph ? touches_of(variant, arguments, grid) : Touches();
     work.run("kernel", variant.name, 0, [&](Queue& queue) {
         CubeCount most = device.adapter.properties.max_cube_count;
         most.x -= most.x % variant.cluster;
@@ -136,8 +161,13 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
                     for (std::size_t axis = 0; axis < 3; ++axis)
                         part[axis] = std::min(most[axis], grid.count[axis] - base[axis]);
                     pack(image, program, from, block);
-                    queue.dispatch(
-                        {program, variant.name, narrow(part), dim, {block, image.block_bytes}, grid.shared_bytes});
+                    queue.dispatch({program,
+                                    variant.name,
+                                    narrow(part),
+                                    dim,
+                                    {block, image.block_bytes},
+                                    grid.shared_bytes,
+                                    touches.all});
                 }
             }
         }

@@ -21,6 +21,10 @@ u64 room_for_locals(const Image& image, const Grid& grid);
 // Loads the image, or throws if it cannot have this grid.
 const Program& prepare(OpenDevice& device, const Variant& variant, const Image& image, const Grid& grid);
 
+// For a back end's own kernel, which has no messages and whose grid fits the device.
+void pack_arguments(const Image& image, const Program& program, std::span<const Argument> arguments, const Grid& grid,
+                    std::byte* block);
+
 void dispatch(StreamState& stream, const Launcher& launcher, const Variant& variant, const Image& image,
               const Program& program, std::span<const Argument> arguments, const Grid& grid);
 

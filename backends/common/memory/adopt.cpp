@@ -33,6 +33,7 @@ u64 adopted_bytes(const Adapter& device, u64 address, Elements elements) {
 
 Region publish_adopted(OpenDevice& device, std::unique_ptr<Allocation> memory, u64 bytes, Owner owner) {
     memory->ledger.waits_when_dropped = device.adapter.is_host() && owner.use_count() == 0;
+    memory->ledger.is_adopted = true;
     memory->ledger.owner = std::move(owner);
     return device.pool.enrol(std::move(memory), bytes).publish();
 }

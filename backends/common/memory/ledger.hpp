@@ -22,6 +22,7 @@ struct Ledger {
 
     u64 capacity = 0;  // of a block of the pool, and otherwise 0
     std::shared_ptr<const void> owner;
+    bool is_adopted = false;
     bool waits_when_dropped = false;
 };
 

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "common/process_exit.hpp"
+#include "common/streams/hazards.hpp"
 #include "common/streams/recording_queue.hpp"
 #include "common/streams/work.hpp"
 
@@ -17,8 +18,9 @@ struct Kernel {
     Triple dim;
     std::vector<std::byte> block;
     u32 shared_bytes;
+    std::vector<Touch> touches;
 
-    void issue(Commands& to) const { to.dispatch({*program, name, count, dim, block, shared_bytes}); }
+    void issue(Commands& to) const { to.dispatch({*program, name, count, dim, block, shared_bytes, touches}); }
 };
 
 struct Copy {
@@ -35,7 +37,10 @@ struct Fill {
     void issue(Commands& to) const { to.fill(destination, word); }
 };
 
-using Command = std::variant<Kernel, Copy, Fill>;
+struct Command {
+    std::variant<Kernel, Copy, Fill> work;
+    bool overlaps;  // as Commands::overlap_next says
+};
 
 // Keeps the replays of one graph apart, since they share its scratch memory.
 struct Turn {
@@ -49,8 +54,10 @@ struct GraphState {
     explicit GraphState(const Device& owner) : device(Internals::state(owner).open()), keep(owner) {}
 
     void issue(Commands& to) const {
-        for (const recorded::Command& command : commands)
-            std::visit([&](const auto& each) { each.issue(to); }, command);
+        for (const recorded::Command& command : commands) {
+            if (command.overlaps) to.overlap_next();
+            std::visit([&](const auto& each) { each.issue(to); }, command.work);
+        }
     }
 
     OpenDevice& device;
@@ -81,9 +88,9 @@ private:
         if (graph_ == nullptr) fail(ErrorCode::invalid_argument, {"the stream of a graph is used after its recording"});
         return *graph_;
     }
-    template <class Kind> void add(Kind command) {
+    template <class Kind> void add(Kind command, std::span<const Touch> touches) {
         const std::scoped_lock lock(mutex_);
-        graph().commands.emplace_back(std::move(command));
+        graph().commands.push_back({std::move(command), hazards_.admit(touches)});
     }
 
     Keep* keep() override { return &graph().keep; }
@@ -93,12 +100,24 @@ private:
                              work.count,
                              work.dim,
                              {work.block.begin(), work.block.end()},
-                             work.shared_bytes});
+                             work.shared_bytes,
+                             {work.touches.begin(), work.touches.end()}},
+            work.touches);
     }
-    void copy(Region source, Region destination) override { add(recorded::Copy{source, destination}); }
-    void fill(Region destination, u32 word) override { add(recorded::Fill{destination, word}); }
+    void copy(Region source, Region destination) override {
+        Touches touches;
+        touches.read(source);
+        touches.write(destination);
+        add(recorded::Copy{source, destination}, touches.all);
+    }
+    void fill(Region destination, u32 word) override {
+        Touches touches;
+        touches.write(destination);
+        add(recorded::Fill{destination, word}, touches.all);
+    }
 
     std::mutex mutex_;
+    Hazards hazards_;
     std::atomic<GraphState*> graph_;
 };
 
@@ -107,7 +126,7 @@ std::vector<const char*> last_kernels(const std::vector<recorded::Command>& comm
     std::vector<const char*> names;
     for (auto command = commands.rbegin(); command != commands.rend() && names.size() < RecentKernels::count;
          ++command) {
-        const auto* const kernel = std::get_if<recorded::Kernel>(&*command);
+        const auto* const kernel = std::get_if<recorded::Kernel>(&command->work);
         if (kernel != nullptr && (names.empty() || names.front() != kernel->name))
             names.insert(names.begin(), kernel->name);
     }

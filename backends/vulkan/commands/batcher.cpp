@@ -46,9 +46,10 @@ private:
     Stamps::Stamp stamp_;
 };
 
-Batcher::Batcher(LogicalDevice& device, Heap& mapped)
+Batcher::Batcher(LogicalDevice& device, Heap& mapped, Copier& copier)
     : device_(device),
       mapped_(mapped),
+      copier_(copier),
       port_(device.next_port()),
       timeline_(std::make_shared<Timeline>(device)),
       pool_(device),
@@ -186,6 +187,7 @@ void Batcher::dispatch(const Dispatch& work) {
 }
 
 void Batcher::copy(Region source, Region destination) {
+    if (copier_.suits(source, destination)) return copier_.copy(*this, source, destination);
     const std::scoped_lock lock(mutex_);
     open_for(transfer_seconds(source.bytes)).tape.copy(source, destination);
     // The bus is some fifty times slower than the device's own memory.
@@ -203,7 +205,7 @@ void Batcher::replay(const Allocation& recording, const Issue& commands) {
     std::unique_lock lock(mutex_);
     timeline_->has_ended(submitted_);
     learn();
-    const std::deque<Tape>& parts = static_cast<const Recording&>(recording).parts(commands, durations_);
+    const std::deque<Tape>& parts = static_cast<const Recording&>(recording).parts(commands, durations_, copier_);
     for (const Tape& part : parts) {
         open();
         submit(part.commands);

@@ -5,6 +5,7 @@
 #include "vulkan/commands/durations.hpp"
 #include "vulkan/commands/tape.hpp"
 #include "vulkan/commands/timeline.hpp"
+#include "vulkan/copier.hpp"
 
 namespace cubex::detail::vulkan {
 
@@ -14,7 +15,7 @@ namespace cubex::detail::vulkan {
 // It is full when its Budget is. A launch of a kind whose time is not yet known has a batch to itself, which is timed.
 class Batcher final : public Queue, public std::enable_shared_from_this<Batcher> {
 public:
-    Batcher(LogicalDevice& device, Heap& mapped);
+    Batcher(LogicalDevice& device, Heap& mapped, Copier& copier);
     ~Batcher() override;
 
     void dispatch(const Dispatch& work) override;
@@ -63,6 +64,7 @@ private:
 
     LogicalDevice& device_;
     Heap& mapped_;
+    Copier& copier_;
     const Port port_;
     const std::shared_ptr<Timeline> timeline_;
     std::atomic<VkResult> fault_ = VK_SUCCESS;  // of a batch that was lost, after which no result can be trusted

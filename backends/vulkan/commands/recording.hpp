@@ -4,6 +4,7 @@
 
 #include "vulkan/commands/durations.hpp"
 #include "vulkan/commands/tape.hpp"
+#include "vulkan/copier.hpp"
 
 namespace cubex::detail::vulkan {
 
@@ -12,9 +13,10 @@ public:
     Recording(const LogicalDevice& logical, Heap& mapped) : device_(logical), mapped_(mapped) {}
 
     // Writes them once the time of every launch is known, and until then gives none.
-    const std::deque<Tape>& parts(const Issue& commands, const Durations& durations) const;
+    const std::deque<Tape>& parts(const Issue& commands, const Durations& durations, Copier& copier) const;
 
 private:
+    struct Survey;
     class Cutter;
 
     const LogicalDevice& device_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "common/arithmetic.hpp"
 #include "vulkan/pipelines.hpp"
@@ -40,15 +41,20 @@ VkDeviceSize offset_of(Region region) { return block_of(region).offset + region.
 
 void Tape::rewind() {
     bound_ = VK_NULL_HANDLE;
-    follows_kernel_ = false;
+    follows_kernel_ = has_barrier_ = overlaps_ = false;
     placed_ = 0;
 }
 
 // Between two kernels only kernels need ordering: the barrier before the first saw to all earlier transfers.
 void Tape::before(bool is_kernel) {
-    const Scope own = is_kernel && follows_kernel_ ? kernels : own_work;
+    if (std::exchange(overlaps_, false) && has_barrier_ && (is_kernel || overlaps_transfers)) {
+        follows_kernel_ = follows_kernel_ && is_kernel;
+        return;
+    }
+    const Scope own = is_kernel && follows_kernel_ && !overlaps_transfers ? kernels : own_work;
     barrier(device_, commands, shared ? any_work : own, own);
     follows_kernel_ = is_kernel;
+    has_barrier_ = true;
 }
 
 void Tape::after() const {

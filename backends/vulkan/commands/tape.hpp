@@ -16,12 +16,15 @@ public:
     void dispatch(const Dispatch& work) override;
     void copy(Region source, Region destination) override;
     void fill(Region destination, u32 word) override;
+    void overlap_next() override { overlaps_ = true; }
     // Lets the host read what was written.
     void publish() const;
 
     VkCommandBuffer commands = VK_NULL_HANDLE;
     // Whether others record here too. Each command is then ordered with all of theirs, and binds its own pipeline.
     bool shared = false;
+    // Whether a copy or a fill may overlap kernels, so that the barrier before those must hold it back too.
+    bool overlaps_transfers = false;
 
 private:
     void before(bool is_kernel);
@@ -31,7 +34,9 @@ private:
     const LogicalDevice& device_;
     Heap& mapped_;
     VkPipeline bound_ = VK_NULL_HANDLE;
-    bool follows_kernel_ = false;
+    bool follows_kernel_ = false;  // and no transfer since the last barrier
+    bool has_barrier_ = false;
+    bool overlaps_ = false;
     std::vector<std::unique_ptr<Block>> pages_;
     u64 placed_ = 0;  // bytes, over all pages
 };

@@ -65,16 +65,23 @@ private:
     void dispatch(const Dispatch& work) override {
         if (!gpu_.recording) return;
         const auto& program = static_cast<const Loaded&>(work.program);
-        gpu_.dispatches.push_back(
-            {program.variant, program.image, work.count, work.dim, {work.block.begin(), work.block.end()}});
+        gpu_.dispatches.push_back({program.variant,
+                                   program.image,
+                                   work.count,
+                                   work.dim,
+                                   {work.block.begin(), work.block.end()},
+                                   std::exchange(overlaps_, false)});
         if (gpu_.kernel) gpu_.kernel(gpu_.dispatches.back());
     }
     void copy(Region source, Region destination) override {
+        overlaps_ = false;
         std::memcpy(on_host(destination), on_host(source), source.bytes);
     }
     void fill(Region destination, u32 word) override {
+        overlaps_ = false;
         std::fill_n(reinterpret_cast<u32*>(on_host(destination)), destination.bytes / 4, word);
     }
+    void overlap_next() override { overlaps_ = true; }
     SharedMark mark(bool /*timed*/) override {
         auto now = std::make_shared<Passed>();
         now->time = gpu_.clock;
@@ -87,6 +94,7 @@ private:
     }
 
     FakeAdapter& gpu_;
+    bool overlaps_ = false;
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Dispatched {
     Triple count;
     Triple dim;
     std::vector<std::byte> block;
+    bool overlaps;  // with the command before it
 
     template <class T> [[nodiscard]] T at(std::size_t offset) const {
         REQUIRE(offset + sizeof(T) <= block.size());
