@@ -84,6 +84,22 @@ TEST_CASE("sort puts -0 before 0, and every NaN last and in its order, either wa
     }
 }
 
+TEST_CASE("sort_pairs of full tiles and then short ones") {
+    const std::size_t count = device().properties().cores * 256 * 9 + 1500;
+    const auto key_at = [](std::size_t i) { return static_cast<cubex::u32>(i * 2'654'435'761U) & 0x8103'41C1; };
+    cubex::Buffer x = upload(tabulate<cubex::u32>(count, key_at));
+    cubex::Buffer y = filled<cubex::u32>(count);
+    std::vector order = counting<cubex::u32>(count);
+    cubex::Buffer places = upload(order);
+    ops::sort(stream(), x, y);
+    ops::sort_pairs(stream(), x, places, x, places);
+    std::ranges::stable_sort(order, {}, key_at);
+    const auto expected = tabulate<cubex::u32>(count, [&](std::size_t i) { return key_at(order[i]); });
+    CHECK_ELEMENTS(places, order);
+    CHECK_ELEMENTS(x, expected);
+    CHECK_ELEMENTS(y, expected);
+}
+
 TEST_CASE("sort with several tiles in a group") {
     const auto backend = device().backend();
     if (!device().properties().is_gpu && backend != cubex::Backend::cpu)
