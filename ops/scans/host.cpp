@@ -6,7 +6,7 @@
 #include "cubex_ops_scans.cubex.hpp"
 
 namespace cubex_ops_scans {
-void running_sum();
+void narrow_running_sum(), running_sum();
 }  // namespace cubex_ops_scans
 
 namespace cubex::ops {
@@ -18,7 +18,11 @@ void scan(const Request& request, bool exclusive, const Input& input, int axis, 
     const Rows rows(request, input, axis, output);
     request.require_type(rows.from, ordered);
     rows.run(summable, without_sign(rows.from.type), [&]<class T>(auto from, auto to) {
-        cubex_ops_scans::running_sum(request.stream, from, to, exclusive);
+        if constexpr (sizeof(T) == 2) {
+            cubex_ops_scans::narrow_running_sum(request.stream, from, to, exclusive);
+        } else {
+            cubex_ops_scans::running_sum(request.stream, from, to, exclusive);
+        }
     });
 }
 

@@ -41,6 +41,34 @@ TEST_CASE("inclusive and exclusive sums") {
               [](const Case& c) { check_scan(c, 0, c.input != Layout::dense); });
 }
 
+TEST_CASE("sums of rows that end within lines and tiles") {
+    const std::vector<Shape> shapes{{3001, 3}, {1001, 17}, {9000, 1}, {21, 1021}, {9, 4099}, {3, 7681}, {2, 15'367}};
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+        for (const Elem elem : {Elem::f32, Elem::bf16}) {
+            const Layout layout = i + 2 >= shapes.size() && elem == Elem::f32 ? Layout::aligned : Layout::dense;
+            CAPTURE(name_of(elem), shapes[i]);
+            check_scan({elem, shapes[i], layout, layout}, 1, i % 2 == 0);
+        }
+    }
+}
+
+TEST_CASE("sums of the columns of narrow, odd, short and batched matrices") {
+    const std::vector<Shape> shapes{{1, 9001, 3},
+                                    {1, 1500, 17},
+                                    {1, 300, 129},
+                                    {1, 250, 301},
+                                    {3, 1701, 5},
+                                    {1, 4, 1501}};
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+        for (const Elem elem : {Elem::f32, Elem::bf16}) {
+            CAPTURE(name_of(elem), shapes[i]);
+            check_scan({elem, shapes[i], Layout::dense, Layout::dense}, 1, i % 2 == 0);
+        }
+    }
+    check_scan({Elem::u32, {600, 21}, Layout::aligned, Layout::aligned}, 0, false);
+    check_scan({Elem::u32, {600, 16}, Layout::dense, Layout::padded}, 0, true);
+}
+
 TEST_CASE("a scan of more tiles than look back together, in place") {
     const std::size_t count = device().properties().is_gpu ? 20'000'003 : 258 * 8192 + 4;
     for (const std::size_t length : {count, count / 4 * 4}) {

@@ -32,6 +32,9 @@ constexpr auto hashes = inclusive_scan<u8, 2>(line(1_c, 0_c), then, fn([](auto x
 // Nor does this, and it fits the scan in one pass.
 constexpr auto last_nonzero = exclusive_scan<u32, 1>(0_c, fn([](auto a, auto b) { return select(b != 0_c, b, a); }));
 
+// Elements and results of different sizes share a tile.
+constexpr auto count_odd = inclusive_scan<u8, 2>(0_c, plus, fn([](auto x) { return cast<u32>(x & 1_c); }));
+
 // Divides each row by the sum of its sizes, and adds a vector.
 constexpr auto shares = map_rows<f32, 2, In<"offsets", f32>>(
     empty<f32>(), plus, fn([](auto x, auto...) { return lane_sum(abs(x)); }),
@@ -59,6 +62,7 @@ int main(int argc, char** argv) {
         launcher("above",
                  compact<i32, 1, Scalar<"bound", i32>>(fn([](auto x, auto, auto bound) { return x > bound; }))),
         launcher("by_residue", histogram<i32, 1>(fn([](auto x) { return x % 3_c; }))),
+        launcher("count_odd", count_odd),
         launcher("sort_floats", sort<f32>()),
         launcher("sort_by_last_digit", sort<u32>(fn([](auto x) { return cast<u8>(x % 10_c); }))),
         launcher("dice", cubex::kernels::random<1>(fn([](auto words) { return cast<u8>(mul_hi(words, 6_c) + 1_c); }))));

@@ -66,6 +66,26 @@ TEST_CASE("scans keep the order of a join that does not commute") {
                    }));
 }
 
+// The longest has more tiles than the simulator runs at once, so where it shuffles Vulkan's cubes some time out.
+TEST_CASE("a scan whose results are wider than its elements") {
+    for (const auto& [rows, columns] : {std::pair{2U, 550'001U}, {900U, 13U}, {5U, 3001U}}) {
+        const bool across = rows == 5;
+        CAPTURE(rows, columns);
+        const std::size_t strides[] = {across ? 1 : columns, across ? rows : 1};
+        const auto bytes = tabulate<u8>(std::size_t{rows} * columns, [](std::size_t i) { return i % 7; });
+        std::vector<u32> expected(bytes.size());
+        for (std::size_t i = 0, count = 0; i < bytes.size(); ++i) {
+            const std::size_t place = i / columns * strides[0] + i % columns * strides[1];
+            count = (i % columns == 0 ? 0 : count) + bytes[place] % 2;
+            expected[place] = static_cast<u32>(count);
+        }
+        const auto x = upload(bytes);
+        auto y = filled<u32>(bytes.size());
+        blocks::count_odd(stream(), tensor(x, {rows, columns}, strides), tensor(y, {rows, columns}, strides));
+        CHECK_ELEMENTS(y, expected);
+    }
+}
+
 TEST_CASE("a map of rows by a statistic, with a vector") {
     for (const std::size_t columns : {4U, 513U, 1024U}) {
         CAPTURE(columns);

@@ -1,5 +1,5 @@
-// A tile of a scan is transposed through shared memory, so that its loads and stores are coalesced while each unit
-// scans consecutive elements.
+// What the kernels of a scan share. A tile is transposed through shared memory, so that its loads and stores are
+// coalesced while each unit scans consecutive elements.
 #pragma once
 #include <cubex/kernels/common/teams.hpp>
 #include <cubex/kernels/common/tiers.hpp>
@@ -26,6 +26,37 @@ template <class T, class Identity, class Join, class Before, class After, class.
         fn<"term">([](auto x, auto... extra) { return call_leading(Before{}, cast<Widened<T>>(x), extra...); });
     static constexpr auto result =
         fn<"result">([](auto total, auto... extra) { return call_leading(After{}, total, extra...); });
+
+    using Totals = Out<"totals", A>;  // of the parts of each row
+
+    static constexpr auto team_for(auto columns) { return team_bits<units>(div_ceil(columns, lit<few_items>)); }
+
+    // Makes each row of totals its exclusive scan. A team takes a row, and each member consecutive totals.
+    static constexpr auto across_parts() {
+        return general(kernel(cube<units>, [](Totals totals, Scalar<"parts", usize> parts) {
+            Let<"group", usize> group;
+            Let<"own", A[]> own;
+            Let<"done", usize> done;
+            Let<"i", u32> i;
+            Var<"sum", A> sum;
+            VarOf<"held", local<A, few_items>> held;
+            auto bits = team_for(parts);
+            auto member = cast<u32>(unit_pos) & ((1_c << bits) - 1_c);
+            auto first = team_number<units>(group, bits) * parts;
+            auto each = turns_of(parts, bits);
+            auto each_total = [=](auto... statements) {
+                return for_(done, range(0_c, own.len(), lit<few_items>),
+                    unroll(i, range(lit<few_items>), held[i] = if_(done + i < own.len(), own[done + i], neutral())),
+                    unroll(i, range(lit<few_items>), statements..., sum = join(sum, held[i])));
+            };
+            return over_cubes(group, div_ceil(totals.len() / parts, lit<units> >> bits),
+                own = totals.slice(first + member * each, first + min(member * each + each, parts)),
+                var(held, sum = neutral()),
+                each_total(),
+                sum = team_exclusive_scan(sum, neutral(), join, member, bits),
+                each_total(own[done + i] = sum));
+        }));
+    }
 
     // Each unit has `items` elements and one of padding, which avoids bank conflicts. A team of 2^bits units moves
     // `count` elements, which begin at `start` in the tensor's storage and at `base` in the tile. A unit stores from
