@@ -107,7 +107,9 @@ def chart(results: dict[tuple[str, str], Result], card: str) -> str:
             start, end = (left + min(ratio, GREATEST) * scale for ratio in (worst, best))
             parts.append(bar(left, y, mean(found) * scale, device))
             parts.append(f'<path d="M{start:.0f} {y + 2}v8m0-4H{end:.0f}m0-4v8" stroke="#222" fill="none"/>')
-            parts.append(text(left + GREATEST * scale + 8, y + 10, f"{mean(found):.2f}, from {worst:.2f} to {best:.2f}"))
+            parts.append(
+                text(left + GREATEST * scale + 8, y + 10, f"{mean(found):.2f}, from {worst:.2f} to {best:.2f}")
+            )
     # The margin is for a wide font.
     size = f'width="810" height="{bottom + 24}" viewBox="-30 0 810 {bottom + 24}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12" fill="#222">'

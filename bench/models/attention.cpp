@@ -33,8 +33,9 @@ template <class T> Run attend(const Device& device, std::size_t copies, const He
     };
     const auto is_right = [=](benchmark::State& state) {
         const std::size_t last = q[0].size() - n.size;
-        const Numbers expected =
-            attended(q.part(last, n.size), k.part(k[0].size() - of_head, of_head), v.part(k[0].size() - of_head, of_head));
+        const Numbers expected = attended(q.part(last, n.size),
+                                          k.part(k[0].size() - of_head, of_head),
+                                          v.part(k[0].size() - of_head, of_head));
         return agree(state, output.part(last, n.size), expected, 0.02, std::sqrt(static_cast<double>(n.keys)));
     };
     return {call, is_right};

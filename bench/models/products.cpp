@@ -26,7 +26,9 @@ template <class T, class Result> Run product(const Device& device, std::size_t c
     const Copies<bf16> bias(device, n.columns, 1, 3);
     if (how == How::adding) ops::fill(device.stream(), c[0], 1);
     const auto matrices = [=](auto view, std::size_t rows, std::size_t columns, char layout) {
-        return tensor(view, {n.batch, rows, columns}, {rows * columns, layout == 't' ? 1 : columns, layout == 't' ? rows : 1});
+        return tensor(view,
+                      {n.batch, rows, columns},
+                      {rows * columns, layout == 't' ? 1 : columns, layout == 't' ? rows : 1});
     };
     const auto left = matrices(a[0], n.rows, n.depth, n.layouts[0]);
     const auto right = [=](std::size_t copy) { return matrices(b[copy], n.depth, n.columns, n.layouts[1]); };
@@ -51,7 +53,8 @@ template <class T, class Result> Run product(const Device& device, std::size_t c
         const Numbers row = a.part((n.batch - 1) * x[0] + (n.rows - 1) * x[1], {1, 1, 1, n.depth}, {0, 0, 0, x[2]});
         const Numbers columns =
             b.part((n.batch - 1) * w[0] + (n.columns - count) * w[2], {1, 1, count, n.depth}, {0, 0, w[2], w[1]});
-        Numbers expected = how == How::bias_gelu ? bias.part(n.columns - count, count) : Numbers(count, how == How::adding ? 1 : 0);
+        Numbers expected =
+            how == How::bias_gelu ? bias.part(n.columns - count, count) : Numbers(count, how == How::adding ? 1 : 0);
         for (std::size_t i = 0; i < columns.size(); ++i) expected[i / n.depth] += row[i % n.depth] * columns[i];
         if (how == How::bias_gelu) {
             for (double& v : expected) v *= (1 + std::tanh(0.7978845608 * (v + 0.044715 * v * v * v))) / 2;
@@ -71,11 +74,19 @@ template <class T, class Result = T> void add_all(std::initializer_list<Gemm> al
     const std::string type = how == How::tf32 ? "tf32" : name_of<T>();
     for (const Gemm& n : all) {
         const bool is_fused = how == How::bias_gelu;
-        const std::string family = is_fused ? "epilogue/" : n.rows <= 64 && n.batch == 1 ? "products/few_rows/" : "products/";
+        const std::string family = is_fused                       ? "epilogue/"
+                                   : n.rows <= 64 && n.batch == 1 ? "products/few_rows/"
+                                                                  : "products/";
         const Extents sizes{n.rows, n.columns, n.depth};
         const auto flag = [](bool holds) { return std::size_t{holds ? 1U : 0U}; };
-        const Extents numbers{n.batch, n.rows, n.columns, n.depth, flag(n.layouts[0] == 't'), flag(n.layouts[1] == 't'),
-                              flag(is_wide), flag(how == How::adding)};
+        const Extents numbers{n.batch,
+                              n.rows,
+                              n.columns,
+                              n.depth,
+                              flag(n.layouts[0] == 't'),
+                              flag(n.layouts[1] == 't'),
+                              flag(is_wide),
+                              flag(how == How::adding)};
         const std::size_t weights = n.batch * n.depth * n.columns * sizeof(T);
         add({.name = family + n.model + '/' + type + (is_wide ? "_to_f32" : "") + (how == How::adding ? "_add/" : "/") +
                      (n.batch > 1 ? std::to_string(n.batch) + 'x' : "") + crossed(sizes) + '_' + n.layouts,
@@ -85,7 +96,9 @@ template <class T, class Result = T> void add_all(std::initializer_list<Gemm> al
              .copied_bytes = weights,
              .flops = 2 * static_cast<double>(n.batch * n.rows * n.columns * n.depth),
              .bytes = weights + n.batch * n.rows * (n.depth * sizeof(T) + n.columns * sizeof(Result)),
-             .make = [=](const Device& device, std::size_t copies) { return product<T, Result>(device, copies, n, how); }});
+             .make = [=](const Device& device, std::size_t copies) {
+                 return product<T, Result>(device, copies, n, how);
+             }});
     }
 }
 
@@ -159,7 +172,8 @@ template <class T, class Result = T> void add_all(std::initializer_list<Gemm> al
                   {"square", 700, 700, 700, "nn"},
                   {"update", 4000, 4000, 256},
                   {"gram", 200, 200, 50000, "tn"}});
-    add_all<bf16>({{"bert", 4096, 3072, 768}, {"whisper", 1500, 5120, 1280}, {"square", 4096, 4096, 4096}}, How::bias_gelu);
+    add_all<bf16>({{"bert", 4096, 3072, 768}, {"whisper", 1500, 5120, 1280}, {"square", 4096, 4096, 4096}},
+                  How::bias_gelu);
     return true;
 }();
 

@@ -94,15 +94,23 @@ template <class T> Run stream_through(const Device& device, std::size_t copies, 
                               : n.reduces()      ? y.part(results - 1, 1)
                                                  : last_line(y, strides);
         const auto length = static_cast<double>(line.size());
-        const double scale = n.kind == "softmax" ? length : n.kind == "mean" ? std::sqrt(length) : n.kind == "scan" ? 1 / std::sqrt(length) : 1;
-        return agree(state, found, streamed(n.kind, line, row.part(0, n.shape[3])), n.kind == "argmax" ? 0 : tolerance<T>, scale);
+        const double scale = n.kind == "softmax" ? length
+                             : n.kind == "mean"  ? std::sqrt(length)
+                             : n.kind == "scan"  ? 1 / std::sqrt(length)
+                                                 : 1;
+        return agree(state,
+                     found,
+                     streamed(n.kind, line, row.part(0, n.shape[3])),
+                     n.kind == "argmax" ? 0 : tolerance<T>,
+                     scale);
     };
     return {call, is_right};
 }
 
 template <class T> void add_streaming(std::initializer_list<Streaming> all) {
     for (const Streaming& n : all) {
-        const Extents shape(std::ranges::find_if(n.shape, [](std::size_t extent) { return extent > 1; }), n.shape.end());
+        const Extents shape(std::ranges::find_if(n.shape, [](std::size_t extent) { return extent > 1; }),
+                            n.shape.end());
         Extents numbers{n.axes >> (4 - shape.size())};
         numbers.insert(numbers.end(), shape.begin(), shape.end());
         const std::size_t bytes = n.size() * sizeof(T);

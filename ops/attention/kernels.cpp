@@ -6,10 +6,11 @@
 using namespace cubex_ops;
 
 int main(int argc, char** argv) {
-    return export_all(argc,
-                      argv,
-                      launcher_for(
-                          "attention",
-                          []<class T> { return variants(attention<T, 64>(), attention<T, 128>(), attention<T, 256>()); },
-                          built(narrow_floats)));
+    return export_all(
+        argc,
+        argv,
+        launcher_for(
+            "attention",
+            []<class T> { return variants(attention<T, 64>(), attention<T, 128>(), attention<T, 256>()); },
+            built(narrow_floats)));
 }

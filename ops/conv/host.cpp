@@ -23,7 +23,11 @@ void conv2d(const Stream& stream, const Input& input, const Input& filter, const
     request.require_axes(taps, 4, "y, x, channel and feature");
     const std::size_t groups = options.groups;
     if (groups == 0 || from.shape[3] % groups != 0 || taps.shape[3] % groups != 0)
-        request.refuse(groups, " groups must share out evenly the channels of ", from.describe(), " and the features of ", taps.describe());
+        request.refuse(groups,
+                       " groups must share out evenly the channels of ",
+                       from.describe(),
+                       " and the features of ",
+                       taps.describe());
     request.require_shape(taps, std::array{taps.shape[0], taps.shape[1], from.shape[3] / groups, taps.shape[3]}, from);
     request.require_apart(to, from);
     request.require_apart(to, taps);

@@ -13,7 +13,15 @@ namespace {
 // The filter's memory is [feature, y, x, channel] if it is `features_first`.
 void check(Elem elem, const Shape& in, const Shape& taps, const ops::ConvOptions& options, bool features_first,
            Layout layout = Layout::dense) {
-    CAPTURE(name_of(elem), in, taps, options.stride, options.padding, options.dilation, options.groups, features_first, layout);
+    CAPTURE(name_of(elem),
+            in,
+            taps,
+            options.stride,
+            options.padding,
+            options.dilation,
+            options.groups,
+            features_first,
+            layout);
     Shape out{in[0], 0, 0, taps[3]};
     for (const std::size_t axis : {0U, 1U}) {
         const std::size_t span = (taps[axis] - 1) * options.dilation[axis] + 1;
@@ -76,7 +84,11 @@ TEST_CASE("conv2d in groups, down to depthwise") {
         check(elem, {1, 5, 19, 8}, {1, 5, 1, 8}, {{1, 2}, {0, 2}, {1, 2}, 8}, true);
         check(elem, {1, 5, 5, 5}, {3, 3, 1, 10}, {.groups = 5}, true);
         for (const std::size_t channels : {4U, 8U, 16U})
-            check(elem, {1, 5, 6, 3 * 16}, {3, 3, channels, 48}, {.groups = static_cast<cubex::u32>(48 / channels)}, true);
+            check(elem,
+                  {1, 5, 6, 3 * 16},
+                  {3, 3, channels, 48},
+                  {.groups = static_cast<cubex::u32>(48 / channels)},
+                  true);
         check(elem, {1, 4, 4, 144}, {2, 2, 72, 48}, {.groups = 2}, false);
     }
 }
@@ -154,7 +166,8 @@ TEST_CASE("what conv2d refuses") {
     REFUSED(conv2d(s, input, Array(Elem::f16, {4, 3, 3, 2}), output),
             "filter [4, 3, 3, 2] does not match input [1, 5, 5, 2]");
     for (const cubex::u32 groups : {0U, 4U})
-        REFUSED(conv2d(s, input, filter, output, {.groups = groups}), "groups must share out evenly the channels of input");
+        REFUSED(conv2d(s, input, filter, output, {.groups = groups}),
+                "groups must share out evenly the channels of input");
     REFUSED(conv2d(s, input, filter, output, {.groups = 2}), "its shape must be [3, 3, 1, 4]");
     REFUSED(conv2d(s, input, filter, output, {.stride = {0, 1}}), "a stride or a dilation must be at least 1");
     REFUSED(conv2d(s, input, filter, output, {.dilation = {1, 3}}), "fit in input [1, 5, 5, 2] with its padding");

@@ -19,7 +19,8 @@ public:
           assumed_(assumed),
           multiplies_(contains(old.body, Op::tile_dot)) {
         walk(old.body, [&](const Inst& inst) {
-            if (inst.op == Op::tile_store && inst.args[0]->op == Op::buffer) stored_.insert(Slot::of(*inst.args[0]).parameter);
+            if (inst.op == Op::tile_store && inst.args[0]->op == Op::buffer)
+                stored_.insert(Slot::of(*inst.args[0]).parameter);
         });
     }
 
@@ -56,7 +57,8 @@ private:
         TileAccess access = TileAccess::of(old, args_of(old));
         const bool is_large =
             access.type.elements() >= least_aligned_vector || std::min(access.type.rows, access.type.columns) > 1;
-        // Beside a product, a branch around a load or a store of it costs nothing, and so an output may have any strides.
+        // Beside a product, a branch around a load or a store of it costs nothing, and so an output may have any
+        // strides.
         const bool is_output =
             multiplies_ && before.root->op == Op::buffer && stored_.contains(Slot::of(*before.root).parameter);
         const bool is_tested = by_columns_ != nullptr && is_output && is_large;

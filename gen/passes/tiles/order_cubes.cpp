@@ -19,8 +19,8 @@ Dependence on_position(const Function& function, u64 axis) {
             }};
 }
 
-// The cubes of a cluster must load alike, and one past the grid's end must touch nothing that changes. Only the loads and
-// stores of tiles can be left out for it.
+// The cubes of a cluster must load alike, and one past the grid's end must touch nothing that changes. Only the loads
+// and stores of tiles can be left out for it.
 bool may_share_loads(const Function& function, const Form& form, const Dependence& on_x) {
     const std::set<Value> loads = operand_loads(function, form.kernel);
     const auto is_in_the_way = [&](const Inst& inst) {

@@ -103,7 +103,8 @@ Position<Term> WarpLowerer::position(FragmentShape shape, Term element) {
 }
 
 void WarpLowerer::load_from(const Fragment& fragment, const SharedTile& tile) {
-    if (fragment.shape.role != Role::accumulator && fragment.shape.elem == Elem::f64 && runs_along(fragment.shape, tile)) {
+    if (fragment.shape.role != Role::accumulator && fragment.shape.elem == Elem::f64 &&
+        runs_along(fragment.shape, tile)) {
         return each(fragment.shape, 2, [&](Term twice) {
             const Term first = twice / 4U * 4U + twice / 2U % 2U;
             const Value pair = load(tile.place(position(fragment.shape, first), 2));
@@ -135,7 +136,11 @@ void WarpLowerer::multiply_add(Elem operand, const Values& args) {
     }
     if (is_from_hopper_) return start("m16n8k8.row.col.f64.f64.f64.f64", 4, 4, 2, args);
     for (std::size_t i = 0; i < 4; ++i)
-        start("m8n8k4.row.col.f64.f64.f64.f64", 2, 1, 1, {args[i % 2 * 2], args[i % 2 * 2 + 1], args[4 + i], args[8 + i / 2]});
+        start("m8n8k4.row.col.f64.f64.f64.f64",
+              2,
+              1,
+              1,
+              {args[i % 2 * 2], args[i % 2 * 2 + 1], args[4 + i], args[8 + i / 2]});
 }
 
 // An instruction takes 16 rows of a, 8 columns of b, and 8 registers of depth.

@@ -58,7 +58,8 @@ std::vector<tiling::Machine> Profile::machines() const {
 const char* Profile::lack_of(FragmentShape shape) const {
     if (CUBEX_TOOLS_KNOW_MATRICES == 0) return "cubex was built with SPIRV-Tools older than 2025.2";
     const bool is_tf32 = shape.role != Role::accumulator && shape.elem == Elem::f32;
-    return is_tf32 || is_fp8(shape.elem) || shape.elem == Elem::f64 ? "Vulkan has only operands of f16, bf16 and i8" : nullptr;
+    return is_tf32 || is_fp8(shape.elem) || shape.elem == Elem::f64 ? "Vulkan has only operands of f16, bf16 and i8"
+                                                                    : nullptr;
 }
 
 void Profile::lower_matrices(Run& run, const Kernel& kernel, Lowered& lowered) const {

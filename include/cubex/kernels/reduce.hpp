@@ -74,7 +74,7 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
 
         auto is_small = max(count, output.len(), input.storage().len(), output.storage().len()) <= 0x7FF0'0000_c;
         auto is_matrix = simple && columns == output.len() && given[1_c] == 1_c;
-        auto can_fold = lit<P::has_vectors && !P::sees_index> && is_matrix && by_lane && gaps[0_c] == 1_c &&
+        auto can_fold = lit < P::has_vectors && !P::sees_index > &&is_matrix && by_lane && gaps[0_c] == 1_c &&
                         given[2_c] == columns && columns % lanes != 0_c && columns < 512_c &&
                         count >= lit<64 * least_part>;
         auto can_stage = is_matrix && runs[2_c] == 1_c && gaps[0_c] == count && columns >= lit<P::units> &&
@@ -115,7 +115,8 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
             most_parts = max(count / fold / lit<least_part>, 1_c),
             bits = select(across, bits_across, bits_along),
             span = max(turns_of(div_ceil(length, wanted_parts), bits + lit<log2_of<P::pieces>>), 1_c) *
-                   lit<P::pieces> << bits,
+                       lit<P::pieces>
+                   << bits,
             parts = cast<u32>(max(div_ceil(length, span), 1_c)),
             partials = scratch<typename P::A>(select(parts * fold > 1_c, output.len() * parts * fold, 0_c)),
             launch(first_stages<P>(), input, output, partials, count, parts, cast<u32>(span), bits, plan, kept, gaps,

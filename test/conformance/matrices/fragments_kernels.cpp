@@ -140,7 +140,7 @@ int main(int argc, char** argv) {
                  not_for_vulkan(product<f16, f16, f32, 32, true>,
                                 product<i8, i8, i32, 32, true>,
                                 product<tf32, f32, f32, 32, true>,
-product<f64, f64, f64, 32, true>)),
+                                product<f64, f64, f64, 32, true>)),
         launcher("chained", variants(variants(sizes, []<int units> { return chained<units>; }))),
         launcher("places", not_for_vulkan(places<32>)),
         launcher("places_in_8", only_for<target::cpu>(places<8>)),

@@ -56,7 +56,8 @@ int main(int argc, char** argv) {
                                           tiled_matmul<Biased, {{128, 128, 64}, by_rows}>(always)),
                  MatmulVariants<Biased>::for_anything()),
         launcher("for_few_rows", strided(gemv<Product, false, 4>(always))),
-        launcher("in_parts", planned_matmul<Product, Api::cuda, Option{{{32, 32, 16}, {.forms = Forms::general}}, slow}>()),
+        launcher("in_parts",
+                 planned_matmul<Product, Api::cuda, Option{{{32, 32, 16}, {.forms = Forms::general}}, slow}>()),
         launcher("conv2d", planned_conv<Conv, Api::cuda, Option{{{128, 64, 64}, by_rows, TileRows::gathered}, slow}>()),
         launcher("depthwise", depthwise_conv<Conv, 1>()));
 }

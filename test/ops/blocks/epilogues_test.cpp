@@ -37,7 +37,8 @@ struct Operands {
 }  // namespace
 
 TEST_CASE("a matmul's epilogue gets each sum with its place and the user's parameters") {
-    for (const auto launch : {epilogues::in_tiles, epilogues::as_transposes, epilogues::for_few_rows, epilogues::in_parts}) {
+    for (const auto launch :
+         {epilogues::in_tiles, epilogues::as_transposes, epilogues::for_few_rows, epilogues::in_parts}) {
         Operands x;
         launch(stream(),
                tensor(x.a, {2, rows, depth}),

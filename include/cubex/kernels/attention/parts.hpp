@@ -30,7 +30,7 @@ template <class P> constexpr auto join_attention() {
                    cast<typename P::T>(whole[0_c][lane] * share_of(whole[2_c]));
     };
     return strided(kernel(cube<256>, P::template taking<PartCount, FinishedPartials<f32>>([=] {
-        return join_parts<f32>(P::query.shape(3_c), identity, read, join, leave);
+        return join_partials<f32>(P::query.shape(3_c), identity, read, join, leave);
     })));
 }
 

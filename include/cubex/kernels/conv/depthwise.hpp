@@ -10,8 +10,8 @@ template <class P, int channels> constexpr auto depthwise_conv() {
     constexpr int lanes = 8;
     constexpr int across = 4;  // lines of a cube
     constexpr int down = 128 / across;
-    constexpr int own = 4;    // pixels of a unit, side by side
-    constexpr int reach = 4;  // taps along x that share their loads, if the stride and the dilation agree
+    constexpr int own = 4;                                            // pixels of a unit, side by side
+    constexpr int reach = 4;                                          // taps along x that share their loads, if the stride and the dilation agree
     constexpr int most_weights = channels == 1 ? 128 : 9 * channels;  // of a feature
     using Sums = Line<f32, lanes>;
     using Results = Line<typename P::Result, lanes>;
@@ -38,7 +38,7 @@ template <class P, int channels> constexpr auto depthwise_conv() {
     auto run = index * lit<down> + unit_pos / lit<across>;
     auto own_y = row - image * y.shape(1_c);
     auto own_x = (run - row * runs) * lit<own> + p;
-    auto feature = (stretch * lit<across> + unit_pos % lit<across>) * lit<lanes>;
+    auto feature = (stretch * lit<across> + unit_pos % lit<across>)*lit<lanes>;
     auto line_of_pixel = [=](auto of, auto at_y, auto at_x) {
         auto exists = (image < of.shape(0_c)) & (at_y < of.shape(1_c)) & (at_x < of.shape(2_c)) &
                       (feature < P::features());

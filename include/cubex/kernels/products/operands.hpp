@@ -30,10 +30,10 @@ struct Sides {
 
 // What the rows of a tile are.
 enum class TileRows : u8 {
-    plain,      // neighbours along one axis of a tensor
-    turned,     // the same, multiplied as transposes, since Hopper's tensor cores take 64 rows but as few as 16 columns
-    gathered,   // each from its own place: any pixels, or the queries of all the heads that share a key
-    elements,   // the same, with each element gathered alone
+    plain,     // neighbours along one axis of a tensor
+    turned,    // the same, multiplied as transposes, since Hopper's tensor cores take 64 rows but as few as 16 columns
+    gathered,  // each from its own place: any pixels, or the queries of all the heads that share a key
+    elements,  // the same, with each element gathered alone
 };
 
 // One way to make a product of tiles.

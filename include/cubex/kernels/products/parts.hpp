@@ -39,7 +39,7 @@ template <int lanes, class Sum> constexpr auto partial_line(auto piece, auto row
 // The body of the second kernel, for cubes of 256. A unit takes 4 columns, and where the parts are many 8 units share
 // those. It joins `read(piece, row, column)` of each part, and runs `leave(total, lane, matrix, row, column)` for each
 // of its columns, which may be past the last.
-template <class Sum> constexpr auto join_parts(auto columns, auto identity, auto read, auto join, auto leave) {
+template <class Sum> constexpr auto join_partials(auto columns, auto identity, auto read, auto join, auto leave) {
     using Total = element_t<decltype(identity)>;
     constexpr FinishedPartials<Sum> partials;
     constexpr PartCount parts;
@@ -77,11 +77,7 @@ template <class Sum> constexpr auto join_parts(auto columns, auto identity, auto
 
 // The same for plain sums, with `leave(sum, matrix, row, column)`.
 template <class Sum> constexpr auto add_up_parts(auto leave) {
-    return join_parts<Sum>(FinishedPartials<Sum>{}.shape(2_c),
-        empty<Line<Sum, 4>>(),
-        [](auto... at) { return partial_line<4, Sum>(at...); },
-        plus,
-        [=](auto sums, auto lane, auto... at) { return leave(sums[lane], at...); });
+    return join_partials<Sum>(FinishedPartials<Sum>{}.shape(2_c), empty<Line<Sum, 4>>(), [](auto... at) { return partial_line<4, Sum>(at...); }, plus, [=](auto sums, auto lane, auto... at) { return leave(sums[lane], at...); });
 }
 
 }  // namespace cubex::detail::blocks
