@@ -48,11 +48,14 @@ template <class P> struct AttentionVariants {
     }
 
     static constexpr auto for_cuda() {
-        constexpr int keys = size == 256 ? 32 : 64;
-        constexpr Option prompts = size == 256 ? in_planes(64, keys, plain, 0, {800, 950, 1500})
-                                               : in_planes(128, keys, plain, 0, {1500, 1700, 2500});
-        return planned_attention<P, Api::cuda,
-            prompts, in_planes(64, keys, gathered, 128, {900, 1020, 1680}), decoding>();
+        if constexpr (size == 256) {
+            return planned_attention<P, Api::cuda, in_planes(64, 32, plain, 0, {800, 950, 1500}), decoding>();
+        } else {
+            return planned_attention<P, Api::cuda,
+                in_planes(128, 64, plain, 0, {1500, 1700, 2500}),
+                in_planes(64, 64, gathered, 128, {900, 1020, 1680}),
+                decoding>();
+        }
     }
 
     static constexpr auto for_vulkan() {

@@ -9,10 +9,13 @@ namespace cubex::detail::blocks {
 template <class P> struct ConvVariants {
     static constexpr Forms either = Forms::nn | Forms::tn;  // of the filter
     static constexpr TileRows gathered = TileRows::gathered;
-    static constexpr Schedule plain{.units = 256, .hopper = false, .tensor_cores = false, .forms = Forms::general};
+    static constexpr Schedule plain{
+        .units = 256, .resident = 2, .hopper = false, .tensor_cores = false, .forms = Forms::general};
 
     static constexpr Option in_planes(Sides sides, int units, Times times) {
-        const Schedule how{.units = units, .hopper = false, .tensor_cores = true, .forms = either};
+        Schedule how{.units = units, .hopper = false, .tensor_cores = true, .forms = either};
+        // Left to itself, ptxas spills a few registers to fit in one more cube.
+        how.resident = sides.columns == 64 ? 2 : 0;
         return {{sides, how, gathered}, times};
     }
     static constexpr Option any_strides{
@@ -38,6 +41,7 @@ template <class P> struct ConvVariants {
     template <Api api> static constexpr auto for_planes() {
         return planned_conv<P, api,
             in_planes({128, 128, 64}, api == Api::vulkan ? 128 : 256, {1090, 1860, 1960, 2}),
+            in_planes({96, 128, 64}, api == Api::vulkan ? 128 : 256, {870, 1550, 1900, 2}),
             in_planes({128, 64, 64}, 0, {630, 1040, 1850}),
             in_planes({64, 64, 64}, 0, {430, 720, 1310}),
             in_planes({128, 32, 32}, 0, {300, 480, 900}),

@@ -42,7 +42,7 @@ template <class P> struct MatmulVariants {
             return variants(matmul_of_copies<P, bf16>(is_large, in_bf16), Tilings::template for_f32<Api::vulkan>());
         } else if constexpr (is_fp8_type<T>) {
             constexpr auto in_f16 = MatmulTilings<typename P::template With<f16>>::template for_copies<true>();
-            return matmul_of_copies<P, f16>(always, in_f16);
+            return variants(gemv<P, true, 4>(P::rows() <= 4_c), matmul_of_copies<P, f16>(always, in_f16));
         } else {
             constexpr Schedule with_scalars{.resident = 2, .tensor_cores = false, .forms = Tilings::a_by_rows};
             constexpr auto in_tiles = variants(Tilings::template for_planes<Api::vulkan>(),

@@ -123,8 +123,7 @@ template <class T, class Code, int rank> struct Quantization {
         return kernel(cube<units>, [](InTensor<"input", Elements<lines>, rank> input,
                                        OutTensor<"codes", Codes<lines>, rank> codes,
                                        OutTensor<"scales", f32, rank> scales, Block given) {
-            constexpr int batch = tier.general ? 1 : lines ? 8 / sizeof(T)
-                                                           : 2;
+            constexpr int batch = tier.general ? 1 : (lines ? 8 / sizeof(T) : 2);
             using Grid = Blocks<decltype(input), batch>;
             constexpr int pieces = lines ? 1 : width;
             Let<"group", usize> group;

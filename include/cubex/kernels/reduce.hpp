@@ -74,7 +74,7 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
 
         auto is_small = max(count, output.len(), input.storage().len(), output.storage().len()) <= 0x7FF0'0000_c;
         auto is_matrix = simple && columns == output.len() && given[1_c] == 1_c;
-        auto can_fold = lit < P::has_vectors && !P::sees_index > &&is_matrix && by_lane && gaps[0_c] == 1_c &&
+        auto can_fold = lit<(P::has_vectors && !P::sees_index)> && is_matrix && by_lane && gaps[0_c] == 1_c &&
                         given[2_c] == columns && columns % lanes != 0_c && columns < 512_c &&
                         count >= lit<64 * least_part>;
         auto can_stage = is_matrix && runs[2_c] == 1_c && gaps[0_c] == count && columns >= lit<P::units> &&
@@ -99,6 +99,7 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
         auto groups = max(turns_of(slots, unit_bits - bits), 1_c);
         auto parts_to_fit = length / fold >> bits >> select(across, cast<u32>(6_c), 4_c);
         auto parts_to_fill = max(12_c * device_cores / groups, min(1024_c / groups, parts_to_fit));
+        auto turn_bits = bits + lit<log2_of<P::pieces>>;
         auto wanted_parts = max(min(parts_to_fill, length >> bits >> 3_c, most_parts), 1_c);
 
         auto body = block(
@@ -114,9 +115,7 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
             length = select(simple, select(by_lane, run, div_ceil(run, lanes)) * runs[1_c], count),
             most_parts = max(count / fold / lit<least_part>, 1_c),
             bits = select(across, bits_across, bits_along),
-            span = max(turns_of(div_ceil(length, wanted_parts), bits + lit<log2_of<P::pieces>>), 1_c) *
-                       lit<P::pieces>
-                   << bits,
+            span = max(turns_of(div_ceil(length, wanted_parts), turn_bits), 1_c) << turn_bits,
             parts = cast<u32>(max(div_ceil(length, span), 1_c)),
             partials = scratch<typename P::A>(select(parts * fold > 1_c, output.len() * parts * fold, 0_c)),
             launch(first_stages<P>(), input, output, partials, count, parts, cast<u32>(span), bits, plan, kept, gaps,

@@ -111,10 +111,10 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
             constexpr RowTiling large_heavy{.held = 3, .kept = 1, .units = 512, .resident = 2, .shortest = 4097};
             constexpr RowTiling any_step{.held = 1, .resident = 4};
             constexpr RowTiling on_cpu{.width = 4, .held = 1, .units = 32, .shortest = 32, .whole = true};
+            constexpr auto short_rows = strided(make<in_lines<T>, (narrow ? tiny_narrow : tiny)>(), staged(),
+                make<in_scalars, across>(), make<in_scalars, tiny>(), make<in_lines<T>, usual>());
             constexpr auto whole_rows = variants(
-                for_gpus(strided(make<in_lines<T>, narrow ? tiny_narrow : tiny>(), staged(), make<in_scalars, across>(),
-                             make<in_scalars, tiny>(), make<in_lines<T>, usual>()),
-                    ragged<usual>()),
+                for_gpus(short_rows, ragged<usual>()),
                 for_long_rows<clustered, large>(),
                 for_gpus(ragged<heavy ? large_heavy : large>(), strided(make<in_scalars, any_step>())),
                 only_for<target::cpu>(for_speed(make<in_scalars, on_cpu>())),

@@ -48,7 +48,8 @@ struct Scan {
     static constexpr auto in_parts(auto rows, auto length, auto wanted, auto least, auto pass) {
         Let<"span", usize> span;
         Let<"totals", A[]> totals;
-        auto parts = select(wanted < 8_c || length <= 2_c * least, 1_c, min(wanted, lit<wanted_cubes>));
+        auto most = min(length / least, lit<wanted_cubes>);
+        auto parts = select(wanted < 8_c || length <= 2_c * least, 1_c, min(wanted, most));
         return block(
             span = max(div_ceil(div_ceil(length, parts), least), 1_c) * least,
             totals = scratch<A>(select(span < length, rows * div_ceil(length, span), 0_c)),
@@ -63,9 +64,8 @@ struct Scan {
             constexpr int few_items = Base::few_items;
             constexpr auto tiled = []<Tier tier> { return Kernels::template by_tiles<tier, few_items>(); };
             constexpr auto alone = by_tier<in_scalars, in_general>([]<Tier tier> {
-                return Kernels::template by_units<tier, 1, tier.general ? 4 : !has_strips ? few_items
-                                                                          : sizeof(T) < 4 ? 32
-                                                                                          : 16>();
+                constexpr int items = has_strips ? (sizeof(T) < 4 ? 32 : 16) : few_items;
+                return Kernels::template by_units<tier, 1, (tier.general ? 4 : items)>();
             });
             Let<"across", bool> across;
             Let<"rows", usize> rows;

@@ -16,7 +16,7 @@ template <int lanes, class Output> struct FlatMap {
     // The three axes that it uses, from the innermost: the last two and the first.
     template <int nth> static constexpr auto of_axis(auto property, auto otherwise) {
         if constexpr (nth < rank) {
-            return property(lit < nth == 2 ? 0 : rank - 1 - nth >);
+            return property(lit<(nth == 2 ? 0 : rank - 1 - nth)>);
         } else {
             return cast<usize>(otherwise);
         }

@@ -10,9 +10,9 @@ template <class P, int channels> constexpr auto depthwise_conv() {
     constexpr int lanes = 8;
     constexpr int across = 4;  // lines of a cube
     constexpr int down = 128 / across;
-    constexpr int own = 4;                                            // pixels of a unit, side by side
-    constexpr int reach = 4;                                          // taps along x that share their loads, if the stride and the dilation agree
-    constexpr int most_weights = channels == 1 ? 128 : 9 * channels;  // of a feature
+    constexpr int own = 4;    // pixels of a unit, side by side
+    constexpr int reach = 4;  // taps along x that share their loads, if the stride and the dilation agree
+    constexpr int most_weights = channels == 1 ? 128 : 9 * channels;
     using Sums = Line<f32, lanes>;
     using Results = Line<typename P::Result, lanes>;
     Let<"stretch", usize> stretch;
@@ -38,7 +38,7 @@ template <class P, int channels> constexpr auto depthwise_conv() {
     auto run = index * lit<down> + unit_pos / lit<across>;
     auto own_y = row - image * y.shape(1_c);
     auto own_x = (run - row * runs) * lit<own> + p;
-    auto feature = (stretch * lit<across> + unit_pos % lit<across>)*lit<lanes>;
+    auto feature = lit<lanes> * (stretch * lit<across> + unit_pos % lit<across>);
     auto line_of_pixel = [=](auto of, auto at_y, auto at_x) {
         auto exists = (image < of.shape(0_c)) & (at_y < of.shape(1_c)) & (at_x < of.shape(2_c)) &
                       (feature < P::features());
@@ -80,7 +80,7 @@ template <class P, int channels> constexpr auto depthwise_conv() {
             line_of_pixel(y, own_y, own_x) = results));
     auto suits = P::channels() == lit<channels> && P::groups() > 1_c && x.shape(3_c) == P::features() &&
                  P::taps() * lit<channels> <= lit<most_weights> && has_lines<lanes, 3>(x) && has_lines<lanes, 3>(y);
-    return strided(kernel(cube<128>, P::taking([=] { return when(P::is_small() && suits, body); })));
+    return strided(kernel(cube<128>, resident<4>, P::taking([=] { return when(P::is_small() && suits, body); })));
 }
 
 }  // namespace cubex::detail::blocks

@@ -53,7 +53,9 @@ template <class P> constexpr auto unfolded_conv() {
     auto is_narrow = P::channels() < lit<4 * lanes> && w.shape(1_c) > 1_c && w.shape(1_c) <= 32_c;
     auto is_aligned = has_lines<lanes, 3>(x) && is_aligned_to<16>(x) && is_aligned_to<16>(w) &&
                       (has_lines<lanes, 2>(w) || has_lines<lanes, 3>(w));
-    auto room = (P::channels() * select(is_narrow, w.shape(1_c), 1_c) + lit<lanes>)*max(x.shape(0_c) * x.shape(1_c) * max(x.shape(2_c), P::output.shape(2_c)), P::features() * P::taps());
+    auto pixels = x.shape(0_c) * x.shape(1_c) * max(x.shape(2_c), P::output.shape(2_c));
+    auto most_channels = P::channels() * select(is_narrow, w.shape(1_c), 1_c) + lit<lanes>;
+    auto room = most_channels * max(pixels, P::features() * P::taps());
     auto is_worth_it = P::groups() == 1_c && x.len() > 0_c && P::pixels() * P::features() >= 4096_c;
     auto across = w.shape(1_c) / taps;
     auto or_plain = [=](auto pair, auto plain) { return line(pair[0_c], select(joins, plain, pair[1_c])); };

@@ -14,12 +14,13 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     constexpr int columns = tiling.sides.columns;
     constexpr int depth = tiling.sides.depth;
     constexpr bool gathers = tiling.rows != TileRows::plain;
+    constexpr bool splits = is_planned && gathers;
     Let<"i", usize> i;
     Let<"j", usize> j;
     Let<"piece", usize> piece;  // of a group's depth
     Let<"step", usize> step;
     Var<"sums", tiles::Tile<f32, rows, columns>> sums;
-    auto parts = pick < is_planned && gathers > (PartCount{}, cast<usize>(1_c));
+    auto parts = pick<splits>(PartCount{}, cast<usize>(1_c));
     auto group = piece / parts;
     auto left = j * lit<columns>;
     auto width = G::output.shape(3_c);
@@ -69,7 +70,7 @@ template <class P, Tiling tiling, bool is_planned = false> constexpr auto tiled_
     });
     auto ending_with = [=](auto last) {
         return [=] {
-            return when(suits && pick < is_planned && gathers > (is_in_whole_lines(Partials<f32>{}), lit<true>),
+            return when(suits && pick<splits>(is_in_whole_lines(Partials<f32>{}), lit<true>),
                 over_cubes(i, count, j, div_ceil(G::features(), lit<columns>),
                     piece, G::groups() * parts,
                     var(sums = 0_c),

@@ -23,6 +23,7 @@ inline constexpr auto copy_operand_by = strided(
         using Found = Line<U, 8>;
         Let<"index", usize> index;
         Let<"batch", usize> batch;
+        Let<"outer", usize> outer;
         Let<"row", usize> row;
         Let<"place", usize> place;
         Let<"i", u32> i;
@@ -31,6 +32,7 @@ inline constexpr auto copy_operand_by = strided(
         Var<"lows", Found> lows;
         auto lines = div_ceil(from.shape(2_c), 8_c);
         auto goes_down = from.stride(1_c) == 1_c;
+        auto neighbours = select(goes_down, from.shape(1_c), lines);
         auto first = batch * from.stride(0_c) + row * from.stride(1_c) + place * 8_c;
         auto take = [=] {
             if constexpr (in_lines) {
@@ -48,8 +50,9 @@ inline constexpr auto copy_operand_by = strided(
             }
         };
         auto body = over(index, from.shape(1_c) * lines, batch, from.shape(0_c),
-            row = select(goes_down, index % from.shape(1_c), index / lines),
-            place = select(goes_down, index / from.shape(1_c), index % lines),
+            outer = index / neighbours,
+            row = select(goes_down, index - outer * neighbours, outer),
+            place = select(goes_down, outer, index - outer * neighbours),
             var(found = empty<Line<T, 8>>(), highs = empty<Found>(), lows = empty<Found>()),
             take(),
             convert(),

@@ -34,7 +34,7 @@ template <class P, bool by_columns, int rows> constexpr auto gemv(auto suits) {
     auto left = index % across * lit<columns>;
     auto sharer = select(lit<by_columns>, unit_pos_x, unit_pos_y);
     auto own_column = select(lit<by_columns>, unit_pos_y, unit_pos_x) * lit<own>;
-    auto k = first + turn * lit<reach> + sharer * lit < by_columns ? lanes : 1 > ;
+    auto k = first + turn * lit<reach> + sharer * lit<(by_columns ? lanes : 1)>;
     auto product = [=] {
         if constexpr (by_columns) {
             return dot(cast<Sum>(A::template line_at<lanes>(batch, top + r, k)),

@@ -31,10 +31,9 @@ template <class P> struct MatmulTilings {
     // wgmma takes other types than f16 and bf16 only with their rows along the depth. The sums of fp8 are added up
     // outside the tensor cores after each 128, and so take twice the registers.
     static constexpr auto for_hopper() {
-        constexpr Forms some = is_half ? a_by_rows : nt;
         constexpr Forms most = is_half ? usual : nt;
         constexpr Forms all = is_half ? Forms::aligned : nt;
-        constexpr Option few{{{16, 64, is_half ? 256 : 128}, {.stages = 8, .forms = some}, TileRows::turned},
+        constexpr Option few{{{16, 64, is_half ? 256 : 128}, {.stages = 8, .forms = most}, TileRows::turned},
             is_half ? Times{290, 290, 270} : Times{150, 150, 310}};
         constexpr Option medium{{{64, 128, panel}, {.stages = 8, .forms = most}},
             is_fp8_type<T> ? Times{270, 270, 560} : Times{170, 170, 610}};
@@ -56,6 +55,7 @@ template <class P> struct MatmulTilings {
                 Option{{{64, 16, 128}, {.resident = 2, .forms = usual}}, {190, 190, 180, 2}},
                 Option{{{64, 64, 64}, {.resident = 3, .forms = a_by_rows}}, {120, 270, 190, 3}},
                 Option{{{64, 64, 128}, {.stages = 6, .forms = usual}}, {250, 250, 420}},
+                Option{{{64, 160, 64}, {.stages = 6, .forms = nt}}, {220, 220, 800}},
                 Option{{{64, 256, 64}, {.units = 128, .stages = 5, .forms = nt}}, {300, 300, 1170}},
                 Option{{{128, 160, 64}, {.cluster = 1, .forms = nt}}, {390, 390, 1480}},
                 medium, tall, large, square, any_strides>();
@@ -68,12 +68,19 @@ template <class P> struct MatmulTilings {
         }
     }
 
+    // On CUDA, a deep step of four planes leaves no registers for loading the output.
     template <Api api> static constexpr Option large_in_planes(Forms forms) {
-        const int units = is_half || api == Api::vulkan ? 128 : 256;
-        return in_planes({128, 128, std::min(panel, 64)}, units, forms | ragged, {880, 1270, 1700, 2});
+        constexpr int depth = std::min(panel, 64);
+        if (api == Api::cuda && !is_half) return in_planes({128, 128, depth}, 256, forms | ragged, {1070, 1070, 3020});
+        if (api == Api::cuda && P::may_accumulate)
+            return in_planes({128, 128, depth / 2}, 128, forms | ragged, {470, 700, 1700, 2});
+        return in_planes({128, 128, depth}, 128, forms | ragged, {880, 1270, 1700, 2});
     }
     static constexpr Option few_in_planes(Forms forms) {
-        return in_planes({32, 64, std::min(2 * panel, 128)}, 128, forms | ragged, {610, 980, 590});
+        Option few = in_planes({32, 64, std::min(2 * panel, 128)}, 128, forms | ragged, {610, 980, 590});
+        // Left to itself, ptxas spills a few registers to fit in one more cube.
+        few.tiling.how.resident = sizeof(T) == 1 ? 2 : 0;
+        return few;
     }
 
     // Of any other device with tensor cores.
@@ -86,6 +93,7 @@ template <class P> struct MatmulTilings {
                 few_in_planes(a_by_rows),
                 in_planes({64, 64, 64}, 128, usual, {380, 830, 710}),
                 in_planes({64, 64, 128}, 128, nt, {700, 1040, 1020}),
+                in_planes({64, 128, 64}, 128, nt, {600, 1010, 1470}),
                 in_planes({96, 128, 64}, 128, usual, {700, 1090, 1940, 2}),
                 large, any_strides>();
         } else {
@@ -124,7 +132,7 @@ template <class P> struct MatmulTilings {
         } else {
             return planned_matmul<P, api,
                 plainly({32, 32, 32}, 64, 0, a_by_rows, {200, 320, 660}),
-                plainly({32, 64, 32}, 128, 0, usual, {370, 520, 910}),
+                plainly({32, 64, 32}, 128, 2, usual, {370, 520, 910}),
                 plainly({128, 64, 16}, 256, 2, nt, {680, 760, 1800}),
                 plainly({64, 128, 16}, 128, 2, Forms::nn | Forms::tn, {620, 890, 1800}),
                 plainly({64, 64, 16}, 128, 2, Forms::aligned | Forms::general, {400, 560, 700})>();

@@ -77,7 +77,9 @@ template <class Sum> constexpr auto join_partials(auto columns, auto identity, a
 
 // The same for plain sums, with `leave(sum, matrix, row, column)`.
 template <class Sum> constexpr auto add_up_parts(auto leave) {
-    return join_partials<Sum>(FinishedPartials<Sum>{}.shape(2_c), empty<Line<Sum, 4>>(), [](auto... at) { return partial_line<4, Sum>(at...); }, plus, [=](auto sums, auto lane, auto... at) { return leave(sums[lane], at...); });
+    auto read = [](auto... at) { return partial_line<4, Sum>(at...); };
+    auto leave_lane = [=](auto sums, auto lane, auto... at) { return leave(sums[lane], at...); };
+    return join_partials<Sum>(FinishedPartials<Sum>{}.shape(2_c), empty<Line<Sum, 4>>(), read, plus, leave_lane);
 }
 
 }  // namespace cubex::detail::blocks

@@ -18,8 +18,10 @@ struct Option {
     Times times;
 };
 
-enum class Api : u8 { cuda,
-    vulkan };
+enum class Api : u8 {
+    cuda,
+    vulkan,
+};
 
 // What a step takes at the edge of an axis, where TMA is slower to make rows of zeros than to load rows.
 template <Tiling tiling, int bytes> constexpr auto time_at_edge(auto extent, auto side) {

@@ -136,13 +136,14 @@ struct SplitRows {
         return kernel(cube<units>, resident<4>, [](Input input, Parts, Span span, Gap, Extra... extra) {
             auto reach = span / lit<lanes>;
             auto turns = range(part * reach, min((part + 1_c) * reach, Team::length), lit<turn_length / lanes>);
-            return when(can_peel<lanes>(input, input), over_cubes(row, rows, part, div_ceil(columns, span),
-                                                           begin_part(input),
-                                                           Team::find_pieces(input, lit<true>),
-                                                           var(statistic = Identity{}),
-                                                           for_(Team::begin, turns, each_slot(input, Team::summarise_slot(extra...))),
-                                                           if_(part == 0_c, block(Team::load_edges(input), Team::summarise_edges(input, extra...))),
-                                                           store_part(cast<u32>(0_c))));
+            return when(can_peel<lanes>(input, input),
+                over_cubes(row, rows, part, div_ceil(columns, span),
+                    begin_part(input),
+                    Team::find_pieces(input, lit<true>),
+                    var(statistic = Identity{}),
+                    for_(Team::begin, turns, each_slot(input, Team::summarise_slot(extra...))),
+                    if_(part == 0_c, block(Team::load_edges(input), Team::summarise_edges(input, extra...))),
+                    store_part(cast<u32>(0_c))));
         });
     }
 
@@ -150,13 +151,14 @@ struct SplitRows {
         return kernel(cube<units>, [](Input input, Output output, Joined joined, Scalar<"members", usize>,
                                        Scalar<"across", bool>, Extra... extra) {
             auto parts = div_ceil(columns, lit<turn_length>);
-            return when(can_peel<lanes>(input, output), over_cubes(row, rows, part, parts,
-                                                            begin_part(input),
-                                                            Team::find_pieces(input, lit<true>),
-                                                            var(statistic = Storing::unpack(joined[row])),
-                                                            Team::begin = (parts - 1_c - part) * lit<turn_length / lanes>,
-                                                            each_slot(input, Team::store_slot(output, extra...)),
-                                                            if_(part == 0_c, block(Team::load_edges(input), Team::store_edges(input, output, extra...)))));
+            return when(can_peel<lanes>(input, output),
+                over_cubes(row, rows, part, parts,
+                    begin_part(input),
+                    Team::find_pieces(input, lit<true>),
+                    var(statistic = Storing::unpack(joined[row])),
+                    Team::begin = (parts - 1_c - part) * lit<turn_length / lanes>,
+                    each_slot(input, Team::store_slot(output, extra...)),
+                    if_(part == 0_c, block(Team::load_edges(input), Team::store_edges(input, output, extra...)))));
         });
     }
 

@@ -177,7 +177,7 @@ template <class Base, class IsExclusive, class... Extra> struct SinglePass {
         // A short scan has smaller tiles, so as to use more cores, unless they could then not keep rows whole.
         auto lines = min(div_ceil(strips * length, lit<units * lanes> * device_cores), lit<Tiles::pieces>) | 1_c;
         // On Vulkan, tiles of two pieces are quicker, but not where converting narrow elements bounds the kernel.
-        auto may_be_long = lit < times_out && sizeof(typename Base::Element) >= 4 > ;
+        auto may_be_long = lit<(times_out && sizeof(typename Base::Element) >= 4)>;
         auto is_long = may_be_long && strips * length >= 16_c * device_cores * lit<capacity>;
         auto pass = [=](auto mends) {
             return launch(scan, input, output, status, columns, tiles, span, each, pattern, patience, mends, extra...);
