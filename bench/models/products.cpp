@@ -88,8 +88,12 @@ template <class T, class Result = T> void add_all(std::initializer_list<Gemm> al
                               flag(is_wide),
                               flag(how == How::adding)};
         const std::size_t weights = n.batch * n.depth * n.columns * sizeof(T);
-        add({.name = family + n.model + '/' + type + (is_wide ? "_to_f32" : "") + (how == How::adding ? "_add/" : "/") +
-                     (n.batch > 1 ? std::to_string(n.batch) + 'x' : "") + crossed(sizes) + '_' + n.layouts,
+        std::string name = family + n.model + '/';
+        name += type;
+        name += is_wide ? "_to_f32" : "";
+        name += how == How::adding ? "_add/" : "/";
+        name += (n.batch > 1 ? std::to_string(n.batch) + 'x' : "") + crossed(sizes) + '_' + n.layouts;
+        add({.name = name,
              .kind = is_fused ? "bias_gelu" : "matmul",
              .type = type,
              .numbers = is_fused ? sizes : numbers,

@@ -84,11 +84,7 @@ TEST_CASE("conv2d in groups, down to depthwise") {
         check(elem, {1, 5, 19, 8}, {1, 5, 1, 8}, {{1, 2}, {0, 2}, {1, 2}, 8}, true);
         check(elem, {1, 5, 5, 5}, {3, 3, 1, 10}, {.groups = 5}, true);
         for (const std::size_t channels : {4U, 8U, 16U})
-            check(elem,
-                  {1, 5, 6, 3 * 16},
-                  {3, 3, channels, 48},
-                  {.groups = static_cast<cubex::u32>(48 / channels)},
-                  true);
+            check(elem, {1, 5, 6, 48}, {3, 3, channels, 48}, {.groups = static_cast<cubex::u32>(48 / channels)}, true);
         check(elem, {1, 4, 4, 144}, {2, 2, 72, 48}, {.groups = 2}, false);
     }
 }

@@ -87,7 +87,8 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
     const Image* image = nullptr;
     if (!fits_device(call.adapter(), variant, image, object)) return Outcome::unfit_device;
     const std::span<const Argument> arguments = call.arguments_for(variant);
-    if (!fits_arguments(variant, arguments, object)) return Outcome::unfit_arguments;
+    const bool known_small = call.is_small && arguments.data() == call.arguments.data();
+    if (!fits_arguments(variant, arguments, object, known_small)) return Outcome::unfit_arguments;
     // Steps that launch would meet an overlap first, and name it in their own words.
     const bool checks_first = variant.geometry == Geometry::steps && !variant.passes_on;
     if (checks_first) check_overlap(call, variant);
@@ -103,6 +104,7 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
     if (!checks_first) check_overlap(call, variant);
     if (variant.geometry == Geometry::steps) {
         plan.stage = Stage::queue;
+        plan.launches = 0;
         if (call.stage == Stage::whole && variant.plan != nullptr) variant.plan(plan);
         return Outcome::queued;
     }

@@ -15,6 +15,7 @@ struct Call {
     Stage stage = Stage::whole;
     std::size_t first = 0;  // the variants before this one have passed it on
     mutable JoinedArguments joined{};
+    bool is_small = launcher.variants.size() > 2 && are_small(arguments);
 
     [[nodiscard]] std::span<const Variant> variants() const { return launcher.variants.subspan(first); }
     [[nodiscard]] std::span<const Argument> arguments_for(const Variant& variant) const {

@@ -42,8 +42,9 @@ bool fits_index(const Variant& variant, const Parameter& parameter, const Argume
            object({parameter.name, " is ", value, ", too large for its 32-bit indices"});
 }
 
-bool fits_tensor(const Variant& variant, const Parameter& parameter, const Argument& argument, Objection& object) {
+bool fits_indices(const Variant& variant, const Parameter& parameter, const Argument& argument, Objection& object) {
     const char* const name = parameter.name;
+    if (argument.size > max_index(variant)) return too_large(variant, object, "the length of ", name, argument.size);
     const std::span shape(argument.shape, argument.rank);
     const std::span strides(argument.strides, argument.rank);
     const u64 limit = max_index(variant);
@@ -51,10 +52,14 @@ bool fits_tensor(const Variant& variant, const Parameter& parameter, const Argum
         if (shape[axis] > limit) return too_large(variant, object, "an extent of ", name, shape[axis]);
         if (strides[axis] > limit) return too_large(variant, object, "a stride of ", name, strides[axis]);
     }
-    if (volume(shape) > limit) return too_large(variant, object, "the element count of ", name, volume(shape));
+    return volume(shape) <= limit || too_large(variant, object, "the element count of ", name, volume(shape));
+}
 
+bool fits_lines(const Parameter& parameter, const Argument& argument, Objection& object) {
+    const char* const name = parameter.name;
+    const std::span shape(argument.shape, argument.rank);
+    const std::span strides(argument.strides, argument.rank);
     const u64 width = parameter.width;
-    if (width <= 1) return true;
     if (strides.back() != 1) {
         return object({"the last stride of ", name, " is ", strides.back(), ", and lines of ", width, " need 1"});
     }
@@ -67,17 +72,20 @@ bool fits_tensor(const Variant& variant, const Parameter& parameter, const Argum
     return true;
 }
 
-bool fits_memory(const Variant& variant, const Parameter& parameter, const Argument& argument, Objection& object) {
+bool fits_layout(const Parameter& parameter, const Argument& argument, Objection& object) {
     const char* const name = parameter.name;
-    if (argument.size > max_index(variant)) return too_large(variant, object, "the length of ", name, argument.size);
-    if (argument.rank != 0) {
-        if (!fits_tensor(variant, parameter, argument, object)) return false;
+    if (parameter.width > 1 && argument.rank != 0) {
+        if (!fits_lines(parameter, argument, object)) return false;
     } else if (parameter.width > 1 && argument.size % parameter.width != 0) {
         return object({"the length of ", name, " is ", argument.size, ", not a multiple of ", parameter.width});
     }
     if (argument.size == 0 || parameter.alignment <= 1) return true;
     return (argument.allocation->address + argument.offset) % parameter.alignment == 0 ||
            object({name, " is not aligned to ", parameter.alignment, " bytes"});
+}
+
+bool fits_memory(const Variant& variant, const Parameter& parameter, const Argument& argument, Objection& object) {
+    return fits_indices(variant, parameter, argument, object) && fits_layout(parameter, argument, object);
 }
 
 bool fits_list(const Variant& variant, const Parameter& parameter, const Argument& list, Objection& object) {
@@ -129,14 +137,24 @@ bool fits_cube(const DeviceProperties& device, Sizes dim, Objection& object) {
     return true;
 }
 
-bool fits_arguments(const Variant& variant, std::span<const Argument> arguments, Objection& object) {
+bool are_small(std::span<const Argument> arguments) {
+    return std::ranges::all_of(arguments, [](const Argument& argument) {
+        u64 all = argument.size | volume(std::span(argument.shape, argument.rank));
+        for (u32 axis = 0; axis < argument.rank; ++axis) all |= argument.shape[axis] | argument.strides[axis];
+        return all <= max_u32;
+    });
+}
+
+bool fits_arguments(const Variant& variant, std::span<const Argument> arguments, Objection& object, bool known_small) {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const Parameter& parameter = variant.parameters[i];
-        if (!arguments[i].present || parameter.kind == Parameter::Kind::scalar) continue;
+        const Argument& argument = arguments[i];
+        if (!argument.present || parameter.kind == Parameter::Kind::scalar) continue;
         const bool index = parameter.kind == Parameter::Kind::index || parameter.kind == Parameter::Kind::signed_index;
-        if (!(index               ? fits_index
-              : parameter.is_list ? fits_list
-                                  : fits_memory)(variant, parameter, arguments[i], object))
+        if (!(index               ? fits_index(variant, parameter, argument, object)
+              : parameter.is_list ? fits_list(variant, parameter, argument, object)
+              : known_small       ? fits_layout(parameter, argument, object)
+                                  : fits_memory(variant, parameter, argument, object)))
             return false;
     }
     return true;

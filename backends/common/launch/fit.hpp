@@ -12,7 +12,11 @@ bool fits_device(const Adapter& device, const Variant& variant, const Image*& im
 
 bool fits_cube(const DeviceProperties& device, Sizes dim, Objection& object);
 
-bool fits_arguments(const Variant& variant, std::span<const Argument> arguments, Objection& object);
+// Whether 32 bits index all their memory. A search of many variants need then not ask that of each.
+bool are_small(std::span<const Argument> arguments);
+
+bool fits_arguments(const Variant& variant, std::span<const Argument> arguments, Objection& object,
+                    bool known_small = false);
 
 // Sets `bytes` to all the shared memory of a cube.
 bool fits_shared(const DeviceProperties& device, const Image& image, const SizedShared& sized, u32& bytes,

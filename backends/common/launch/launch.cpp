@@ -35,18 +35,21 @@ bool is_dead_end(const Call& call, const Variant& variant) {
     return false;
 }
 
-void choose_variant(const Call& call) {
-    const Launcher& launcher = call.launcher;
+bool is_ranked(const Call& call) {
+    return call.launcher.variants.size() > 1 && (!call.launcher.tuned.empty() || call.state().device.owner.tunes);
+}
+
+const Variant& choose_variant(const Call& call) {
     check_call(call);
     Objection object(false);
-    if (launcher.variants.size() > 1 && (!launcher.tuned.empty() || call.state().device.owner.tunes)) {
+    if (is_ranked(call)) {
         for (const Variant* variant : ranking_for(call)) {
             if (variant < call.variants().data() || is_dead_end(call, *variant)) continue;
-            if (attempt(call, *variant, object) == Outcome::queued) return;
+            if (attempt(call, *variant, object) == Outcome::queued) return *variant;
         }
     }
     for (const Variant& variant : call.variants()) {
-        if (attempt(call, variant, object) == Outcome::queued) return;
+        if (attempt(call, variant, object) == Outcome::queued) return variant;
     }
     explain(call);
 }
@@ -60,7 +63,11 @@ void launch(const Stream& stream, const Launcher& launcher, std::initializer_lis
 }
 
 void launch(const Plan& plan, const Launcher& launcher, std::initializer_list<Argument> arguments) {
-    choose_variant({plan.stream, launcher, arguments, {1, 1, 1}, {1, 1, 1}, plan.stage});
+    Call call{plan.stream, launcher, arguments, {1, 1, 1}, {1, 1, 1}, plan.stage};
+    const u32 nth = plan.launches++;
+    if (nth >= std::size(plan.taken) || is_ranked(call)) return void(choose_variant(call));
+    call.first = plan.taken[nth];
+    plan.taken[nth] = static_cast<u32>(&choose_variant(call) - launcher.variants.data());
 }
 
 void pass_on(const Plan& plan, std::initializer_list<Argument> arguments) {

@@ -137,6 +137,9 @@ struct Plan {
     u64 extent[3] = {1, 1, 1};
     const u64* dim = nullptr;  // of a cube, on each axis
     SizedShared shared{};
+    // The variants that the first launches of steps took when they were checked, so that queuing need not search again.
+    mutable u32 taken[4]{};
+    mutable u32 launches = 0;
 };
 
 struct Variant {
