@@ -76,7 +76,7 @@ struct TileAccess {
         bool is_turned = false;        // the last two axes are those of the tensor, but swapped
         bool is_alone = false;         // of all that the cube does, only earlier reads are ordered with it
         bool is_multicast = false;     // all cubes of the cluster load the same
-        bool is_tested = false;        // of a store: `lanes` holds only if its tensor turns out to be aligned
+        bool is_tested = false;        // `lanes` holds only if its tensor turns out to be aligned
         bool is_token = false;         // it loads nothing, and stands for what the map that takes it reads
 
         [[nodiscard]] u64 pack() const;

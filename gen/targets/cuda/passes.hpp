@@ -10,7 +10,7 @@ Function fence_async_readers(const Function& function);
 // As lower_copies, but each copy that can be a cp.async is one.
 Function lower_async_copies(const Function& function, const Kernel& kernel);
 
-// Needs lowered copies. Leaves PTX, with fragments as local arrays. `is_from_hopper` says that there is stmatrix.
+// Needs lowered copies. Leaves PTX, with fragments as local arrays. `is_from_hopper` is for sm_90 and later.
 Function lower_fragments(const Function& function, const Kernel& kernel, bool is_from_hopper);
 
 // Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around,
