@@ -123,8 +123,8 @@ x86_levels = host_machine.cpu_family() == 'x86_64' and get_option('b_sanitize') 
 cpu_levels = cpu_found ? ['cpu'] + x86_levels : []
 
 # Only the sources of the generator and the runtime include these.
-private_headers = ['ir/digest.hpp', 'ir/encoding.hpp', 'ir/float_bits.hpp', 'ir/integers.hpp', 'ir/packing.hpp',
-                   'ir/text.hpp', 'ir/tuning.hpp']
+private_headers = ['ir/digest.hpp', 'ir/encoding.hpp', 'ir/features.hpp', 'ir/float_bits.hpp', 'ir/integers.hpp',
+                   'ir/packing.hpp', 'ir/spirv.hpp', 'ir/text.hpp', 'ir/tuning.hpp']
 install_subdir('include/cubex', install_dir: get_option('includedir'), exclude_files: private_headers + ['kernels/.clang-format'])
 
 subdir('gen')

@@ -64,6 +64,7 @@ subdir('tiles')
 subdir('operations')
 subdir('accuracy')
 subdir('ops')
+subdir('elsewhere')
 subdir('consumer/check')
 subdir('consumer/sets')
 if with_examples

@@ -2,6 +2,8 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cubex/ir/features.hpp>
 #include <cubex/runtime/launch.hpp>
 #include <functional>
 #include <memory>
@@ -182,9 +184,14 @@ public:
 
     virtual std::unique_ptr<Context> open() = 0;
 
-    // These three are asked only about code for its own back end.
+    // These four are asked only about code for its own back end.
     [[nodiscard]] virtual bool runs(const Platform& platform) const = 0;
     virtual bool suits_driver(const Platform& /*platform*/, Objection& /*object*/) const { return true; }
+    virtual bool suits_planes(const Variant& variant, const Image& /*image*/, Objection& object) const {
+        return variant.plane == 0 ||
+               (std::has_single_bit(variant.plane) && (variant.plane & capabilities.plane_sizes) != 0) ||
+               object({"it is for planes of ", variant.plane, " units, and the device's have ", properties.plane_size});
+    }
     // Says why it runs none of a variant's images.
     [[nodiscard]] virtual std::string lack_of_code(const Variant& variant) const = 0;
 

@@ -12,14 +12,15 @@ void publish_features(Adapter& adapter) {
     const auto has = [&](u32 features) { return (set & features) == features; };
     DeviceFeatures& features = adapter.properties.features;
     features.f64 = has(feature_f64);
-    features.storage_8_bit = has(feature_bytes | feature_shared_bytes);
-    features.storage_16_bit = has(feature_shorts | feature_shared_shorts);
-    features.shared_memory = has(feature_shared);
+    features.special_floats = has(feature_special_floats);
+    // Where they are lacking, a kernel has an image that does without.
+    features.storage_8_bit = features.storage_16_bit = features.shared_memory = true;
     features.planes = has(feature_planes);
+    features.divergent_planes = has(feature_planes | feature_divergent_planes);
     features.atomics_64_bit = has(feature_atomic_64 | feature_shared_atomic_64);
-    features.fragments_f16 = has(feature_matrix_f16) || has(feature_small_matrix_f16);
+    features.fragments_f16 = has(feature_matrix_f16);
     features.fragments_bf16 = has(feature_matrix_bf16);
-    features.fragments_i8 = has(feature_matrix_i8) || has(feature_small_matrix_i8);
+    features.fragments_i8 = has(feature_matrix_i8);
 }
 
 // An equal one that is never destroyed.

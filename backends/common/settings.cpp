@@ -20,13 +20,17 @@ std::string_view setting(const char* name) {
     return value != nullptr ? value : "";
 }
 
+std::string lower_case(std::string_view text) {
+    std::string word(text);
+    for (char& letter : word) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    return word;
+}
+
 std::string word_setting(const char* name) {
     constexpr const char* spaces = " \t\r\n";
-    std::string word(setting(name));
+    std::string word = lower_case(setting(name));
     word.erase(word.find_last_not_of(spaces) + 1);
     word.erase(0, word.find_first_not_of(spaces));
-    // Not by tolower, which follows the program's locale.
-    for (char& letter : word) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
     return word;
 }
 

@@ -11,6 +11,9 @@ namespace cubex::detail {
 // As it stands, for a path. Empty if it is not set.
 std::string_view setting(const char* name);
 
+// Not by tolower, which follows the program's locale.
+std::string lower_case(std::string_view text);
+
 // In lower case, and without the spaces around it. The next three read it so, and give nothing if it is empty.
 std::string word_setting(const char* name);
 

@@ -20,9 +20,7 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
                                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     // What a cubin may use follows from its architecture alone.
     const u32 architecture = capabilities.architecture;
-    constexpr u32 fragments = feature_matrix_f16 | feature_matrix_bf16 | feature_matrix_i8 | feature_small_matrix_f16 |
-                              feature_small_matrix_i8;
-    capabilities.features = architecture >= 80 ? ~0U : ~fragments;
+    capabilities.features = architecture >= 80 ? ~0U : ~matrix_features;
     properties.features.fragments_tf32 = properties.features.fragments_f64 = architecture >= 80;
     properties.features.fragments_fp8 = architecture >= 89;
     properties.features.clusters = architecture >= 90;

@@ -1,6 +1,7 @@
 #include "vulkan/adapter.hpp"
 
 #include <algorithm>
+#include <cubex/ir/fragments.hpp>
 #include <cubex/ir/geometry.hpp>
 #include <thread>
 
@@ -35,7 +36,7 @@ int preference(const std::unique_ptr<Adapter>& adapter) {
     }
 }
 
-Listing list(const Instance& instance) {
+Listing list(const Instance& instance, const Restraints& restraints) {
     u32 count = 0;
     if (instance.vkEnumeratePhysicalDevices(instance.handle, &count, nullptr) != VK_SUCCESS) count = 0;
     std::vector<VkPhysicalDevice> devices(count);
@@ -49,7 +50,7 @@ Listing list(const Instance& instance) {
         VkPhysicalDeviceProperties properties{};
         instance.vkGetPhysicalDeviceProperties(device, &properties);
         try {
-            listing.adapters.push_back(std::make_unique<Gpu>(instance, device, std::nullopt));
+            listing.adapters.push_back(std::make_unique<Gpu>(instance, device, std::nullopt, restraints));
         } catch (const Error& error) {
             listing.problem += concat(listing.problem.empty() ? "" : "; ",
                                       properties.deviceName,
@@ -63,12 +64,14 @@ Listing list(const Instance& instance) {
 
 }  // namespace
 
-Gpu::Gpu(const Instance& functions, VkPhysicalDevice physical, const std::optional<VulkanDevice>& callers)
+Gpu::Gpu(const Instance& functions, VkPhysicalDevice physical, const std::optional<VulkanDevice>& callers,
+         const Restraints& restraints)
     : instance(functions),
       handle(modern(functions, physical)),
       adopted(callers),
       extensions(callers ? Extensions(*callers->create_info) : Extensions(functions, physical)),
-      features(callers ? Features(*callers->create_info, extensions) : Features(functions, physical, extensions)) {
+      features(callers ? Features(*callers->create_info, extensions)
+                       : Features(functions, physical, extensions, restraints)) {
     if (const char* feature = features.missing()) lacks(feature);
     backend = Backend::vulkan;
     capabilities.features = features.optional();
@@ -76,11 +79,11 @@ Gpu::Gpu(const Instance& functions, VkPhysicalDevice physical, const std::option
     // Where CUDA's driver answers with an error, lavapipe hangs and the validation layer crashes.
     capabilities.works_at_exit = false;
     choose_queues();
-    read_properties();
-    read_matrices();
+    read_properties(restraints);
+    read_matrices(restraints);
 }
 
-void Gpu::read_properties() {
+void Gpu::read_properties(const Restraints& restraints) {
     auto all = tagged<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
     auto v11 = tagged<VkPhysicalDeviceVulkan11Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
     auto v12 = tagged<VkPhysicalDeviceVulkan12Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
@@ -92,18 +95,14 @@ void Gpu::read_properties() {
     const VkPhysicalDeviceLimits& limits = all.properties.limits;
     name = all.properties.deviceName;
     type = all.properties.deviceType;
+    vendor = all.properties.vendorID;
     properties.is_gpu = type != VK_PHYSICAL_DEVICE_TYPE_CPU;
     clock_period = limits.timestampPeriod;
     properties.driver = concat(v12.driverName, " ", v12.driverInfo);
     driver_digest.add(name).add(properties.driver).add(all.properties.driverVersion);
     for (const u8 byte : all.properties.pipelineCacheUUID) driver_digest.add(byte);
 
-    if (!v12.shaderSignedZeroInfNanPreserveFloat32) lacks("shaderSignedZeroInfNanPreserveFloat32");
-    if (!v12.shaderRoundingModeRTEFloat32) lacks("shaderRoundingModeRTEFloat32");
-    if (!v12.shaderSignedZeroInfNanPreserveFloat64 || !v12.shaderRoundingModeRTEFloat64)
-        capabilities.features &= ~feature_f64;
-    if (!v12.shaderSignedZeroInfNanPreserveFloat16 || !v12.shaderRoundingModeRTEFloat16)
-        capabilities.features &= ~feature_f16;
+    read_float_controls(v12, restraints);
 
     const bool can_pin = (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
     max_pinned_planes = can_pin ? v13.maxComputeWorkgroupSubgroups : 0;
@@ -114,48 +113,90 @@ void Gpu::read_properties() {
     properties.plane_size = std::clamp(v11.subgroupSize, min_plane_dim, max_plane_dim);
     if ((v11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) == 0 ||
         (capabilities.plane_sizes & properties.plane_size) == 0 ||
-        (v11.subgroupSupportedOperations & plane_operations) != plane_operations || (plane_size_varies && !can_pin)) {
+        (v11.subgroupSupportedOperations & plane_operations) != plane_operations || (plane_size_varies && !can_pin) ||
+        restraints.hides("subgroupSupportedOperations")) {
         capabilities.features &= ~feature_planes;
     }
 
     // A workgroup is one row, whatever the cube's shape.
-    const u32 units =
-        std::min({limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0], max_cube_units});
+    const u32 units = std::min({limits.maxComputeWorkGroupInvocations,
+                                limits.maxComputeWorkGroupSize[0],
+                                max_cube_units,
+                                restraints.cube_units});
     const auto& count = limits.maxComputeWorkGroupCount;
     properties.cores = count_cores();
     properties.max_cube_units = units;
     properties.max_cube_dim = {units, units, units};
     properties.max_cube_count = {count[0], count[1], count[2]};
-    properties.shared_bytes = limits.maxComputeSharedMemorySize;
+    properties.shared_bytes = std::min(limits.maxComputeSharedMemorySize, restraints.shared_bytes);
     properties.architecture = "spirv1.6";
     read_memory(std::min(v11.maxMemoryAllocationSize, v13.maxBufferSize));
 }
 
-void Gpu::read_matrices() {
+// Unless a device sets the rounding of f32, it is not asked to set any: the widths need not be independent.
+void Gpu::read_float_controls(const VkPhysicalDeviceVulkan12Properties& controls, const Restraints& restraints) {
+    const bool keeps =
+        controls.shaderSignedZeroInfNanPreserveFloat32 && !restraints.hides("shaderSignedZeroInfNanPreserve");
+    sets_rounding = controls.shaderRoundingModeRTEFloat32 && !restraints.hides("shaderRoundingModeRTE");
+    if (keeps) capabilities.features |= feature_special_floats;
+    if (!keeps || !sets_rounding || !controls.shaderSignedZeroInfNanPreserveFloat64 ||
+        !controls.shaderRoundingModeRTEFloat64)
+        capabilities.features &= ~feature_f64;
+    if (!keeps || !sets_rounding || !controls.shaderSignedZeroInfNanPreserveFloat16 ||
+        !controls.shaderRoundingModeRTEFloat16)
+        capabilities.features &= ~feature_f16;
+}
+
+void Gpu::read_matrices(const Restraints& restraints) {
     using enum MatrixProduct::Component;
-    struct Wanted {
-        Feature feature;
-        u32 side;
-        u32 depth;
-        MatrixProduct::Component operands;
-    };
-    if ((capabilities.features & feature_matrix_i8) == 0) return;
+    u32& has = capabilities.features;
+    if ((has & feature_matrix_i8) == 0) return;
     u32 count = 0;
     instance.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(handle, &count, nullptr);
     std::vector<MatrixProduct> products(count);
     instance.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(handle, &count, products.data());
-    for (const Wanted wanted : {Wanted{feature_matrix_f16, 16, 16, of_f16},
-                                {feature_matrix_bf16, 16, 16, of_bf16},
-                                {feature_matrix_i8, 16, 32, of_i8},
-                                {feature_small_matrix_f16, 8, 8, of_f16},
-                                {feature_small_matrix_i8, 8, 8, of_i8}}) {
-        const bool offered = std::ranges::any_of(products, [&](const MatrixProduct& one) {
-            return one.rows == wanted.side && one.columns == wanted.side && one.depth == wanted.depth &&
-                   one.a == wanted.operands && one.b == one.a && one.sums == (one.a == of_i8 ? of_i32 : of_f32) &&
-                   one.result == one.sums && !one.saturates && one.scope == MatrixProduct::subgroup_scope;
-        });
-        if (!offered) capabilities.features &= ~wanted.feature;
+
+    // Zeros if it has none that a fragment can be cut into.
+    const auto largest = [&](Feature feature, MatrixProduct::Component operands, u32 deepest) {
+        const auto divides = [](u32 side, u32 whole) { return side >= 8 && whole % side == 0; };
+        Triple best{};
+        for (const MatrixProduct& one : products) {
+            if ((has & feature) != 0 && one.a == operands && one.b == operands &&
+                one.sums == (operands == of_i8 ? of_i32 : of_f32) && one.result == one.sums && !one.saturates &&
+                one.scope == MatrixProduct::subgroup_scope && divides(one.rows, 16) &&
+                divides(one.columns, restraints.matrix_columns) && divides(one.depth, deepest))
+                best = std::max(best, {one.rows, one.columns, one.depth});
+        }
+        return best;
+    };
+    const Triple for_f16 = largest(feature_matrix_f16, of_f16, 16);
+    const Triple for_bf16 = largest(feature_matrix_bf16, of_bf16, 16);
+    // Both sum into one kind of accumulator.
+    float_product = for_f16[0] != 0 ? for_f16 : for_bf16;
+    integer_product = largest(feature_matrix_i8, of_i8, 32);
+    if (for_f16[0] == 0) has &= ~feature_matrix_f16;
+    if (for_bf16[0] == 0 || for_bf16 != float_product) has &= ~feature_matrix_bf16;
+    if (integer_product[0] == 0) has &= ~feature_matrix_i8;
+
+    // A tile kernel's image for these holds a second copy of it, which is quicker with NVIDIA's layout and else idle.
+    constexpr u32 nvidia = 0x10DE;
+    if (vendor == nvidia && float_product == Triple{16, 16, 16} &&
+        (integer_product[0] == 0 || integer_product == Triple{16, 16, 32})) {
+        has |= feature_square_matrices;
+    } else {
+        choose_matrix_plane();
     }
+}
+
+// The narrowest, for the most registers, that leaves each plane a whole matrix of a fragment.
+void Gpu::choose_matrix_plane() {
+    const u32 down = 16 / std::max({float_product[0], integer_product[0], 8U});
+    const u32 across = 16 / std::max({float_product[1], integer_product[1], 8U});
+    for (u32 size = warp_units / (down * across); size <= warp_units && matrix_plane == 0; size *= 2)
+        matrix_plane = capabilities.plane_sizes & size;
+    if (matrix_plane == 0) return;
+    shares_down = std::min(warp_units / matrix_plane, down);
+    capabilities.features |= feature_shared_matrices;
 }
 
 void Gpu::read_memory(u64 largest) {
@@ -206,6 +247,28 @@ void Gpu::choose_queues() {
     lacks("a compute queue");
 }
 
+bool Gpu::suits_planes(const Variant& variant, const Image& image, Objection& object) const {
+    if ((image.features & feature_shared_matrices) == 0 && !Adapter::suits_planes(variant, image, object)) return false;
+    if ((image.features & feature_planes) == 0 || !plane_size_varies) return true;
+    const u64 units = u64{variant.cube[0]} * variant.cube[1] * variant.cube[2];
+    const u64 most = u64{max_pinned_planes} * plane_for(variant, image, units);
+    return units <= most || object({"a cube of ", units, " units is too large: this kernel can have ", most});
+}
+
+// A plane has the same registers whatever its size, on Intel and on Adreno, and at the least size there are about 128
+// for each unit. A compiler needs about as many again as the kernel has values.
+u32 Gpu::plane_for(const Variant& variant, const Image& image, u64 units) const {
+    constexpr u32 values_of_least = 64;
+    if ((image.features & feature_shared_matrices) != 0) return matrix_plane;
+    if (variant.plane != 0) return variant.plane;
+    const u32 least = capabilities.plane_sizes & (0 - capabilities.plane_sizes);
+    u32 plane = properties.plane_size;
+    while (plane > least && image.registers * plane > values_of_least * least &&
+           units <= u64{max_pinned_planes} * (plane / 2))
+        plane /= 2;
+    return plane;
+}
+
 void Gpu::check(VkResult result, const char* action) const {
     if (result == VK_SUCCESS) return;
     const bool no_memory = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -214,8 +277,9 @@ void Gpu::check(VkResult result, const char* action) const {
 }
 
 Listing list_devices() {
+    const Restraints restraints = Restraints::from_settings();
     try {
-        return list(Instance());
+        return list(Instance(), restraints);
     } catch (const Error& error) {
         return {{}, std::string(reason(error))};
     }

@@ -16,13 +16,17 @@ inline constexpr u32 max_queues = 4;
 class Gpu final : public Adapter {
 public:
     // Throws if the device, or the caller's VkDevice of it, lacks something that every kernel needs.
-    Gpu(const Instance& functions, VkPhysicalDevice physical, const std::optional<VulkanDevice>& callers);
+    Gpu(const Instance& functions, VkPhysicalDevice physical, const std::optional<VulkanDevice>& callers,
+        const Restraints& restraints = {});
 
     std::unique_ptr<Context> open() override;
     [[nodiscard]] bool runs(const Platform& /*platform*/) const override { return true; }
     [[nodiscard]] std::string lack_of_code(const Variant& /*variant*/) const override {
         return "it was not compiled for Vulkan";
     }
+
+    bool suits_planes(const Variant& variant, const Image& image, Objection& object) const override;
+    [[nodiscard]] u32 plane_for(const Variant& variant, const Image& image, u64 units) const;
 
     // Throws unless `result` is success.
     void check(VkResult result, const char* action) const;
@@ -33,6 +37,7 @@ public:
     const Extensions extensions;
     const Features features;
     VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_OTHER;
+    u32 vendor = 0;
     u32 queue_family = 0;
     u32 queue_count = 1;
     u32 clock_bits = 0;       // 0 if its queues have no clock
@@ -40,10 +45,17 @@ public:
     Digest driver_digest;
     u32 max_pinned_planes = 0;       // in a cube whose plane size is pinned; 0 if it cannot be
     bool plane_size_varies = false;  // unless it is pinned
+    bool sets_rounding = false;      // whether a module may ask for rounding to nearest
+    Triple float_product{};          // rows, columns and depth
+    Triple integer_product{};
+    u32 matrix_plane = 0;  // the plane size of an image that has feature_shared_matrices
+    u32 shares_down = 1;   // of the planes that then stand for one of 32, those that share a fragment's rows
 
 private:
-    void read_properties();
-    void read_matrices();
+    void read_properties(const Restraints& restraints);
+    void read_float_controls(const VkPhysicalDeviceVulkan12Properties& controls, const Restraints& restraints);
+    void read_matrices(const Restraints& restraints);
+    void choose_matrix_plane();
     void read_memory(u64 largest);
     [[nodiscard]] u32 count_cores() const;
     void choose_queues();

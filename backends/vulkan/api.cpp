@@ -1,5 +1,7 @@
 #include "vulkan/api.hpp"
 
+#include <vector>
+
 #include "common/errors.hpp"
 #include "common/platform/libraries.hpp"
 
@@ -13,16 +15,33 @@ PFN_vkGetInstanceProcAddr open_loader() {
     return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
 }
 
+std::vector<VkExtensionProperties> offered_extensions(PFN_vkGetInstanceProcAddr find) {
+    const auto list = reinterpret_cast<PFN_vkEnumerateInstanceExtensionProperties>(
+        find(nullptr, "vkEnumerateInstanceExtensionProperties"));
+    // Each call loads every driver, so it is not first asked for the count.
+    u32 count = 256;
+    std::vector<VkExtensionProperties> all(count);
+    all.resize(list(nullptr, &count, all.data()) >= VK_SUCCESS ? count : 0);
+    return all;
+}
+
 VkInstance create_instance(PFN_vkGetInstanceProcAddr find) {
     auto application = tagged<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
     application.pEngineName = "cubex";
     application.apiVersion = VK_API_VERSION_1_3;
     auto info = tagged<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
     info.pApplicationInfo = &application;
-    // The loader itself provides this one, which names kernels for debuggers.
-    const char* const extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-    info.enabledExtensionCount = 1;
-    info.ppEnabledExtensionNames = &extension;
+    // One lists drivers such as MoltenVK, and the other names kernels for debuggers.
+    const std::vector<VkExtensionProperties> offered = offered_extensions(find);
+    std::vector<const char*> extensions;
+    for (const VkExtensionProperties& extension : offered) {
+        const std::string_view name = extension.extensionName;
+        const bool lists_more = name == VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+        if (lists_more) info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+        if (lists_more || name == VK_EXT_DEBUG_UTILS_EXTENSION_NAME) extensions.push_back(extension.extensionName);
+    }
+    info.enabledExtensionCount = static_cast<u32>(extensions.size());
+    info.ppEnabledExtensionNames = extensions.data();
 
     VkInstance instance = VK_NULL_HANDLE;
     const VkResult result =

@@ -23,9 +23,7 @@ public:
     }
     u64 reserved_bytes() override { return local_.reserved_bytes(); }
     void trim() override { local_.trim(); }
-    std::unique_ptr<Program> load(const Variant& variant, const Image& image, const Code& code, Triple dim) override {
-        return pipelines_.make(variant, image, code, dim);
-    }
+    std::unique_ptr<Program> load(const Variant& variant, const Image& image, const Code& code, Triple dim) override;
     std::unique_ptr<Allocation> record(const Issue& /*issue*/) override {
         return std::make_unique<Recording>(device, mapped);
     }
@@ -38,6 +36,7 @@ private:
     Heap local_;
     Pipelines pipelines_;
     Copier copier_;
+    std::optional<bool> rounds_to_nearest_;  // once that has been tested
 };
 
 }  // namespace cubex::detail::vulkan

@@ -27,6 +27,7 @@ void Features::Chain::merge(const VkBaseInStructure& given) {
     whole(v13);
     whole(shared);
     whole(atomic_float);
+    whole(plane_flow);
     whole(reconvergence);
     whole(matrices);
     whole(bfloat);
@@ -66,6 +67,9 @@ std::vector<const char*> Features::Chain::link(const Extensions& available) {
     if (use(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) chain(core, shared);
     if (use(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(core, atomic_float);
     if (use(VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)) chain(core, atomic_float2);
+    // A device that has this one must be told that its user knows.
+    use("VK_KHR_portability_subset");
+    if (use(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME)) chain(core, plane_flow);
     if (use("VK_KHR_shader_maximal_reconvergence")) chain(core, reconvergence);
     if (use("VK_KHR_cooperative_matrix")) chain(core, matrices);
     if (use("VK_KHR_shader_bfloat16")) chain(core, bfloat);
@@ -73,12 +77,13 @@ std::vector<const char*> Features::Chain::link(const Extensions& available) {
     return names;
 }
 
-Features::Features(const Instance& instance, VkPhysicalDevice device, const Extensions& available)
+Features::Features(const Instance& instance, VkPhysicalDevice device, const Extensions& available,
+                   const Restraints& restraints)
     : extensions_(enabled_.link(available)) {
     Chain offered;
     offered.link(available);
     instance.vkGetPhysicalDeviceFeatures2(device, &offered.core);
-    take(offered);
+    take(offered, restraints);
 }
 
 Features::Features(const VkDeviceCreateInfo& info, const Extensions& available)
@@ -87,53 +92,65 @@ Features::Features(const VkDeviceCreateInfo& info, const Extensions& available)
     if (info.pEnabledFeatures != nullptr) offered.core.features = *info.pEnabledFeatures;
     for (const auto* given = static_cast<const VkBaseInStructure*>(info.pNext); given != nullptr; given = given->pNext)
         offered.merge(*given);
-    take(offered);
+    take(offered, {});
 }
 
-void Features::take(const Chain& offered) {
-#define CUBEX_TAKE(feature) enabled_.feature = offered.feature
-    CUBEX_TAKE(core.features.shaderInt64);
-    CUBEX_TAKE(core.features.shaderInt16);
-    CUBEX_TAKE(core.features.shaderFloat64);
-    CUBEX_TAKE(v11.storageBuffer16BitAccess);
-    CUBEX_TAKE(v12.bufferDeviceAddress);
-    CUBEX_TAKE(v12.vulkanMemoryModel);
-    CUBEX_TAKE(v12.vulkanMemoryModelDeviceScope);
-    CUBEX_TAKE(v12.timelineSemaphore);
-    CUBEX_TAKE(v12.scalarBlockLayout);
-    CUBEX_TAKE(v12.shaderInt8);
-    CUBEX_TAKE(v12.shaderFloat16);
-    CUBEX_TAKE(v12.storageBuffer8BitAccess);
-    CUBEX_TAKE(v12.shaderSubgroupExtendedTypes);
-    CUBEX_TAKE(v12.subgroupBroadcastDynamicId);
-    CUBEX_TAKE(v12.shaderBufferInt64Atomics);
-    CUBEX_TAKE(v12.shaderSharedInt64Atomics);
-    CUBEX_TAKE(v13.maintenance4);
-    CUBEX_TAKE(v13.shaderIntegerDotProduct);
-    CUBEX_TAKE(v13.subgroupSizeControl);
-    CUBEX_TAKE(v13.computeFullSubgroups);
-    CUBEX_TAKE(shared.workgroupMemoryExplicitLayout);
-    CUBEX_TAKE(shared.workgroupMemoryExplicitLayoutScalarBlockLayout);
-    CUBEX_TAKE(shared.workgroupMemoryExplicitLayout8BitAccess);
-    CUBEX_TAKE(shared.workgroupMemoryExplicitLayout16BitAccess);
-    CUBEX_TAKE(atomic_float.shaderBufferFloat32AtomicAdd);
-    CUBEX_TAKE(atomic_float.shaderSharedFloat32AtomicAdd);
-    CUBEX_TAKE(atomic_float.shaderBufferFloat64AtomicAdd);
-    CUBEX_TAKE(atomic_float.shaderSharedFloat64AtomicAdd);
-    CUBEX_TAKE(atomic_float2.shaderBufferFloat32AtomicMinMax);
-    CUBEX_TAKE(atomic_float2.shaderSharedFloat32AtomicMinMax);
-    CUBEX_TAKE(atomic_float2.shaderBufferFloat64AtomicMinMax);
-    CUBEX_TAKE(atomic_float2.shaderSharedFloat64AtomicMinMax);
-    CUBEX_TAKE(reconvergence.has[0]);
-    CUBEX_TAKE(matrices.has[0]);
-    CUBEX_TAKE(bfloat.has[0]);
-    CUBEX_TAKE(bfloat.has[2]);
-    CUBEX_TAKE(fp8.has[0]);
-#undef CUBEX_TAKE
+template <class Visit> void Features::Chain::each(const Chain& other, const Visit& visit) {
+#define CUBEX_VISIT(part, feature) visit(#feature, (part).feature, other.part.feature)
+    CUBEX_VISIT(core.features, shaderInt64);
+    CUBEX_VISIT(core.features, shaderInt16);
+    CUBEX_VISIT(core.features, shaderFloat64);
+    CUBEX_VISIT(v11, storageBuffer16BitAccess);
+    CUBEX_VISIT(v12, bufferDeviceAddress);
+    CUBEX_VISIT(v12, vulkanMemoryModel);
+    CUBEX_VISIT(v12, vulkanMemoryModelDeviceScope);
+    CUBEX_VISIT(v12, timelineSemaphore);
+    CUBEX_VISIT(v12, scalarBlockLayout);
+    CUBEX_VISIT(v12, shaderInt8);
+    CUBEX_VISIT(v12, shaderFloat16);
+    CUBEX_VISIT(v12, storageBuffer8BitAccess);
+    CUBEX_VISIT(v12, shaderSubgroupExtendedTypes);
+    CUBEX_VISIT(v12, subgroupBroadcastDynamicId);
+    CUBEX_VISIT(v12, shaderBufferInt64Atomics);
+    CUBEX_VISIT(v12, shaderSharedInt64Atomics);
+    CUBEX_VISIT(v13, maintenance4);
+    CUBEX_VISIT(v13, shaderIntegerDotProduct);
+    CUBEX_VISIT(v13, subgroupSizeControl);
+    CUBEX_VISIT(v13, computeFullSubgroups);
+    CUBEX_VISIT(shared, workgroupMemoryExplicitLayout);
+    CUBEX_VISIT(shared, workgroupMemoryExplicitLayoutScalarBlockLayout);
+    CUBEX_VISIT(shared, workgroupMemoryExplicitLayout8BitAccess);
+    CUBEX_VISIT(shared, workgroupMemoryExplicitLayout16BitAccess);
+    CUBEX_VISIT(atomic_float, shaderBufferFloat32AtomicAdd);
+    CUBEX_VISIT(atomic_float, shaderSharedFloat32AtomicAdd);
+    CUBEX_VISIT(atomic_float, shaderBufferFloat64AtomicAdd);
+    CUBEX_VISIT(atomic_float, shaderSharedFloat64AtomicAdd);
+    CUBEX_VISIT(atomic_float2, shaderBufferFloat32AtomicMinMax);
+    CUBEX_VISIT(atomic_float2, shaderSharedFloat32AtomicMinMax);
+    CUBEX_VISIT(atomic_float2, shaderBufferFloat64AtomicMinMax);
+    CUBEX_VISIT(atomic_float2, shaderSharedFloat64AtomicMinMax);
+    CUBEX_VISIT(plane_flow, shaderSubgroupUniformControlFlow);
+#undef CUBEX_VISIT
+    visit("shaderMaximalReconvergence", reconvergence.has[0], other.reconvergence.has[0]);
+    visit("cooperativeMatrix", matrices.has[0], other.matrices.has[0]);
+    visit("shaderBFloat16Type", bfloat.has[0], other.bfloat.has[0]);
+    visit("shaderBFloat16CooperativeMatrix", bfloat.has[2], other.bfloat.has[2]);
+    visit("shaderFloat8", fp8.has[0], other.fp8.has[0]);
+}
+
+std::vector<const char*> Features::names() {
+    std::vector<const char*> all;
+    Chain().each({}, [&](const char* name, VkBool32 /*own*/, VkBool32 /*other*/) { all.push_back(name); });
+    return all;
+}
+
+void Features::take(const Chain& offered, const Restraints& restraints) {
+    enabled_.each(offered, [&](const char* name, VkBool32& own, VkBool32 other) {
+        own = restraints.hides(name) ? VK_FALSE : other;
+    });
 }
 
 const char* Features::missing() const {
-    if (!enabled_.core.features.shaderInt64) return "shaderInt64";
     if (!enabled_.v12.bufferDeviceAddress) return "bufferDeviceAddress";
     if (!enabled_.v12.vulkanMemoryModel) return "vulkanMemoryModel";
     if (!enabled_.v12.vulkanMemoryModelDeviceScope) return "vulkanMemoryModelDeviceScope";
@@ -143,19 +160,29 @@ const char* Features::missing() const {
 }
 
 u32 Features::optional() const {
-    const auto& [core, v11, v12, v13, shared, atomic_float, atomic_float2, reconvergence, matrices, bfloat, fp8] =
-        enabled_;
+    const auto& [core,
+                 v11,
+                 v12,
+                 v13,
+                 shared,
+                 atomic_float,
+                 atomic_float2,
+                 plane_flow,
+                 reconvergence,
+                 matrices,
+                 bfloat,
+                 fp8] = enabled_;
     u32 set = 0;
+    if (core.features.shaderInt64) set |= feature_int64;
     if (core.features.shaderFloat64) set |= feature_f64;
     if (v12.shaderInt8 && v12.storageBuffer8BitAccess) set |= feature_bytes;
     if (core.features.shaderInt16 && v11.storageBuffer16BitAccess) set |= feature_shorts;
-    if (shared.workgroupMemoryExplicitLayout) set |= feature_shared;
+    if (shared.workgroupMemoryExplicitLayout) set |= feature_shared_layout;
     if (shared.workgroupMemoryExplicitLayout8BitAccess) set |= feature_shared_bytes;
     if (shared.workgroupMemoryExplicitLayout16BitAccess) set |= feature_shared_shorts;
-    if (v12.shaderSubgroupExtendedTypes && reconvergence.has[0] && v13.subgroupSizeControl &&
-        v13.computeFullSubgroups) {
-        set |= feature_planes;
-    }
+    if (v12.shaderSubgroupExtendedTypes && v13.subgroupSizeControl && v13.computeFullSubgroups) set |= feature_planes;
+    if (plane_flow.shaderSubgroupUniformControlFlow) set |= feature_uniform_planes;
+    if (reconvergence.has[0]) set |= feature_uniform_planes | feature_divergent_planes;
     if (v12.shaderBufferInt64Atomics) set |= feature_atomic_64;
     if (v12.shaderSharedInt64Atomics) set |= feature_shared_atomic_64;
     if (atomic_float.shaderBufferFloat32AtomicAdd && atomic_float.shaderSharedFloat32AtomicAdd)
@@ -169,9 +196,9 @@ u32 Features::optional() const {
     if (v13.shaderIntegerDotProduct) set |= feature_dot_product;
     if (v12.shaderFloat16) set |= feature_f16;
     if (fp8.has[0]) set |= feature_fp8;
-    if (matrices.has[0] && v12.shaderFloat16) set |= feature_matrix_f16 | feature_small_matrix_f16;
+    if (matrices.has[0] && v12.shaderFloat16) set |= feature_matrix_f16;
     if (matrices.has[0] && bfloat.has[0] && bfloat.has[2]) set |= feature_matrix_bf16;
-    if (matrices.has[0]) set |= feature_matrix_i8 | feature_small_matrix_i8;
+    if (matrices.has[0]) set |= feature_matrix_i8;
     return set;
 }
 

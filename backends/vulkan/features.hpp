@@ -1,10 +1,11 @@
 // The Vulkan features that cubex asks for, and which of its own they add up to.
 #pragma once
-#include <cubex/ir/contract.hpp>
+#include <cubex/ir/features.hpp>
 #include <string_view>
 #include <vector>
 
 #include "vulkan/api.hpp"
+#include "vulkan/restraints.hpp"
 
 namespace cubex::detail::vulkan {
 
@@ -24,11 +25,15 @@ private:
 // some, such as robust buffer access, cost speed.
 class Features {
 public:
-    Features(const Instance& instance, VkPhysicalDevice device, const Extensions& available);
+    Features(const Instance& instance, VkPhysicalDevice device, const Extensions& available,
+             const Restraints& restraints);
     // Those that it enables.
     Features(const VkDeviceCreateInfo& info, const Extensions& available);
     Features(const Features&) = delete;
     Features& operator=(const Features&) = delete;
+
+    // Vulkan's own, of all that cubex can use.
+    static std::vector<const char*> names();
 
     // The name of a feature that every kernel needs and the device lacks, or null.
     [[nodiscard]] const char* missing() const;
@@ -53,6 +58,8 @@ private:
             tagged<decltype(atomic_float)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
         VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomic_float2 =
             tagged<decltype(atomic_float2)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT);
+        VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR plane_flow = tagged<decltype(plane_flow)>(
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR);
         ReconvergenceFeatures reconvergence;
         MatrixFeatures matrices;
         Bf16Features bfloat;
@@ -62,9 +69,11 @@ private:
         std::vector<const char*> link(const Extensions& available);
         // Copies one structure of another chain, which may hold only some features of a version.
         void merge(const VkBaseInStructure& given);
+        // Calls `visit(name, own, other's)` for each feature that cubex can use.
+        template <class Visit> void each(const Chain& other, const Visit& visit);
     };
 
-    void take(const Chain& offered);
+    void take(const Chain& offered, const Restraints& restraints);
 
     Chain enabled_;
     std::vector<const char*> extensions_;

@@ -1,6 +1,10 @@
 #include "vulkan/pipelines.hpp"
 
+#include <cubex/ir/fragments.hpp>
+#include <cubex/ir/spirv.hpp>
+
 #include "common/arithmetic.hpp"
+#include "vulkan/modules.hpp"
 #include "vulkan/pipeline_files.hpp"
 
 namespace cubex::detail::vulkan {
@@ -9,20 +13,29 @@ namespace {
 // The values of a module's specialization constants.
 class Constants {
 public:
-    Constants(Triple dim, u32 plane, u32 shared_bytes, u32 unit_mask) {
+    Constants(const Gpu& gpu, const Image& image, Triple dim, u32 plane) {
         set(Specialization::cube_units, static_cast<u32>(volume(dim)));
         set(Specialization::cube_dim_x, dim[0]);
         set(Specialization::cube_dim_y, dim[1]);
         set(Specialization::cube_dim_z, dim[2]);
         set(Specialization::plane_dim, plane);
-        set(Specialization::shared_bytes, shared_bytes);
-        set(Specialization::unit_mask, unit_mask);
+        set(Specialization::shared_bytes, image.shared_bytes);
+        set(Specialization::unit_mask, gpu.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 1U << 31 : 0);
+        set(Specialization::float_rows, gpu.float_product[0]);
+        set(Specialization::float_columns, gpu.float_product[1]);
+        set(Specialization::float_depth, gpu.float_product[2]);
+        set(Specialization::integer_rows, gpu.integer_product[0]);
+        set(Specialization::integer_columns, gpu.integer_product[1]);
+        set(Specialization::integer_depth, gpu.integer_product[2]);
+        const bool shares = (image.features & feature_shared_matrices) != 0;
+        set(Specialization::shares_down, shares ? gpu.shares_down : 1);
+        set(Specialization::shares_across, shares ? warp_units / plane / gpu.shares_down : 1);
     }
 
     [[nodiscard]] VkSpecializationInfo info() const { return {count, entries_, sizeof values_, values_}; }
 
 private:
-    static constexpr u32 count = static_cast<u32>(Specialization::unit_mask) + 1;
+    static constexpr u32 count = static_cast<u32>(Specialization::count);
 
     void set(Specialization which, u32 value) {
         const auto id = static_cast<u32>(which);
@@ -92,7 +105,7 @@ std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& i
     info.stage.pName = code.entry;
 
     const u64 units = volume(dim);
-    const u32 plane = variant.plane != 0 ? variant.plane : gpu.properties.plane_size;
+    const u32 plane = gpu.plane_for(variant, image, units);
     auto pin = tagged<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
     pin.requiredSubgroupSize = plane;
@@ -108,19 +121,21 @@ std::unique_ptr<Pipeline> Pipelines::make(const Variant& variant, const Image& i
         if (units % plane == 0) info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     }
 
-    const Constants constants(dim, plane, image.shared_bytes, gpu.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 1U << 31 : 0);
+    const Constants constants(gpu, image, dim, plane);
     const VkSpecializationInfo specialization = constants.info();
     info.stage.pSpecializationInfo = &specialization;
 
     auto source = tagged<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    source.codeSize = code.bytes.size();
-    source.pCode = reinterpret_cast<const u32*>(code.bytes.data());
+    const std::vector<u32> words = module_for(gpu, code.bytes);
+    source.codeSize = words.size() * sizeof(u32);
+    source.pCode = words.data();
     Owned<VkShaderModule, &DeviceApi::vkDestroyShaderModule> module(device_);
     device_.check(module.create(device_.vkCreateShaderModule, source), "loading a module");
     name(VK_OBJECT_TYPE_SHADER_MODULE, module, variant.name);
     info.stage.module = module;
 
     Digest key = gpu.driver_digest;
+    key.add(gpu.capabilities.features).add(gpu.sets_rounding ? 1U : 0U);
     key.add({reinterpret_cast<const char*>(code.bytes.data()), code.bytes.size()});
     key.add({static_cast<const char*>(specialization.pData), specialization.dataSize});
     create(*pipeline, info, key.value());

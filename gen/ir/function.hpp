@@ -59,6 +59,9 @@ struct Type {
     friend constexpr auto operator<=>(const Type&, const Type&) = default;
 };
 
+// A 64-bit integer on a device that has none, with its low word first.
+inline constexpr Type word_pair{Elem::u32, 2};
+
 constexpr bool is_narrow_float(Elem elem) { return elem >= Elem::f16 && bits_of(elem) < 32; }
 constexpr u64 mask_of(Elem elem) { return elem == Elem::boolean ? 1 : ~0ULL >> (64 - bits_of(elem)); }
 constexpr bool is_loop(Op op) { return op == Op::for_ || op == Op::unroll || op == Op::loop; }
@@ -157,6 +160,9 @@ inline constexpr u64 takes_positions = 2;
 
 // The number of a sync_cube or a sync_plane that need not order buffers.
 inline constexpr u64 orders_only_shared = 2;
+
+// The number of an atomic min or max of u32 that compares them as i32.
+inline constexpr u64 compares_signed = 1 << 8;
 
 // The operands of an assembly are the places that it sets, and then its values.
 struct Assembly {

@@ -48,7 +48,8 @@ bool is_well_typed(const Inst& inst) {
                    std::ranges::all_of(args, [&](Value arg) { return arg->type == inst.type.elem; });
         case Op::extract: return inst.type == args[0]->type.elem && inst.number < static_cast<u64>(args[0]->type.lanes);
         case Op::address:
-            return is_array(args[0]) && (args[1]->type == Elem::u32 || args[1]->type == Elem::u64) &&
+            return is_array(args[0]) &&
+                   (args[1]->type == Elem::u32 || args[1]->type == Elem::u64 || args[1]->type == word_pair) &&
                    args[2]->type == Elem::boolean;
         case Op::load: return is_place(args[0]) && holds(args[0]->type, inst.type);
         case Op::copy_async:

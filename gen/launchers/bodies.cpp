@@ -75,10 +75,11 @@ std::string parameter_row(const Kernel& kernel, const Parameter& parameter) {
 }
 
 std::string field_row(const ArgumentBlock::Field& field) {
-    constexpr const char* sources[] = {
-        "address",    "length", "shape",        "stride",      "present",     "value",        "cube_base",
-        "cube_count", "extent", "device_cores", "log_address", "log_slot",    "address_low",  "constants",
-        "locals",     "zero",   "tensor_map",   "list",        "list_length", "shared_count", "shared_offset"};
+    constexpr const char* sources[] = {"address",       "length",     "shape",       "stride",      "present",
+                                       "value",         "cube_base",  "cube_count",  "extent",      "device_cores",
+                                       "log_address",   "log_slot",   "address_low", "constants",   "locals",
+                                       "zero",          "tensor_map", "list",        "list_length", "shared_count",
+                                       "shared_offset", "reciprocal"};
     const Slot slot = field.slot;
     return concat("{Source::",
                   sources[static_cast<int>(slot.source)],
@@ -143,7 +144,9 @@ public:
     }
 
     // The priority puts it ahead of the program's statics, which may ask for a device.
-    void link() {
+    void link(const std::vector<std::string>& described) {
+        const std::string launchers =
+            table("const Launcher*", described, [](const std::string& one) { return '&' + one; });
         const std::string platforms = table("Platform", set_.platforms, [](const Toolchain* target) {
             return platform_row(target->about, target->about.architecture);
         });
@@ -151,7 +154,7 @@ public:
         text += concat("constinit LinkedSet ",
                        name,
                        '{',
-                       platforms,
+                       concat(platforms, ", ", launchers),
                        "};\n[[gnu::constructor(101)]] void ",
                        fresh("link"),
                        "() { link_set(",
@@ -217,7 +220,8 @@ private:
                                        concat(image.frame_bytes),
                                        table("Field", image.block.fields, field_row),
                                        code_row(image.original != nullptr ? *image.original : image),
-                                       embed(image.constants)};
+                                       embed(image.constants),
+                                       concat(image.registers)};
         return concat('{', join(members, ", "), '}');
     }
 
@@ -329,7 +333,7 @@ Bodies emit_bodies(const KernelSet& set, const std::string& header_name) {
     if (set.is_built_in) {
         functions += concat("extern const cubex::detail::Launcher* const launchers[] = {", addresses, "};\n\n");
     } else {
-        tables.link();
+        tables.link(described);
     }
     functions += concat("void warm_up(const cubex::Device& device, std::string_view launcher) {\n",
                         "    cubex::detail::warm_up(device, {",

@@ -192,7 +192,7 @@ Lowered lower_device(const Kernel& kernel, const Lowering& lowering, std::vector
     lowering.with_native_operations(run, lowered);
     CUBEX_PASS(fix_positions, kernel, target);
     simplify(run);
-    lowering.with_assumptions(run);
+    lowering.with_assumptions(run, kernel, lowered);
     CUBEX_PASS(lower_positions, kernel, target);
     tidy(run, false);
 

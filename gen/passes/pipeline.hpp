@@ -15,6 +15,7 @@ struct Lowered {
     u32 shared_bytes = 0;
     std::string constants;  // what it finds at Source::constants
     u32 local_bytes = 0;    // that a unit takes at Source::locals
+    u32 features = 0;       // those that it needs, and that no one instruction shows
 };
 
 // What a target adds to the common passes, in the order in which it is asked.
@@ -33,7 +34,7 @@ public:
     virtual void with_lines(Run& /*run*/) const {}
     virtual void with_scalars(Run& /*run*/) const {}
     virtual void with_native_operations(Run& /*run*/, Lowered& /*lowered*/) const {}
-    virtual void with_assumptions(Run& /*run*/) const {}
+    virtual void with_assumptions(Run& /*run*/, const Kernel& /*kernel*/, Lowered& /*lowered*/) const {}
 
     virtual void finish(Run& run, const Kernel& kernel, Lowered& lowered) const = 0;
 

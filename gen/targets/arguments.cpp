@@ -20,6 +20,7 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
         case Source::tensor_map: return of_parameter("map");
         case Source::length: return of_parameter("len");
         case Source::shape: return of_parameter("shape", slot.index);
+        case Source::reciprocal: return of_parameter("reciprocal", slot.index);
         case Source::stride: return of_parameter("stride", slot.index);
         case Source::present: return of_parameter("present");
         case Source::value: return of_parameter("value", slot.index != 0 ? concat(slot.index) : "");

@@ -30,6 +30,7 @@ struct Image {
     u32 shared_bytes = 0;
     u32 features = 0;
     u32 local_bytes = 0;
+    u32 registers = 0;
     u64 frame_bytes = 0;
     std::string source{};     // for a compiler, or only for reading
     std::string code{};       // left empty for `compile` to make

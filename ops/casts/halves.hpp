@@ -7,4 +7,6 @@ namespace cubex_ops {
 inline constexpr auto cast_halves = std::conditional_t<std::is_same_v<decltype(built(Among<f32>{})), Among<>>, Among<>,
                                                        decltype(built(Among<f16, bf16>{}))>{};
 
+inline constexpr auto cast_doubles = built(Among<f64>{});
+
 }  // namespace cubex_ops

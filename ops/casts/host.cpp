@@ -5,7 +5,7 @@
 #include "cubex_ops_casts.cubex.hpp"
 
 namespace cubex_ops_casts {
-void cast(), convert();
+void cast(), convert(), to_f64(), from_f64();
 }  // namespace cubex_ops_casts
 
 namespace cubex::ops {
@@ -27,6 +27,24 @@ void cast(const Stream& stream, const Input& input, const Output& output) {
         } else if (to.type == ElementType::f32 && is_half(from.type)) {
             request.with_type(cast_halves, from.type, [&]<class T> {
                 cubex_ops_casts::cast(stream, part.tensor<const T>(1), part.tensor<f32>(0));
+            });
+        } else if (to.type == ElementType::f64) {
+            request.with_type(cast_doubles, to.type, [&]<class F> {
+                request.with_type(sizes, as_bits(from.type), [&]<class From> {
+                    cubex_ops_casts::to_f64(stream,
+                                            part.tensor<const From>(1),
+                                            part.tensor<F>(0),
+                                            static_cast<u32>(from.type));
+                });
+            });
+        } else if (from.type == ElementType::f64) {
+            request.with_type(cast_doubles, from.type, [&]<class F> {
+                request.with_type(sizes, as_bits(to.type), [&]<class To> {
+                    cubex_ops_casts::from_f64(stream,
+                                              part.tensor<const F>(1),
+                                              part.tensor<To>(0),
+                                              static_cast<u32>(to.type));
+                });
             });
         } else {
             request.with_type(sizes, as_bits(from.type), [&]<class From> {

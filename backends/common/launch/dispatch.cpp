@@ -31,6 +31,7 @@ u64 number(const Field& field, const Sources& from) {
         case Source::address_low: return address_of(argument());
         case Source::length: return argument().size;
         case Source::shape: return argument().shape[field.index];
+        case Source::reciprocal: return ~u64{0} / std::max<u64>(argument().shape[field.index], 1);
         case Source::stride: return argument().strides[field.index];
         case Source::present: return argument().present ? 1 : 0;
         case Source::cube_base: return from.base[field.index];

@@ -1,7 +1,6 @@
 #include "common/launch/fit.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "common/arithmetic.hpp"
@@ -112,13 +111,7 @@ bool fits_device(const Adapter& device, const Variant& variant, const Image*& im
     }
 
     image = choose_image(device, variant, object);
-    if (image == nullptr) return false;
-
-    if (variant.plane != 0 &&
-        !(std::has_single_bit(variant.plane) && (variant.plane & device.capabilities.plane_sizes) != 0)) {
-        return object(
-            {"it is for planes of ", variant.plane, " units, and the device's have ", device.properties.plane_size});
-    }
+    if (image == nullptr || !device.suits_planes(variant, *image, object)) return false;
     return variant.cube[0] == 0 ||
            fits_cube(device.properties, {variant.cube[0], variant.cube[1], variant.cube[2]}, object);
 }

@@ -17,6 +17,8 @@ void link_set(LinkedSet& set) noexcept {
     }
 }
 
+const LinkedSet* latest_set() { return latest; }
+
 bool program_runs_on(const Adapter& device) {
     Objection silent(false);
     const auto is_own = [&](const Platform& platform) { return platform.backend == device.backend; };

@@ -2,10 +2,10 @@
 #pragma once
 #include <chrono>
 
+#include "vulkan/built_in/copier.hpp"
 #include "vulkan/commands/durations.hpp"
 #include "vulkan/commands/tape.hpp"
 #include "vulkan/commands/timeline.hpp"
-#include "vulkan/copier.hpp"
 
 namespace cubex::detail::vulkan {
 

@@ -2,9 +2,9 @@
 #pragma once
 #include <deque>
 
+#include "vulkan/built_in/copier.hpp"
 #include "vulkan/commands/durations.hpp"
 #include "vulkan/commands/tape.hpp"
-#include "vulkan/copier.hpp"
 
 namespace cubex::detail::vulkan {
 

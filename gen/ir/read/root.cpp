@@ -163,7 +163,10 @@ Kernel read_kernel(const Exported& exported, std::string name) {
     kernel.name = std::move(name);
     kernel.flags = exported.flags;
     // Tuning results outlast the flags that leave a variant's own speed alone.
-    kernel.digest = Digest().add(digest(tree)).add(exported.flags & ~(joining_bits | export_for_speed)).value();
+    kernel.digest = Digest()
+                        .add(digest(tree))
+                        .add(exported.flags & ~(joining_bits | export_for_speed | export_any_plane_size))
+                        .value();
     kernel.parameters = parameters_of(tree);
     require_joinable(kernel);
     kernel.cube = {options.cube[0], options.cube[1], options.cube[2]};

@@ -24,7 +24,9 @@ struct Machine {
     u32 usual_shared_bytes = 0;  // the most that stages take unless a schedule asks for more
     u32 operands = 0;            // the set of Elems that its fragments take
     u32 register_operands = 0;   // and of those whose `a` the units can make from their own elements
-    bool hides_layout = false;   // whether a kernel must find out which unit holds what of a fragment
+    bool hides_layout = false;   // whether it is not known which unit holds what of a fragment
+    bool tests_layout = false;   // whether a kernel then tries a guess
+    u32 most_sums = 0;           // if not 0, a cube grows until no unit has more of one product
     bool has_swizzles = false;   // whether its fragments take swizzled tiles
     bool has_async_copies = false;
     bool has_warpgroups = false;  // and tensor maps

@@ -57,6 +57,14 @@ u32 usual_units(const Function& function, const Form& form) {
     return std::clamp(wanted, least, form.machine.max_units);
 }
 
+u32 least_units(const Function& function, const Form& form) {
+    if (form.machine.most_sums == 0) return 0;
+    u32 sums = 0;
+    for (const auto& [type, engine] : sums_of(function, form)) sums += type.elements();
+    return std::min(std::bit_ceil((sums + form.machine.most_sums - 1) / form.machine.most_sums),
+                    form.machine.max_units);
+}
+
 // The bytes of shared memory that it takes.
 u32 shared_bytes_of(const Function& function, const Kernel& kernel) {
     u32 bytes = 0;
@@ -103,6 +111,7 @@ public:
         form_.units = form_.tiling().has_units ? kernel_.units()
                       : asked != 0             ? asked
                                                : usual_units(run.function(), form_);
+        if (!form_.tiling().has_units) form_.units = std::max(form_.units, least_units(run.function(), form_));
         CUBEX_PASS(fuse_dots, form_);
         form_.is_specialised = has_work_for_producer(run.function(), form_);
         form_.maps_stores = maps_stores && form_.is_specialised;
@@ -206,7 +215,8 @@ private:
                 bytes = shared_bytes_of(run.function(), kernel_);
             }
             if (bytes <= room_for(form)) {
-                kernel_.form = {.report = form.report};
+                kernel_.form = {.is_simulated = !form.machine.hides_layout || form.machine.tests_layout,
+                                .report = form.report};
                 return run.finish();
             }
             if (&form == &all.back()) refuse_shared(run.function(), bytes, room_for(form));

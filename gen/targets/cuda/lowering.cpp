@@ -78,7 +78,9 @@ void Architecture::with_lines(Run& run) const {
     tidy(run);
 }
 
-void Architecture::with_assumptions(Run& run) const { CUBEX_PASS(widen_indices); }
+void Architecture::with_assumptions(Run& run, const Kernel& /*kernel*/, Lowered& /*lowered*/) const {
+    CUBEX_PASS(widen_indices);
+}
 
 // NVRTC would do the same, and take up to four times as long over a kernel.
 void Architecture::finish(Run& run, const Kernel& /*kernel*/, Lowered& /*lowered*/) const {

@@ -22,22 +22,23 @@ constexpr Target any_device{.plane_dim = 0,
                             .serialises_units = false};
 
 u32 needs_without(u32 lacking) {
-    constexpr std::pair<Feature, Need> stand_ins[] = {{feature_atomic_add_f32, needs_atomic_add_f32},
-                                                      {feature_atomic_add_f64, needs_atomic_add_f64},
-                                                      {feature_atomic_min_max_f32, needs_atomic_min_max_f32},
-                                                      {feature_atomic_min_max_f64, needs_atomic_min_max_f64},
-                                                      {feature_dot_product, needs_byte_dot}};
+    constexpr std::pair<Feature, u32> stand_ins[] = {{feature_atomic_add_f32, needs_atomic_add_f32},
+                                                     {feature_atomic_add_f64, needs_atomic_add_f64},
+                                                     {feature_atomic_min_max_f32, needs_atomic_min_max_f32},
+                                                     {feature_atomic_min_max_f64, needs_atomic_min_max_f64},
+                                                     {feature_dot_product, needs_byte_dot},
+                                                     {feature_int64, needs_split_integers}};
     u32 needs = needs_math | needs_wide_mul_hi | needs_bf16_packing | needs_plane_match | needs_byte_permute;
-    for (const auto& [feature, need] : stand_ins) needs |= (lacking & feature) != 0 ? u32{need} : 0;
+    for (const auto& [feature, need] : stand_ins) needs |= (lacking & feature) != 0 ? need : 0;
     return needs;
 }
 
 }  // namespace
 
-Profile::Profile(u32 lacking, bool small_matrices)
+Profile::Profile(u32 lacking, bool square_matrices)
     : Lowering(any_device, own_library(), needs_without(lacking)),
       lacking_(CUBEX_TOOLS_KNOW_FP8 != 0 ? lacking : lacking | feature_fp8),
-      has_small_matrices_(small_matrices) {}
+      has_square_matrices_(square_matrices) {}
 
 // Many devices have only 32 KiB of shared memory, so a form takes more only if it must.
 std::vector<tiling::Machine> Profile::machines() const {
@@ -52,7 +53,13 @@ std::vector<tiling::Machine> Profile::machines() const {
     cooperative.is_optional = cooperative.has_planes = cooperative.hides_layout = true;
     cooperative.operands = tiling::set_of(Elem::f16, Elem::bf16, Elem::i8);
     cooperative.register_operands = tiling::set_of(Elem::f16, Elem::bf16);
-    return {cooperative, small, any};
+    // Other makers' matrices take more registers than NVIDIA's.
+    tiling::Machine any_matrices = cooperative;
+    any_matrices.name = "anymat";
+    any_matrices.most_sums = 32;
+    any_matrices.max_units = 512;
+    cooperative.tests_layout = true;
+    return {cooperative, any_matrices, small, any};
 }
 
 const char* Profile::lack_of(FragmentShape shape) const {
@@ -64,7 +71,7 @@ const char* Profile::lack_of(FragmentShape shape) const {
 
 void Profile::lower_matrices(Run& run, const Kernel& kernel, Lowered& lowered) const {
     CUBEX_PASS(lower_copies, true);
-    CUBEX_PASS(lower_fragments, kernel, has_small_matrices_ ? 8 : fragment_side, lowered.shared_bytes);
+    CUBEX_PASS(lower_fragments, kernel, has_square_matrices_, lowered.shared_bytes);
 }
 
 void Profile::with_lines(Run& run) const {
@@ -80,11 +87,16 @@ void Profile::with_lines(Run& run) const {
 
 void Profile::with_scalars(Run& run) const {
     CUBEX_PASS(test_fma);
+    if (gains_by_reciprocals(run.function())) CUBEX_PASS(use_reciprocals);
     CUBEX_PASS(use_native_floats, ~lacking_);
 }
 
 void Profile::with_native_operations(Run& run, Lowered& lowered) const {
     if (has_long_locals(run.function())) CUBEX_PASS(move_locals, lowered.local_bytes);
+}
+
+void Profile::with_assumptions(Run& run, const Kernel& kernel, Lowered& lowered) const {
+    lowered.features |= reconvergence_for(run.function(), kernel, target);
 }
 
 void Profile::finish(Run& run, const Kernel& kernel, Lowered& lowered) const {

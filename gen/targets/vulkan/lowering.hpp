@@ -1,5 +1,7 @@
 // What a module may count on of a Vulkan device, and the passes for it.
 #pragma once
+#include <cubex/ir/features.hpp>
+
 #include "passes/pipeline.hpp"
 #include "passes/tiles/form.hpp"
 
@@ -16,8 +18,8 @@ inline constexpr Feature quickening_features[] = {feature_fp8,
 
 class Profile final : public Lowering {
 public:
-    // `lacking` is a set of those features.
-    explicit Profile(u32 lacking = 0, bool small_matrices = false);
+    // `lacking` is a set of those features. With feature_int64 it leaves nothing that is_hard_to_split.
+    explicit Profile(u32 lacking = 0, bool square_matrices = true);
 
     [[nodiscard]] std::vector<tiling::Machine> machines() const;
 
@@ -29,10 +31,11 @@ private:
     void with_lines(Run& run) const override;
     void with_scalars(Run& run) const override;
     void with_native_operations(Run& run, Lowered& lowered) const override;
+    void with_assumptions(Run& run, const Kernel& kernel, Lowered& lowered) const override;
     void finish(Run& run, const Kernel& kernel, Lowered& lowered) const override;
 
     u32 lacking_;
-    bool has_small_matrices_;
+    bool has_square_matrices_;
 };
 
 }  // namespace cubex::detail::gen::vulkan

@@ -8,10 +8,10 @@ namespace {
 
 class CooperativeLowerer : public Rewriter {
 public:
-    CooperativeLowerer(const Function& old, const Kernel& kernel, u32 side, u32& shared_bytes)
+    CooperativeLowerer(const Function& old, const Kernel& kernel, bool square, u32& shared_bytes)
         : plane_(kernel.plane),
-          side_(side),
-          scratch_(kernel, contains(old.body, Op::cast_fragment) ? 2 * matrix_bytes() : 0, shared_bytes) {}
+          is_square_(square),
+          scratch_(kernel, contains(old.body, Op::cast_fragment) ? 2 * matrix_bytes : 0, shared_bytes) {}
 
 private:
     struct Grid {
@@ -22,24 +22,24 @@ private:
         [[nodiscard]] Value at(u32 row, u32 column) const { return matrices[row * across + column]; }
     };
 
-    [[nodiscard]] u32 matrix_bytes() const { return 4 * side_ * side_; }
+    static constexpr u32 matrix_bytes = 4 * fragment_side * fragment_side;
 
     Grid declare(FragmentShape whole) {
-        const u32 depth = whole.elem == Elem::i8 && side_ == fragment_side ? 2 * side_ : side_;
+        const u32 depth = whole.elem == Elem::i8 ? 2 * fragment_side : fragment_side;
         const FragmentShape shape{whole.role,
                                   whole.elem,
-                                  whole.role == Role::b ? depth : side_,
-                                  whole.role == Role::a ? depth : side_};
+                                  whole.role == Role::b ? depth : fragment_side,
+                                  whole.role == Role::a ? depth : fragment_side};
         Grid grid{shape, whole.columns / shape.columns, {}};
         while (grid.matrices.size() < std::size_t{whole.rows} / shape.rows * grid.across)
             grid.matrices.push_back(emit(Op::fragment, shape.elem, {}, shape.pack()));
         return grid;
     }
 
-    // The widest places tell a driver that it may load the widest.
+    // The widest places tell a driver that it may load the widest. A small matrix of bytes may begin between them.
     void move(Op op, Value matrix, const SharedTile& tile, Position<u32> corner) {
         if (tile.swizzled) throw Unsupported("on Vulkan a fragment cannot take a swizzled tile: pad its rows", source);
-        const Type piece{Elem::u32, side_ == fragment_side ? 4 : 1};
+        const Type piece{Elem::u32, is_square_ || tile.scalar_bytes() > 1 ? 4 : 2};
         const u32 scalars = piece.bytes() / tile.scalar_bytes();
         const Term index = tile.index(tile.turned<Term>({{*this, corner.row}, {*this, corner.column}}));
         emit(op,
@@ -69,12 +69,12 @@ private:
     }
 
     void convert(const Grid& to, const Grid& from) {
-        const SharedTile before = scratch_.matrix(*this, from.shape.elem, side_, side_, 0);
-        const SharedTile after = scratch_.matrix(*this, to.shape.elem, side_, side_, matrix_bytes());
+        const SharedTile before = scratch_.matrix(*this, from.shape.elem, fragment_side, fragment_side, 0);
+        const SharedTile after = scratch_.matrix(*this, to.shape.elem, fragment_side, fragment_side, matrix_bytes);
         for (std::size_t i = 0; i < to.matrices.size(); ++i) {
             move(Op::store_fragment, from.matrices[i], before, {});
             emit(Op::sync_plane, {});
-            repeat(*this, Op::unroll, side_ * side_ / plane_, [&](Term turn) {
+            repeat(*this, Op::unroll, fragment_side * fragment_side / plane_, [&](Term turn) {
                 const Position<Term> at{{*this, 0U}, turn * plane_ + Term(*this, emit(Op::unit_pos_plane, Elem::u32))};
                 store(after.place(at), cast(load(before.place(at)), to.shape.elem));
             });
@@ -134,7 +134,7 @@ private:
     }
 
     u32 plane_;
-    u32 side_;
+    bool is_square_;
     PlaneScratch scratch_;
     std::map<Value, Grid> grids_;
     Value mapped_ = nullptr;
@@ -142,8 +142,8 @@ private:
 
 }  // namespace
 
-Function lower_fragments(const Function& function, const Kernel& kernel, u32 side, u32& shared_bytes) {
-    return CooperativeLowerer(function, kernel, side, shared_bytes).run(function);
+Function lower_fragments(const Function& function, const Kernel& kernel, bool square, u32& shared_bytes) {
+    return CooperativeLowerer(function, kernel, square, shared_bytes).run(function);
 }
 
 }  // namespace cubex::detail::gen::vulkan

@@ -1,7 +1,14 @@
 gen_sources += files(
+  'count_registers.cpp',
   'exact_fma.cpp',
+  'fallbacks/narrow_planes.cpp',
+  'fallbacks/split_atomic_sums.cpp',
+  'fallbacks/split_wide_integers.cpp',
+  'fallbacks/wide_polyfills.cpp',
+  'fallbacks/words.cpp',
   'fold_offsets.cpp',
   'hide_conversions.cpp',
+  'ladder.cpp',
   'lowering.cpp',
   'matrices.cpp',
   'move_locals.cpp',
@@ -9,9 +16,11 @@ gen_sources += files(
   'narrow_barriers.cpp',
   'part_comparisons.cpp',
   'polyfills.cpp',
+  'reconvergence.cpp',
   'test_fma.cpp',
   'toolchain.cpp',
   'use_native_floats.cpp',
+  'use_reciprocals.cpp',
 )
 gen_config.set10('CUBEX_TOOLS_KNOW_RECONVERGENCE', vulkan_found and spirv_tools.version().version_compare('>=2024.1'))
 gen_config.set10('CUBEX_TOOLS_KNOW_MATRICES', vulkan_found and spirv_tools.version().version_compare('>=2025.2'))
@@ -19,6 +28,7 @@ gen_config.set10('CUBEX_TOOLS_KNOW_FP8', vulkan_found and spirv_tools.version().
 
 if vulkan_found
   gen_sources += files(
+    'spirv/compact.cpp',
     'spirv/control.cpp',
     'spirv/matrices.cpp',
     'spirv/memory.cpp',

@@ -74,6 +74,7 @@ void define_polyfills(Definitions& all) {
     define_for<f32, u32>(all);
     define_for<f64, u64>(all);
     define_exact_fma(all);
+    define_wide_integers(all);
     for_each_shuffle([&]<Op op> { define_shuffle<op>(all); });
     define<Op::leading_zeros, u32>(all, always, fn([](auto x) { return 31_c - native<Op::highest_bit, u32>(x); }));
     define<Op::pack_f16, f32, f32>(all, always, fn([](auto low, auto high) {

@@ -1,6 +1,6 @@
 #include "targets/toolchain.hpp"
-#include "targets/vulkan/emit.hpp"
-#include "targets/vulkan/lowering.hpp"
+#include "targets/vulkan/ladder.hpp"
+#include "targets/vulkan/passes.hpp"
 
 namespace cubex::detail::gen::vulkan {
 
@@ -13,29 +13,22 @@ public:
 private:
     [[nodiscard]] std::vector<tiling::Machine> machines() const override { return Profile().machines(); }
 
-    // A device that lacks a feature takes a later image. Only one with narrow planes has small matrices.
     [[nodiscard]] std::vector<Image> make_images(const Request& request) const override {
         std::vector<Image> images;
-        for (u32 lacking = 0;;) {
-            const u32 features = images.emplace_back(make_image(request, Profile(lacking))).features;
-            const bool has_matrices = (features & (feature_matrix_f16 | feature_matrix_i8)) != 0;
-            if (has_matrices && (features & feature_matrix_bf16) == 0 && request.kernel.plane < warp_units)
-                images.push_back(make_image(request, Profile(lacking, true)));
-            const auto* rarest =
-                std::ranges::find_if(quickening_features, [&](u32 one) { return (features & ~lacking & one) != 0; });
-            if (rarest == std::end(quickening_features)) return images;
-            lacking |= *rarest;
-        }
-    }
-
-    [[nodiscard]] Image make_image(const Request& request, const Profile& profile) const {
-        const Lowered lowered = lower(request, profile);
-        Image image = image_of(lowered);
-        const SpirvModule module = emit_spirv(request.kernel, lowered.function, image.block, image.shared_bytes);
-        image.features = module.features;
-        image.source = check_spirv(module);
-        image.code.assign(reinterpret_cast<const char*>(module.words.data()), module.words.size() * sizeof(u32));
-        return image;
+        const auto spell = [&](const Lowered& lowered, Dialect dialect) {
+            Image& image = images.emplace_back(image_of(lowered));
+            const SpirvModule module =
+                emit_spirv(request.kernel, lowered.function, image.block, image.shared_bytes, dialect);
+            image.features = module.features | lowered.features;
+            image.source = check_spirv(module);
+            image.code = compact(module.words);
+            if ((request.kernel.flags & export_any_plane_size) != 0 && (image.features & feature_planes) != 0)
+                image.registers = count_registers(lowered.function, request.kernel, Profile().target);
+            return image.features;
+        };
+        Ladder{request.kernel, request.trace, [&](const Profile& profile) { return lower(request, profile); }, spell}
+            .descend();
+        return images;
     }
 };
 

@@ -44,35 +44,6 @@ enum class Geometry : u8 {
     steps,   // there are no images: the host program launches others
 };
 
-// What a Vulkan module needs beyond Vulkan 1.3 with device addresses, 64-bit integers, the Vulkan
-// memory model at device scope, and f32 that keeps signed zeros, infinities and NaN and rounds to even.
-enum Feature : u32 {
-    feature_f64 = 1U << 0,               // shaderFloat64, with the same float controls as f32
-    feature_bytes = 1U << 1,             // shaderInt8, storageBuffer8BitAccess
-    feature_shorts = 1U << 2,            // shaderInt16, storageBuffer16BitAccess
-    feature_shared = 1U << 3,            // workgroupMemoryExplicitLayout
-    feature_shared_bytes = 1U << 4,      // workgroupMemoryExplicitLayout8BitAccess
-    feature_shared_shorts = 1U << 5,     // workgroupMemoryExplicitLayout16BitAccess
-    feature_planes = 1U << 6,            // subgroup vote, ballot, shuffle, relative shuffle and arithmetic in compute,
-                                         // shaderSubgroupExtendedTypes, shaderMaximalReconvergence
-    feature_atomic_64 = 1U << 7,         // shaderBufferInt64Atomics
-    feature_shared_atomic_64 = 1U << 8,  // shaderSharedInt64Atomics
-    feature_atomic_add_f32 = 1U << 9,    // shaderBufferFloat32AtomicAdd and shaderSharedFloat32AtomicAdd
-    // Cooperative matrices that sum in 32 bits, of 16 x 16 x 16 or for i8 16 x 16 x 32. Small ones are 8 x 8 x 8.
-    feature_matrix_f16 = 1U << 10,
-    feature_matrix_bf16 = 1U << 11,
-    feature_matrix_i8 = 1U << 12,
-    feature_small_matrix_f16 = 1U << 13,
-    feature_small_matrix_i8 = 1U << 14,
-    feature_dot_product = 1U << 15,  // shaderIntegerDotProduct, which an adopted device may have left off
-    feature_f16 = 1U << 16,          // shaderFloat16, with the same float controls as f32
-    feature_fp8 = 1U << 17,          // shaderFloat8
-    // Each of these both in buffers and in shared memory.
-    feature_atomic_add_f64 = 1U << 18,
-    feature_atomic_min_max_f32 = 1U << 19,
-    feature_atomic_min_max_f64 = 1U << 20,
-};
-
 // Where the runtime finds one field of a kernel's argument block.
 enum class Source : u8 {
     address,        // of a buffer's or a tensor's first element
@@ -96,6 +67,7 @@ enum class Source : u8 {
     list_length,    // the number of its buffers
     shared_count,   // of the shared array `index` among those that are sized at launch
     shared_offset,  // its bytes past the first of those
+    reciprocal,     // the largest u64, divided by the extent of axis `index` unless that is 0
 };
 
 struct ListEntry {
@@ -119,13 +91,6 @@ struct Box {
     }
     static constexpr Box of(u16 index) { return {u32{index} >> 4, (u32{index} >> 1 & 7) * 32, (index & 1) != 0}; }
 };
-
-// A Vulkan workgroup is always one row of units, and the module derives the three axes from it.
-//
-// Lavapipe (Mesa 26.2) performs a load whose address is the same for the whole plane even where no unit is active, and
-// so reads past a failed bounds check. Every address therefore has the unit's position added to it under `unit_mask`.
-// For lavapipe that is a bit which no position has. Elsewhere it is 0, and the driver folds the sum away.
-enum class Specialization : u8 { cube_units, cube_dim_x, cube_dim_y, cube_dim_z, plane_dim, shared_bytes, unit_mask };
 
 // The instructions that code for the CPU may use.
 enum class CpuLevel : u8 { baseline, avx2, avx512 };

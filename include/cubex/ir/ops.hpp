@@ -433,6 +433,7 @@ enum ExportFlag : u16 {
     export_not_for_other_cuda = 256,  // than sm_90a
     export_for_speed = 512,
     export_later_variants = 1024,  // of an empty group, which stands for them
+    export_any_plane_size = 2048,
     export_for_none = export_not_for_cuda | export_not_for_other_cuda | export_not_for_vulkan | export_not_for_cpu,
 };
 

@@ -52,7 +52,7 @@ template <class P> struct MatmulVariants {
                                cubes<16, 16>() * max(P::depth(), 2048_c) <= 8192_c * device_cores;
                 auto is_large = P::depth() >= 2048_c && cubes<128, 128>() >= 6_c * device_cores;
                 return variants(thin_matmul<P>(is_thin),
-                    whole_tile_matmul<P, false>(is_large), whole_tile_matmul<P, true>(is_large),
+                    for_speed(whole_tile_matmul<P, false>(is_large), whole_tile_matmul<P, true>(is_large)),
                     in_tiles);
             } else {
                 return in_tiles;

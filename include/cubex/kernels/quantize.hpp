@@ -217,16 +217,18 @@ template <class T, int rank> constexpr auto find_scale() {
 template <class T, class Code, int rank> constexpr auto quantize() {
     using namespace detail::blocks;
     using Kernels = Quantization<T, Code, rank>;
-    return joined_axes<{.tensors = 3, .kept = 1}>(by_tier<Tier{Kernels::width}, in_scalars, in_general>(
-        []<Tier tier> { return Kernels::template quantize<tier>(); }));
+    return joined_axes<{.tensors = 3, .kept = 1}>(any_plane_size(
+        by_tier<Tier{Kernels::width}, in_scalars, in_general>(
+            []<Tier tier> { return Kernels::template quantize<tier>(); })));
 }
 
 /// The reverse, as `(codes, scales, output, block)`.
 template <class T, class Code, int rank> constexpr auto dequantize() {
     using namespace detail::blocks;
     using Kernels = Quantization<T, Code, rank>;
-    return joined_axes<{.tensors = 3, .kept = 1, .lead = 2}>(by_tier<Tier{Kernels::width}, in_scalars, in_general>(
-        []<Tier tier> { return Kernels::template dequantize<tier>(); }));
+    return joined_axes<{.tensors = 3, .kept = 1, .lead = 2}>(any_plane_size(
+        by_tier<Tier{Kernels::width}, in_scalars, in_general>(
+            []<Tier tier> { return Kernels::template dequantize<tier>(); })));
 }
 
 }  // namespace cubex::kernels

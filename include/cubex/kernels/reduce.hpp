@@ -102,6 +102,9 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
         auto turn_bits = bits + lit<log2_of<P::pieces>>;
         auto wanted_parts = max(min(parts_to_fill, length >> bits >> 3_c, most_parts), 1_c);
 
+        constexpr auto joins =
+            variants(join_parts<P, 512, Extra...>(), only_for<target::vulkan>(join_parts<P, 256, Extra...>()));
+
         auto body = block(
             tuple(count, kept, gaps, spacing, given) = sort_axes(input, output),
             simple = is_small && count != 0_c && output.len() != 0_c && kept[3_c] == 1_c &&
@@ -121,7 +124,7 @@ template <class P, class... Extra> constexpr auto plan_reduction() {
             launch(first_stages<P>(), input, output, partials, count, parts, cast<u32>(span), bits, plan, kept, gaps,
                 spacing, runs, extra...),
             if_(parts * fold > 1_c,
-                launch(join_parts<P, Extra...>(), partials, output, count, parts * fold, extra...)));
+                launch(joins, partials, output, count, parts * fold, extra...)));
         return expects_over<P::rank>(fits_in(output, input), body);
     });
 }
@@ -138,7 +141,8 @@ template <class T, int rank, class... Extra, class Identity, class Join, class B
 constexpr auto reduce(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
     using P = Reduction<T, rank, Identity, Join, Before, After, Extra...>;
-    return joined_axes<{.tensors = 2, .in_order = P::sees_index, .repeated = 0b10}>(plan_reduction<P, Extra...>());
+    return joined_axes<{.tensors = 2, .in_order = P::sees_index, .repeated = 0b10}>(
+        any_plane_size(plan_reduction<P, Extra...>()));
 }
 
 }  // namespace cubex::kernels

@@ -141,7 +141,7 @@ namespace cubex::kernels {
 template <class T, int rank, class... Extra, class Identity, class Join, class Summarise, class Finish>
 constexpr auto map_rows(Identity, Join, Summarise, Finish) {
     return joined_axes<{.tensors = 2, .kept = 1}>(
-        detail::blocks::Rows<T, rank, Identity, Join, Summarise, Finish, Extra...>::make());
+        any_plane_size(detail::blocks::Rows<T, rank, Identity, Join, Summarise, Finish, Extra...>::make()));
 }
 
 }  // namespace cubex::kernels

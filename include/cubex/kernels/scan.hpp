@@ -180,8 +180,8 @@ template <class T, int rank, class... Extra, class Identity, class Join, class B
     class After = detail::blocks::Narrowed<T>>
 constexpr auto inclusive_scan(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
-    return joined_axes<{.tensors = 2, .kept = 1}>(
-        Scan<T, rank, decltype(always<false>), Identity, Join, Before, After, Extra...>::make());
+    return joined_axes<{.tensors = 2, .kept = 1}>(any_plane_size(
+        Scan<T, rank, decltype(always<false>), Identity, Join, Before, After, Extra...>::make()));
 }
 
 /// The same, of the elements before each.
@@ -189,15 +189,15 @@ template <class T, int rank, class... Extra, class Identity, class Join, class B
     class After = detail::blocks::Narrowed<T>>
 constexpr auto exclusive_scan(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
-    return joined_axes<{.tensors = 2, .kept = 1}>(
-        Scan<T, rank, decltype(always<true>), Identity, Join, Before, After, Extra...>::make());
+    return joined_axes<{.tensors = 2, .kept = 1}>(any_plane_size(
+        Scan<T, rank, decltype(always<true>), Identity, Join, Before, After, Extra...>::make()));
 }
 
 /// A launcher `(input, output, exclusive)` for either scan of sums.
 template <class T, int rank> constexpr auto running_sum() {
     using namespace detail::blocks;
-    return joined_axes<{.tensors = 2, .kept = 1}>(
-        Scan<T, rank, Same, decltype(0_c), decltype(plus), Same, Narrowed<T>, Scalar<"exclusive", bool>>::make());
+    return joined_axes<{.tensors = 2, .kept = 1}>(any_plane_size(
+        Scan<T, rank, Same, decltype(0_c), decltype(plus), Same, Narrowed<T>, Scalar<"exclusive", bool>>::make()));
 }
 
 }  // namespace cubex::kernels

@@ -132,8 +132,14 @@ template <class... K> constexpr detail::front::Group<detail::export_indirect, K.
 /// Exports kernels without the extra variant for tensors whose last strides are 1.
 template <class... K> constexpr detail::front::Group<detail::export_strided, K...> strided(K...) { return {}; }
 
-/// Exports variants that are only quicker than a later one. Where a build has code for AVX2, the few x86 processors
-/// that lack it go without them, which saves time and space.
+/// Exports kernels whose callers do not count on the device's `plane_size`. Where a device has several, one that needs
+/// many registers is then given narrower planes.
+template <class... K> constexpr detail::front::Group<detail::export_any_plane_size, K...> any_plane_size(K...) {
+    return {};
+}
+
+/// Exports variants that are only quicker than a later one. To save time and space, some devices go without them: x86
+/// processors that lack AVX2, and Vulkan devices that would need an image of their own.
 template <class... K> constexpr detail::front::Group<detail::export_for_speed, K...> for_speed(K...) { return {}; }
 
 /// `joined_axes<{.tensors = 2, .kept = 1}>(k...)`: each launch first sorts the axes of the first tensors by their

@@ -90,11 +90,15 @@ struct Image {
     std::span<const Field> fields = {};
     Code code = {};
     std::span<const unsigned char> constants = {};  // what the code finds at Source::constants
+    u32 registers = 0;  // an estimate for each unit, by which its plane size may be chosen; or else 0
 };
+
+struct Launcher;
 
 // A kernel set of this program, and the platforms other than the simulator on which none of its launchers lacks code.
 struct LinkedSet {
     std::span<const Platform> platforms;
+    std::span<const Launcher* const> launchers = {};
     const LinkedSet* next = nullptr;
 };
 
@@ -107,7 +111,6 @@ struct Message {
     const char* types;  // a letter a value: b(ool), i(32), u(32), f(32), and of two words I(64), U(64), d(ouble)
 };
 
-struct Launcher;
 struct Variant;
 
 // Steps run twice, so that a launch that is refused comes before any is queued.

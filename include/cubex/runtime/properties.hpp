@@ -22,7 +22,10 @@ struct DeviceFeatures {
     bool fragments_fp8 = false;
     bool fragments_f64 = false;
     bool clusters = false;
-    bool hopper = false;  ///< Hopper's own instructions: TMA and wgmma
+    bool hopper = false;            ///< Hopper's own instructions: TMA and wgmma
+    bool divergent_planes = false;  ///< plane operations where only some units of a plane are active
+    bool special_floats =
+        false;  ///< f32 that keeps its signed zeros, infinities and NaN, as any kernel with floats needs
 
     friend bool operator==(const DeviceFeatures&, const DeviceFeatures&) = default;
 };

@@ -87,6 +87,8 @@ private:
     void read_through_scratch(const Variable& variable, Held& held);
     void write_through_scratch(const Variable& variable, const Held& held);
     // Whether a device that hides its layouts has those of find_element.
+    [[nodiscard]] std::set<std::pair<Role, Elem>> kinds_of_fragments() const;
+    void declare_scratch(Elem elem);
     Value test_layouts();
 
     // moves.cpp

@@ -147,7 +147,7 @@ void Distributor::multiply_fragments(const Inst& old) {
 // next. The tensor cores then have work while that turn's barrier is passed and its first slice is loaded.
 Value Distributor::lower_loop(const Inst& old) {
     const Override within(loops_, loops_ + 1);
-    const Value product = old.op == Op::for_ ? sole_product(old.regions[0]) : nullptr;
+    const Value product = old.op == Op::for_ && form_.machine.most_sums == 0 ? sole_product(old.regions[0]) : nullptr;
     if (product == nullptr) return copy(old);
     const Slice& held = held_over_[product] = declare_slice(*product);
     for (const Values* side : {&held.a, &held.b}) {

@@ -34,8 +34,7 @@ Function Distributor::finish(const Function& old) {
         if (contains(old.body, is_by_groups)) plane_ = apply(Op::plane_broadcast_first, {plane_});
     }
     values_.assign(old.pool.size(), nullptr);
-    const auto has_fragments = [](const auto& one) { return one.second.engine == Engine::fragments; };
-    if (form_.machine.hides_layout && std::ranges::any_of(layouts_.products, has_fragments)) {
+    if (form_.machine.tests_layout && !kinds_of_fragments().empty()) {
         // A branch at each use would cost registers, and keep products and element-wise work from overlapping.
         Inst* choice = emit(Op::if_, {}, {test_layouts()});
         for (Block& region : choice->regions) {
@@ -44,6 +43,10 @@ Function Distributor::finish(const Function& old) {
             knows_layouts_ = false;
         }
     } else {
+        knows_layouts_ = !form_.machine.hides_layout;
+        for (const auto& [role, elem] : kinds_of_fragments()) {
+            if (!knows_layouts_) declare_scratch(elem);
+        }
         rewrite_block(old.body);
     }
     function.body.insert(function.body.begin(), declarations_.begin(), declarations_.end());

@@ -34,7 +34,7 @@ void Distributor::declare(const Inst& old) {
     variable.across = block_of_plane.column / piece.columns;
     while (variable.fragments.size() < std::size_t{block_of_plane.row} / piece.rows * variable.across)
         label(variable.fragments.emplace_back(
-                  emit(Op::fragment, piece.elem, {}, piece.pack() | (form_.machine.hides_layout ? in_any_order : 0))),
+                  emit(Op::fragment, piece.elem, {}, piece.pack() | (form_.machine.tests_layout ? in_any_order : 0))),
               old.label);
 }
 
@@ -144,22 +144,29 @@ void Distributor::write_elements(const Variable& variable, const Held& held) {
     }
 }
 
-// Each unit sets its elements of one fragment of each kind to numbers of its own, and looks where they come to lie.
-Value Distributor::test_layouts() {
+std::set<std::pair<Role, Elem>> Distributor::kinds_of_fragments() const {
     std::set<std::pair<Role, Elem>> kinds;
     for (const auto& [variable, product] : layouts_.products) {
         if (product.engine == Engine::fragments)
             kinds.emplace(variable->number == holds_operand ? Role::a : Role::accumulator, variable->type.elem);
     }
+    return kinds;
+}
+
+void Distributor::declare_scratch(Elem elem) {
+    const Type matrix{elem, fragment_side, fragment_side};
+    plane_scratch_.emplace(elem,
+                           Stages(*this, form_.machine, matrix, form_.units / warp_units, nullptr).at({*this, plane_}));
+}
+
+// Each unit sets its elements of one fragment of each kind to numbers of its own, and looks where they come to lie.
+Value Distributor::test_layouts() {
     constexpr u32 each = fragment_side * fragment_side / warp_units;
     Value agrees = truth(true);
-    for (const auto& [role, elem] : kinds) {
+    for (const auto& [role, elem] : kinds_of_fragments()) {
         const FragmentShape piece{role, elem, fragment_side, fragment_side};
         const Value fragment = emit(Op::fragment, elem, {}, piece.pack() | in_any_order);
-        const Type matrix{elem, fragment_side, fragment_side};
-        plane_scratch_.emplace(
-            elem,
-            Stages(*this, form_.machine, matrix, form_.units / warp_units, nullptr).at({*this, plane_}));
+        declare_scratch(elem);
         const Variable trial{.type = elem, .layout = {{{2, 0}}, {{4, 0}}}, .fragments = {fragment}, .piece = piece};
         Held given{trial.layout, {}};
         for (u32 i = 0; i < each; ++i) given.values.push_back(cast(lane() * each + i, elem));

@@ -17,13 +17,25 @@ spv::LoopControlMask control_of(const Inst& loop) {
     return products >= many ? spv::LoopControlDontUnrollMask : spv::LoopControlMaskNone;
 }
 
+bool needs_layouts(const Function& function) {
+    std::set<Type> types;
+    walk(function.body, [&](const Inst& inst) {
+        if (inst.op == Op::address && inst.args[0]->op == Op::shared) types.insert(inst.type);
+    });
+    return types.size() > 1 || contains(function.body, Op::fragment);
+}
+
 }  // namespace
 
-Emitter::Emitter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes)
+Emitter::Emitter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes,
+                 Dialect dialect)
     : kernel_(kernel),
       function_(function),
       block_(block),
       shared_bytes_(shared_bytes),
+      address_type_(dialect.has_int64 ? Elem::u64 : word_pair),
+      has_square_matrices_(dialect.has_square_matrices),
+      lays_out_shared_(needs_layouts(function)),
       synchronises_(contains(function.body,
                              [](const Inst& inst) {
                                  return inst.op == Op::sync_plane || inst.op == Op::sync_cube || inst.op == Op::fence ||
@@ -53,12 +65,9 @@ SpirvModule Emitter::run() {
 
 void Emitter::declare_entry(Id entry) {
     for (const spv::Capability always : {spv::CapabilityShader,
-                                         spv::CapabilityInt64,
                                          spv::CapabilityPhysicalStorageBufferAddresses,
                                          spv::CapabilityVulkanMemoryModel,
-                                         spv::CapabilityVulkanMemoryModelDeviceScope,
-                                         spv::CapabilitySignedZeroInfNanPreserve,
-                                         spv::CapabilityRoundingModeRTE}) {
+                                         spv::CapabilityVulkanMemoryModelDeviceScope}) {
         require(0, always);
     }
     // Such a kernel is right only if its plane size is pinned, which goes with this feature.
@@ -77,8 +86,11 @@ void Emitter::declare_entry(Id entry) {
         const Id units = specialized(Specialization::cube_units, "cube_dim");
         add(modes, spv::OpExecutionModeId, {entry, spv::ExecutionModeLocalSizeId, units, number(1), number(1)});
     }
-    for (u32 bits = (features() & feature_f16) != 0 ? 16 : 32; bits <= ((features() & feature_f64) != 0 ? 64 : 32);
-         bits *= 2) {
+    for (const auto& [bits, feature] :
+         {std::pair{16U, feature_f16}, {32U, feature_special_floats}, {64U, feature_f64}}) {
+        if ((features() & feature) == 0) continue;
+        require(0, spv::CapabilitySignedZeroInfNanPreserve);
+        require(0, spv::CapabilityRoundingModeRTE);
         add(modes, spv::OpExecutionMode, {entry, spv::ExecutionModeSignedZeroInfNanPreserve, bits});
         add(modes, spv::OpExecutionMode, {entry, spv::ExecutionModeRoundingModeRTE, bits});
     }
@@ -186,10 +198,17 @@ Id Emitter::specialized(Specialization which, const char* label) {
     Id& id = specialized_[which];
     if (id != 0) return id;
     // The module must be valid as it stands, with room for the widest access.
-    const u32 usual = which == Specialization::unit_mask ? 0 : which == Specialization::shared_bytes ? 16 : 1;
+    const bool is_size = which >= Specialization::shared_bytes && which < Specialization::shares_down;
+    const u32 usual = which == Specialization::unit_mask ? 0 : is_size ? 16 : 1;
     id = make(globals, spv::OpSpecConstant, type(Elem::u32), {usual});
     decorate(id, spv::DecorationSpecId, {static_cast<u32>(which)});
     name(id, label);
+    return id;
+}
+
+Id Emitter::derived(spv::Op op, Id a, Id b) {
+    Id& id = derived_[{op, a, b}];
+    if (id == 0) id = make(globals, spv::OpSpecConstantOp, type(Elem::u32), {op, a, b});
     return id;
 }
 
@@ -221,8 +240,9 @@ Id Emitter::emit_position(const Inst& inst) {
 
 namespace cubex::detail::gen::vulkan {
 
-SpirvModule emit_spirv(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes) {
-    return spirv::Emitter(kernel, function, block, shared_bytes).run();
+SpirvModule emit_spirv(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes,
+                       Dialect dialect) {
+    return spirv::Emitter(kernel, function, block, shared_bytes, dialect).run();
 }
 
 }  // namespace cubex::detail::gen::vulkan

@@ -1,5 +1,7 @@
 // Spells a lowered function in SPIR-V.
 #pragma once
+#include <cubex/ir/spirv.hpp>
+
 #include "targets/vulkan/emit.hpp"
 #include "targets/vulkan/spirv/module.hpp"
 
@@ -7,7 +9,8 @@ namespace cubex::detail::gen::vulkan::spirv {
 
 class Emitter : Module {
 public:
-    Emitter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes);
+    Emitter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, u32 shared_bytes,
+            Dialect dialect);
 
     SpirvModule run();
 
@@ -29,6 +32,7 @@ private:
     void emit_loop(const Inst& loop);
     Id emit_position(const Inst& inst);
     Id specialized(Specialization which, const char* label);
+    Id derived(spv::Op op, Id a, Id b);
     Id built_in(spv::BuiltIn which, Type of);
     void declare_entry(Id entry);
 
@@ -37,18 +41,33 @@ private:
     Id emit_array(const Inst& inst);
     Id varying_zero();
     Id varying(Id address);
+    Id advance(Id address, Id bytes);
+    Id as_offset(Id low, Id high = 0);
+    Id scaled(Value index, u32 stride);
     Id arena_length(u32 element_bytes);
     Id emit_field(const Inst& inst);
     Id emit_address(const Inst& address);
-    Id buffer_pointer(Id first, Id index, Step step, Type pointee);
-    Id shared_pointer(const Inst& address);
+    Id buffer_pointer(Id first, u32 offset, Type pointee);
+    Id arena_of(Type element);
+    // `further` elements on, unless that is 0.
+    Id shared_pointer(const Inst& address, Id further = 0);
     Id emit_access(const Inst& inst);
     Id emit_atomic(const Inst& inst);
     void emit_barrier(const Inst& inst);
 
     // matrices.cpp
     Id component_type(Elem elem);
+    Id side_of(Value fragment, u32 axis);
+    Id count_along(Value fragment, u32 axis);
+    Id shares_along(Value fragment, u32 axis);
+    Id count_of(Value fragment);
     Id matrix_type(Value fragment);
+    Id matrix_at(Value fragment, Id row, Id column);
+    template <class Body> void count_to(Id end, const Body& body);
+    template <class Body> void each_matrix(Value fragment, Id turns, const Body& body);
+    Id element_pointer(const Inst& address);
+    Id corner_in(const Inst& move, Id row, Id column);
+    void set_words(const Inst& inst);
     Id emit_matrix(const Inst& inst);
 
     // packed.cpp
@@ -71,13 +90,17 @@ private:
     const Function& function_;
     const ArgumentBlock& block_;
     u32 shared_bytes_;
-    bool synchronises_;  // so what one unit writes to a buffer, another may read
+    Type address_type_;
+    bool has_square_matrices_;
+    bool lays_out_shared_;  // as it must be to be seen as several types
+    bool synchronises_;     // so what one unit writes to a buffer, another may read
     std::vector<Id> ids_;
     Loop loop_;
-    Id glsl_ = fresh();
+    Id glsl_ = fresh_global();
     Id push_constants_ = 0;
     Id listing_ = 0;
     std::map<Specialization, Id> specialized_;
+    std::map<Words, Id> derived_;  // from those
     std::map<spv::BuiltIn, Id> built_ins_;
     std::map<Id, Id> arenas_;  // all of shared memory, as an array of each type that is used
 };

@@ -6,7 +6,9 @@ namespace {
 
 constexpr const char* explicit_layout = "SPV_KHR_workgroup_memory_explicit_layout";
 
-spv::Op atomic_instruction(Op op, Elem elem) {
+spv::Op atomic_instruction(const Inst& inst) {
+    const Op op = inst.op;
+    const Elem elem = inst.number == compares_signed ? Elem::i32 : inst.type.elem;
     if (is_float(elem))
         return op == Op::atomic_add   ? spv::OpAtomicFAddEXT
                : op == Op::atomic_min ? spv::OpAtomicFMinEXT
@@ -47,12 +49,45 @@ Id Emitter::varying_zero() {
     return emit(spv::OpBitwiseAnd, Elem::u32, {unit, specialized(Specialization::unit_mask, "unit_mask")});
 }
 
-Id Emitter::varying(Id address) {
-    return emit(spv::OpIAdd, Elem::u64, {address, emit(spv::OpUConvert, Elem::u64, {varying_zero()})});
+Id Emitter::varying(Id address) { return advance(address, as_offset(varying_zero())); }
+
+Id Emitter::as_offset(Id low, Id high) {
+    if (address_type_ != word_pair) return emit(spv::OpUConvert, Elem::u64, {low});
+    return emit(spv::OpCompositeConstruct, word_pair, {low, high != 0 ? high : number(0)});
+}
+
+Id Emitter::advance(Id address, Id bytes) {
+    const Id sum = emit(spv::OpIAdd, address_type_, {address, bytes});
+    if (address_type_ != word_pair) return sum;
+    const Id wrapped = emit(spv::OpULessThan, {Elem::boolean, 2}, {sum, address});
+    const Id carries = emit(spv::OpCompositeExtract, Elem::boolean, {wrapped, 0});
+    return emit(spv::OpIAdd,
+                word_pair,
+                {sum, as_offset(number(0), emit(spv::OpSelect, Elem::u32, {carries, number(1), number(0)}))});
+}
+
+Id Emitter::scaled(Value index, u32 stride) {
+    if (address_type_ != word_pair) {
+        const Id wide = index->type == Elem::u64 ? get(index) : as_offset(get(index));
+        return emit(spv::OpIMul, Elem::u64, {wide, constant(Elem::u64, stride)});
+    }
+    const auto part = [&](Id of, u32 nth) { return emit(spv::OpCompositeExtract, Elem::u32, {of, nth}); };
+    const Id halves = declare_type(spv::OpTypeStruct, {type(Elem::u32), type(Elem::u32)});
+    const bool is_pair = index->type == word_pair;
+    const Id product =
+        make(code, spv::OpUMulExtended, halves, {is_pair ? part(get(index), 0) : get(index), number(stride)});
+    const Id low = part(product, 0);
+    Id high = part(product, 1);
+    if (is_pair)
+        high =
+            emit(spv::OpIAdd, Elem::u32, {high, emit(spv::OpIMul, Elem::u32, {part(get(index), 1), number(stride)})});
+    return as_offset(low, high);
 }
 
 Id Emitter::emit_field(const Inst& inst) {
-    const auto type_of = [](const ArgumentBlock::Field& field) { return field.is_address() ? Elem::u64 : field.type; };
+    const auto type_of = [&](const ArgumentBlock::Field& field) {
+        return field.is_address() ? address_type_ : field.type;
+    };
     const bool overflows = block_.bytes > push_constant_bytes;
     if (push_constants_ == 0) {
         Words members;
@@ -61,8 +96,8 @@ Id Emitter::emit_field(const Inst& inst) {
             members.push_back(type(type_of(field)));
             offsets.push_back(field.offset);
         }
-        push_constants_ =
-            global(spv::StorageClassPushConstant, overflows ? block({type(Elem::u64)}, {0}) : block(members, offsets));
+        push_constants_ = global(spv::StorageClassPushConstant,
+                                 overflows ? block({type(address_type_)}, {0}) : block(members, offsets));
         name(push_constants_, "arguments");
     }
     const auto member = [&](std::size_t index, Type of) {
@@ -77,7 +112,7 @@ Id Emitter::emit_field(const Inst& inst) {
     Id value = !overflows ? member(index, of)
                           : emit(spv::OpLoad,
                                  of,
-                                 {buffer_pointer(member(0, Elem::u64), 0, {0, field.offset}, of),
+                                 {buffer_pointer(member(0, address_type_), field.offset, of),
                                   spv::MemoryAccessAlignedMask,
                                   of.bytes()});
     if (field.is_address()) value = varying(value);
@@ -85,38 +120,41 @@ Id Emitter::emit_field(const Inst& inst) {
     return value;
 }
 
-Id Emitter::buffer_pointer(Id first, Id index, Step step, Type pointee) {
+Id Emitter::buffer_pointer(Id first, u32 offset, Type pointee) {
     if (pointee == Elem::u8) require(feature_bytes, spv::CapabilityStorageBuffer8BitAccess);
     if (pointee == Elem::u16) require(feature_shorts, spv::CapabilityStorageBuffer16BitAccess);
-    if (step.stride != 0) {
-        first = emit(spv::OpIAdd,
-                     Elem::u64,
-                     {first, emit(spv::OpIMul, Elem::u64, {index, constant(Elem::u64, step.stride)})});
-    }
-    if (step.offset != 0) first = emit(spv::OpIAdd, Elem::u64, {first, constant(Elem::u64, step.offset)});
-    return make(code, spv::OpConvertUToPtr, pointer(spv::StorageClassPhysicalStorageBuffer, type(pointee)), {first});
+    const bool is_pair = address_type_ == word_pair;
+    if (offset != 0) first = advance(first, is_pair ? as_offset(number(offset)) : constant(Elem::u64, offset));
+    return make(code,
+                is_pair ? spv::OpBitcast : spv::OpConvertUToPtr,
+                pointer(spv::StorageClassPhysicalStorageBuffer, type(pointee)),
+                {first});
 }
 
 Id Emitter::arena_length(u32 element_bytes) {
     if (!kernel_.sizes_shared) return number(shared_bytes_ / element_bytes);
     const Id bytes = specialized(Specialization::shared_bytes, "shared_bytes");
-    return make(globals, spv::OpSpecConstantOp, type(Elem::u32), {spv::OpUDiv, bytes, number(element_bytes)});
+    return derived(spv::OpUDiv, bytes, number(element_bytes));
 }
 
-Id Emitter::shared_pointer(const Inst& address) {
-    const Id element = type(address.type);
+Id Emitter::arena_of(Type element) {
+    const u32 size = element.bytes();
+    Id& arena = arenas_[type(element)];
+    if (arena != 0) return arena;
+    // A type of its own, since a local array of the same length may have no stride.
+    const Id whole = fresh_global();
+    add(globals, spv::OpTypeArray, {whole, type(element), arena_length(size)});
+    if (!lays_out_shared_) return arena = global(spv::StorageClassWorkgroup, whole);
+    require(feature_shared_layout, spv::CapabilityWorkgroupMemoryExplicitLayoutKHR, explicit_layout);
+    if (size == 1) require(feature_shared_bytes, spv::CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR);
+    if (size == 2) require(feature_shared_shorts, spv::CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR);
+    decorate(whole, spv::DecorationArrayStride, {size});
+    return arena = global(spv::StorageClassWorkgroup, block({whole}, {0}));
+}
+
+Id Emitter::shared_pointer(const Inst& address, Id further) {
     const u32 size = address.type.bytes();
-    Id& arena = arenas_[element];
-    if (arena == 0) {
-        require(feature_shared, spv::CapabilityWorkgroupMemoryExplicitLayoutKHR, explicit_layout);
-        if (size == 1) require(feature_shared_bytes, spv::CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR);
-        if (size == 2) require(feature_shared_shorts, spv::CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR);
-        // A type of its own, since a local array of the same length may have no stride.
-        const Id whole = fresh();
-        add(globals, spv::OpTypeArray, {whole, element, arena_length(size)});
-        decorate(whole, spv::DecorationArrayStride, {size});
-        arena = global(spv::StorageClassWorkgroup, block({whole}, {0}));
-    }
+    const Id arena = arena_of(address.type);
 
     // The whole offset is a multiple of the size, but where its two parts are not, they must be added in bytes.
     const Inst& array = *address.args[0];
@@ -130,20 +168,25 @@ Id Emitter::shared_pointer(const Inst& address) {
     if (is_sized_at_launch(array) && !array.args[0]->is(0))
         index = emit(spv::OpIAdd, Elem::u32, {index, emit(spv::OpUDiv, Elem::u32, {get(array.args[0]), number(size)})});
     if (!address.args[1]->is_constant()) index = emit(spv::OpIAdd, Elem::u32, {index, varying_zero()});
-    return make(code, spv::OpAccessChain, pointer(spv::StorageClassWorkgroup, element), {arena, number(0), index});
+    if (further != 0) index = emit(spv::OpIAdd, Elem::u32, {index, further});
+    const Words path = lays_out_shared_ ? Words{arena, number(0), index} : Words{arena, index};
+    return make(code, spv::OpAccessChain, pointer(spv::StorageClassWorkgroup, type(address.type)), path);
 }
 
 Id Emitter::emit_address(const Inst& address) {
     const Value root = address.args[0];
     const Value index = address.args[1];
     if (root->op == Op::shared) return shared_pointer(address);
+    if (root->op == Op::fragment && !has_square_matrices_) return element_pointer(address);
     if (root->op != Op::buffer)
         return make(code,
                     spv::OpAccessChain,
                     pointer(spv::StorageClassFunction, type(address.type)),
                     {get(root), get(index)});
-    const Id wide = index->type == Elem::u64 ? get(index) : emit(spv::OpUConvert, Elem::u64, {get(index)});
-    return buffer_pointer(get(root), wide, Step::of(address), address.type);
+    const Step step = Step::of(address);
+    return buffer_pointer(step.stride != 0 ? advance(get(root), scaled(index, step.stride)) : get(root),
+                          step.offset,
+                          address.type);
 }
 
 Id Emitter::emit_access(const Inst& inst) {
@@ -192,7 +235,7 @@ Id Emitter::emit_atomic(const Inst& inst) {
                     arguments + Words{relaxed, get(inst.args[2]), get(inst.args[1])});
     }
     if (inst.op != Op::atomic_load) arguments.push_back(get(inst.args[1]));
-    if (inst.op != Op::atomic_store) return emit(atomic_instruction(inst.op, inst.type.elem), inst.type, arguments);
+    if (inst.op != Op::atomic_store) return emit(atomic_instruction(inst), inst.type, arguments);
     add(code, spv::OpAtomicStore, arguments);
     return 0;
 }

@@ -28,7 +28,7 @@ Words operator+(Words first, const Words& second) {
 void Module::add(Section section, spv::Op op, const Words& operands) { append(sections_[section], op, operands); }
 
 Id Module::make(Section section, spv::Op op, Id type, const Words& operands) {
-    const Id id = fresh();
+    const Id id = section == globals ? fresh_global() : fresh();
     add(section, op, Words{type, id} + operands);
     return id;
 }
@@ -41,7 +41,7 @@ void Module::require(u32 features, spv::Capability capability, const char* exten
 
 Id Module::declare_type(spv::Op op, const Words& operands) {
     Id& id = declared_[Words{op} + operands];
-    if (id == 0) add(globals, op, Words{id = fresh()} + operands);
+    if (id == 0) add(globals, op, Words{id = fresh_global()} + operands);
     return id;
 }
 
@@ -50,6 +50,8 @@ Id Module::type(Type of) {
     if (of.elem == Elem::none) return declare_type(spv::OpTypeVoid, {});
     if (of.elem == Elem::boolean) return declare_type(spv::OpTypeBool, {});
     if (of.elem == Elem::f64) require(feature_f64, spv::CapabilityFloat64);
+    if (of.elem == Elem::f32) features_ |= feature_special_floats;
+    if (of.elem == Elem::u64 || of.elem == Elem::i64) require(feature_int64, spv::CapabilityInt64);
     if (of.elem == Elem::u8) require(feature_bytes, spv::CapabilityInt8);
     if (of.elem == Elem::u16) require(feature_shorts, spv::CapabilityInt16);
     const auto bits = static_cast<u32>(of.bits());
@@ -68,7 +70,7 @@ Id Module::constant(Type of, u64 bits) {
 }
 
 Id Module::block(const Words& members, const Words& offsets) {
-    const Id id = fresh();
+    const Id id = fresh_global();
     add(globals, spv::OpTypeStruct, Words{id} + members);
     decorate(id, spv::DecorationBlock);
     for (u32 i = 0; i < members.size(); ++i)

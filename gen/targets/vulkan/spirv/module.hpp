@@ -1,5 +1,6 @@
 // The words of a SPIR-V module, gathered by section.
 #pragma once
+#include <cubex/ir/features.hpp>
 #include <set>
 #include <spirv/unified1/spirv.hpp>
 #include <string_view>
@@ -11,6 +12,9 @@ namespace cubex::detail::gen::vulkan::spirv {
 using Id = u32;
 using Words = std::vector<u32>;
 
+// Types and constants have the ids below this, while those last, and so do not disturb the numbering of the code.
+inline constexpr Id first_local_id = 512;
+
 // The words of a string, with its zero.
 Words text(std::string_view characters);
 Words operator+(Words first, const Words& second);
@@ -21,6 +25,7 @@ public:
     enum Section : u8 { head, modes, sources, names, labels, decorations, globals, function_head, code, section_count };
 
     Id fresh() { return bound_++; }
+    Id fresh_global() { return globals_ + 1 < first_local_id ? ++globals_ : fresh(); }
     void add(Section section, spv::Op op, const Words& operands);
     // An instruction with a result.
     Id make(Section section, spv::Op op, Id type, const Words& operands);
@@ -53,7 +58,8 @@ private:
     std::map<Words, Id> declared_;
     Words interface_;
     u32 features_ = 0;
-    Id bound_ = 1;
+    Id globals_ = 0;
+    Id bound_ = first_local_id;
 };
 
 }  // namespace cubex::detail::gen::vulkan::spirv

@@ -55,8 +55,7 @@ template <class P> constexpr auto reduce_anything() {
     return general(kernel(cube<P::units>, P::taking(body)));
 }
 
-template <class P, class... Extra> constexpr auto join_parts() {
-    constexpr int units = 512;
+template <class P, int units, class... Extra> constexpr auto join_parts() {
     constexpr int pieces = 8;
     using A = typename P::A;
     return general(kernel(cube<units>, [](In<"partials", A> partials, typename P::Output output, Scalar<"count", usize>,

@@ -1,13 +1,10 @@
-#include "vulkan/copier.hpp"
+#include "vulkan/built_in/copier.hpp"
 
 #include "common/arithmetic.hpp"
 #include "common/launch/dispatch.hpp"
 #include "common/launch/images.hpp"
-#include "vulkan/copy_shape.hpp"
-
-namespace cubex_copy {
-extern const cubex::detail::Launcher* const launchers[];
-}  // namespace cubex_copy
+#include "vulkan/built_in/copy_shape.hpp"
+#include "vulkan/built_in/variants.hpp"
 
 namespace cubex::detail::vulkan {
 namespace {
@@ -23,7 +20,7 @@ Argument as_argument(Region region, u32 element_bytes) {
 }  // namespace
 
 Copier::Copier(const Gpu& gpu, const Pipelines& pipelines)
-    : gpu_(gpu), pipelines_(pipelines), variant_(cubex_copy::launchers[0]->variants[0]) {
+    : gpu_(gpu), pipelines_(pipelines), variant_(built_in_variant(BuiltIn::copy)) {
     Objection silent(false);
     if (gpu.properties.is_gpu && gpu.properties.max_cube_dim.x >= copy_shape::units)
         image_ = choose_image(gpu, variant_, silent);

@@ -1,4 +1,4 @@
-// The kernel behind Copier. It moves aligned lines of 16 bytes, however the two ends are aligned.
+// The kernels of variants.hpp.
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
 
@@ -29,6 +29,7 @@ constexpr auto straddling = fn<"straddling">([](auto low, auto high, auto skew) 
                  shifted);
 });
 
+// It moves aligned lines of 16 bytes, however the two ends are aligned.
 // `to` is all of `destination` but its first `head` bytes and a tail. Its bytes begin `skew` bytes into `from`.
 constexpr auto copy =
     kernel(cube<units>, [](In<"source", u8> source, Out<"destination", u8> destination, In<"from", Words> from,
@@ -47,6 +48,14 @@ constexpr auto copy =
                                destination[edge] = source[edge])));
     });
 
+constexpr auto inexact =
+    kernel(cube<1>, [](Scalar<"x", f32> x, Scalar<"addend", f32> addend, Scalar<"factor", f32> factor,
+                       Scalar<"whole", u32> whole, Out<"results", f32> results) {
+        return block(results[0_c] = x + addend, results[1_c] = x * factor, results[2_c] = cast<f32>(whole));
+    });
+
 }  // namespace
 
-int main(int argc, char** argv) { return cubex::generate(argc, argv, launcher("copy", copy)); }
+int main(int argc, char** argv) {
+    return cubex::generate(argc, argv, launcher("copy", copy), launcher("inexact", inexact));
+}
