@@ -25,7 +25,6 @@ runtime_sources = files(
   'common/memory/staging.cpp',
   'common/memory/transfer.cpp',
   'common/memory/views.cpp',
-  'common/platform/linux.cpp',
   'common/process_exit.cpp',
   'common/settings.cpp',
   'common/streams/event.cpp',
@@ -54,11 +53,16 @@ endforeach
 # Also for tests, which put a back end of their own behind the common code.
 backends_include = include_directories('.')
 
-runtime_libraries = [dependency('dl'), threads_dep, zstd_dep]
+# The system's headers define many common words, so that file is compiled apart.
+runtime_platform_lib = static_library('cubex-platform', is_windows ? 'common/platform/windows.cpp' : 'common/platform/posix.cpp',
+                                      pic: true, include_directories: [cubex_include, backends_include])
+
+runtime_libraries = [is_windows ? [] : dependency('dl'), threads_dep, zstd_dep]
 cubex_lib = static_library('cubex', runtime_sources, cpp_args: runtime_args, pic: true, install: true, override_options: in_units,
-                           objects: runtime_kernels,
+                           objects: runtime_kernels, link_whole: runtime_platform_lib,
                            include_directories: [cubex_include, backends_include], dependencies: runtime_libraries + driver_headers)
-# An open device points into the kernel sets that it has run, so a library that holds one must stay loaded.
-runtime_link_args = ['-Wl,-z,nodelete']
+# An open device points into the kernel sets that it has run, so a library that holds one must stay loaded. Windows and macOS
+# are told so at run time.
+runtime_link_args = host_machine.system() in ['windows', 'darwin'] ? [] : ['-Wl,-z,nodelete']
 cubex_dep = declare_dependency(link_with: cubex_lib, include_directories: cubex_include, dependencies: runtime_libraries,
                                link_args: runtime_link_args)

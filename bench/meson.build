@@ -24,7 +24,7 @@ if cudart.found()
   # Nothing runs these on a CPU, and they are many.
   bench_sources += custom_target(
     output: ['products.cubex.hpp', 'products.cubex.cpp', 'products.cubex.o'],
-    command: [executable('products-gen', 'products/kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0']),
+    command: [executable('products-gen', 'products/kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options),
               '--targets=' + ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : [])), '@OUTPUT@'])
   bench_sources += files('models/layer.cpp', 'models/products.cpp', 'models/attention.cpp', 'models/conv.cpp', 'models/streaming.cpp')
   configure_file(input: 'models/model_peers.py', output: 'model_peers.py', copy: true)
@@ -32,7 +32,7 @@ if cudart.found()
   bench_sources += custom_target(
     output: ['tiled.cubex.hpp', 'tiled.cubex.cpp', 'tiled.cubex.o'],
     command: [executable('tiled-gen', 'tiles/kernels.cpp', include_directories: '../examples', dependencies: cubex_gen_dep,
-                         override_options: ['optimization=0']), '@OUTPUT@'])
+                         kwargs: generator_options), '@OUTPUT@'])
   configure_file(input: 'tiles/triton_peers.py', output: 'triton_peers.py', copy: true)
   configure_file(input: 'ops/torch_peers.py', output: 'torch_peers.py', copy: true)
   bench_needs += [cudart, cpp.find_library('rt'), cubex_ops_dep]
@@ -55,7 +55,7 @@ if cudart.found() and vulkan_found and glslang.found() and bin2c.found()
   bench_sources += files('runtime/bench.cpp')
 
   foreach set : [['1', 'runtime', 'runtime/kernels.cpp'], ['500', 'many', 'runtime/many_kernels.cpp']]
-    generate = executable(set[1] + '-gen', set[2], dependencies: cubex_gen_dep, override_options: ['optimization=0'],
+    generate = executable(set[1] + '-gen', set[2], dependencies: cubex_gen_dep, kwargs: generator_options,
                           build_by_default: false)
     kernels = custom_target(output: [set[1] + '.cubex.hpp', set[1] + '.cubex.cpp', set[1] + '.cubex.o'],
                             command: [generate, '@OUTPUT@'])
@@ -67,7 +67,7 @@ if cudart.found() and vulkan_found and glslang.found() and bin2c.found()
 endif
 
 foreach name : bench_names
-  generate = executable(name + '-gen', name / 'kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  generate = executable(name + '-gen', name / 'kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   bench_sources += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
 endforeach
 alias_target('benchmarks', bench_programs,

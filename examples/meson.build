@@ -11,7 +11,7 @@ foreach folder : lessons
 endforeach
 
 foreach folder, name : example_sets
-  generate = executable(folder + '-gen', folder / 'kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  generate = executable(folder + '-gen', folder / 'kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   example_kernels += {folder: custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'],
                                             command: [generate, '@OUTPUT@'])}
 endforeach

@@ -1,9 +1,23 @@
 gen_config = configuration_data()
+
+# What compiles the kernels for the host's processor: its compiler, with those of its flags that say which machine that is.
+kernel_compiler = cpp.get_argument_syntax() == 'msvc' ? ['clang++'] : cpp.cmd_array()
+previous = ''
+foreach word : get_option('cpp_args')
+  if (word in ['-target', '-arch'] or previous in ['-target', '-arch'] or word.startswith('--target=')
+      or word.startswith('-mabi=') or word.contains('-version-min='))
+    kernel_compiler += word
+  endif
+  previous = word
+endforeach
 compiler_words = []
-foreach word : cpp.cmd_array()
+foreach word : kernel_compiler
   compiler_words += '"' + word.replace('\\', '\\\\').replace('"', '\\"') + '"'
 endforeach
 gen_config.set('CUBEX_COMPILER', ', '.join(compiler_words))
+
+compresses = zstd_dep.found() and gen_zstd_dep.found()
+gen_config.set('CUBEX_COMPRESSES', compresses.to_string())
 
 # What needs no target and no tool, and so may be in a user's program.
 core_sources = files(
@@ -134,6 +148,7 @@ gen_sources = files(
   'passes/tiles/specialise_warps.cpp',
   'passes/tiles/split_depth.cpp',
   'passes/tiles/stage_operands.cpp',
+  'platform/coff.cpp',
   'platform/files.cpp',
   'platform/host_compiler.cpp',
   'targets/arguments.cpp',
@@ -142,26 +157,54 @@ gen_sources = files(
 )
 
 # Each target's folder adds to the sources, the configuration and these.
-gen_needs = [boost_dep, threads_dep, zstd_dep]
+tool_sources = []      # those that need a tool's library, where it was found
+toolless_sources = []  # and those that would otherwise stand in for them
+gen_needs = [gen_boost_dep, dependency('threads', native: is_cross), gen_zstd_dep]
 default_targets = []
 widest_levels = []     # of those, the ones that help only where arithmetic is the bound
 checking_targets = []  # and the ones that are no device
-gen_linking = {'libraries': [], 'directories': [], 'arguments': []}  # for the CMake package
+gen_linking = {'libraries': [], 'directories': [], 'arguments': []}  # for the installed packages
 foreach name : backend_names
   subdir('targets' / name)
 endforeach
 
 gen_config.set_quoted('CUBEX_TARGETS', ','.join(default_targets))
-configure_file(output: 'config.hpp', configuration: gen_config)
+if not is_generator_alone
+  configure_file(output: 'config.hpp', configuration: gen_config)
+endif
 
 # Also for the tests of the passes.
 gen_include = include_directories('.')
+gen_platforms = {'windows': files('platform/windows.cpp'), 'other': files('platform/posix.cpp')}
 
 # Every user of a subproject builds this, and a generator spends most of its time in other compilers.
-cubex_core_lib = static_library('cubex-evaluate', core_sources, pic: true, install: true, cpp_args: exact_floats,
-                                override_options: ['optimization=1'] + in_units,
-                                include_directories: [cubex_include, gen_include], dependencies: [boost_dep, threads_dep])
-cubex_gen_lib = static_library('cubex-gen', gen_sources, pic: true, install: true, cpp_args: [exact_floats, zstd_args],
-                               link_whole: cubex_core_lib,
-                               override_options: ['optimization=1'] + in_units,
-                               include_directories: [cubex_include, gen_include], dependencies: gen_needs)
+gen_library_options = {'pic': true, 'override_options': ['optimization=1'] + in_units, 'include_directories': [cubex_include, gen_include]}
+
+if boost_dep.found() and not is_generator_alone
+  cubex_core_lib = static_library('cubex-evaluate', core_sources, install: true, cpp_args: exact_floats,
+                                  dependencies: [boost_dep, threads_dep], kwargs: gen_library_options)
+endif
+
+# The reading for the generator alone may have come first.
+cubex_gen_dep = is_cross and meson.is_subproject() ? dependency('cubex-gen-alone', native: true, method: 'pkg-config', required: false) : not_found
+if not cubex_gen_dep.found()
+  gen_args = [exact_floats, gen_standard, '-DCUBEX_WITH_ZSTD=@0@'.format(gen_zstd_dep.found().to_int())]
+  gen_core_lib = is_cross or is_generator_alone ? static_library('cubex-gen-core', core_sources, native: is_cross, cpp_args: gen_args,
+                                                                 dependencies: gen_needs, build_by_default: false,
+                                                                 kwargs: gen_library_options) : cubex_core_lib
+  # The system's headers define many common words, so that file is compiled apart.
+  gen_platform_lib = static_library('cubex-gen-platform', gen_platforms.get(build_machine.system(), gen_platforms['other']),
+                                    native: is_cross, cpp_args: gen_args, kwargs: gen_library_options)
+  cubex_gen_lib = static_library('cubex-gen', gen_sources, tool_sources, native: is_cross, install: not is_cross,
+                                 cpp_args: [gen_args, is_generator_alone ? '-I' + runtime_build_root / 'gen' : []],
+                                 link_whole: [gen_core_lib, gen_platform_lib], dependencies: gen_needs, kwargs: gen_library_options)
+  cubex_gen_dep = declare_dependency(link_with: cubex_gen_lib, include_directories: cubex_include,
+                                     compile_args: kernel_args + gen_standard, dependencies: gen_boost_dep)
+  meson.override_dependency('cubex-gen', cubex_gen_dep, native: is_cross)
+endif
+if is_generator_alone
+  meson.override_dependency('cubex-gen-alone', cubex_gen_dep)
+elif is_cross
+  # An executable that lacks `native: true` is then told so.
+  meson.override_dependency('cubex-gen', cubex_gen_dep)
+endif

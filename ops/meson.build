@@ -42,7 +42,7 @@ foreach family : ops_families
   sets = []
   foreach name, source : family_sets
     generate = executable(name + '-gen', source, dependencies: cubex_gen_dep, include_directories: ops_include,
-                          override_options: ['optimization=0'], build_by_default: false)
+                          kwargs: generator_options, build_by_default: false)
     ops_product_generators += family_spares_registers ? {name: generate} : {}
     stem = 'cubex_ops_' + name + '.cubex'
     sets += custom_target(output: [stem + '.hpp', stem + '.cpp', stem + '.o'], command: [generate, options, '@OUTPUT@'])

@@ -45,8 +45,13 @@ left_out = {
   'ops_scans': other_lavapipes,
 }
 
-python = find_program('python3')
+python = find_program('python3', native: true)
 real_backends = (cuda_found ? ['cuda'] : []) + (vulkan_found ? ['vulkan'] : []) + (cpu_found ? ['cpu'] : [])
+
+tested_gen_dep = cubex_gen_dep
+if is_cross
+  subdir('hosted')
+endif
 
 subdir('support')
 if cpu_found
@@ -114,6 +119,10 @@ foreach device : enrolled
 endforeach
 
 foreach script : script_tests
+  if is_cross
+    skipped_tests += {script['name']: 'a script runs only in a native build'}
+    continue
+  endif
   repeats = script.get('repeats', false)
   test(script['name'], script['program'], args: script.get('args', []), depends: script.get('depends', []),
        suite: ['script', repeats ? 'repeats' : []], env: validated, timeout: script.get('timeout', test_timeout), priority: 2)

@@ -7,8 +7,8 @@ namespace cubex::detail {
 inline constexpr u64 too_many = ~u64{0};
 
 constexpr u64 saturating_product(u64 a, u64 b) {
-    u64 product = 0;
-    return __builtin_mul_overflow(a, b, &product) ? too_many : product;
+    // The first test spares most products a division.
+    return (a | b) >> 32 != 0 && a != 0 && b > too_many / a ? too_many : a * b;
 }
 
 constexpr u64 saturating_sum(u64 a, u64 b) { return a + b < a ? too_many : a + b; }

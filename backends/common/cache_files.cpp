@@ -1,12 +1,12 @@
 #include "common/cache_files.hpp"
 
 #include <algorithm>
+#include <cubex/ir/paths.hpp>
 #include <fstream>
 #include <random>
 #include <vector>
 
 #include "common/errors.hpp"
-#include "common/settings.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 // Empty, which names no file, if there is no folder.
 fs::path place(const fs::path& name) {
-    if (const fs::path given = setting("CUBEX_CACHE"); !given.empty()) return given / name;
+    if (const fs::path given = platform::path_variable("CUBEX_CACHE"); !given.empty()) return given / name;
     const fs::path caches = platform::user_cache_folder();
     return caches.empty() ? caches : caches / "cubex" / name;
 }
@@ -59,12 +59,12 @@ void write_cache_file(const fs::path& name, std::string_view contents) {
     const fs::file_status old = fs::status(path, ignored);
     const bool is_writable_file = fs::is_regular_file(old) && platform::may_write(path);
     if (path.empty() || (old.type() != fs::file_type::not_found && !is_writable_file)) return;
-    const fs::path draft = concat(path.native(), ".", platform::process_id(), ".", std::random_device()());
+    const fs::path draft = fs::path(path) += concat(".", platform::process_id(), ".", std::random_device()());
     std::ofstream file(draft, std::ios::binary);
     file << contents;
     file.close();
     if (is_writable_file) fs::permissions(draft, old.permissions(), ignored);
-    if (file) fs::rename(draft, path, ignored);
+    if (file) ignored = replace_file(path, draft);
     fs::remove(draft, ignored);
 }
 
@@ -87,7 +87,7 @@ void prune_cache_folder(const fs::path& name, u64 most) {
 }
 
 platform::FileLock lock_cache_file(const fs::path& name) {
-    return platform::FileLock(prepared(name.native() + ".lock"));
+    return platform::FileLock(prepared(fs::path(name) += ".lock"));
 }
 
 }  // namespace cubex::detail

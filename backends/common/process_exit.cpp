@@ -32,7 +32,7 @@ Watched& watched() {
 }
 
 void begin_exit() {
-    if (exiting.exchange(true)) return;
+    if (exiting.exchange(true) || platform::exit_has_ended_other_threads()) return;
     std::unique_lock lock(watched().mutex);
     const std::vector<DeviceState*> devices = watched().devices;
     lock.unlock();
@@ -54,12 +54,11 @@ void enter_child() {
 // Drivers and the validation layer make statics on first use, which are destroyed before any earlier atexit handler
 // runs. Only the thread-local objects of the exiting thread are destroyed ahead of them all.
 struct MainThreadWatch {
-    ~MainThreadWatch() {
-        if (platform::is_main_thread()) begin_exit();
-    }
+    ~MainThreadWatch() { begin_exit(); }
 };
 
 [[maybe_unused]] const bool watching = [] {
+    if (!platform::statics_are_made_by_main_thread()) return false;
     thread_local const MainThreadWatch watch;
     return true;
 }();
@@ -79,15 +78,16 @@ void forget_at_exit(DeviceState& device) noexcept {
     std::erase(watched().devices, &device);
 }
 
-bool process_is_exiting() { return exiting; }
+bool process_is_exiting() { return exiting || platform::exit_has_ended_other_threads(); }
 
 bool has_shut_down(const Adapter& device) {
+    if (platform::exit_has_ended_other_threads()) return true;
     if (!exiting || is_forked || is_winding_down) return false;
     return !device.capabilities.works_at_exit || (drivers_are_next && device.properties.is_gpu);
 }
 
 void require_usable(const Adapter& device) {
-    if (!exiting) return;
+    if (!process_is_exiting()) return;
     refuse_forked_child();
     if (!has_shut_down(device)) return;
     fail(ErrorCode::no_device,

@@ -8,7 +8,7 @@
 
 namespace cubex::detail {
 
-// As it stands, for a path. Empty if it is not set.
+// As it stands. Empty if it is not set.
 std::string_view setting(const char* name);
 
 // In lower case, and without the spaces around it. The next three read it so, and give nothing if it is empty.

@@ -6,21 +6,13 @@
 #include "common/platform/host.hpp"
 #include "common/settings.hpp"
 #include "cpu/context.hpp"
+#include "cpu/level.hpp"
 
 namespace cubex::detail::cpu {
 namespace {
 
 constexpr std::array<std::string_view, 3> level_names{"baseline", "avx2", "avx512"};
 constexpr u32 max_threads = 1024;
-
-CpuLevel best_level() {
-#ifdef __x86_64__
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("x86-64-v4")) return CpuLevel::avx512;
-    if (__builtin_cpu_supports("x86-64-v3")) return CpuLevel::avx2;
-#endif
-    return CpuLevel::baseline;
-}
 
 u32 chosen_level() {
     const auto best = static_cast<std::size_t>(best_level());

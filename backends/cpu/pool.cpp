@@ -7,8 +7,25 @@ namespace cubex::detail::cpu {
 
 Pool::Pool(u32 threads) : thread_count_(threads) {
     threads_.reserve(threads);
-    for (u32 thread = 0; thread < threads; ++thread)
-        threads_.emplace_back([this, thread](const std::stop_token& stop) { serve(stop, thread); });
+    try {
+        for (u32 thread = 0; thread < threads; ++thread) threads_.emplace_back([this, thread] { serve(thread); });
+    } catch (...) {
+        stop();
+        throw;
+    }
+}
+
+Pool::~Pool() {
+    wait(added());
+    stop();
+}
+
+void Pool::stop() {
+    std::unique_lock lock(mutex_);
+    is_stopping_ = true;
+    lock.unlock();
+    has_work_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
 }
 
 u64 Pool::push(u64 parts, u64 grain, Run* run, std::span<const std::byte> work, std::span<const std::byte> data,
@@ -43,11 +60,13 @@ void Pool::help(Job& job, u32 thread) const {
     }
 }
 
-void Pool::serve(const std::stop_token& stop, u32 thread) {
+void Pool::serve(u32 thread) {
     // A thread inherits the rounding of the one that made it.
     std::fesetenv(FE_DFL_ENV);
     std::unique_lock lock(mutex_);
-    while (has_work_.wait(lock, stop, [&] { return done_ != added_ && front().next < front().parts; })) {
+    for (;;) {
+        has_work_.wait(lock, [&] { return is_stopping_ || (done_ != added_ && front().next < front().parts); });
+        if (is_stopping_) return;
         Job& job = front();
         ++job.helpers;
         lock.unlock();

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstring>
 #include <cubex/ir/contract.hpp>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <thread>
@@ -16,7 +17,7 @@ public:
     explicit Pool(u32 threads);
     Pool(const Pool&) = delete;
     Pool& operator=(const Pool&) = delete;
-    ~Pool() { wait(added()); }
+    ~Pool();
 
     // Has threads call `work(first, end, thread, data)` for runs of at least `grain` parts, with a copy of `data`. The
     // work must not throw. This takes nothing from the heap, and waits only if very many jobs are queued.
@@ -55,17 +56,19 @@ private:
     u64 push(u64 parts, u64 grain, Run* run, std::span<const std::byte> work, std::span<const std::byte> data,
              std::shared_ptr<void> held);
     [[nodiscard]] Job& front() const { return jobs_[done_ % max_queued]; }
-    void serve(const std::stop_token& stop, u32 thread);
+    void stop();
+    void serve(u32 thread);
     void help(Job& job, u32 thread) const;
 
     const u32 thread_count_;
     std::mutex mutex_;
-    std::condition_variable_any has_work_;
+    std::condition_variable has_work_;
     std::condition_variable has_progressed_;
     const std::unique_ptr<Job[]> jobs_{new Job[max_queued]};
     std::atomic<u64> added_ = 0;
     std::atomic<u64> done_ = 0;
-    std::vector<std::jthread> threads_;
+    bool is_stopping_ = false;
+    std::vector<std::thread> threads_;
 };
 
 }  // namespace cubex::detail::cpu

@@ -7,10 +7,12 @@
 namespace cubex::detail::cuda {
 namespace {
 
+constexpr platform::LibraryNames driver_names{"libcuda.so.1", "nvcuda.dll", "libcuda.dylib"};
+
 void* open_driver() {
-    void* library = platform::open_library("cuda");
+    void* library = platform::open_library(driver_names);
     if (library == nullptr)
-        fail(ErrorCode::no_device, {"no NVIDIA driver was found (", platform::library_error(), ")"});
+        fail(ErrorCode::no_device, {"no NVIDIA driver was found (", platform::library_error(driver_names), ")"});
     return library;
 }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <cubex/ir/contract.hpp>
 
+#include "common/arithmetic.hpp"
 #include "sim/machine.hpp"
 #include "sim/numbers.hpp"
 
@@ -136,10 +137,9 @@ std::byte* Machine::reach(const Instruction& inst, u32 lane, Touch kind) {
     if (memory.is_chosen && window.shadow != row(inst.end)[lane])
         window = buffer_at(launch_.memory, row(inst.end)[lane]);
     const u64 bytes = bytes_of(inst.elem) * inst.lanes;
-    u64 offset = 0;
-    const bool overflows = __builtin_mul_overflow(row(inst.args[0])[lane], inst.number >> 32, &offset) ||
-                           __builtin_add_overflow(offset, static_cast<u32>(inst.number), &offset);
-    if (overflows || offset > window.bytes || bytes > window.bytes - offset)
+    u64 offset =
+        saturating_sum(saturating_product(row(inst.args[0])[lane], inst.number >> 32), static_cast<u32>(inst.number));
+    if (offset > window.bytes || bytes > window.bytes - offset)
         stop(inst, {element(inst, lane), " is out of bounds, in an access by ", who(lane)});
 
     if (inst.remote) offset += distance_to_owner(inst, lane);

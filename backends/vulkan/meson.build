@@ -22,7 +22,7 @@ if vulkan_found
   driver_headers += vulkan_headers_dep
 
   # A library of its own, so that the rest of the runtime does not wait for the generator.
-  generate = executable('copy-gen', 'copy_kernel.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  generate = executable('copy-gen', 'copy_kernel.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   copy_kernel = custom_target(output: ['cubex_copy.cubex.hpp', 'cubex_copy.cubex.cpp', 'cubex_copy.cubex.o'],
                               command: [generate, '--built-in', '--targets=vulkan', '@OUTPUT@'])
   runtime_kernels += static_library('cubex-copy', copy_kernel[0], copy_kernel[1], pic: true, include_directories: cubex_include).extract_all_objects(recursive: true)

@@ -1,8 +1,8 @@
 #include "driver/compile.hpp"
 
 #include <atomic>
+#include <future>
 #include <map>
-#include <thread>
 
 #include <cubex/ir/digest.hpp>
 #include "ir/errors.hpp"
@@ -83,8 +83,9 @@ template <class Work> void run_all(std::vector<Job>& jobs, unsigned threads, con
             }
         }
     };
-    std::vector<std::jthread> pool(std::min<std::size_t>(threads, jobs.size()));
-    for (std::jthread& thread : pool) thread = std::jthread(take_jobs);
+    // Each waits for its thread as it goes.
+    std::vector<std::future<void>> pool(std::min<std::size_t>(threads, jobs.size()));
+    for (std::future<void>& thread : pool) thread = std::async(std::launch::async, take_jobs);
     pool.clear();
     for (const Job& job : jobs) {
         if (job.failure) in_kernel(job.kernel->name, [&] { std::rethrow_exception(job.failure); });

@@ -13,6 +13,7 @@
 #include "driver/variants.hpp"
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
+#include "platform/process.hpp"
 
 namespace cubex::detail {
 namespace gen {
@@ -64,7 +65,7 @@ void generate(const Options& options, std::initializer_list<Item> items, std::de
     set.platforms = platforms_of(set.launchers, options.targets);
     attach_tuning(set, options.tuning_files);
     compile_images(set, options);
-    bundle_images(set);
+    if (options.compresses) bundle_images(set);
     write_outputs(set, listings, options);
 }
 
@@ -82,9 +83,10 @@ int run_generator(int argc, const char* const* argv, std::initializer_list<Item>
     std::fesetenv(FE_DFL_ENV);
     std::deque<Tree> trees;
     try {
-        const Options options = parse_options({argv + 1, argv + argc});
+        const std::vector<std::string> words = command_line(argc, argv);
+        const Options options = parse_options({words.begin() + 1, words.end()});
         if (options.wants_help) {
-            std::fputs(help_text(argv[0]).c_str(), stdout);
+            std::fputs(help_text(words[0]).c_str(), stdout);
         } else {
             gen::generate(options, items, trees);
         }

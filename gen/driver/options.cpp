@@ -40,7 +40,7 @@ void take_outputs(Options& options, std::vector<std::string> outputs) {
             "the generator takes three outputs in one folder: NAME.cubex.hpp, NAME.cubex.cpp and NAME.cubex.o. --help "
             "says more");
     }
-    const std::size_t first = stem.rfind('/') + 1;
+    const std::size_t first = stem.size() - text_of(path_of(stem).filename()).size();
     options.stem = stem;
     options.name = stem.substr(first, mark - first);
     check_namespace_name(options.name);
@@ -51,6 +51,7 @@ void take_outputs(Options& options, std::vector<std::string> outputs) {
 Options parse_options(const std::vector<std::string>& arguments) {
     Options options;
     options.compiler = {CUBEX_COMPILER};
+    options.compresses = CUBEX_COMPRESSES;
     options.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, max_default_jobs);
     std::string targets = CUBEX_TARGETS;
     std::vector<std::string> outputs;
@@ -71,7 +72,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
         } else if (flag == "--targets") {
             targets = value();
         } else if (flag == "--cache") {
-            options.cache = value();
+            options.cache = path_of(value());
         } else if (flag == "--tuning") {
             options.tuning_files.push_back(value());
         } else if (flag == "--jobs") {
@@ -92,7 +93,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
     }
     take_outputs(options, outputs);
     options.targets = open_toolchains(split(targets));
-    if (options.cache.empty()) options.cache = options.stem + ".cache";
+    if (options.cache.empty()) options.cache = path_of(options.stem + ".cache");
     return options;
 }
 
@@ -114,7 +115,7 @@ A file is written only if it changes.
   --jobs N         how many kernels to compile at once (default: the cores, up to )",
                   max_default_jobs,
                   R"()
-  --cxx PROGRAM    the C++ compiler for native code (default: the one that built cubex)
+  --cxx PROGRAM    the C++ compiler for native code (default: the one that built the runtime)
   --no-spills      fail if a kernel spills registers, or if its compiler warns that it has lost speed
   --line-info      write a listing of each launcher's kernels, and lead profilers and debuggers to its lines
   --print-ir       print each kernel after every pass

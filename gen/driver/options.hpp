@@ -12,12 +12,13 @@ struct Options {
     std::string name;  // of the namespace
     Toolchains targets;
     std::vector<std::string> compiler;
-    std::string cache;
+    std::filesystem::path cache;
     std::vector<std::string> tuning_files;
     unsigned jobs = 1;
     bool has_line_info = false;
     bool prints_ir = false;
     bool refuses_spills = false;
+    bool compresses = false;  // whether the runtime could unpack it
     bool is_built_in = false;
     bool wants_help = false;
 };

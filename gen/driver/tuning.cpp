@@ -12,10 +12,10 @@ namespace {
 TuningFile read_results(const std::string& path) {
     const auto refuse = [&](const auto&... why) { throw UserError(concat("the tuning file ", path, ' ', why...)); };
     std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    const std::uintmax_t size = std::filesystem::file_size(path_of(path), error);
     if (error) refuse("cannot be read: ", error.message());
     if (size > TuningFile::max_bytes) refuse("is larger than ", TuningFile::max_bytes >> 20, " MiB");
-    const std::optional<std::string> text = read_file(path);
+    const std::optional<std::string> text = read_file(path_of(path));
     if (!text) refuse("cannot be read: ", std::generic_category().message(errno));
     if (TuningFile::is_utf16(*text)) refuse("is in UTF-16: save it as UTF-8");
 

@@ -30,6 +30,7 @@
 #include <cubex/ir/contract.hpp>
 #include <cubex/ir/ops.hpp>
 #include <cubex/ir/sorts.hpp>
+#include <cubex/ir/wide.hpp>
 #include <deque>
 #include <map>
 #include <string>
@@ -67,9 +68,6 @@ constexpr bool is_shuffle(Op op) { return is_among(op, OpGroup::shuffle); }
 constexpr bool is_of_matrices(Op op) {
     return is_among(op, OpGroup::shared_tile, OpGroup::fragment) || is_asynchronous(op);
 }
-
-// Wide enough for the value of any integer.
-__extension__ using Wide = __int128;
 
 struct Inst;
 using Value = const Inst*;

@@ -9,10 +9,8 @@
 namespace cubex::detail::gen {
 namespace {
 
-constexpr const char* hidden = R"(extern "C" [[gnu::visibility("hidden")]] )";
-
 // The project's flags compile the plans, whose conditions may ask about NaN and infinities.
-constexpr const char* begin_exact_floats = R"(#if defined(__clang__)
+constexpr const char* begin_exact_floats = R"(#if defined(__clang__) || defined(_MSC_VER)
 #pragma float_control(precise, on, push)
 #elif __GCC_IEC_559 == 0
 #pragma GCC push_options
@@ -21,7 +19,7 @@ constexpr const char* begin_exact_floats = R"(#if defined(__clang__)
 #endif
 
 )";
-constexpr const char* end_exact_floats = R"(#if defined(__clang__)
+constexpr const char* end_exact_floats = R"(#if defined(__clang__) || defined(_MSC_VER)
 #pragma float_control(pop)
 #elif defined(CUBEX_POPS_OPTIONS)
 #pragma GCC pop_options
@@ -142,21 +140,12 @@ public:
         return name;
     }
 
-    // The priority puts it ahead of the program's statics, which may ask for a device.
     void link() {
         const std::string platforms = table("Platform", set_.platforms, [](const Toolchain* target) {
             return platform_row(target->about, target->about.architecture);
         });
         const std::string name = fresh("set");
-        text += concat("constinit LinkedSet ",
-                       name,
-                       '{',
-                       platforms,
-                       "};\n[[gnu::constructor(101)]] void ",
-                       fresh("link"),
-                       "() { link_set(",
-                       name,
-                       "); }\n\n");
+        text += concat("constinit LinkedSet ", name, '{', platforms, "};\nCUBEX_DETAIL_LINK_SET(", name, ")\n\n");
     }
 
 private:
@@ -202,7 +191,7 @@ private:
         }
         if (std::ranges::count(contents_.objects, &image.code) == 0) {
             contents_.objects.push_back(&image.code);
-            symbols += concat(hidden, "cubex::detail::CubeFunction ", image.symbol, ";\n");
+            symbols += concat("extern \"C\" cubex::detail::CubeFunction ", image.symbol, ";\n");
         }
         return concat("{.run_cube = ", image.symbol, '}');
     }
@@ -353,8 +342,7 @@ Bodies emit_bodies(const KernelSet& set, const std::string& header_name) {
                            header_name,
                            "\"\n\n#include <cubex/runtime/launch.hpp>\n\n",
                            tables.symbols,
-                           hidden,
-                           "const unsigned char ",
+                           "extern \"C\" const unsigned char ",
                            contents.symbol,
                            '[',
                            contents.code.size(),

@@ -11,8 +11,7 @@ public:
         : CppPrinter(function), kernel_(kernel), steps_(steps) {}
 
 private:
-    // It spares every launcher the time that <cmath> takes to compile.
-    [[nodiscard]] const char* math_prefix() const override { return "__builtin_"; }
+    [[nodiscard]] std::string math(const std::string& name) const override { return "CUBEX_DETAIL_MATH(" + name + ")"; }
     [[nodiscard]] bool follows_listing() const override { return false; }
 
     static std::string field(const Inst& inst) {
@@ -104,6 +103,8 @@ private:
         if (inst.op == Op::mul && is_float(inst.type.elem)) return print_unfused_product(inst);
         if (is_chosen_buffer(inst)) return print_chosen(inst);
         switch (inst.op) {
+            case Op::count_ones: return define(inst, "u32(std::popcount(u32(@0)))");
+            case Op::leading_zeros: return define(inst, "u32(std::countl_zero(u32(@0)))");
             case Op::length_of: return define(inst, "u64($0.size)");
             case Op::pointer: return define(inst, "address_of(@0)");
             case Op::cube_dim:

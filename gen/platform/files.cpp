@@ -1,7 +1,7 @@
 #include "platform/files.hpp"
 
-#include <cstdlib>
 #include <fstream>
+#include <random>
 #include <system_error>
 
 namespace cubex::detail::gen {
@@ -16,10 +16,12 @@ std::optional<std::string> read_file(const std::filesystem::path& path) {
 }
 
 Staging::Staging(const std::filesystem::path& parent) {
-    std::string name = parent / ".cubex-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr)
-        throw std::system_error(errno, std::generic_category(), "cannot write in " + parent.string());
-    folder_ = name;
+    std::random_device random;
+    std::error_code error;
+    do {
+        folder_ = parent / (".cubex-" + std::to_string(random()));
+    } while (!std::filesystem::create_directory(folder_, error) && !error);
+    if (error) throw std::system_error(error, "cannot write in " + text_of(parent));
 }
 
 Staging::~Staging() {
@@ -30,12 +32,14 @@ Staging::~Staging() {
 void Staging::write(const std::string& name, const std::string& contents) const {
     std::ofstream file(path(name), std::ios::binary);
     if (!file.write(contents.data(), std::ssize(contents)).flush()) {
-        throw std::system_error(errno, std::generic_category(), "cannot write " + path(name).string());
+        throw std::system_error(errno, std::generic_category(), "cannot write " + text_of(path(name)));
     }
 }
 
 void Staging::publish(const std::string& name, const std::filesystem::path& destination) const {
-    if (read_file(path(name)) != read_file(destination)) std::filesystem::rename(path(name), destination);
+    if (read_file(path(name)) == read_file(destination)) return;
+    if (const std::error_code error = replace_file(destination, path(name)))
+        throw std::system_error(error, "cannot write " + text_of(destination));
 }
 
 }  // namespace cubex::detail::gen

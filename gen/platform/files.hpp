@@ -1,5 +1,6 @@
 // Writing files so that none is ever seen half written.
 #pragma once
+#include <cubex/ir/paths.hpp>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -16,7 +17,7 @@ public:
     Staging(const Staging&) = delete;
     ~Staging();
 
-    [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder_ / name; }
+    [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder_ / path_of(name); }
     void write(const std::string& name, const std::string& contents) const;
     // Leaves `destination` and its time alone if it would not change.
     void publish(const std::string& name, const std::filesystem::path& destination) const;

@@ -1,97 +1,99 @@
 #include "platform/host_compiler.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <algorithm>
-
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
+#include "platform/coff.hpp"
+#include "platform/process.hpp"
 
 namespace cubex::detail::gen {
 namespace {
 
 // Returns what the command printed.
-std::string run(std::vector<std::string> command, std::initializer_list<std::string> more, const Staging& staging) {
-    command.insert(command.end(), more);
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (std::string& argument : command) arguments.push_back(argument.data());
-    arguments.push_back(nullptr);
-
-    const std::string log = staging.path("log");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions,
-                                     STDOUT_FILENO,
-                                     log.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC,
-                                     S_IRUSR | S_IWUSR);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) {
+std::string run(std::vector<std::string> command, const std::vector<std::string>& more, const Staging& staging) {
+    command.insert(command.end(), more.begin(), more.end());
+    const Ending ending = run_program(command, staging, "log");
+    if (ending.failure_to_start) {
         throw UserError(concat("cannot run the C++ compiler ",
                                quote(command[0]),
                                " (",
-                               std::generic_category().message(error),
+                               ending.failure_to_start.message(),
                                "): name one with --cxx"));
     }
-    int status = 0;
-    const bool succeeded = waitpid(child, &status, 0) == child && status == 0;
-    std::string printed = read_file(log).value_or("");
-    if (!succeeded)
+    std::string printed = read_file(staging.path("log")).value_or("");
+    if (!ending.succeeded)
         throw UserError(concat("the C++ compiler ", quote(command[0]), " failed:\n", printed.substr(0, 4000)));
     return printed;
 }
 
-std::string assembly(const Contents& contents, const std::string& code_file) {
-    const std::string& symbol = contents.symbol;
+std::string assembly(ObjectFormat format, const Contents& contents, const std::string& code_file) {
+    const std::string symbol = (format == ObjectFormat::mach_o ? "_" : "") + contents.symbol;
+    const std::string bytes = concat(".balign 16\n.globl ", symbol, '\n', symbol, ": .incbin ", quote(code_file), '\n');
+    if (format == ObjectFormat::coff) return ".section .rdata,\"dr\"\n" + bytes;
+    if (format == ObjectFormat::mach_o) return ".section __TEXT,__const\n" + bytes;
     const std::string lines[] = {".section .rodata." + symbol + ",\"a\"",
-                                 ".balign 16",
-                                 ".globl " + symbol,
                                  ".hidden " + symbol,
                                  ".type " + symbol + ",%object",
                                  concat(".size ", symbol, ',', contents.code.size()),
-                                 symbol + ": .incbin " + quote(code_file),
-                                 ".section .note.GNU-stack,\"\",%progbits\n"};
+                                 bytes + ".section .note.GNU-stack,\"\",%progbits\n"};
     return join(lines, "\n");
 }
 
 }  // namespace
 
 HostCompiler::HostCompiler(std::vector<std::string> command, const Staging& staging)
-    : command_(std::move(command)), version_(run(command_, {"--version"}, staging)) {}
+    : command_(std::move(command)), version_(run(command_, {"--version"}, staging)) {
+    staging.write("empty.cpp", "");
+    macros_ = run(command_, {"-E", "-dM", argument_for(staging, "empty.cpp")}, staging);
+}
 
 std::string HostCompiler::identity(const std::vector<std::string>& flags) const {
     return concat(version_, join(command_, " "), ' ', join(flags, " "));
 }
 
-bool HostCompiler::is_clang() const { return version_.find("clang") != std::string::npos; }
+bool HostCompiler::defines(std::string_view macro) const {
+    return macros_.find(concat("#define ", macro, ' ')) != std::string::npos;
+}
+
+ObjectFormat HostCompiler::format() const {
+    return defines("_WIN32") ? ObjectFormat::coff : defines("__APPLE__") ? ObjectFormat::mach_o : ObjectFormat::elf;
+}
+
+std::vector<std::string> HostCompiler::linking_flags() const {
+    if (format() == ObjectFormat::elf) return {"-fPIC", "-fvisibility=hidden"};
+    // That table holds the numbers of symbols, which change as objects are joined.
+    if (format() == ObjectFormat::coff && defines("__clang__")) return {"-fno-addrsig"};
+    // Apple's linker would make a hidden symbol local as it joins the objects.
+    return {};
+}
+
+std::string HostCompiler::translate(const std::string& file, const std::string& source, std::vector<std::string> flags,
+                                    const Staging& staging) const {
+    staging.write(file, source);
+    flags.insert(flags.end(), {"-c", argument_for(staging, file), "-o", argument_for(staging, "made.o")});
+    run(command_, flags, staging);
+    return read_file(staging.path("made.o")).value();
+}
 
 std::string HostCompiler::compile(const std::string& source, const std::vector<std::string>& flags,
                                   const Staging& staging) const {
-    staging.write("kernel.cpp", source);
-    std::vector<std::string> command = command_;
-    command.insert(command.end(), flags.begin(), flags.end());
-    run(command, {"-c", staging.path("kernel.cpp"), "-o", staging.path("kernel.o")}, staging);
-    return read_file(staging.path("kernel.o")).value();
+    return translate("kernel.cpp", source, flags, staging);
 }
 
 void HostCompiler::gather(const Contents& contents, const Staging& staging, const std::string& name) const {
     staging.write("code", contents.code);
-    staging.write("code.s", assembly(contents, staging.path("code")));
-    run(command_, {"-c", staging.path("code.s"), "-o", staging.path("code.o")}, staging);
+    const std::string code =
+        translate("code.s", assembly(format(), contents, argument_for(staging, "code")), {}, staging);
+    std::vector<const std::string*> objects = contents.objects;
+    objects.push_back(&code);
+    if (objects.size() == 1) return staging.write(name, code);
+    if (format() == ObjectFormat::coff) return staging.write(name, join_coff(objects));
 
-    std::vector<std::string> command = command_;
-    for (std::size_t i = 0; i < contents.objects.size(); ++i) {
-        staging.write(concat(i, ".o"), *contents.objects[i]);
-        command.push_back(staging.path(concat(i, ".o")));
+    std::vector<std::string> words{"-r", "-nostdlib", "-o", argument_for(staging, name)};
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+        staging.write(concat(i, ".o"), *objects[i]);
+        words.push_back(argument_for(staging, concat(i, ".o")));
     }
-    run(command, {staging.path("code.o"), "-r", "-nostdlib", "-o", staging.path(name)}, staging);
+    run(command_, words, staging);
 }
 
 }  // namespace cubex::detail::gen

@@ -202,14 +202,14 @@ std::string CppPrinter::pattern_of(const Inst& inst) const {
         case Op::cast:
         case Op::native_cast: return "$T(@0)";
         case Op::bit_cast: return is_int(elem) && is_int(inst.type.elem) ? "$T(@0)" : "bit_cast<$T>(@0)";
-        case Op::is_nan: return concat("bool(", math_prefix(), "isnan(@0))");
-        case Op::is_inf: return concat("bool(", math_prefix(), "isinf(@0))");
+        case Op::is_nan: return concat("bool(", math("isnan"), "(@0))");
+        case Op::is_inf: return concat("bool(", math("isinf"), "(@0))");
         case Op::min: return "$0 < $1 ? $0 : $1";
         case Op::max: return "$0 < $1 ? $1 : $0";
         case Op::mul_hi: return wraps ? "i32(i64(@0) * $1 >> 32)" : "u32(u64(@0) * $1 >> 32)";
         case Op::count_ones: return "u32(__builtin_popcount(@0))";
         case Op::leading_zeros: return "$0 == 0U ? 32U : u32(__builtin_clz(@0))";
-        case Op::fast_rsqrt: return concat("$T(1 / ", math_prefix(), "sqrt(@0))");
+        case Op::fast_rsqrt: return concat("$T(1 / ", math("sqrt"), "(@0))");
         case Op::terminate_: return "return";
         case Op::load: return "$0";
         default: break;
@@ -218,7 +218,7 @@ std::string CppPrinter::pattern_of(const Inst& inst) const {
     if (function == nullptr)
         throw InternalError(concat(info(inst.op).name, " of ", spell(elem), " has no spelling in C++"));
     constexpr const char* lists[] = {"(@0)", "(@0, @1)", "(@0, @1, @2)"};
-    return concat(math_prefix(), function, elem == Elem::f32 ? "f" : "", lists[inst.args.size() - 1]);
+    return concat(math(concat(function, elem == Elem::f32 ? "f" : "")), lists[inst.args.size() - 1]);
 }
 
 void CppPrinter::print(const Inst& inst) {

@@ -20,8 +20,8 @@ public:
 protected:
     // A dialect spells what it can, and hands the rest to this one.
     virtual void print(const Inst& inst);
-    // What stands before the name of a function of C's mathematics.
-    [[nodiscard]] virtual const char* math_prefix() const = 0;
+    // What it calls a function of C's mathematics.
+    [[nodiscard]] virtual std::string math(const std::string& name) const = 0;
     // Whether its lines say where they stand in a listing, if there is one.
     [[nodiscard]] virtual bool follows_listing() const { return true; }
     [[nodiscard]] virtual std::string type_name(Type type) const { return spell(type.elem); }

@@ -1,4 +1,4 @@
-accuracy_generator = executable('accuracy-gen', 'kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+accuracy_generator = executable('accuracy-gen', 'kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
 accuracy_kernels = custom_target(
   output: ['accuracy_kernels.cubex.hpp', 'accuracy_kernels.cubex.cpp', 'accuracy_kernels.cubex.o'],
   command: [accuracy_generator, '@OUTPUT@'])

@@ -17,7 +17,7 @@ foreach suite, topics : conformance_topics
   sources += suite == 'low_level' ? rounds_floats : []
   foreach topic : topics
     generate = executable(topic + '-gen', suite / topic + '_kernels.cpp', dependencies: cubex_gen_dep,
-                          override_options: ['optimization=0'])
+                          kwargs: generator_options)
     sources += custom_target(output: [topic + '.cubex.hpp', topic + '.cubex.cpp', topic + '.cubex.o'],
                              command: [generate, '@OUTPUT@'])
     sources += suite / topic + '_test.cpp'

@@ -1,9 +1,9 @@
 // Random programs give on a device what they give on the simulator.
 #include <catch2/catch_test_macros.hpp>
-#include <cstdlib>
 
 #include "programs.cubex.hpp"
 #include "support/sequences.hpp"
+#include "support/system.hpp"
 #include "trial.hpp"
 
 using namespace differential;
@@ -43,15 +43,15 @@ TEST_CASE("random programs give what they give on the simulator") {
     const Device device = test::device();
     const u32 plane = device.properties().plane_size;
     if (plane > 64) SKIP("the simulator has no planes of " << plane << " units");
-    setenv("CUBEX_SIM_PLANE", std::to_string(plane).c_str(), 1);
+    test::set_variable("CUBEX_SIM_PLANE", std::to_string(plane));
     const Device simulator = Device::open("sim");
     REQUIRE(simulator.properties().plane_size == plane);
 
     for (u32 seed = 0; seed < CUBEX_RANDOM_PROGRAMS; ++seed) {
         CAPTURE(seed);
-        setenv("CUBEX_SIM_SEED", "0", 1);
+        test::set_variable("CUBEX_SIM_SEED", "0");
         const Buffers wanted = run(simulator, seed);
-        setenv("CUBEX_SIM_SEED", std::to_string(seed + 1).c_str(), 1);
+        test::set_variable("CUBEX_SIM_SEED", std::to_string(seed + 1));
         CHECK(difference(run(device, seed), wanted) == test::no_difference);
     }
 }

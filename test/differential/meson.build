@@ -2,13 +2,14 @@ trial_lib = static_library('differential-trial', 'trial.cpp', include_directorie
                            override_options: fair_build)
 maker_lib = static_library('differential-maker', 'statements.cpp', 'values.cpp',
                            include_directories: [cubex_include, gen_include], override_options: quick_build)
-maker_dep = declare_dependency(link_with: [maker_lib, trial_lib], include_directories: gen_include, dependencies: cubex_gen_dep)
+maker_dep = declare_dependency(link_with: [maker_lib, trial_lib], include_directories: gen_include, dependencies: tested_gen_dep)
 host_suites += executable('differential_passes', 'passes_test.cpp', include_directories: backends_include,
                           dependencies: [test_dep, maker_dep], override_options: quick_build)
 
 program_count = '-DCUBEX_RANDOM_PROGRAMS=@0@'.format(get_option('random_programs'))
-programs_generator = executable('programs-gen', 'generator.cpp', cpp_args: program_count, dependencies: maker_dep,
-                                override_options: ['optimization=0'])
+programs_generator = executable('programs-gen', 'generator.cpp', is_cross ? ['statements.cpp', 'trial.cpp', 'values.cpp'] : [],
+                                cpp_args: program_count, include_directories: gen_include,
+                                dependencies: is_cross ? cubex_gen_dep : maker_dep, kwargs: generator_options)
 programs = custom_target(output: ['programs.cubex.hpp', 'programs.cubex.cpp', 'programs.cubex.o'],
                          command: [programs_generator, '@OUTPUT@'])
 device_suites += executable('differential_devices', 'devices_test.cpp', programs, rounds_floats, cpp_args: program_count,

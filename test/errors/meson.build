@@ -8,4 +8,4 @@ host_suites += executable('generator-errors', 'generator/exports_test.cpp', 'gen
                           'generator/matrices_test.cpp', 'generator/names_test.cpp', 'generator/outcome.cpp',
                           'generator/sized_test.cpp', 'generator/steps_test.cpp', 'generator/tiles_test.cpp',
                           'generator/waits_test.cpp',
-                          dependencies: [test_dep, cubex_gen_dep], override_options: quick_build)
+                          dependencies: [test_dep, tested_gen_dep], override_options: quick_build)

@@ -1,7 +1,7 @@
 front_sources = files('digest_test.cpp', 'identity_test.cpp', 'limits_test.cpp',
                       'literals_test.cpp', 'sizes_test.cpp', 'std_test.cpp',
                       'typing_test.cpp')
-host_suites += executable('front', front_sources, include_directories: gen_include, dependencies: [test_dep, cubex_gen_dep],
+host_suites += executable('front', front_sources, include_directories: gen_include, dependencies: [test_dep, tested_gen_dep],
                           override_options: quick_build)
 
 # The compilers that the scripts run, each with the flags that the dependency cubex-gen gives a user.
@@ -13,7 +13,9 @@ strict_flags = ['-Wall', '-Wextra', '-Wpedantic', '-Wshadow', '-Wconversion', '-
 other_compilers = {'clang': find_program('clang++-22', 'clang++', version: '>=18', required: false),
                    'gcc12': find_program('g++-12', required: false)}
 foreach name, compiler : other_compilers
-  if not compiler.found()
+  if is_cross
+    skipped_tests += {'front-' + name: 'that compiler is for the build machine'}
+  elif not compiler.found()
     skipped_tests += {'front-' + name: 'there is no ' + (name == 'clang' ? 'clang 18 or later' : 'g++-12')}
   elif name != cpp.get_id()
     command = [compiler.full_path(), '-idirafter', catch2_dep.get_variable('includedir')] + user_flags
@@ -24,7 +26,7 @@ foreach name, compiler : other_compilers
                                command: [command, strict_flags, '-I@SOURCE_ROOT@/gen', '-I@SOURCE_ROOT@/test', '-fPIC',
                                          '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
     endforeach
-    repeated_suites += executable('front-' + name, objects, dependencies: [test_dep, cubex_gen_dep], build_by_default: false)
+    repeated_suites += executable('front-' + name, objects, dependencies: [test_dep, tested_gen_dep], build_by_default: false)
   endif
 endforeach
 

@@ -22,7 +22,7 @@ endforeach
 
 blocks = []
 foreach name : ['blocks', 'epilogues']
-  generate = executable(name + '-gen', 'blocks' / name + '_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  generate = executable(name + '-gen', 'blocks' / name + '_kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   blocks += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
   blocks += 'blocks' / name + '_test.cpp'
 endforeach

@@ -1,13 +1,11 @@
 // Buffers, views, tensors and copies, on a real device.
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <array>
 #include <numeric>
 #include <thread>
 
 #include "runtime/refusal.hpp"
 #include "support/device.hpp"
+#include "support/system.hpp"
 
 using namespace cubex;
 
@@ -153,9 +151,7 @@ TEST_CASE("a forked child is refused, and may drop what it was left") {
     Buffer<u32> buffer = device.upload({7U});
     const Stream& stream = device.stream();
     const Event event = stream.event();
-    const pid_t child = fork();
-    if (child == 0) {
-        alarm(20);
+    const int status = test::status_of_fork([&] {
         const auto is_refused = [](const auto& call) {
             try {
                 call();
@@ -168,10 +164,8 @@ TEST_CASE("a forked child is refused, and may drop what it was left") {
                          is_refused([&] { (void)device.allocate<u32>(1); }) &&
                          is_refused([&] { (void)stream.allocate<u32>(1); }) && is_refused([&] { (void)event.done(); });
         buffer = {};
-        _exit(all ? 0 : 1);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
+        return all ? 0 : 1;
+    });
     CHECK(status == 0);
     CHECK(buffer.download() == std::vector{7U});
 }

@@ -1,13 +1,10 @@
 // Before main, after a fork and at exit, a call works or throws. A suite apart, since it leaves its device open; the
 // hidden cases are whole processes, which must end cleanly.
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <cstdlib>
-
 #include <functional>
 #include <optional>
 #include "runtime/work.hpp"
+#include "support/setting.hpp"
 
 using namespace test;
 
@@ -31,24 +28,9 @@ bool is_sound(Result result, const Device& device) {
     return result == Result::right || (result == Result::refused && !is_host(device));
 }
 
-// Of a child, which is stopped if it hangs.
-int status_of(const std::function<int()>& body) {
-    const pid_t child = fork();
-    if (child == 0) {
-        alarm(60);
-        _exit(body());
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    return status;
-}
-
 int status_of_process(const char* hidden_case) {
-    return status_of([=] {
-        setenv("HIDDEN_CASE", hidden_case, 1);
-        std::ignore = freopen("/dev/null", "w", stdout);
-        return execl("/proc/self/exe", "exit", hidden_case, nullptr);
-    });
+    const Setting named("HIDDEN_CASE", hidden_case);
+    return status_of_case(hidden_case);
 }
 
 // These are made before any driver is loaded, and so destroyed after the driver's own statics.
@@ -59,9 +41,9 @@ struct Late {
         if (!device) return;
         device->stream().synchronize();
         device->synchronize();
-        if (!is_sound(try_work([&] { return *device; }), *device)) _exit(3);
+        if (!is_sound(try_work([&] { return *device; }), *device)) std::_Exit(3);
     } catch (...) {
-        _exit(4);
+        std::_Exit(4);
     }
 
     std::optional<Device> device;
@@ -80,7 +62,7 @@ TEST_CASE("before main", "[.]") { CHECK(before_main == Result::right); }
 TEST_CASE("after a fork", "[.]") {
     REQUIRE(try_work(Device::best) == Result::right);
     const Device closed = Device::best();
-    CHECK(status_of([&] { return is_sound(try_work(Device::best), closed) ? 0 : 1; }) == 0);
+    CHECK(status_of_fork([&] { return is_sound(try_work(Device::best), closed) ? 0 : 1; }) == 0);
     CHECK(try_work(Device::best) == Result::right);
 }
 
@@ -92,6 +74,7 @@ TEST_CASE("at exit", "[.]") {
 
 TEST_CASE("a call works before main") { CHECK(status_of_process("before main") == 0); }
 TEST_CASE("a call works or throws in a child that was forked with the device closed") {
+    if (is_windows) SKIP("Windows has no fork");
     CHECK(status_of_process("after a fork") == 0);
 }
 TEST_CASE("a call works or throws at exit, and a wait returns") { CHECK(status_of_process("at exit") == 0); }

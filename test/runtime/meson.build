@@ -5,7 +5,7 @@ host_suites += executable('no_driver', 'no_driver_test.cpp', cpp_args: cpu_found
                           override_options: quick_build)
 device_suites += executable('buffers', 'any_tensor_test.cpp', 'buffers_test.cpp', dependencies: test_dep, override_options: quick_build)
 
-generate = executable('work-gen', 'work_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+generate = executable('work-gen', 'work_kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
 work = custom_target(output: ['work.cubex.hpp', 'work.cubex.cpp', 'work.cubex.o'], command: [generate, '@OUTPUT@'])
 work_dep = declare_dependency(sources: work[0], include_directories: '.',
                               link_with: static_library('work', work, dependencies: cubex_dep,
@@ -26,8 +26,9 @@ foreach name : cuda_found ? usual_architectures : []
   default_gpus += name.strip('a') in known ? [name] : []
 endforeach
 if cpu_found and default_gpus.length() == usual_architectures.length() - 1
-  mock_driver = shared_library('cuda', 'mocked/mock_driver.cpp', soversion: '1', dependencies: cuda_headers_dep)
-  generate = executable('gpus-gen', 'mocked/gpus_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  mock_driver = shared_library(is_windows ? 'nvcuda' : 'cuda', 'mocked/mock_driver.cpp', dependencies: cuda_headers_dep,
+                               kwargs: is_windows ? {'name_prefix': ''} : {'soversion': '1'})
+  generate = executable('gpus-gen', 'mocked/gpus_kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   gpus = custom_target(output: ['gpus.cubex.hpp', 'gpus.cubex.cpp', 'gpus.cubex.o'],
                        command: [generate, '--targets', ','.join(default_gpus + ['cpu']), '@OUTPUT@'])
   host_suites += executable('gpus', 'mocked/gpus_test.cpp', gpus, link_with: mock_driver, include_directories: backends_include,

@@ -1,25 +1,17 @@
 // Threads that do everything at once. The test named "a long soak" is run only by name.
-#include <unistd.h>
-
 #include <atomic>
 #include <barrier>
-#include <fstream>
 #include <random>
 #include <thread>
 
 #include "runtime/work.hpp"
+#include "support/system.hpp"
 
 using namespace test;
 
 namespace {
 
 constexpr int thread_count = 8;
-
-u64 resident_bytes() {
-    u64 pages = 0;
-    std::ifstream("/proc/self/statm") >> pages >> pages;
-    return pages * static_cast<u64>(getpagesize());
-}
 
 // Keeps a buffer whose elements are all `expected`, whatever it does with it.
 class Worker {
@@ -80,7 +72,7 @@ private:
 i64 soak(const Device& device, int operations) {
     std::atomic<int> wrong = 0;
     u64 early = 0;
-    std::barrier warmed(thread_count, [&]() noexcept { early = resident_bytes(); });
+    std::barrier warmed(thread_count, [&]() noexcept { early = test::resident_bytes(); });
     std::vector<std::thread> threads;
     threads.reserve(thread_count);
     for (unsigned seed = 0; seed < thread_count; ++seed) {
@@ -93,7 +85,7 @@ i64 soak(const Device& device, int operations) {
         });
     }
     for (std::thread& thread : threads) thread.join();
-    const auto growth = static_cast<i64>(resident_bytes() - early);
+    const auto growth = static_cast<i64>(test::resident_bytes() - early);
     CHECK(wrong == 0);
     CHECK(device.memory().used_bytes == 0);
     device.trim();

@@ -1,6 +1,4 @@
 // The simulator as a device: its settings, its images, and what is left after a fault.
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstring>
@@ -13,6 +11,7 @@
 #include "sim/simulate.hpp"
 #include "support/sequences.hpp"
 #include "support/setting.hpp"
+#include "support/system.hpp"
 
 using namespace cubex;
 
@@ -24,12 +23,6 @@ std::vector<u32> tickets(const char* seed) {
     auto y = device.upload(std::vector<u32>(1 + 64 * 16));
     faults::tickets(device.stream(), CubeCount(16), y);
     return y.view(1, y.size() - 1).download();
-}
-
-long peak_kibibytes() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss;
 }
 
 }  // namespace
@@ -129,9 +122,9 @@ TEST_CASE("an image of another version, or one cut short, is refused") {
 TEST_CASE("only the memory that a launch touches has a shadow") {
     const Device device = Device::open("sim");
     auto y = device.allocate<u32>(std::size_t{1} << 24);
-    const long before = peak_kibibytes();
+    const u64 before = test::peak_resident_bytes();
     faults::far_apart(device.stream(), CubeCount(1), y);
     CHECK_ELEMENTS(y.view(y.size() / 64 * 63, 1).download(), {1});
     // The shadow of the whole buffer would take 576 MiB.
-    CHECK(peak_kibibytes() - before < 16 << 10);
+    CHECK(test::peak_resident_bytes() - before < 16 << 20);
 }

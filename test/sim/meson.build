@@ -1,6 +1,6 @@
 sim_kernels = []
 foreach name : ['races', 'faults', 'cluster_bugs', 'pipeline_bugs']
-  generate = executable(name + '-gen', name + '_kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  generate = executable(name + '-gen', name + '_kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   sim_kernels += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'],
                                command: [generate, '--targets=sim', '@OUTPUT@'])
 endforeach

@@ -26,12 +26,11 @@ public:
         std::filesystem::remove_all(folder, ignored);
     }
 
-    const std::filesystem::path folder =
-        mkdtemp((std::filesystem::temp_directory_path() / "cubex-XXXXXX").string().data());
+    const std::filesystem::path folder = make_temporary_folder();
     const std::filesystem::path tuning = folder / "tuning.txt";
 
 private:
-    Setting setting_{"CUBEX_CACHE", folder};
+    Setting setting_{"CUBEX_CACHE", text_of(folder)};
 };
 
 }  // namespace test

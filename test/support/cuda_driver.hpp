@@ -1,15 +1,16 @@
 // CUDA's driver, as an application that links it would call it.
 #pragma once
 #include <cuda.h>
-#include <dlfcn.h>
 
 #include <stdexcept>
 #include <string>
 
+#include "support/system.hpp"
+
 namespace test {
 
 template <class Function> auto cuda_function(const char* name) {
-    const auto function = reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
+    const auto function = reinterpret_cast<Function*>(cuda_symbol(name));
     return [=](auto... arguments) {
         if (const CUresult result = function(arguments...); result != CUDA_SUCCESS)
             throw std::runtime_error(std::string(name) + " gave " + std::to_string(result));

@@ -1,7 +1,5 @@
 #include "support/device.hpp"
 
-#include <dlfcn.h>
-
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #include <cstdlib>
@@ -9,6 +7,7 @@
 #include <string_view>
 
 #include "support/excuse.hpp"
+#include "support/system.hpp"
 
 namespace {
 
@@ -18,10 +17,10 @@ std::optional<cubex::Device> opened;
 bool driver_is_missing() {
     const char* variable = std::getenv("CUBEX_DEVICE");
     const std::string_view wanted = variable != nullptr ? variable : "";
-    if (wanted.starts_with("vulkan")) return dlopen("libvulkan.so.1", RTLD_LAZY) == nullptr;
+    if (wanted.starts_with("vulkan")) return test::vulkan_symbol("vkGetInstanceProcAddr") == nullptr;
     if (!wanted.starts_with("cuda")) return false;
-    void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    return driver == nullptr || reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"))(0) != 0;
+    void* const start = test::cuda_symbol("cuInit");
+    return start == nullptr || reinterpret_cast<int (*)(unsigned)>(start)(0) != 0;
 }
 
 const test::Excuse no_driver([]() -> std::string {

@@ -1,13 +1,13 @@
 // Vulkan, as an application that links its loader would call it.
 #pragma once
-#include <dlfcn.h>
-
 #include <cubex/interop/vulkan.hpp>
+
+#include "support/system.hpp"
 
 namespace test {
 
 template <class Function> Function vulkan_function(const char* name) {
-    return reinterpret_cast<Function>(dlsym(dlopen("libvulkan.so.1", RTLD_LAZY), name));
+    return reinterpret_cast<Function>(vulkan_symbol(name));
 }
 
 #define VULKAN(name)                                                        \

@@ -6,7 +6,7 @@ foreach suite, topics : tile_topics
   sources = []
   foreach topic : topics
     generate = executable('tile-' + topic + '-gen', topic + '_kernels.cpp', include_directories: [gen_include, tile_includes, '..'],
-                          dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+                          dependencies: cubex_gen_dep, kwargs: generator_options)
     tile_generators += {topic: generate}
     sources += custom_target(output: [topic + '.cubex.hpp', topic + '.cubex.cpp', topic + '.cubex.o'],
                              command: [generate, '@OUTPUT@'])

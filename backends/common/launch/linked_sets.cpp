@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "common/launch/images.hpp"
+#include "common/platform/libraries.hpp"
 
 namespace cubex::detail {
 namespace {
@@ -12,6 +13,7 @@ constinit std::atomic<const LinkedSet*> latest = nullptr;
 }  // namespace
 
 void link_set(LinkedSet& set) noexcept {
+    platform::keep_loaded(&set);
     set.next = latest;
     while (!latest.compare_exchange_weak(set.next, &set)) {
     }

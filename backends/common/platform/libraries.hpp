@@ -4,11 +4,21 @@
 
 namespace cubex::detail::platform {
 
-// The first version of it, by its name with no prefix or suffix. Null if there is none, as for the next.
-void* open_library(const std::string& name);
+// Of its file, on each kind of system.
+struct LibraryNames {
+    const char* elf;
+    const char* windows;
+    const char* apple;
+};
+
+// Null if there is none, as for the next.
+void* open_library(const LibraryNames& names);
 void* find_symbol(void* library, const char* name);
 
 // Why one of those has just failed.
-const char* library_error();
+std::string library_error(const LibraryNames& names);
+
+// Keeps the library that holds this address from being unloaded.
+void keep_loaded(const void* address) noexcept;
 
 }  // namespace cubex::detail::platform

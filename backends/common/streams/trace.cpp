@@ -5,9 +5,11 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <cubex/ir/paths.hpp>
 #include <utility>
 
 #include "common/errors.hpp"
+#include "common/platform/process.hpp"
 #include "common/settings.hpp"
 
 namespace cubex::detail {
@@ -16,7 +18,7 @@ namespace {
 constexpr std::size_t most_pending = 4096;
 constexpr std::string_view ending = "\n]\n";
 
-std::string quoted(std::string_view words) {
+std::string json_string(std::string_view words) {
     std::string out = "\"";
     for (const char c : words)
         out += c == '"' || c == '\\' ? std::string{'\\', c} : std::string(1, c < ' ' || c > '~' ? '?' : c);
@@ -30,9 +32,10 @@ std::string microseconds(double seconds) {
 // It is whole after every write, so a program that dies leaves a trace too.
 class File {
 public:
-    explicit File(const std::string& path) : file_(std::fopen(path.c_str(), "we")) {
-        if (file_ == nullptr)
-            fail(ErrorCode::invalid_argument, {"cannot write CUBEX_TRACE \"", path, "\": ", std::strerror(errno)});
+    explicit File(const std::filesystem::path& path) : file_(platform::create_file(path)) {
+        if (file_ != nullptr) return;
+        const std::string why = std::strerror(errno);
+        fail(ErrorCode::invalid_argument, {"cannot write CUBEX_TRACE \"", text_of(path), "\": ", why});
     }
 
     // Each event starts with a comma.
@@ -60,13 +63,13 @@ private:
 
 // Never destroyed, since it is written during the exit.
 File& file() {
-    static auto* const only = new File(std::string(setting("CUBEX_TRACE")));
+    static auto* const only = new File(platform::path_variable("CUBEX_TRACE"));
     return *only;
 }
 
 std::string naming(const char* what, u32 process, u32 thread, std::string_view name) {
     return concat(",\n", R"({"ph":"M","name":")", what, R"(","pid":)", process, R"(,"tid":)", thread) +
-           concat(R"(,"args":{"name":)", quoted(name), "}}");
+           concat(R"(,"args":{"name":)", json_string(name), "}}");
 }
 
 }  // namespace
@@ -115,7 +118,7 @@ void Trace::write_ended() {
         named_[span.stream] = true;
 
         const double start = anchor_seconds_ + span.start->seconds_since(*anchor_);
-        events += concat(",\n", R"({"ph":"X","cat":")", span.category, R"(","name":)", quoted(span.name));
+        events += concat(",\n", R"({"ph":"X","cat":")", span.category, R"(","name":)", json_string(span.name));
         events += concat(R"(,"pid":)", process_, R"(,"tid":)", thread, R"(,"ts":)", microseconds(start));
         events += concat(R"(,"dur":)", microseconds(span.end->seconds_since(*span.start)));
         events += span.bytes != 0 ? concat(R"(,"args":{"bytes":)", span.bytes, "}}") : "}";

@@ -173,7 +173,7 @@ public:
     }
 
 private:
-    [[nodiscard]] const char* math_prefix() const override { return "__builtin_"; }
+    [[nodiscard]] std::string math(const std::string& name) const override { return "__builtin_" + name; }
 
     void print_atomic(const Inst& inst) {
         const bool alone = root_of(inst.args[0])->op == Op::shared;

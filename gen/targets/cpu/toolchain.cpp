@@ -2,6 +2,7 @@
 #include <cubex/ir/geometry.hpp>
 
 #include "config.hpp"
+#include "ir/errors.hpp"
 #include "ir/text.hpp"
 #include "targets/cpu/emit.hpp"
 #include "targets/cpu/lowering.hpp"
@@ -19,15 +20,13 @@ constexpr std::size_t most_threaded_lines = 1000;
 constexpr std::size_t most_vectorised_lines = 12'000;
 
 std::vector<std::string> flags_for(const Image& image, const HostCompiler& host) {
-    std::vector<std::string> flags;
+    std::vector<std::string> flags = host.linking_flags();
     // The passes leave little for -O2 to gain, and on a long kernel g++ takes up to ten times as long with it.
     flags.insert(flags.end(),
                  {"-std=c++20",
                   "-O1",
                   "-ftree-vectorize",
                   "-fno-tree-slp-vectorize",
-                  "-fPIC",
-                  "-fvisibility=hidden",
                   "-fno-exceptions",
                   "-fno-strict-aliasing",
                   "-ffp-contract=off",
@@ -36,15 +35,22 @@ std::vector<std::string> flags_for(const Image& image, const HostCompiler& host)
                   "-w",
                   "-DCUBEX_ENTRY=" + image.symbol,
                   CUBEX_CPU_FLAGS});
-    if (has_line_directives(image.source)) flags.emplace_back("-g");
+    if (has_line_directives(image.source)) flags.emplace_back("-gdwarf");
     const std::size_t lines = count_code_lines(image.source);
     const auto level = static_cast<CpuLevel>(image.architecture);
     bool vectorises = lines <= most_vectorised_lines;
-#ifdef __x86_64__
+    const bool is_x86 = host.defines("__x86_64__");
+    if (level != CpuLevel::baseline && !is_x86) {
+        throw UserError(concat("--targets has ",
+                               level_names[image.architecture],
+                               ", and the C++ compiler is not for x86-64. Leave it out: cpu serves any processor"));
+    }
     // Few processors lack AVX2, so their code is not worth the time that it takes to vectorise.
-    vectorises = vectorises && level != CpuLevel::baseline;
-#endif
-    if (!host.is_clang()) {
+    vectorises = vectorises && !(is_x86 && level == CpuLevel::baseline);
+    if (!host.defines("__clang__")) {
+        // For Windows g++ aligns the stack to only 16 bytes, and yet spills wider registers as if they were aligned.
+        if (level != CpuLevel::baseline && host.format() == ObjectFormat::coff)
+            flags.emplace_back("-Wa,-muse-unaligned-vector-move");
         // A cube's size seldom leaves much of a remainder.
         flags.insert(flags.end(), {"-fvect-cost-model=dynamic", "--param=vect-epilogues-nomask=0"});
         // These two take quadratic time or worse over many bounds checks, and over many loops.

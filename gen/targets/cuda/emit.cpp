@@ -128,7 +128,7 @@ private:
         });
     }
 
-    [[nodiscard]] const char* math_prefix() const override { return ""; }
+    [[nodiscard]] std::string math(const std::string& name) const override { return name; }
 
     [[nodiscard]] std::string type_name(Type type) const override {
         if (type.lanes == 1) return spell(type.elem);

@@ -10,7 +10,8 @@ gen_sources += files(
   'warp.cpp',
   'widen_indices.cpp',
 )
-gen_sources += files(cuda_found ? 'nvrtc.cpp' : 'absent.cpp')
+tool_sources += files(cuda_found ? 'nvrtc.cpp' : 'absent.cpp')
+toolless_sources += files('absent.cpp')
 
 if cuda_found
   default_targets += cuda_architectures

@@ -13,12 +13,15 @@ gen_sources += files(
   'toolchain.cpp',
   'use_native_floats.cpp',
 )
-gen_config.set10('CUBEX_TOOLS_KNOW_RECONVERGENCE', vulkan_found and spirv_tools.version().version_compare('>=2024.1'))
-gen_config.set10('CUBEX_TOOLS_KNOW_MATRICES', vulkan_found and spirv_tools.version().version_compare('>=2025.2'))
-gen_config.set10('CUBEX_TOOLS_KNOW_FP8', vulkan_found and spirv_tools.version().version_compare('>=2025.3'))
+gen_config.set10('CUBEX_TOOLS_KNOW_RECONVERGENCE', spirv_dep.found() and spirv_tools.version().version_compare('>=2024.1'))
+gen_config.set10('CUBEX_TOOLS_KNOW_MATRICES', spirv_dep.found() and spirv_tools.version().version_compare('>=2025.2'))
+gen_config.set10('CUBEX_TOOLS_KNOW_FP8', spirv_dep.found() and spirv_tools.version().version_compare('>=2025.3'))
 
-if vulkan_found
-  gen_sources += files(
+default_targets += vulkan_found ? ['vulkan'] : []
+toolless_sources += files('absent.cpp')
+
+if spirv_dep.found()
+  tool_sources += files(
     'spirv/control.cpp',
     'spirv/matrices.cpp',
     'spirv/memory.cpp',
@@ -27,10 +30,9 @@ if vulkan_found
     'spirv/packed.cpp',
     'spirv/validate.cpp',
   )
-  default_targets += 'vulkan'
   gen_needs += spirv_dep
   gen_linking = {'libraries': gen_linking['libraries'] + [spirv_tools.name()], 'directories': gen_linking['directories'] + [spirv_tools.get_variable('libdir')],
                  'arguments': gen_linking['arguments']}
 else
-  gen_sources += files('absent.cpp')
+  tool_sources += files('absent.cpp')
 endif

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cubex/ir/ops.hpp>
 #include <cubex/ir/sorts.hpp>
+#include <cubex/ir/wide.hpp>
 #include <optional>
 
 namespace cubex::detail::integers {
@@ -17,10 +18,6 @@ constexpr u64 extended(u64 bits, Elem elem) {
 
 // What a native operation gives where a target leaves it undefined, so that relying on it shows.
 inline constexpr u64 undefined_bits = 0x5BAD'5BAD'5BAD'5BAD;
-
-// Holds every value of every integer type, and their sums and quotients.
-__extension__ using Wide = __int128;
-__extension__ using UnsignedWide = unsigned __int128;
 
 constexpr Wide value_of(u64 bits, Elem elem) {
     return is_signed(elem) ? Wide{static_cast<i64>(extended(bits, elem))} : Wide{bits};
@@ -100,7 +97,7 @@ constexpr u64 permuted_bytes(u64 bytes, u64 selector) {
         case Op::min: return x < y ? x : y;
         case Op::max: return x > y ? x : y;
         case Op::clamp: return clamped(x, y, value_of(c, elem));
-        case Op::mul_hi: return static_cast<u64>(static_cast<UnsignedWide>(x) * static_cast<UnsignedWide>(y) >> bits);
+        case Op::mul_hi: return static_cast<u64>(x * y >> bits);
         case Op::saturating_add: return saturated(x + y, elem);
         case Op::saturating_sub: return saturated(x - y, elem);
         case Op::count_ones: return std::popcount(a);

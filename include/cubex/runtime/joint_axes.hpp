@@ -46,10 +46,9 @@ public:
             Axis* const outer = kept != 0 && axes_[kept - 1].role == axis.role ? &axes_[kept - 1] : nullptr;
             if (axis.extent == 1 && (axis.role == 0 || outer != nullptr)) continue;
             const auto continues = [&](std::size_t wide, std::size_t narrow) { return wide == narrow * axis.extent; };
-            std::size_t both = 0;
-            if (outer != nullptr && !__builtin_mul_overflow(outer->extent, axis.extent, &both) &&
+            if (outer != nullptr && (axis.extent == 0 || outer->extent <= ~std::size_t{0} / axis.extent) &&
                 (outer->extent == 1 || std::ranges::equal(outer->strides, axis.strides, continues))) {
-                *outer = {both, axis.strides, axis.role};
+                *outer = {outer->extent * axis.extent, axis.strides, axis.role};
             } else {
                 axes_[kept++] = axis;
             }

@@ -1,5 +1,6 @@
 // What a generated launcher hands to the runtime. Only generated code includes this.
 #pragma once
+#include <bit>
 #include <cstring>
 #include <cubex/ir/contract.hpp>
 #include <cubex/runtime.hpp>
@@ -8,6 +9,18 @@
 #include <optional>
 #include <span>
 #include <vector>
+
+// Two extensions, where a compiler has them. One links a set before the program's own statics are made, which may ask
+// for a device. The other spares every launcher the time that <cmath> takes to compile.
+#if defined(__GNUC__) || defined(__clang__)
+#define CUBEX_DETAIL_LINK_SET(set) \
+    [[gnu::constructor(101)]] void link_##set() { link_set(set); }
+#define CUBEX_DETAIL_MATH(name) __builtin_##name
+#else
+#include <cmath>
+#define CUBEX_DETAIL_LINK_SET(set) const bool linked_##set = (link_set(set), true);
+#define CUBEX_DETAIL_MATH(name) std::name
+#endif
 
 namespace cubex::detail {
 
@@ -98,7 +111,7 @@ struct LinkedSet {
     const LinkedSet* next = nullptr;
 };
 
-// Each set calls this before the program's own statics are made.
+// Each set calls this as the program starts.
 void link_set(LinkedSet& set) noexcept;
 
 // What a record of the log means.

@@ -1,11 +1,11 @@
-#include <unistd.h>
-
 #include <cstdio>
 #include <functional>
+#include <sstream>
 
 #include "messages.cubex.hpp"
 #include "runtime/refusal.hpp"
 #include "support/sequences.hpp"
+#include "support/system.hpp"
 
 using namespace cubex;
 
@@ -13,18 +13,9 @@ namespace {
 
 // The lines that reach standard output when the stream is next waited for.
 std::vector<std::string> printed() {
-    std::FILE* file = std::tmpfile();
-    std::fflush(stdout);
-    const int saved = dup(STDOUT_FILENO);
-    dup2(fileno(file), STDOUT_FILENO);
-    test::stream().synchronize();
-    dup2(saved, STDOUT_FILENO);
-    close(saved);
-
+    std::istringstream text(test::captured(stdout, [] { test::stream().synchronize(); }));
     std::vector<std::string> lines;
-    std::fseek(file, 0, SEEK_SET);
-    for (char line[200]; std::fgets(line, sizeof line, file) != nullptr;) lines.emplace_back(line);
-    std::fclose(file);
+    for (std::string line; std::getline(text, line);) lines.push_back(line + '\n');
     return lines;
 }
 

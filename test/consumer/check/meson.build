@@ -16,7 +16,7 @@ endforeach
 
 # The same files as part of our own build, so that our warnings and the linter reach them.
 consumer_generator = executable('kernels-gen', '../kernels.cpp', dependencies: cubex_gen_dep,
-                                override_options: ['optimization=0'])
+                                kwargs: generator_options)
 consumer_kernels = custom_target(output: ['kernels.cubex.hpp', 'kernels.cubex.cpp', 'kernels.cubex.o'],
                                  command: [consumer_generator, '@OUTPUT@'])
 executable('app', '../main.cpp', consumer_kernels, dependencies: [cubex_dep, standalone_dep],

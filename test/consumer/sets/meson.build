@@ -1,6 +1,7 @@
 sets = {}
 foreach name : ['image', 'image_blur', 'library']
-  generate = executable(name + '-gen', name + '.cpp', dependencies: dependency('cubex-gen'))
+  generate = executable(name + '-gen', name + '.cpp', native: meson.is_cross_build(),
+                        dependencies: dependency('cubex-gen', native: meson.is_cross_build()))
   sets += {name: custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])}
 endforeach
 

@@ -1,13 +1,9 @@
 #include "errors/generator/outcome.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
+
+#include "support/system.hpp"
 
 namespace generator_errors {
 
@@ -16,31 +12,24 @@ using Catch::Matchers::ContainsSubstring, Catch::Matchers::EndsWith, Catch::Matc
 
 Outcome run(std::initializer_list<cubex::detail::Item> items, const std::vector<std::string>& options,
             const std::string& name) {
-    std::string root = fs::temp_directory_path() / "cubex-errors-XXXXXX";
-    REQUIRE(mkdtemp(root.data()) != nullptr);
-    const fs::path folder = fs::path(root) / "outputs";
-    const fs::path log = fs::path(root) / "stderr";
+    const fs::path root = test::make_temporary_folder();
+    const fs::path folder = root / "outputs";
     fs::create_directory(folder);
 
-    std::vector<std::string> words{"generator", "--cache", fs::path(root) / "cache"};
-    for (const char* ending : {".cubex.hpp", ".cubex.cpp", ".cubex.o"}) words.push_back(folder / (name + ending));
+    std::vector<std::string> words{"generator", "--cache", test::text_of(root / "cache")};
+    for (const char* ending : {".cubex.hpp", ".cubex.cpp", ".cubex.o"})
+        words.push_back(test::text_of(folder) + '/' + name + ending);
     words.insert(words.end(), options.begin(), options.end());
     std::vector<const char*> argv;
     argv.reserve(words.size());
     for (const std::string& word : words) argv.push_back(word.c_str());
 
-    const int file = creat(log.c_str(), 0600);
-    REQUIRE(file >= 0);
-    const int saved = dup(STDERR_FILENO);
-    dup2(file, STDERR_FILENO);
-    Outcome outcome{cubex::detail::run_generator(static_cast<int>(argv.size()), argv.data(), items), {}, {}};
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    close(file);
-
-    std::ifstream said(log);
-    outcome.message.assign(std::istreambuf_iterator<char>(said), {});
-    for (const auto& entry : fs::directory_iterator(folder)) outcome.files.push_back(entry.path().filename());
+    Outcome outcome{0, {}, {}};
+    outcome.message = test::captured(stderr, [&] {
+        outcome.status = cubex::detail::run_generator(static_cast<int>(argv.size()), argv.data(), items);
+    });
+    for (const auto& entry : fs::directory_iterator(folder))
+        outcome.files.push_back(test::text_of(entry.path().filename()));
     fs::remove_all(root);
     return outcome;
 }

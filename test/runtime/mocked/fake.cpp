@@ -1,6 +1,5 @@
 #include "runtime/mocked/fake.hpp"
-
-#include <sys/mman.h>
+#include "support/system.hpp"
 
 namespace test {
 namespace {
@@ -17,15 +16,15 @@ struct Passed final : Mark {
 class Memory final : public Allocation {
 public:
     Memory(FakeAdapter& gpu, u64 size, bool pinned) : gpu_(gpu), size_(size), counted_(pinned ? 0 : size) {
-        void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        REQUIRE(mapped != MAP_FAILED);
+        void* mapped = map_memory(size);
+        REQUIRE(mapped != nullptr);
         address = reinterpret_cast<u64>(mapped);
         host = static_cast<std::byte*>(mapped);
         gpu.allocations += pinned ? 0 : 1;
         gpu.allocated_bytes += counted_;
     }
     ~Memory() override {
-        munmap(reinterpret_cast<void*>(address), size_);
+        unmap_memory(reinterpret_cast<void*>(address), size_);
         gpu_.allocated_bytes -= counted_;
     }
 

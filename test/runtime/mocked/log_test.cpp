@@ -1,11 +1,10 @@
 // What kernels print, and how they fail.
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstdio>
 
 #include "runtime/mocked/fake.hpp"
+#include "support/system.hpp"
 
 using namespace test;
 
@@ -26,18 +25,7 @@ struct Logging : Fake {
 
     // What a synchronisation writes to stdout.
     std::string printed() {
-        std::FILE* file = std::tmpfile();
-        REQUIRE(file != nullptr);
-        std::fflush(stdout);
-        const int saved = dup(STDOUT_FILENO);
-        dup2(fileno(file), STDOUT_FILENO);
-        device.stream().synchronize();
-        dup2(saved, STDOUT_FILENO);
-        close(saved);
-        std::string out(static_cast<std::size_t>(lseek(fileno(file), 0, SEEK_CUR)), ' ');
-        CHECK(pread(fileno(file), out.data(), out.size(), 0) == std::ssize(out));
-        std::fclose(file);
-        return out;
+        return captured(stdout, [&] { device.stream().synchronize(); });
     }
 
     static constexpr Message messages[] = {{"{{{}}} {} {} {}", "biuf"}, {"{} {} {}", "IUd"}, {"index {} is bad", "u"}};

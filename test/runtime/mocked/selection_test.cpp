@@ -1,8 +1,7 @@
 // Choosing a device by name, and how long it stays open.
-#include <cstdlib>
-
 #include "common/drivers.hpp"
 #include "runtime/mocked/fake.hpp"
+#include "support/system.hpp"
 
 using namespace test;
 
@@ -65,9 +64,9 @@ TEST_CASE("a name is a back end and an optional index") {
 }
 
 TEST_CASE("an unknown CUBEX_DEVICE is named") {
-    setenv("CUBEX_DEVICE", "metal", 1);
+    test::set_variable("CUBEX_DEVICE", "metal");
     CHECK_REFUSED(Device::best(), no_device, "cubex: CUBEX_DEVICE \"metal\" names no back end");
-    unsetenv("CUBEX_DEVICE");
+    test::unset_variable("CUBEX_DEVICE");
 }
 
 TEST_CASE("a context is made on demand, and lasts while a handle, a stream or a buffer does") {

@@ -1,9 +1,8 @@
 // The choice that tuning makes and keeps, on a device whose clock the test sets.
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <catch2/generators/catch_generators.hpp>
 #include <cubex/ir/tuning.hpp>
+#include <future>
+#include <random>
 
 #include "runtime/mocked/fake.hpp"
 #include "support/cache.hpp"
@@ -98,6 +97,7 @@ TEST_CASE_METHOD(EmptyCache, "a damaged result is measured again") {
 }
 
 TEST_CASE_METHOD(EmptyCache, "storing a result keeps all else in the user's file, a link to it, and its permissions") {
+    if (is_windows) SKIP("Windows has no such permissions, and makes a link only for a privileged user");
     namespace fs = std::filesystem;
     const std::string own = "\xEF\xBB\xBF# Measured in May\r\ncubex tuning 1\r\n\r\n  # on the large machine\r\n";
     const fs::path kept = folder / "in the sources.txt";
@@ -132,26 +132,26 @@ TEST_CASE_METHOD(EmptyCache, "a later version's file is neither used nor overwri
 TEST_CASE_METHOD(EmptyCache, "tuning works where nothing can be written") {
     // Permissions would not stop the superuser.
     write_file(folder / "file", "");
-    const Setting unwritable("CUBEX_CACHE", folder / "file/cache");
+    const Setting unwritable("CUBEX_CACHE", text_of(folder / "file/cache"));
     Run run;
     CHECK(run.choice() == "fast*");
     CHECK(run.choice() == "fast");
 }
 
+constexpr int shapes_of_a_process = 16;
+
+TEST_CASE("one process that tunes", "[.]") {
+    Run run(true, std::to_string(std::random_device()()).c_str());
+    for (int shape = 0; shape < shapes_of_a_process; ++shape) CHECK(run.choice(std::size_t{1} << shape) == "fast*");
+}
+
 TEST_CASE_METHOD(EmptyCache, "processes that tune at once lose no result") {
-    constexpr int processes = 4;
-    constexpr int shapes = 16;
-    for (int process = 0; process < processes; ++process) {
-        if (fork() != 0) continue;
-        Run run(true, std::to_string(process).c_str());
-        for (int shape = 0; shape < shapes; ++shape) run.choice(std::size_t{1} << shape);
-        _exit(0);
-    }
-    while (wait(nullptr) > 0) {
-    }
+    std::array<std::future<int>, 4> processes;
+    for (auto& process : processes) process = std::async(std::launch::async, status_of_case, "one process that tunes");
+    for (auto& process : processes) CHECK(process.get() == 0);
     const TuningFile file(read_file(tuning));
     CHECK(file.first_damaged_line == 0);
-    CHECK(file.rankings.size() == std::size_t{processes} * shapes);
+    CHECK(file.rankings.size() == processes.size() * shapes_of_a_process);
 }
 
 TEST_CASE_METHOD(EmptyCache, "embedded results need no tuning, and are checked again only on a new driver") {

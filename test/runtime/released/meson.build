@@ -1,5 +1,5 @@
 if sim_found
-  generate = executable('tuned-gen', 'kernels.cpp', dependencies: cubex_gen_dep, override_options: ['optimization=0'])
+  generate = executable('tuned-gen', 'kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   tuned = custom_target(output: ['tuned.cubex.hpp', 'tuned.cubex.cpp', 'tuned.cubex.o'],
                         command: [generate, '--targets=sim', '--tuning', files('tuning.txt'), '@OUTPUT@'])
   host_suites += executable('released_tuning', 'tuning_test.cpp', tuned, dependencies: test_dep,
