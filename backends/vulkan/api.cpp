@@ -7,9 +7,11 @@ namespace cubex::detail::vulkan {
 namespace {
 
 PFN_vkGetInstanceProcAddr open_loader() {
-    void* library = platform::open_library("vulkan");
+    constexpr platform::LibraryNames names{"libvulkan.so.1", "vulkan-1.dll", "libvulkan.1.dylib"};
+    void* library = platform::open_library(names);
     void* entry = library == nullptr ? nullptr : platform::find_symbol(library, "vkGetInstanceProcAddr");
-    if (entry == nullptr) fail(ErrorCode::no_device, {"no Vulkan loader was found (", platform::library_error(), ")"});
+    if (entry == nullptr)
+        fail(ErrorCode::no_device, {"no Vulkan loader was found (", platform::library_error(names), ")"});
     return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
 }
 
