@@ -191,7 +191,7 @@ pkgconfig.generate(cubex_lib, name: 'cubex', description: 'Launches the GPU kern
 
 subdir('ops')
 subdir('gen/cmake')
-if is_cross
+if is_cross and not meson.is_subproject()
   subdir('gen/native')
 endif
 

@@ -185,6 +185,12 @@ if boost_dep.found() and not is_generator_alone
                                   dependencies: [boost_dep, threads_dep], kwargs: gen_library_options)
 endif
 
+# For the tests of a cross build.
+if is_cross
+  hosted_platform_lib = static_library('hosted-platform', gen_platforms.get(host_machine.system(), gen_platforms['other']),
+                                       build_by_default: false, kwargs: gen_library_options)
+endif
+
 # The reading for the generator alone may have come first.
 cubex_gen_dep = is_cross and meson.is_subproject() ? dependency('cubex-gen-alone', native: true, method: 'pkg-config', required: false) : not_found
 if not cubex_gen_dep.found()

@@ -1,7 +1,8 @@
 # Each subdirectory appends to these lists, and the end of this file registers them.
 host_suites = []    # Catch2 executables, run once
+host_settings = {}  # by name, what any of them has in its environment
 device_suites = []  # Catch2 executables, run once for each enrolled device
-script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends', 'timeout' and 'repeats'
+script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends', 'timeout', 'repeats' and 'crosses'
 repeated_suites = []  # host suites that another compiler has built
 skipped_tests = {}  # the name of what cannot be built or run here, and why
 
@@ -48,6 +49,8 @@ left_out = {
 python = find_program('python3', native: true)
 real_backends = (cuda_found ? ['cuda'] : []) + (vulkan_found ? ['vulkan'] : []) + (cpu_found ? ['cpu'] : [])
 
+# The folder in which test/elsewhere has described the host of a cross build.
+cross_files = meson.get_external_property('cross_files', '')
 tested_gen_dep = cubex_gen_dep
 if is_cross
   subdir('hosted')
@@ -91,7 +94,7 @@ validated = {
 test_timeout = 600
 
 foreach suite : host_suites
-  test(suite.name(), suite, suite: 'host', env: validated, timeout: test_timeout)
+  test(suite.name(), suite, suite: 'host', env: validated + host_settings.get(suite.name(), {}), timeout: test_timeout)
 endforeach
 
 skipping = ['-c', 'import sys; print(sys.argv[1]); sys.exit(77)']
@@ -119,7 +122,7 @@ foreach device : enrolled
 endforeach
 
 foreach script : script_tests
-  if is_cross
+  if is_cross and not (script.get('crosses', false) and cross_files != '')
     skipped_tests += {script['name']: 'a script runs only in a native build'}
     continue
   endif

@@ -1,9 +1,5 @@
 # What a cross build installs for the build machine: a prefix with the generator's library, and the headers again, so
-# that no folder of the host's is searched. A subproject's user has no need of it.
-if meson.is_subproject()
-  subdir_done()
-endif
-
+# that no folder of the host's is searched.
 install_subdir('../../include/cubex', install_dir: native_prefix / 'include', exclude_files: uninstalled_headers)
 
 # Meson installs no target of the build machine.

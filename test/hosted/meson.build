@@ -7,14 +7,16 @@ hosted_config.set('CUBEX_COMPILER', '"' + '", "'.join(meson.get_external_propert
 hosted_config.set('CUBEX_COMPRESSES', 'false')
 configure_file(output: 'config.hpp', configuration: hosted_config)
 
-hosted_options = {'build_by_default': false, 'include_directories': [cubex_include, include_directories('.'), gen_include],
-                  'cpp_args': [exact_floats, '-DCUBEX_WITH_ZSTD=0'], 'dependencies': [boost_dep, threads_dep],
-                  'override_options': in_units + ['optimization=0']}
-hosted_gen_lib = static_library(
-  'hosted-gen', gen_sources, toolless_sources, kwargs: hosted_options,
-  link_with: [cubex_core_lib, static_library('hosted-platform', gen_platforms.get(host_machine.system(), gen_platforms['other']),
-                                             kwargs: hosted_options)])
+hosted_gen_lib = static_library('hosted-gen', gen_sources, toolless_sources, link_with: [cubex_core_lib, hosted_platform_lib],
+                                include_directories: [cubex_include, gen_include], cpp_args: [exact_floats, '-DCUBEX_WITH_ZSTD=0'],
+                                dependencies: [boost_dep, threads_dep], override_options: in_units + ['optimization=0'],
+                                build_by_default: false)
 tested_gen_dep = declare_dependency(link_with: hosted_gen_lib, include_directories: cubex_include, compile_args: kernel_args,
                                     dependencies: boost_dep)
 
-executable('kernels-gen', '../consumer/kernels.cpp', dependencies: tested_gen_dep, override_options: quick_build, build_by_default: false)
+if cross_files != '' and cpu_found
+  hosted_generator = executable('kernels-gen', '../consumer/kernels.cpp', dependencies: tested_gen_dep, override_options: quick_build)
+  script_tests += {'name': 'hosted-generator', 'program': python, 'crosses': true,
+                   'args': [files('check.py'), cross_files, meson.project_source_root(), hosted_generator, cubex_lib, cpp.cmd_array(),
+                            get_option('cpp_link_args'), is_windows ? [] : ['-pthread', '-Wl,--no-as-needed', '-ldl']]}
+endif

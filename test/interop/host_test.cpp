@@ -1,6 +1,7 @@
 // The host's own arrays.
 #include <array>
 #include <cubex/interop/host.hpp>
+#include <utility>
 
 #include "runtime/work.hpp"
 

@@ -1,6 +1,7 @@
 // A Vulkan device that is adopted again, with a loader that notes what cubex asks of it.
 #pragma once
 #include <cubex/interop/vulkan.hpp>
+#include <utility>
 
 #include "runtime/work.hpp"
 

@@ -72,6 +72,15 @@ TEST_CASE("at exit", "[.]") {
     CHECK(try_work(Device::best) == Result::right);
 }
 
+TEST_CASE("in a library", "[.]") {
+    void* const leave_work = symbol_of_closed_library(path_of(MODULE), "leave_work");
+    REQUIRE(leave_work != nullptr);
+    CHECK(reinterpret_cast<bool (*)()>(leave_work)());
+}
+
+TEST_CASE("a library of kernels stays loaded, and may have work queued at exit") {
+    CHECK(status_of_process("in a library") == 0);
+}
 TEST_CASE("a call works before main") { CHECK(status_of_process("before main") == 0); }
 TEST_CASE("a call works or throws in a child that was forked with the device closed") {
     if (is_windows) SKIP("Windows has no fork");

@@ -26,6 +26,14 @@ void unset_variable(const char* name) { unsetenv(name); }
 void* cuda_symbol(const char* name) { return symbol_in("libcuda.so.1", name); }
 void* vulkan_symbol(const char* name) { return symbol_in("libvulkan.so.1", name); }
 
+void* symbol_of_closed_library(const std::filesystem::path& library, const char* name) {
+    void* const opened = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (opened == nullptr) return nullptr;
+    void* const symbol = dlsym(opened, name);
+    dlclose(opened);
+    return symbol;
+}
+
 cubex::u64 resident_bytes() {
     cubex::u64 pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;

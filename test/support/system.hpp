@@ -22,6 +22,9 @@ void unset_variable(const char* name);
 void* cuda_symbol(const char* name);
 void* vulkan_symbol(const char* name);
 
+/// Opens the library, and closes it again.
+void* symbol_of_closed_library(const std::filesystem::path& library, const char* name);
+
 /// A new one, whose name has a space and letters of no one code page.
 std::filesystem::path make_temporary_folder();
 

@@ -32,6 +32,13 @@ void unset_variable(const char* name) { set_variable(name, ""); }
 void* cuda_symbol(const char* name) { return symbol_in("nvcuda.dll", name); }
 void* vulkan_symbol(const char* name) { return symbol_in("vulkan-1.dll", name); }
 
+void* symbol_of_closed_library(const std::filesystem::path& library, const char* name) {
+    const HMODULE opened = LoadLibraryW(std::filesystem::absolute(library).c_str());
+    void* const symbol = reinterpret_cast<void*>(GetProcAddress(opened, name));
+    FreeLibrary(opened);
+    return symbol;
+}
+
 cubex::u64 resident_bytes() { return memory_counters().WorkingSetSize; }
 cubex::u64 peak_resident_bytes() { return memory_counters().PeakWorkingSetSize; }
 

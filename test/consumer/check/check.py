@@ -1,8 +1,9 @@
 """Builds the consumer as a user would, in a folder with a space in its name, and runs it.
 
-usage: check.py subproject|pkg-config|cmake SOURCE_ROOT BUILD_ROOT [ops] [BACKEND...]
+usage: check.py subproject|pkg-config|cmake SOURCE_ROOT BUILD_ROOT [ops] [BACKEND...] [--cross-files FOLDER]
 
 The subproject is the archive of `meson dist`. Its folder is kept, so that a later run builds only what has changed.
+A cross build has no wrapper: the folder has meson.ini and toolchain.cmake for building, and `run` for afterwards.
 """
 
 import os
@@ -64,12 +65,13 @@ def add_archive(project, source, scratch):
     run("tar", "--extract", "--strip-components=1", "--file", archive, cwd=project / "subprojects/cubex")
 
 
-def build_consumer(route, source, build, scratch, with_ops):
+def build_consumer(route, source, build, scratch, with_ops, cross):
     project = scratch / "the consumer"
     shutil.copytree(CONSUMER, project, ignore=shutil.ignore_patterns("check"))
     for name, line in [("meson.build", "subdir('sets')"), ("CMakeLists.txt", "add_subdirectory(sets)")]:
         (project / name).write_text(f"{(project / name).read_text()}{line}\n")
     built = scratch / "its build"
+    for_meson = ["--cross-file", cross / "meson.ini"] if cross else []
 
     if route == "subproject":
         add_archive(project, source, scratch)
@@ -78,13 +80,19 @@ def build_consumer(route, source, build, scratch, with_ops):
         mirror(project, kept)
         careless = ["-Dcpp_args=-ffast-math", "-Dcpp_link_args=-ffast-math"]
         options = ["--force-fallback-for=cubex", "-Doptimization=0", "-Dcubex:ops_types=bf16"]
-        run("meson", "setup", *options, *careless, built, kept)
+        if cross:
+            careless = ["-Dbuild.cpp_args=-ffast-math", "-Dcubex:architectures=sm_80"]
+        run("meson", "setup", *for_meson, *options, *careless, built, kept)
     else:
         staged = scratch / "installed here"
         run("meson", "install", "-C", build, "--no-rebuild", "--destdir", staged)
         package = next(staged.rglob("cubex.pc")).parent
         if route == "cmake":
-            run("cmake", "-GNinja", f"-Dcubex_DIR={package.parent}/cmake/cubex", "-B", built, "-S", project)
+            for_cmake = ["--toolchain", cross / "toolchain.cmake"] if cross else []
+            run("cmake", "-GNinja", *for_cmake, f"-Dcubex_DIR={package.parent}/cmake/cubex", "-B", built, "-S", project)
+        elif cross:
+            paths = [f"-Dpkg_config_path={package}", f"-Dbuild.pkg_config_path={package.parent}/cubex-native/lib/pkgconfig"]
+            run("meson", "setup", *for_meson, *paths, built, project)
         else:
             search = os.pathsep.join([str(package), *filter(None, [os.environ.get("PKG_CONFIG_PATH")])])
             run("meson", "setup", built, project, PKG_CONFIG_PATH=search)
@@ -94,33 +102,43 @@ def build_consumer(route, source, build, scratch, with_ops):
         programs["sets/prebuilt"] = "sets/prebuilt.cpp"
     if route == "subproject":
         programs["sets/one_family"] = "sets/one_family.cpp"
+    if cross and "'windows'" in (cross / "meson.ini").read_text():
+        programs = {f"{program}.exe": file for program, file in programs.items()}
     run("ninja", "-C", built, *programs)
     return {built / program: CONSUMER / file for program, file in programs.items()}
 
 
-def check(app, file, backends):
+def check(app, file, backends, cross):
     name = file.relative_to(CONSUMER)
-    libraries = re.findall(r"\bNEEDED\b.*\[(.*)\]", run("readelf", "--dynamic", app))
+    if app.suffix == ".exe":
+        libraries = re.findall(r"DLL Name: (.*)", run("objdump", "--private-headers", app))
+    else:
+        libraries = re.findall(r"\bNEEDED\b.*\[(.*)\]", run("readelf", "--dynamic", app))
     vendors = [library for library in libraries if re.search("cuda|nvrtc|vulkan|spirv", library, re.IGNORECASE)]
     verdict(f"{name} links no CUDA, NVRTC or Vulkan library", vendors, [])
 
     expected = re.findall(r"// prints (.*)", file.read_text())
     for backend in devices(backends, f"{name} prints the right values"):
-        _device, *lines = run(app, CUBEX_DEVICE=backend, CUDA_DISABLE_PTX_JIT="1").splitlines()
+        wrapper = [cross / "run"] if cross else []
+        _device, *lines = run(*wrapper, app, CUBEX_DEVICE=backend, CUDA_DISABLE_PTX_JIT="1").splitlines()
         verdict(f"{name} prints the right values on {backend}", [line.strip() for line in lines], expected)
 
 
 def main(route, source, build, *words):
     source, build = pathlib.Path(source), pathlib.Path(build)
+    cross = None
+    if "--cross-files" in words:
+        cross, words = pathlib.Path(words[-1]), words[:-2]
     if route == "subproject" and not (source / ".git").exists():
         print("meson dist needs a git checkout")
         sys.exit(77)
     with tempfile.TemporaryDirectory(prefix="cubex-") as scratch:
-        programs = build_consumer(route, source, build, pathlib.Path(scratch), "ops" in words)
+        programs = build_consumer(route, source, build, pathlib.Path(scratch), "ops" in words, cross)
         for app, file in programs.items():
-            check(app, file, [word for word in words if word != "ops"])
-        library = next(iter(programs)).parent / "sets/liblibrary.so"
-        verdict("a shared library of kernels stays loaded", "NODELETE" in run("readelf", "--dynamic", library))
+            check(app, file, [word for word in words if word != "ops"], cross)
+        if app.suffix != ".exe":
+            library = next(iter(programs)).parent / "sets/liblibrary.so"
+            verdict("a shared library of kernels stays loaded", "NODELETE" in run("readelf", "--dynamic", library))
     finish()
 
 
