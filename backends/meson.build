@@ -64,5 +64,9 @@ cubex_lib = static_library('cubex', runtime_sources, cpp_args: runtime_args, pic
 # An open device points into the kernel sets that it has run, so a library that holds one must stay loaded. Windows and macOS
 # are told so at run time.
 runtime_link_args = host_machine.system() in ['windows', 'darwin'] ? [] : ['-Wl,-z,nodelete']
+if is_windows
+  # A DLL has a copy of its own. MinGW would export it, and a program would then link parts of both.
+  runtime_link_args += cpp.get_supported_link_arguments('-Wl,--exclude-libs=libcubex.a:libcubex-ops.a')
+endif
 cubex_dep = declare_dependency(link_with: cubex_lib, include_directories: cubex_include, dependencies: runtime_libraries,
                                link_args: runtime_link_args)

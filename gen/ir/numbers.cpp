@@ -1,12 +1,11 @@
 #include "ir/numbers.hpp"
 
+#include <algorithm>
 #include <bit>
-#include <cfenv>
 #include <charconv>
-#include <clocale>
 #include <cmath>
-#include <cstdlib>
 #include <cubex/ir/rules.hpp>
+#include <vector>
 
 #include "ir/errors.hpp"
 #include "ir/text.hpp"
@@ -15,20 +14,73 @@
 namespace cubex::detail::gen {
 namespace {
 
-double read_rounding(const std::string& digits, int direction) {
-    static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-    std::fesetround(direction);
-    const double value = strtod_l(digits.c_str(), nullptr, plain);
-    std::fesetround(FE_TONEAREST);
-    return value;
+// A whole number of any size, with its lowest word first.
+struct Natural {
+    std::vector<u32> words;
+
+    void multiply_add(u32 factor, u64 carry) {
+        for (u32& word : words) {
+            carry += u64{word} * factor;
+            word = static_cast<u32>(carry);
+            carry >>= 32;
+        }
+        if (carry != 0) words.push_back(static_cast<u32>(carry));
+    }
+
+    // Returns whether there was a remainder.
+    bool divide(u32 divisor) {
+        u64 rest = 0;
+        for (std::size_t i = words.size(); i-- > 0;) {
+            rest = rest << 32 | words[i];
+            words[i] = static_cast<u32>(rest / divisor);
+            rest %= divisor;
+        }
+        if (!words.empty() && words.back() == 0) words.pop_back();
+        return rest != 0;
+    }
+
+    [[nodiscard]] u64 word(std::size_t i) const { return i < words.size() ? words[i] : 0; }
+    [[nodiscard]] u64 low() const { return word(1) << 32 | word(0); }
+};
+
+// The exponent after an `e` or a `p`. One beyond `most` means no more than that does.
+i64 read_exponent(std::string_view text, i64 most) {
+    i64 size = 0;
+    for (const char digit : text) size = digit >= '0' ? std::min(size * 10 + (digit - '0'), most) : size;
+    return text.starts_with('-') ? -size : size;
 }
 
-// Of the two doubles around an inexact number, the odd one rounds into any narrower type as the number itself would.
-double read_for(std::string digits, Elem elem) {
-    std::erase(digits, '\'');
-    if (elem == Elem::f64) return read_rounding(digits, FE_TONEAREST);
-    const double below = read_rounding(digits, FE_DOWNWARD);
-    return (std::bit_cast<u64>(below) & 1) != 0 ? below : read_rounding(digits, FE_UPWARD);
+// An f64 gets the nearest double. Any other type gets the odd one of the two around an inexact number, which rounds into
+// that type as the number itself would. The C library of Windows cannot read a number so.
+double read_for(std::string text, Elem elem) {
+    std::erase(text, '\'');
+    const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
+    const std::string_view body = std::string_view(text).substr(is_hex ? 2 : 0);
+    const std::string_view digits = body.substr(0, body.find_first_of(is_hex ? "pP" : "eE"));
+    i64 twos = digits == body ? 0 : read_exponent(body.substr(digits.size() + 1), 1100 + 4 * std::ssize(digits));
+    if (const std::size_t point = digits.find('.'); point != std::string_view::npos)
+        twos -= static_cast<i64>(digits.size() - point - 1) * (is_hex ? 4 : 1);
+    i64 fives = is_hex ? 0 : twos;
+
+    Natural number;
+    for (const char digit : digits) {
+        if (digit == '.') continue;
+        number.multiply_add(is_hex ? 16 : 10, static_cast<u64>(digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10));
+    }
+    for (; fives > 0; --fives) number.multiply_add(5, 0);
+    // Enough that the quotient has more bits than a double.
+    for (i64 room = 64 - 3 * fives; room > 0; room -= 16, twos -= 16) number.multiply_add(1 << 16, 0);
+    bool has_rest = false;
+    for (; fives < 0; ++fives) has_rest |= number.divide(5);
+
+    bool has_half = false;
+    for (; number.words.size() > 2 || number.low() >> 53 != 0 || twos < -1074; ++twos) {
+        has_rest |= has_half;
+        has_half = number.divide(2);
+    }
+    const bool is_odd = (number.low() & 1) != 0;
+    const bool goes_up = elem == Elem::f64 ? has_half && (has_rest || is_odd) : !is_odd && (has_half || has_rest);
+    return std::ldexp(static_cast<double>(number.low() + (goes_up ? 1 : 0)), static_cast<int>(twos));
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ describe_machine() {
 cpp = [$(quoted "${@:5}")]
 ar = '$4'
 strip = '${4%ar}strip'
-pkg-config = '$pkg_config'
+pkg-config = ['$pkg_config', '--define-prefix']
 
 [properties]
 needs_exe_wrapper = true
@@ -117,7 +117,7 @@ END
 }
 
 # The suites that each machine runs by default.
-suites=(cpu runtime no_driver wide small_float evaluate passes generator-errors simulator released_tuning hosted-generator
+suites=(cpu runtime no_driver wide small_float evaluate front passes generator-errors simulator released_tuning hosted-generator
     buffers exit streams interop trap tiles conformance_{control,memory,planes,floats,low_level,at_launch,launchers}
     consumer-pkg-config consumer-cmake)
 

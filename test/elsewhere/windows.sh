@@ -5,7 +5,8 @@ source "$(dirname "$0")/cross.sh"
 
 tools=$cache/mingw-15
 fetch_tools "$tools" 'gxx_impl_win-64=15.*'
-link_args=(-static)
+# A DLL that has its own copy of libgcc must not export it.
+link_args=(-static '-Wl,--exclude-libs=libgcc_eh.a')
 describe_machine windows windows x86_64 "$tools/bin/x86_64-w64-mingw32-ar" "$tools/bin/x86_64-w64-mingw32-g++"
 if [[ ${1-} == --compile ]]; then
     compile_only

@@ -121,7 +121,7 @@ TEMPLATE_TEST_CASE("decimal literals agree with from_chars", "", f32, f64) {
         const auto format = hex ? std::chars_format::hex : std::chars_format::general;
         auto expected = reference<TestType>(body, format);
         // from_chars also refuses a number that rounds to zero.
-        if (!expected && reference<long double>(body, format).value() < 1) expected = TestType{0};
+        if (!expected && body.find('-') != std::string::npos) expected = TestType{0};
         const auto bits = generated<TestType>(text, negative);
         REQUIRE(!parse_literal(text.c_str()).whole);
         REQUIRE(bits.has_value() == expected.has_value());

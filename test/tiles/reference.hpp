@@ -2,6 +2,7 @@
 #pragma once
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "support/sequences.hpp"
 

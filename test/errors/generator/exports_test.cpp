@@ -3,6 +3,7 @@
 #include <boost/hana/adapt_struct.hpp>
 
 #include "errors/generator/outcome.hpp"
+#include "support/system.hpp"
 
 namespace generator_errors {
 struct Point {
@@ -117,6 +118,7 @@ TEST_CASE("a wrong command line") {
 TEST_CASE("a C++ compiler that is missing, or that fails") {
     const auto exported = launcher("clear", clear);
     check_refused(run({exported}, {"--cxx=/no/such/compiler"}), {"cannot run the C++ compiler", "/no/such/compiler"});
+    if (test::is_windows) return;  // which has no such program
     check_refused(run({exported}, {"--cxx=false"}), {"the C++ compiler \"false\" failed"});
 }
 

@@ -9,6 +9,7 @@ namespace {
 using namespace cubex::tiles;
 
 TEST_CASE("a tile that is too large for the registers") {
+    if (!WITH_GPU) SKIP("this generator has no target for a GPU");
     constexpr auto k = kernel([](OutTensor<"m", f32, 2> m) {
         Let<"whole", Tile<f32, 1024, 1024>> whole;
         return block(whole = load<1024, 1024>(m, 0_c, 0_c), store(whole - row_max(whole), m, 0_c, 0_c));
@@ -64,6 +65,7 @@ TEST_CASE("a schedule that asks for tensor cores, with no product for them") {
 }
 
 TEST_CASE("a schedule that asks only for forms that the kernel cannot have") {
+    if (!WITH_GPU) SKIP("this generator has no target for a GPU");
     constexpr auto k =
         kernel(schedule<Schedule{.forms = Forms::tt}>, [](X x, Y y) { return store(load<64>(x, 0_c), y, 0_c); });
     check_refused(run({launcher("turned", k)}), {"only for forms with a column-major tensor"});

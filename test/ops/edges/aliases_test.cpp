@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 #include <set>
+#include <utility>
 
 #include "ops/catalogue.hpp"
 #include "runtime/refusal.hpp"
