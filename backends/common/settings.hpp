@@ -8,7 +8,7 @@
 
 namespace cubex::detail {
 
-// As it stands, for a path. Empty if it is not set.
+// As it stands. Empty if it is not set.
 std::string_view setting(const char* name);
 
 // Not by tolower, which follows the program's locale.

@@ -2,8 +2,8 @@
 # Debian's packages of any release, unpacked in the cache. The system's own state is left alone.
 
 # unpack_debian NAME RELEASE PACKAGE... prints a folder that holds them, from the release or its backports. With
-# FETCH=dependencies it also holds all that they need, down to the C library, and with FETCH=source only their archives
-# of source.
+# WITH_DEPENDENCIES=1 it also holds all that they need, down to the C library. With AS_SOURCE=1 it holds the
+# source of the one package instead.
 unpack_debian() (
     set -euo pipefail
     local folder=${XDG_CACHE_HOME:-$HOME/.cache}/cubex/debian/$1 release=$2 archive
@@ -19,20 +19,22 @@ unpack_debian() (
     rm -rf "$folder" "$state"
     mkdir -p "$folder" "$state/lists/partial" "$state/archives/partial"
     : >"$state/status"
-    local kind=deb
-    [[ ${FETCH-} != source ]] || kind=deb-src
-    printf '%s [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n' \
-        $kind "$archive" "$release" $kind "$archive" "$release-backports" >"$state/sources.list"
+    printf 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n' \
+        "$archive" "$release" "$archive" "$release-backports" >"$state/sources.list"
+    [[ ! ${AS_SOURCE-} ]] || sed -i 's/^deb /deb-src /' "$state/sources.list"
     local apt=(apt-get -qq -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
         -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=- -o "APT::Sandbox::User=$(id -un)"
         -t "$release-backports")
     "${apt[@]}" update
-    case ${FETCH-} in
-        dependencies) "${apt[@]}" install --download-only --no-install-recommends "${@:3}" ;;
-        source) (cd "$folder" && "${apt[@]}" source --download-only "${@:3}") ;;
-        *) (cd "$state/archives" && "${apt[@]}" download "${@:3}") ;;
-    esac
-    find "$state/archives" -name '*.deb' -exec dpkg -x {} "$folder" ';'
+    if [[ ${AS_SOURCE-} ]]; then
+        (cd "$state/archives" && "${apt[@]}" -t "$release" source --download-only "$3")
+        tar --extract --strip-components=1 --directory "$folder" --file "$state"/archives/*.orig.tar.?z
+    elif [[ ${WITH_DEPENDENCIES-} ]]; then
+        "${apt[@]}" install --download-only --no-install-recommends "${@:3}"
+    else
+        (cd "$state/archives" && "${apt[@]}" download "${@:3}")
+    fi
+    find "$state/archives" -name '*.deb' -print0 | xargs -0 -I {} dpkg -x {} "$folder"
     rm -rf "$state"
     touch "$folder/.complete"
 )

@@ -28,7 +28,7 @@ done
 ((${#chosen[@]})) || chosen=(rdna3 rdna4 apple adreno xe arc xe2)
 
 ninja -C "$CUBEX_BUILD" test/elsewhere/pipelines >&2
-mesa=$(FETCH=dependencies unpack_debian mesa trixie mesa-vulkan-drivers mesa-drm-shim libvulkan1)
+mesa=$(WITH_DEPENDENCIES=1 unpack_debian mesa trixie mesa-vulkan-drivers mesa-drm-shim libvulkan1)
 libraries=$mesa/usr/lib/x86_64-linux-gnu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

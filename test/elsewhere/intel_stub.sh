@@ -5,13 +5,12 @@
 intel_stub() (
     set -euo pipefail
     local source tools
-    source=$(FETCH=source unpack_debian mesa-source trixie mesa)
+    source=$(AS_SOURCE=1 unpack_debian mesa-source trixie mesa/trixie-backports)
     echo "$source/stub.so"
     [[ ! -e $source/stub.so ]] || exit 0
     exec >&2
     tools=$(unpack_debian mesa-tools trixie libdrm-dev python3-mako python3-markupsafe)
     cd "$source"
-    tar --extract --strip-components=1 --file mesa_*.orig.tar.xz --wildcards '*/include' '*/src/'{c11,compiler,drm-shim,intel,util}
 
     # Mesa's own build would want LLVM for this.
     local dev=src/intel/dev

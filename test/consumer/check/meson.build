@@ -8,15 +8,16 @@ foreach route : ['subproject', 'pkg-config', 'cmake']
     'name': 'consumer-' + route,
     'program': python,
     'args': [files('check.py'), route, meson.project_source_root(), meson.global_build_root(), with_ops ? 'ops' : [], real_backends,
-             sim_found ? ['sim'] : []],
-    'depends': [cubex_lib, cubex_gen_lib, with_ops ? cubex_ops_lib : []],
+             sim_found ? ['sim'] : [], is_cross ? ['--cross-files', cross_files] : []],
+    'depends': [cubex_lib, cubex_core_lib, is_cross ? installed_gen_lib : cubex_gen_lib, with_ops ? cubex_ops_lib : []],
     'timeout': 1800,
+    'crosses': true,
   }
 endforeach
 
 # The same files as part of our own build, so that our warnings and the linter reach them.
 consumer_generator = executable('kernels-gen', '../kernels.cpp', dependencies: cubex_gen_dep,
-                                override_options: ['optimization=0'])
+                                kwargs: generator_options)
 consumer_kernels = custom_target(output: ['kernels.cubex.hpp', 'kernels.cubex.cpp', 'kernels.cubex.o'],
                                  command: [consumer_generator, '@OUTPUT@'])
 executable('app', '../main.cpp', consumer_kernels, dependencies: [cubex_dep, standalone_dep],
