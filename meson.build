@@ -24,7 +24,9 @@ endif
 
 if not meson.is_subproject()
   foreach native : is_cross ? [false, true] : [false]
-    add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp', native: native)
+    # Wide shifts as a number does, and not as a stream.
+    lenient = meson.get_compiler('cpp', native: native).get_id() == 'clang' ? ['-Wno-overloaded-shift-op-parentheses'] : []
+    add_project_arguments('-Wshadow', '-Wconversion', lenient, language: 'cpp', native: native)
   endforeach
 endif
 

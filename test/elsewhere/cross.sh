@@ -26,6 +26,14 @@ fetch_tools() {
     once "$1" "$conda" create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
 }
 
+# write_command FILE WORD... makes a program that runs those words, with its own arguments after them.
+write_command() {
+    local words=("${@:2}")
+    mkdir -p "${1%/*}"
+    printf '#!/usr/bin/env bash\nexec %s "$@"\n' "${words[*]@Q}" >"$1"
+    chmod +x "$1"
+}
+
 quoted() { (($# == 0)) || printf "'%s', " "$@"; }
 
 # describe_machine NAME SYSTEM PROCESSOR ARCHIVER COMPILER... sets `build`, and `machine` to a folder of cross files that
@@ -77,18 +85,25 @@ set_up() {
         meson setup --cross-file "$machine/meson.ini" -Dwerror=true -Darchitectures=sm_80 "$@" "$build" "$root" >&2
 }
 
+# Each target is a case.
+count_built() {
+    local target failed=0
+    ninja -C "$build" -k 0 "$@" >&2 || for target; do
+        ninja -C "$build" -n "$target" | grep -q 'no work to do' || ((++failed))
+    done
+    echo "$(($# - failed)) passed, $failed failed, 0 skipped"
+    ((failed == 0))
+}
+
 # The runtime with every back end, and the generator's calls to the system. It makes no generator, and so is quick.
 compile_only() {
     build+=-compiled
     set_up -Dtests=disabled -Doptimization=0 -Dcuda=enabled -Dvulkan=enabled
     local objects
+    ninja -C "$build" build.ninja >&2
     mapfile -t objects < <(ninja -C "$build" -t targets all |
         sed -En 's/^((backends\/libcubex(-platform)?|gen\/libhosted-platform)\.a\.p\/.*): cpp_COMPILER$/\1/p')
-    if ninja -C "$build" -k 0 "${objects[@]}" >&2; then
-        echo "${#objects[@]} passed, 0 failed, 0 skipped"
-    else
-        echo '0 passed, 1 failed, 0 skipped' && return 1
-    fi
+    count_built "${objects[@]}"
 }
 
 build_catch2() {
@@ -96,15 +111,14 @@ build_catch2() {
     source=$(AS_SOURCE=1 unpack_debian catch2 trixie catch2)
     cmake -GNinja --toolchain "$machine/toolchain.cmake" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
         -DCMAKE_CXX_STANDARD=20 -DBUILD_TESTING=OFF -DCATCH_INSTALL_DOCS=OFF -DCMAKE_INSTALL_LIBDIR=lib \
-        -DCMAKE_INSTALL_PREFIX="$1" -S "$source" -B "$1/build"
-    ninja -C "$1/build" install
+        -DCMAKE_INSTALL_PREFIX="$catch2" -S "$source" -B "$catch2/build"
+    ninja -C "$catch2/build" install
 }
 
 # set_up_tests WRAPPER... takes `options` for Meson, and `hosted_cxx`: a compiler that runs on the other machine.
 set_up_tests() {
-    once "$catch2" build_catch2 "$catch2"
-    printf '#!/usr/bin/env bash\nexec %s "$@"\n' "${*@Q}" >"$machine/run"
-    chmod +x "$machine/run"
+    once "$catch2" build_catch2
+    write_command "$machine/run" "$@"
     cat >"$machine/tests.ini" <<END
 [binaries]
 exe_wrapper = '$machine/run'

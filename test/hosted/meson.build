@@ -14,8 +14,8 @@ hosted_gen_lib = static_library('hosted-gen', gen_sources, toolless_sources, lin
 tested_gen_dep = declare_dependency(link_with: hosted_gen_lib, include_directories: cubex_include, compile_args: kernel_args,
                                     dependencies: boost_dep)
 
-if cross_files != '' and cpu_found
-  hosted_generator = executable('kernels-gen', '../consumer/kernels.cpp', dependencies: tested_gen_dep, override_options: quick_build)
+hosted_generator = executable('kernels-gen', '../consumer/kernels.cpp', dependencies: tested_gen_dep, override_options: quick_build)
+if cpu_found
   script_tests += {'name': 'hosted-generator', 'program': python, 'crosses': true,
                    'args': [files('check.py'), cross_files, meson.project_source_root(), hosted_generator, cubex_lib, cpp.cmd_array(),
                             get_option('cpp_link_args'), is_windows ? [] : ['-pthread', '-Wl,--no-as-needed', '-ldl']]}

@@ -5,10 +5,13 @@
 #include <sched.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 #include <cstdlib>
 #include <thread>
+
+#ifndef __APPLE__
+#include <sys/syscall.h>
+#endif
 
 #include "common/platform/host.hpp"
 #include "common/platform/libraries.hpp"

@@ -32,7 +32,7 @@ public:
         const Wide size = magnitude();
         const int spare = 64 - std::countl_zero(size.high_);
         const Wide kept = size >> spare;
-        const T rounded = std::ldexp(static_cast<T>(kept.low_ | (kept << spare != size ? 1 : 0)), spare);
+        const T rounded = std::ldexp(static_cast<T>(kept.low_ | ((kept << spare) != size ? 1 : 0)), spare);
         return is_negative() ? -rounded : rounded;
     }
 
@@ -96,7 +96,7 @@ private:
         if ((rest.high_ | divisor.high_) == 0) return rest.low_ / divisor.low_;
         Wide found;
         for (int bit = 126; bit >= 0; --bit) {
-            if (rest >> bit < divisor) continue;
+            if ((rest >> bit) < divisor) continue;
             rest -= divisor << bit;
             found += Wide{1} << bit;
         }
