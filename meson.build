@@ -200,6 +200,8 @@ endif
 # Lets a program run on a machine without this toolchain. Not for one that links a shared C++ library, such as Catch2.
 standalone_dep = declare_dependency(link_args: cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc'))
 
+subdir('backends/info')
+
 with_examples = get_option('examples').disable_auto_if(meson.is_subproject() or is_cross).allowed()
 if with_examples
   subdir('examples')

@@ -195,6 +195,10 @@ public:
     // Says why it runs none of a variant's images.
     [[nodiscard]] virtual std::string lack_of_code(const Variant& variant) const = 0;
 
+    // What else a bug report should say of it, by name.
+    using Details = std::vector<std::pair<const char*, std::string>>;
+    [[nodiscard]] virtual Details details() const { return {}; }
+
     // For messages: its id, and its name in brackets.
     [[nodiscard]] std::string label() const { return id + " (" + name + ")"; }
     // For a message that `user` cannot take this device's memory.
@@ -218,6 +222,7 @@ struct Listing {
 struct AboutBackend {
     const char* name;
     const char* any_device;  // for messages, as in "this call needs a CUDA device"
+    const char* remedy;      // for a user whose device it does not list
 
     // Loads its driver. It is called once, unless it throws for a setting that makes no sense.
     Listing (*list)();

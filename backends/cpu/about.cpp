@@ -10,6 +10,7 @@ Listing list_devices() { return {{}, "cubex was built without the CPU back end (
 
 constinit const AboutBackend about{.name = "cpu",
                                    .any_device = "the CPU device or the simulator",
+                                   .remedy = "build cubex with -Dcpu=enabled",
                                    .list = list_devices,
                                    .is_host = true,
                                    .only_by_name = false,

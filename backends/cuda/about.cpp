@@ -10,6 +10,9 @@ Listing list_devices() { return {{}, "cubex was built without CUDA (the Meson op
 
 constinit const AboutBackend about{.name = "cuda",
                                    .any_device = "a CUDA device",
+                                   .remedy =
+                                       "if this machine has an NVIDIA GPU, install or update its driver. In a "
+                                       "container, pass the GPU in, as `docker run --gpus all` does",
                                    .list = list_devices,
                                    .is_host = false,
                                    .only_by_name = false,

@@ -10,6 +10,7 @@ Listing list_devices() { return {{}, "cubex was built without the simulator (the
 
 constinit const AboutBackend about{.name = "sim",
                                    .any_device = "the CPU device or the simulator",
+                                   .remedy = "build cubex with -Dsim=enabled",
                                    .list = list_devices,
                                    .is_host = true,
                                    .only_by_name = true,

@@ -13,6 +13,8 @@ namespace {
 // For a GPU whose driver does not say. Kernels use the number only to size a grid.
 constexpr u32 guessed_cores = 32;
 
+constexpr u32 nvidia = 0x10DE;
+
 constexpr VkSubgroupFeatureFlags plane_operations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
     VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
@@ -145,6 +147,8 @@ void Gpu::read_float_controls(const VkPhysicalDeviceVulkan12Properties& controls
     if (!keeps || !sets_rounding || !controls.shaderSignedZeroInfNanPreserveFloat16 ||
         !controls.shaderRoundingModeRTEFloat16)
         capabilities.features &= ~feature_f16;
+    // A module has no say in the rounding of bf16, and only this maker's is known.
+    if (vendor != nvidia) capabilities.features &= ~feature_bf16;
 }
 
 void Gpu::read_matrices(const Restraints& restraints) {
@@ -179,7 +183,6 @@ void Gpu::read_matrices(const Restraints& restraints) {
     if (integer_product[0] == 0) has &= ~feature_matrix_i8;
 
     // A tile kernel's image for these holds a second copy of it, which is quicker with NVIDIA's layout and else idle.
-    constexpr u32 nvidia = 0x10DE;
     if (vendor == nvidia && float_product == Triple{16, 16, 16} &&
         (integer_product[0] == 0 || integer_product == Triple{16, 16, 32})) {
         has |= feature_square_matrices;
@@ -245,6 +248,22 @@ void Gpu::choose_queues() {
         }
     }
     lacks("a compute queue");
+}
+
+Adapter::Details Gpu::details() const {
+    const auto listed = [](const auto& names) { return names.empty() ? "none" : join(names, ", "); };
+    std::vector<std::string> sizes;
+    for (u32 size = min_plane_dim; size <= max_plane_dim; size *= 2) {
+        if ((capabilities.plane_sizes & size) != 0) sizes.push_back(concat(size));
+    }
+    std::vector<std::string> shapes;
+    for (const auto& [operands, shape] : {std::pair{"floats", float_product}, {"i8", integer_product}}) {
+        if (shape[0] != 0) shapes.push_back(concat(shape[0], " x ", shape[1], " x ", shape[2], " of ", operands));
+    }
+    return {{"subgroup sizes", listed(sizes)},
+            {"cooperative matrices", listed(shapes)},
+            {"rounding to nearest", sets_rounding ? "set by each kernel" : "cannot be set"},
+            {"Vulkan features that it lacks", listed(features.lacking())}};
 }
 
 bool Gpu::suits_planes(const Variant& variant, const Image& image, Objection& object) const {

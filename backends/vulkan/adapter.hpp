@@ -25,6 +25,8 @@ public:
         return "it was not compiled for Vulkan";
     }
 
+    [[nodiscard]] Details details() const override;
+
     bool suits_planes(const Variant& variant, const Image& image, Objection& object) const override;
     [[nodiscard]] u32 plane_for(const Variant& variant, const Image& image, u64 units) const;
 

@@ -144,6 +144,14 @@ std::vector<const char*> Features::names() {
     return all;
 }
 
+std::vector<const char*> Features::lacking() const {
+    std::vector<const char*> found;
+    Chain().each(enabled_, [&](const char* name, VkBool32 /*unused*/, VkBool32 is_enabled) {
+        if (!is_enabled) found.push_back(name);
+    });
+    return found;
+}
+
 void Features::take(const Chain& offered, const Restraints& restraints) {
     enabled_.each(offered, [&](const char* name, VkBool32& own, VkBool32 other) {
         own = restraints.hides(name) ? VK_FALSE : other;
@@ -195,6 +203,7 @@ u32 Features::optional() const {
         set |= feature_atomic_min_max_f64;
     if (v13.shaderIntegerDotProduct) set |= feature_dot_product;
     if (v12.shaderFloat16) set |= feature_f16;
+    if (bfloat.has[0]) set |= feature_bf16;
     if (fp8.has[0]) set |= feature_fp8;
     if (matrices.has[0] && v12.shaderFloat16) set |= feature_matrix_f16;
     if (matrices.has[0] && bfloat.has[0] && bfloat.has[2]) set |= feature_matrix_bf16;

@@ -37,6 +37,8 @@ public:
 
     // The name of a feature that every kernel needs and the device lacks, or null.
     [[nodiscard]] const char* missing() const;
+    // Those of names() that it does not enable.
+    [[nodiscard]] std::vector<const char*> lacking() const;
     // A set of Feature, before the device's properties have had their say.
     [[nodiscard]] u32 optional() const;
 

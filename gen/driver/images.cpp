@@ -11,7 +11,7 @@ namespace {
 bool is_for(const Kernel& kernel, const Toolchain& target) {
     if (kernel.form && target.about.is_device && std::ranges::count(kernel.form->targets, target.about.name) == 0)
         return false;
-    if (kernel.form && !target.about.is_device && !kernel.form->is_simulated) return false;
+    if (kernel.form && !target.about.is_device && !kernel.form->is_checked) return false;
     return (kernel.flags & target.about.left_out_by) == 0;
 }
 

@@ -69,7 +69,7 @@ struct Tiling {
 struct TileForm {
     std::vector<std::string> targets{};  // the devices' that it is for
     bool is_serial = false;              // it has one unit, and no positions but its cube's
-    bool is_simulated = true;            // unless another form holds the same code
+    bool is_checked = true;              // unless another form holds the same code
     std::vector<std::string> report{};
 };
 

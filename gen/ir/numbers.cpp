@@ -50,8 +50,8 @@ i64 read_exponent(std::string_view text, i64 most) {
     return text.starts_with('-') ? -size : size;
 }
 
-// An f64 gets the nearest double. Any other type gets the odd one of the two around an inexact number, which rounds into
-// that type as the number itself would. The C library of Windows cannot read a number so.
+// An f64 gets the nearest double. Any other type gets the odd one of the two around an inexact number, which rounds
+// into that type as the number itself would. The C library of Windows cannot read a number so.
 double read_for(std::string text, Elem elem) {
     std::erase(text, '\'');
     const bool is_hex = text.starts_with("0x") || text.starts_with("0X");

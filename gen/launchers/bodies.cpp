@@ -148,7 +148,15 @@ public:
             return platform_row(target->about, target->about.architecture);
         });
         const std::string name = fresh("set");
-        text += concat("constinit LinkedSet ", name, '{', platforms, ", ", launchers, "};\nCUBEX_DETAIL_LINK_SET(", name, ")\n\n");
+        text += concat("constinit LinkedSet ",
+                       name,
+                       '{',
+                       platforms,
+                       ", ",
+                       launchers,
+                       "};\nCUBEX_DETAIL_LINK_SET(",
+                       name,
+                       ")\n\n");
     }
 
 private:

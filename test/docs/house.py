@@ -15,7 +15,9 @@ MOST_LINES_THAT_NAME_A_TARGET = 20
 TARGET = re.compile(
     r"cuda|nvidia|nvrtc|ptx|cubin|sm_\d|hopper|vulkan|spir-?v|lavapipe|cpu|avx|(?<![a-z])sim(?![a-z])|simulat", re.I
 )
-SYSTEM = re.compile(r"#include <(unistd|dlfcn|fcntl|pthread|sched|spawn|signal|windows|io|shellapi|sys/\w+|linux/\w+)\.h>")
+SYSTEM = re.compile(
+    r"#include <(unistd|dlfcn|fcntl|pthread|sched|spawn|signal|windows|io|shellapi|sys/\w+|linux/\w+)\.h>"
+)
 PUBLIC = re.compile(r"cubex/(ops|generate|element_type|runtime/(any_tensor|joint_axes)|kernels/\w+)\.hpp")
 
 

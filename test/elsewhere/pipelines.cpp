@@ -140,8 +140,6 @@ private:
                     std::to_string(spills).c_str(),
                     seconds);
         std::fflush(stdout);
-        if (std::getenv("DUMP"))
-            for (auto& [k, v] : test::statistics::latest) std::printf("  %s=%lu\n", k.c_str(), v);
     }
 
     OpenDevice& device_;
@@ -160,16 +158,6 @@ int main(int argc, char** argv) try {
     const std::set<std::string> words(argv + 1, argv + argc);
     const Device device = words.contains("--missing") ? own : test::statistics::on(own);
     std::printf("%s, %s\n", device.name().c_str(), device.properties().driver.c_str());
-    if (std::getenv("DUMP")) {
-        auto& p = device.properties();
-        auto& c = Internals::state(device).adapter().capabilities;
-        std::printf("plane %u of %x units %u shared %u features %x\n",
-                    p.plane_size,
-                    c.plane_sizes,
-                    p.max_cube_units,
-                    p.shared_bytes,
-                    c.features);
-    }
     Survey survey(device, words);
     for (const LinkedSet* set = latest_set(); set != nullptr; set = set->next) {
         for (const Launcher* overload : set->launchers) survey.take(*overload);

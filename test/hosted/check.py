@@ -23,7 +23,9 @@ def main(cross_files, source, generator, runtime, *compiler):
         folder.mkdir()
         outputs = [folder / f"kernels.cubex.{kind}" for kind in ("hpp", "cpp", "o")]
         done = run(generator, "--jobs=2", "--line-info", *outputs)
-        verdict("a generator runs on the host, in a folder with an awkward name", (done.returncode, done.stderr), (0, ""))
+        verdict(
+            "a generator runs on the host, in a folder with an awkward name", (done.returncode, done.stderr), (0, "")
+        )
         verdict("it leaves no drafts", list(folder.rglob(".cubex-*")), [])
 
         refused = run(generator, "--cxx", folder / "absent", *outputs)

@@ -215,7 +215,7 @@ private:
                 bytes = shared_bytes_of(run.function(), kernel_);
             }
             if (bytes <= room_for(form)) {
-                kernel_.form = {.is_simulated = !form.machine.hides_layout || form.machine.tests_layout,
+                kernel_.form = {.is_checked = !form.machine.hides_layout || form.machine.tests_layout,
                                 .report = form.report};
                 return run.finish();
             }

@@ -13,6 +13,14 @@ namespace {
 constexpr u32 wide_atomics = feature_atomic_64 | feature_shared_atomic_64;
 constexpr u32 narrow_storage = feature_bytes | feature_shorts;
 
+// What any device with matrices has.
+constexpr u32 with_matrices = feature_f16 | feature_dot_product;
+
+u32 implied_by(u32 features) {
+    if ((features & feature_square_matrices) == 0) return 0;
+    return with_matrices | ((features & feature_matrix_bf16) != 0 ? u32{feature_bf16} : 0);
+}
+
 template <class Passes> void change(Lowered& lowered, std::FILE* trace, const Passes& passes) {
     Run run(lowered.function, trace);
     passes(run);
@@ -37,17 +45,15 @@ void Ladder::descend() const {
     for (u32 lacking = 0; !has_matrices || is_for_square;) {
         Lowered lowered = lower(Profile(lacking));
         const u32 features = add(lowered, {.has_square_matrices = true});
-        const auto* rarest =
-            std::ranges::find_if(quickening_features, [&](u32 one) { return (features & ~lacking & one) != 0; });
+        const u32 doubtful = features & ~lacking & ~implied_by(features);
+        const auto* rarest = std::ranges::find_if(quickening_features, [&](u32 one) { return (doubtful & one) != 0; });
         if (rarest == std::end(quickening_features)) {
             if (!has_matrices) add_plainer(std::move(lowered), features, lacking);
             break;
         }
         lacking |= *rarest;
     }
-    // A device with matrices has these two.
-    if (has_matrices && is_for_others)
-        add_any_matrices(lower(Profile(all_quickening & ~(feature_f16 | feature_dot_product), false)));
+    if (has_matrices && is_for_others) add_any_matrices(lower(Profile(all_quickening & ~with_matrices, false)));
 }
 
 void Ladder::add_any_matrices(Lowered lowered) const {

@@ -6,13 +6,11 @@ namespace {
 
 class NativeFloats : public Rewriter {
 public:
-    // Conversions alone are not worth a second image of every kernel that stores an f16.
-    NativeFloats(const Function& old, u32 features)
-        : features_(features), has_f16_(contains(old.body, [](const Inst& inst) {
-              return is_among(inst.op, Op::pairwise, Op::pack_fp8_pair, Op::unpack_e4m3_pair);
-          })) {}
+    explicit NativeFloats(u32 features) : features_(features) {}
 
 private:
+    [[nodiscard]] bool has(Feature feature) const { return (features_ & feature) != 0; }
+
     // SPIR-V may let a signalling NaN win, so a NaN in memory is exchanged instead, and one in `value` fails the
     // comparison. Reading first also spares most of the writes to a place that many units contend for.
     Value extreme(Op op, Value place, Value value) {
@@ -34,20 +32,18 @@ private:
     }
 
     Value rewrite(const Inst& old) override {
-        if (old.op == Op::pack_f16 && has_f16_) return emit(Op::native_pack_f16, old.type, args_of(old));
+        if (old.op == Op::pack_f16 && has(feature_f16)) return emit(Op::native_pack_f16, old.type, args_of(old));
+        if (old.op == Op::pack_bf16 && has(feature_bf16)) return emit(Op::native_pack_bf16, old.type, args_of(old));
         if (!is_among(old.op, Op::atomic_min, Op::atomic_max) || !is_float(old.type.elem)) return copy(old);
         const Feature needed = old.type == Elem::f32 ? feature_atomic_min_max_f32 : feature_atomic_min_max_f64;
-        return (features_ & needed) != 0 ? extreme(old.op, get(old.args[0]), get(old.args[1])) : copy(old);
+        return has(needed) ? extreme(old.op, get(old.args[0]), get(old.args[1])) : copy(old);
     }
 
     u32 features_;
-    bool has_f16_;
 };
 
 }  // namespace
 
-Function use_native_floats(const Function& function, u32 features) {
-    return NativeFloats(function, features).run(function);
-}
+Function use_native_floats(const Function& function, u32 features) { return NativeFloats(features).run(function); }
 
 }  // namespace cubex::detail::gen::vulkan

@@ -91,7 +91,10 @@ def build_consumer(route, source, build, scratch, with_ops, cross):
             for_cmake = ["--toolchain", cross / "toolchain.cmake"] if cross else []
             run("cmake", "-GNinja", *for_cmake, f"-Dcubex_DIR={package.parent}/cmake/cubex", "-B", built, "-S", project)
         elif cross:
-            paths = [f"-Dpkg_config_path={package}", f"-Dbuild.pkg_config_path={package.parent}/cubex-native/lib/pkgconfig"]
+            paths = [
+                f"-Dpkg_config_path={package}",
+                f"-Dbuild.pkg_config_path={package.parent}/cubex-native/lib/pkgconfig",
+            ]
             run("meson", "setup", *for_meson, *paths, built, project)
         else:
             search = os.pathsep.join([str(package), *filter(None, [os.environ.get("PKG_CONFIG_PATH")])])

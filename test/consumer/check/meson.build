@@ -9,7 +9,7 @@ foreach route : ['subproject', 'pkg-config', 'cmake']
     'program': python,
     'args': [files('check.py'), route, meson.project_source_root(), meson.global_build_root(), with_ops ? 'ops' : [], real_backends,
              sim_found ? ['sim'] : [], is_cross ? ['--cross-files', cross_files] : []],
-    'depends': [cubex_lib, cubex_core_lib, is_cross ? installed_gen_lib : cubex_gen_lib, with_ops ? cubex_ops_lib : []],
+    'depends': [cubex_lib, cubex_core_lib, cubex_info, is_cross ? installed_gen_lib : cubex_gen_lib, with_ops ? cubex_ops_lib : []],
     'timeout': 1800,
     'crosses': true,
   }

@@ -133,6 +133,7 @@ Id Emitter::emit_one(const Inst& inst) {
     switch (inst.op) {
         case Op::pairwise: return emit_pairwise(inst);
         case Op::native_pack_f16:
+        case Op::native_pack_bf16:
         case Op::pack_fp8_pair:
         case Op::unpack_e4m3_pair: return emit_packing(inst);
         case Op::argument:
