@@ -76,7 +76,6 @@ void Machine::compute(const Instruction& inst) {
         case Op::native_cast: return each([&](u64 a, u64, u64) { return convert(a, elem, inst.elem); });
         case Op::pack_f16:
         case Op::pack_bf16:
-        case Op::pack_exact_f16:
         case Op::native_pack_f16:
         case Op::native_pack_bf16:
         case Op::pack_fp8_pair:

@@ -121,7 +121,7 @@ Function lower_alone(const Function& function, u32 widest_access, u32 needs, std
     lower_operations(run,
                      nullptr,
                      needs | needs_rsqrt | needs_wide_mul_hi | needs_reverse_bits | needs_bf16_packing |
-                         needs_f16_packing | needs_byte_permute | needs_byte_dot);
+                         needs_f16_packing | needs_f16_unpacking | needs_byte_permute | needs_byte_dot);
     simplify(run);
     tidy(run, false);
     return run.finish();

@@ -98,7 +98,7 @@ void define_conversions(Definitions& all) {
                                        return encoded<float_format<f16>>(low) | encoded<float_format<f16>>(high)
                                                                                     << 16_c;
                                    }));
-    define<Op::unpack_f16, u32>(all, needs_f16_packing, decoded<float_format<f16>>);
+    define<Op::unpack_f16, u32>(all, needs_f16_unpacking, decoded<float_format<f16>>);
     define<Op::pack_e4m3, f32>(all, always, encoded<float_format<e4m3>>);
     define<Op::pack_e5m2, f32>(all, always, encoded<float_format<e5m2>>);
     define<Op::unpack_e4m3, u32>(all, always, decoded<float_format<e4m3>>);

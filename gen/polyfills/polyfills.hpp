@@ -14,7 +14,7 @@ enum Need : u32 {
     needs_wide_mul_hi = 1U << 4,
     needs_reverse_bits = 1U << 5,
     needs_bf16_packing = 1U << 6,
-    needs_f16_packing = 1U << 7,  // both ways
+    needs_f16_packing = 1U << 7,
     needs_plane_match = 1U << 8,
     needs_atomic_add_f32 = 1U << 9,
     needs_atomic_add_f64 = 1U << 10,
@@ -22,8 +22,9 @@ enum Need : u32 {
     needs_atomic_min_max_f64 = 1U << 12,
     needs_byte_permute = 1U << 13,
     needs_byte_dot = 1U << 14,
-    as_in_c = 1U << 15,         // where C's library is all that there is
-    first_own_need = 1U << 16,  // from here on they are a target's, for its own polyfills
+    needs_f16_unpacking = 1U << 15,
+    as_in_c = 1U << 16,         // where C's library is all that there is
+    first_own_need = 1U << 17,  // from here on they are a target's, for its own polyfills
 };
 
 namespace polyfills {

@@ -86,8 +86,7 @@ TEST_CASE_METHOD(InApplication, "a device is only as able as its enabled feature
     v12.pNext = &v13;
     v12.vulkanMemoryModel = v12.vulkanMemoryModelDeviceScope = v12.timelineSemaphore = v12.bufferDeviceAddress =
         VK_TRUE;
-    VkPhysicalDeviceFeatures core{};
-    core.shaderInt64 = VK_TRUE;
+    const VkPhysicalDeviceFeatures core{};
     VkDeviceCreateInfo info = *application.handles.create_info;
     info.pNext = &v12;
     info.pEnabledFeatures = &core;

@@ -1,5 +1,6 @@
 #include "check.hpp"
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
 namespace operations {
@@ -19,9 +20,11 @@ Setting device_setting(const Type& type, int index_bits) {
     return {type, index_bits, device.backend() == cubex::Backend::vulkan || lacks_fma};
 }
 
-void check(std::string_view where, const Setting& setting, const std::vector<RowInfo>& rows,
-           const std::vector<Point>& points, const Run& run, u32 base) {
+void check(std::string_view where, const Setting& setting, std::vector<RowInfo> rows, const std::vector<Point>& points,
+           const Run& run, u32 base) {
     constexpr std::size_t most_shown = 3;
+    if (!test::device().properties().features.f64)
+        std::erase_if(rows, [](const RowInfo& row) { return std::ranges::count(f64_rows, row.row) != 0; });
     std::vector<u32> choices;
     choices.reserve(rows.size());
     for (const RowInfo& row : rows) choices.push_back(base + static_cast<u32>(row.row));

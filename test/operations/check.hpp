@@ -48,7 +48,7 @@ template <class... Args> std::vector<u64> stored_words(std::size_t count, const 
 Setting device_setting(const Type& type, int index_bits = 32);
 
 // Makes one assertion for each row, which shows its first wrong results. The kernel is told `base` plus the row.
-void check(std::string_view where, const Setting& setting, const std::vector<RowInfo>& rows,
-           const std::vector<Point>& points, const Run& run, u32 base = 0);
+void check(std::string_view where, const Setting& setting, std::vector<RowInfo> rows, const std::vector<Point>& points,
+           const Run& run, u32 base = 0);
 
 }  // namespace operations

@@ -60,6 +60,10 @@ template <class T, Share share> constexpr auto rows(auto x, auto y, auto z, auto
 #undef CAST
 #undef BIT_CAST
 
+template <class Number, Row row> constexpr bool is_row = std::is_same_v<const Number, decltype(lit<row>)>;
+template <class Number>
+constexpr bool is_of_f64 = is_row<Number, f64_rows[0]> || is_row<Number, f64_rows[1]> || is_row<Number, f64_rows[2]>;
+
 // Assigns the chosen row's word to `result`.
 template <class T, Share share> constexpr auto compute(auto chosen, auto first, auto second, auto third, auto result) {
     return let(
@@ -69,7 +73,11 @@ template <class T, Share share> constexpr auto compute(auto chosen, auto first, 
         [](auto x, auto, auto) { return var(x); },
         [=](auto x, auto y, auto z, auto v) {
             return rows<T, share>(x, y, z, v, [=](auto row, auto, auto value) {
-                return if_(chosen == row, result = std::move(value));
+                if constexpr (share == Share::no_f64 && is_of_f64<decltype(row)>) {
+                    return block();
+                } else {
+                    return if_(chosen == row, result = std::move(value));
+                }
             });
         });
 }

@@ -161,9 +161,12 @@ enum class Row : cubex::u32 {
 };
 // clang-format on
 
+inline constexpr Row f64_rows[] = {Row::integer_through_f64, Row::to_f64, Row::bits_to_f64};
+
 // Which of its type's rows a kernel holds.
 enum class Share {
     all,
+    no_f64,  // all, for a device that lacks it
     paired,  // PAIRED_FLOAT_ROWS alone
     single,  // the integers' single operations, their comparisons, and all casts
 };

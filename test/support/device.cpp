@@ -27,6 +27,14 @@ const test::Excuse no_driver([]() -> std::string {
     return driver_is_missing() ? "this machine has no such driver" : "";
 });
 
+// What a kernel may need that not every device has. Any other refusal is a failure.
+const test::Pardon lack([](const std::string& message) {
+    const cubex::DeviceFeatures has = test::device().properties().features;
+    const auto needs = [&](const char* what) { return message.find(std::string("it needs ") + what) != message.npos; };
+    return (!has.f64 && needs("f64")) || (!has.atomics_64_bit && (needs("64-bit atomics") || needs("64-bit shared"))) ||
+           (!has.divergent_planes && (needs("maximal reconvergence") || needs("planes that reconverge")));
+});
+
 // Closes the device while the validation layer is still whole, so that it can report what leaked.
 struct Closer : Catch::EventListenerBase {
     using EventListenerBase::EventListenerBase;

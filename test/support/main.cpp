@@ -16,7 +16,10 @@
 namespace {
 
 constexpr int meson_skip_status = 77;
-bool all_skipped = false;
+bool any_failed = false;
+bool any_passed = false;
+bool any_skipped = false;
+bool (*is_pardoned)(const std::string&) = nullptr;
 
 std::vector<std::string (*)()>& excuses() {
     static std::vector<std::string (*)()> all;
@@ -27,33 +30,41 @@ class Verdicts : public Catch::EventListenerBase {
 public:
     using EventListenerBase::EventListenerBase;
 
+    void testCaseStarting(const Catch::TestCaseInfo& /*info*/) override { pardons_ = 0; }
+
     void assertionEnded(const Catch::AssertionStats& stats) override {
-        if (stats.assertionResult.getResultType() != Catch::ResultWas::ExplicitSkip) return;
-        reason_ = std::string(stats.assertionResult.getMessage());
+        const Catch::ResultWas::OfType kind = stats.assertionResult.getResultType();
+        if (kind != Catch::ResultWas::ExplicitSkip && kind != Catch::ResultWas::ThrewException) return;
+        const std::string message(stats.assertionResult.getMessage());
+        if (kind == Catch::ResultWas::ThrewException) {
+            if (is_pardoned == nullptr || !is_pardoned(message)) return;
+            ++pardons_;
+        }
+        // Without the kernel's name, so that the skips of one cause are counted together.
+        reason_ = kind == Catch::ResultWas::ExplicitSkip ? message : message.substr(message.rfind("it needs"));
         std::ranges::replace(reason_, '\n', ' ');
     }
 
     void testCaseEnded(const Catch::TestCaseStats& stats) override {
         const Catch::Counts& outcome = stats.totals.testCases;
         const std::string& name = stats.testInfo->name;
-        if (outcome.failed != 0) {
+        if (outcome.failed != 0 && (pardons_ == 0 || stats.totals.assertions.failed > pardons_)) {
+            any_failed = true;
             std::cout << "FAIL: " << name;
-        } else if (outcome.skipped != 0) {
+        } else if (outcome.failed + outcome.skipped != 0) {
+            any_skipped = true;
             std::cout << "SKIP: " << name << " # " << reason_;
         } else {
+            any_passed = true;
             std::cout << "PASS: " << name;
         }
         // A later case may crash.
         std::cout << '\n' << std::flush;
     }
 
-    void testRunEnded(const Catch::TestRunStats& stats) override {
-        const Catch::Counts& cases = stats.totals.testCases;
-        all_skipped = cases.skipped != 0 && cases.skipped == cases.total();
-    }
-
 private:
     std::string reason_;
+    std::uint64_t pardons_ = 0;
 };
 
 }  // namespace
@@ -61,6 +72,8 @@ private:
 CATCH_REGISTER_LISTENER(Verdicts)
 
 test::Excuse::Excuse(std::string (*reason)()) { excuses().push_back(reason); }
+
+test::Pardon::Pardon(bool (*accepts)(const std::string&)) { is_pardoned = accepts; }
 
 int main(int argc, char** argv) {
     // The build may leave a suite out on a device. That comes first, since another excuse may load a driver.
@@ -78,5 +91,6 @@ int main(int argc, char** argv) {
         return meson_skip_status;
     }
     const int status = Catch::Session().run(argc, argv);
-    return all_skipped ? meson_skip_status : status;
+    if (any_failed || !any_skipped) return status;
+    return any_passed ? 0 : meson_skip_status;
 }

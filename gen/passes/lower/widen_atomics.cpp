@@ -47,8 +47,9 @@ class AtomicWidener : public Rewriter {
                 const Value found = emit(Op::atomic_compare_exchange,
                                          Elem::u32,
                                          {place, expected, apply(Op::bit_xor, {expected, change})});
-                store(seen, found);
+                // SwiftShader loses what an atomic gave a unit that leaves the loop before its neighbours.
                 if_(apply(Op::eq, {found, expected}), [&] { emit(Op::break_, {}); });
+                store(seen, found);
             });
         }
         return old.op == Op::atomic_store ? nullptr : bit_cast(bits_in(load(seen)), old.type);

@@ -27,9 +27,9 @@ Target describe(const Kernel& kernel) {
 
 // A call to the C library would stop a loop from being vectorised.
 constexpr u32 all_needs = needs_math | needs_fast_math | needs_rsqrt | needs_wide_mul_hi | needs_reverse_bits |
-                          needs_bf16_packing | needs_f16_packing | needs_plane_match | needs_atomic_add_f32 |
-                          needs_atomic_add_f64 | needs_atomic_min_max_f32 | needs_atomic_min_max_f64 |
-                          needs_byte_permute | needs_byte_dot;
+                          needs_bf16_packing | needs_f16_packing | needs_f16_unpacking | needs_plane_match |
+                          needs_atomic_add_f32 | needs_atomic_add_f64 | needs_atomic_min_max_f32 |
+                          needs_atomic_min_max_f64 | needs_byte_permute | needs_byte_dot;
 
 }  // namespace
 

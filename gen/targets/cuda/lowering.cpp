@@ -78,6 +78,10 @@ void Architecture::with_lines(Run& run) const {
     tidy(run);
 }
 
+void Architecture::with_scalars(Run& run) const {
+    if (contains(run.function().body, is_division_by_constant)) CUBEX_PASS(divide_by_constants);
+}
+
 void Architecture::with_assumptions(Run& run, const Kernel& /*kernel*/, Lowered& /*lowered*/) const {
     CUBEX_PASS(widen_indices);
 }

@@ -16,6 +16,7 @@ private:
     [[nodiscard]] const char* lack_of(FragmentShape shape) const override;
     void lower_matrices(Run& run, const Kernel& kernel, Lowered& lowered) const override;
     void with_lines(Run& run) const override;
+    void with_scalars(Run& run) const override;
     void with_assumptions(Run& run, const Kernel& kernel, Lowered& lowered) const override;
     void finish(Run& run, const Kernel& kernel, Lowered& lowered) const override;
 

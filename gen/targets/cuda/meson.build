@@ -1,6 +1,7 @@
 gen_sources += files(
   'async_readers.cpp',
   'copies.cpp',
+  'divide_by_constants.cpp',
   'emit.cpp',
   'hopper.cpp',
   'instructions.cpp',

@@ -13,6 +13,10 @@ Function lower_async_copies(const Function& function, const Kernel& kernel);
 // Needs lowered copies. Leaves PTX, with fragments as local arrays. `is_from_hopper` is for sm_90 and later.
 Function lower_fragments(const Function& function, const Kernel& kernel, bool is_from_hopper);
 
+// Of floats. It needs split lines.
+bool is_division_by_constant(const Inst& inst);
+Function divide_by_constants(const Function& function);
+
 // Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around,
 // and makes an offset of the constant in one of a shared array.
 Function widen_indices(const Function& function);

@@ -69,7 +69,12 @@ constexpr auto fused = fn([](auto a, auto b, auto c) {
                    return let(
                        by_size(down, up),
                        [=](auto scale) { return within_range(large * scale / shared, small * shared, c * scale); },
-                       [=](auto, auto exact) { return select(is_nan(exact), a * b + c, exact * by_size(up, down)); });
+                       [=](auto, auto exact) {
+                           // A product that only overflows does not cancel an infinity.
+                           const auto plain =
+                               select(is_inf(c) && abs(large) < limits<T>::infinity && !is_nan(a * b), c, a * b + c);
+                           return select(is_nan(exact), plain, exact * by_size(up, down));
+                       });
                });
 });
 

@@ -28,7 +28,9 @@ u32 needs_without(u32 lacking) {
                                                      {feature_atomic_min_max_f64, needs_atomic_min_max_f64},
                                                      {feature_dot_product, needs_byte_dot},
                                                      {feature_int64, needs_split_integers}};
-    u32 needs = needs_math | needs_wide_mul_hi | needs_bf16_packing | needs_plane_match | needs_byte_permute;
+    // The rounding of PackHalf2x16 is open, and SwiftShader's makes a NaN of an infinity.
+    u32 needs = needs_math | needs_wide_mul_hi | needs_bf16_packing | needs_f16_packing | needs_plane_match |
+                needs_byte_permute;
     for (const auto& [feature, need] : stand_ins) needs |= (lacking & feature) != 0 ? need : 0;
     return needs;
 }

@@ -10,15 +10,6 @@ namespace {
 using namespace polyfills;
 using namespace polyfills::planes;
 
-// Vulkan leaves the rounding of its own packing open. Adding and taking away a number whose last place is that of the
-// f16 rounds it beforehand.
-constexpr auto rounded_to_f16 = fn([](auto x) {
-    auto size = abs(x);
-    auto spacer = clamp(bit_cast<f32>(bit_cast<u32>(x) & 0x7F80'0000_c), 0x1p-14_c, 0x1p16_c) * 0x1p13_c;
-    auto kept = precise((size + spacer) - spacer);
-    return copysign(select(kept > 65504_c, limits<f32>::infinity, kept), x);
-});
-
 // Its shuffles lack only the rule for the edges.
 template <Op op> void define_shuffle(Definitions& all) {
     define<op, u32, u32>(all, always, fn([](auto x, auto k) {
@@ -77,10 +68,6 @@ void define_polyfills(Definitions& all) {
     define_wide_integers(all);
     for_each_shuffle([&]<Op op> { define_shuffle<op>(all); });
     define<Op::leading_zeros, u32>(all, always, fn([](auto x) { return 31_c - native<Op::highest_bit, u32>(x); }));
-    define<Op::pack_f16, f32, f32>(all, always, fn([](auto low, auto high) {
-                                       return native<Op::pack_exact_f16, u32>(rounded_to_f16(low),
-                                                                              rounded_to_f16(high));
-                                   }));
 
     // Where a plane of f64 is wider than the CPU's vectors, lavapipe (Mesa 26.2) gets these two wrong, but not floor.
     define<Op::trunc, f64>(all, always, fn([](auto x) { return copysign(floor(abs(x)), x); }));

@@ -244,7 +244,6 @@ namespace cubex::detail {
     X(highest_bit, 1, bit_count, pure, none, other)  /* of a u32; all ones for 0 */ \
     X(pack_f16, 2, special, pure, none, other)       /* two f32 rounded into the halves of a u32 */ \
     X(pack_bf16, 2, special, pure, none, other) \
-    X(pack_exact_f16, 2, special, pure, none, other) /* the same, where f16 holds both exactly */ \
     X(native_pack_f16, 2, special, pure, none, other) /* the same as pack_f16, and never polyfilled */ \
     X(native_pack_bf16, 2, special, pure, none, other) \
     X(unpack_f16, 1, special, pure, none, other)     /* the low half of a u32 */ \

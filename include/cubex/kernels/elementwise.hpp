@@ -48,12 +48,15 @@ template <int pieces, bool in_strips = false, class X, class Body> constexpr aut
     Let<"first", usize> first;
     Let<"at", Coordinates> at;
     Let<"gap", u32> gap;
-    auto enough = team_bits<units>(div_ceil(x.lines(), lit<pieces>));
+    auto wanted = div_ceil(x.lines(), lit<pieces>);
+    auto enough = team_bits<units>(wanted);
     auto team_size = [=] {
         if constexpr (in_strips) {
             return min(enough, lit<log2_of<units>> - team_bits<units / 32>(rows_of(x) / 64_c));
         } else {
-            return enough;
+            // A team that divides the row, or else takes so little of it that few units of the last stretch are idle.
+            auto dividing = cast<u32>(trailing_zeros(cast<u32>(wanted)));
+            return min(enough, max(max(dividing, 4_c), team_bits<units>(wanted / 8_c)));
         }
     }();
     auto stretches = div_ceil(x.lines(), lit<pieces> << team_size);

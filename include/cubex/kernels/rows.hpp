@@ -21,10 +21,12 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
     }
 
     // The log2 of a team's size. Across, a cube takes up to 32 rows however long they are, so that loads are coalesced,
-    // if that leaves 128 cubes to fill the device.
+    // if that leaves 128 cubes to fill the device. A few rows are bound by latency, so their units hold little.
     template <RowTiling tiling> static constexpr auto team_size_for(auto rows, auto columns) {
         auto most = lit<log2_of<tiling.largest_team>>;
-        auto enough = team_bits<tiling.largest_team>(div_ceil(columns, lit<tiling.width * tiling.held>));
+        auto lines = div_ceil(columns, lit<tiling.width>);
+        auto are_few = lit<tiling.once> && rows <= 4_c * device_cores;
+        auto enough = team_bits<tiling.largest_team>(select(are_few, lines, div_ceil(lines, lit<tiling.held>)));
         if constexpr (tiling.across) {
             return min(enough, most - team_bits<32>(rows / 128_c));
         } else {

@@ -28,6 +28,9 @@ constexpr auto fused = kernel([](In<"a", F> a, In<"b", F> b, In<"c", F> c, Out<"
 });
 
 template <class F>
+constexpr auto by_constants = map<F>(fn([](auto x) { return line(x / 3_c, x / -49_c, x / 0.1_c, x / 1e30_c); }));
+
+template <class F>
 constexpr auto quotients = kernel([](In<"a", F> a, In<"b", F> b, Out<"y", F> y) {
     return over(y.len(), [=](auto i) { return y[i] = a[i] / b[i]; });
 });
@@ -39,5 +42,6 @@ int main(int argc, char** argv) {
                            argv,
                            launcher("residues", residues<f32>, residues<f64>),
                            launcher("fused", fused<f32>, fused<f64>),
-                           launcher("quotients", quotients<f32>, quotients<f64>));
+                           launcher("quotients", quotients<f32>, quotients<f64>),
+                           launcher("by_constants", by_constants<f32>, by_constants<f64>));
 }

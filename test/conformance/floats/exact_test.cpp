@@ -67,3 +67,29 @@ TEMPLATE_TEST_CASE("a division holds at both ends of the range", "", f32, f64) {
                      y);
     CHECK_ELEMENTS(y, {1, -0.25, 1024 / huge, 1, 0});
 }
+
+TEMPLATE_TEST_CASE("a division by a constant is within its bound, and keeps the special values", "", f32, f64) {
+    using Limits = std::numeric_limits<TestType>;
+    std::vector<TestType> x{0,
+                            -TestType{0},
+                            Limits::infinity(),
+                            -Limits::infinity(),
+                            Limits::max(),
+                            Limits::quiet_NaN()};
+    for (int i = 1; i < 2000; ++i) x.push_back(std::ldexp(static_cast<TestType>(i * 7919 % 4001 - 2000), i % 40));
+    auto y = device().allocate<Line<TestType, 4>>(x.size());
+    exact::by_constants(stream(), upload(x), y);
+    const auto found = y.download();
+    const TestType divisors[] = {3, -49, static_cast<TestType>(0.1), static_cast<TestType>(1e30)};
+    for (std::size_t i = 0; i < 4 * x.size(); ++i) {
+        const TestType right = x[i / 4] / divisors[i % 4];
+        const TestType given = found[i / 4][i % 4];
+        CAPTURE(x[i / 4], divisors[i % 4], given);
+        if (std::isnormal(right)) {
+            REQUIRE(std::abs(given - right) <= 3 * Limits::epsilon() * std::abs(right));
+        } else {
+            REQUIRE(
+                (std::isnan(right) ? std::isnan(given) : given == right && std::signbit(given) == std::signbit(right)));
+        }
+    }
+}

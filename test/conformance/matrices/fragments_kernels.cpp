@@ -1,4 +1,4 @@
-// Fragments, tiles and asynchronous copies. Each kernel is one plane, of a GPU's size or of lavapipe's.
+// Fragments, tiles and asynchronous copies. Each kernel is one plane.
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
 
@@ -9,10 +9,7 @@ namespace {
 constexpr int side = 32;
 template <class T> constexpr auto padded = shared<T, side, side + 16 / sizeof(T)>;
 
-// Lavapipe takes minutes to compile a whole square of its small matrices, so planes of 8 work on its first corner.
-template <int units> constexpr int reach = units == 8 ? 16 : side;
-
-template <int size = side> constexpr auto square(auto array) { return tile_of<size, size>(array, 0_c, 0_c); }
+constexpr auto square(auto array) { return tile_of<side, side>(array, 0_c, 0_c); }
 constexpr auto each_place(auto visit) {
     return for_(range(unit_pos, lit<side * side>, cube_dim),
                 [=](auto i) { return visit(i, i / lit<side>, i % lit<side>); });
@@ -20,10 +17,8 @@ constexpr auto each_place(auto visit) {
 constexpr auto read(auto tile, auto x) {
     return each_place([=](auto i, auto row, auto column) { return tile(row, column) = x[i]; });
 }
-template <int size = side> constexpr auto write(auto y, auto tile) {
-    return block(sync_cube, each_place([=](auto i, auto row, auto column) {
-                     return if_(row < lit<size> && column < lit<size>, y[i] = tile(row, column));
-                 }));
+constexpr auto write(auto y, auto tile) {
+    return block(sync_cube, each_place([=](auto i, auto row, auto column) { return y[i] = tile(row, column); }));
 }
 
 // y = 3 + a * b, with the operands stored by rows or by columns.
@@ -40,24 +35,24 @@ constexpr auto product =
         return let(declared,
                    declared,
                    padded<Sum>,
-                   fragment_a<Operand, reach<units>, side>,
-                   fragment_b<Operand, side, reach<units>>,
-                   accumulator<Sum, reach<units>, reach<units>>,
+                   fragment_a<Operand, side, side>,
+                   fragment_b<Operand, side, side>,
+                   accumulator<Sum, side, side>,
                    [=](auto left, auto right, auto result, auto fa, auto fb, auto sums) {
                        auto load = [=](auto from_a, auto from_b) {
                            return block(read(from_a, a),
                                         read(from_b, b),
                                         sync_cube,
-                                        load_fragment(fa, tile_of<reach<units>, side>(from_a, 0_c, 0_c)),
-                                        load_fragment(fb, tile_of<side, reach<units>>(from_b, 0_c, 0_c)));
+                                        load_fragment(fa, tile_of<side, side>(from_a, 0_c, 0_c)),
+                                        load_fragment(fb, tile_of<side, side>(from_b, 0_c, 0_c)));
                        };
                        return block(if_(turned,
                                         load(transposed(square(left)), transposed(square(right))),
                                         load(square(left), square(right))),
                                     fill_fragment(sums, 3_c),
                                     multiply_add(sums, fa, fb),
-                                    store_fragment(square<reach<units>>(result), sums),
-                                    write<reach<units>>(y, result));
+                                    store_fragment(square(result), sums),
+                                    write(y, result));
                    });
     });
 
@@ -66,9 +61,9 @@ template <int units>
 constexpr auto chained = kernel(cube<units>, plane<units>, [](In<"x", f32> x, Out<"y", f32> y) {
     return let(padded<f32>,
                padded<f16>,
-               accumulator<f32, reach<units>, reach<units>>,
-               fragment_a<f16, reach<units>, reach<units>>,
-               fragment_b<f16, reach<units>, reach<units>>,
+               accumulator<f32, side, side>,
+               fragment_a<f16, side, side>,
+               fragment_b<f16, side, side>,
                [=](auto wide, auto narrow, auto sums, auto fa, auto fb) {
                    auto store_part = [=](auto i) {
                        return store_fragment(tile_of<16, 16>(transposed(square(wide)), i / 2_c, i % 2_c),
@@ -80,15 +75,15 @@ constexpr auto chained = kernel(cube<units>, plane<units>, [](In<"x", f32> x, Ou
                        read(wide, x),
                        each_place([=](auto i, auto row, auto column) { return narrow(row, column) = cast<f16>(x[i]); }),
                        sync_cube,
-                       load_fragment(sums, square<reach<units>>(wide)),
-                       load_fragment(fb, square<reach<units>>(narrow)),
+                       load_fragment(sums, square(wide)),
+                       load_fragment(fb, square(narrow)),
                        map_fragment(sums, fn([](auto v) { return 2_c * v + 1_c; })),
                        cast_fragment(fa, sums),
                        fill_fragment(sums, 0_c),
                        multiply_add(sums, fa, fb),
                        sync_cube,
-                       unroll(range(lit<reach<units> * reach<units> / 256>), store_part),
-                       write<reach<units>>(y, wide));
+                       unroll(range(lit<side * side / 256>), store_part),
+                       write(y, wide));
                });
 });
 
@@ -120,8 +115,6 @@ constexpr auto copied = kernel(cube<64>, [](In<"x", f32> x, Out<"y", f32> y) {
 
 template <class... K> constexpr auto not_for_vulkan(K... k) { return only_for<target::cuda, target::cpu>(k...); }
 
-constexpr auto sizes = values<32, 8>;
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -129,11 +122,9 @@ int main(int argc, char** argv) {
         argc,
         argv,
         launcher("product",
-                 variants(variants(sizes,
-                                   []<int units> {
-                                       return variants(product<f16, f16, f32, units>, product<i8, i8, i32, units>);
-                                   }),
-                          product<bf16, bf16, f32, 32>),
+                 product<f16, f16, f32, 32>,
+                 product<i8, i8, i32, 32>,
+                 product<bf16, bf16, f32, 32>,
                  not_for_vulkan(product<tf32, f32, f32, 32>, product<f64, f64, f64, 32>),
                  only_for<target::hopper, target::cpu>(product<e4m3, e4m3, f32, 32>, product<e5m2, e5m2, f32, 32>)),
         launcher("swizzled_product",
@@ -141,7 +132,7 @@ int main(int argc, char** argv) {
                                 product<i8, i8, i32, 32, true>,
                                 product<tf32, f32, f32, 32, true>,
                                 product<f64, f64, f64, 32, true>)),
-        launcher("chained", variants(variants(sizes, []<int units> { return chained<units>; }))),
+        launcher("chained", variants(only_for<target::vulkan>(chained<8>), chained<32>)),
         launcher("places", not_for_vulkan(places<32>)),
         launcher("places_in_8", only_for<target::cpu>(places<8>)),
         launcher("copied", copied));

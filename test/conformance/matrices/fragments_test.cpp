@@ -14,14 +14,11 @@ constexpr std::size_t count = side * side;
 // From -3 to 3, which every type holds.
 int small(std::size_t i) { return static_cast<int>((i * 0x9E37'79B9'7F4A'7C15U >> 40) % 7) - 3; }
 
-// What a kernel leaves alone stays 0. In planes of 8, that is all but the first corner.
-std::size_t reach() { return test::device().properties().plane_size == 8 ? 16 : side; }
-
 template <class Sum> std::vector<Sum> product_of(const auto& a, const auto& b, std::size_t depth, int added) {
-    return tabulate<Sum>(count, [&, size = reach()](std::size_t i) {
+    return tabulate<Sum>(count, [&](std::size_t i) {
         int sum = added;
         for (std::size_t k = 0; k < depth; ++k) sum += a(i / side * side + k) * b(k * side + i % side);
-        return i / side < size && i % side < size ? sum : 0;
+        return sum;
     });
 }
 
@@ -34,9 +31,7 @@ bool takes_vulkan_variants() {
 // Whether the device must run the kernels for this type. `by_element` is for those that know who holds what.
 template <class T> bool must_have(bool by_element = false) {
     const DeviceProperties has = test::device().properties();
-    const bool in_eights = std::is_same_v<T, f16> || std::is_same_v<T, i8>;
-    if (takes_vulkan_variants() && (by_element || (has.plane_size != 32 && !(has.plane_size == 8 && in_eights))))
-        return false;
+    if (takes_vulkan_variants() && (by_element || (has.plane_size != 32 && has.plane_size != 8))) return false;
     if (std::is_same_v<T, f16>) return has.features.fragments_f16;
     if (std::is_same_v<T, bf16>) return has.features.fragments_bf16;
     if (std::is_same_v<T, i8>) return has.features.fragments_i8;
@@ -76,6 +71,8 @@ TEST_CASE("a device that is known to have fragments says so") {
     const DeviceProperties& has = device.properties();
     const bool is_lavapipe = device.name().starts_with("llvmpipe");
     if (is_lavapipe && has.plane_size != 8) SKIP("lavapipe has them only in planes of 8");
+    if (std::getenv("CUBEX_VULKAN_WITHOUT") != nullptr) SKIP("features are hidden");
+    if (device.backend() == Backend::vulkan && !has.is_gpu && !is_lavapipe) SKIP("this driver has none");
     const bool is_hopper = device.name().starts_with("NVIDIA H");
     if (has.is_gpu && !is_hopper) SKIP("what this GPU has is not known here");
     CHECK(has.features.fragments_f16);
@@ -109,7 +106,7 @@ TEST_CASE("an accumulator is loaded, mapped, cast to an operand and stored in pa
     auto y = filled<f32>(count);
     run_or_skip(must_have<f16>(),
                 [&] { fragments::chained(stream(), CubeCount(1), upload(tabulate<f32>(count, small)), y); });
-    const auto expected = product_of<f32>([](std::size_t i) { return 2 * small(i) + 1; }, small, reach(), 0);
+    const auto expected = product_of<f32>([](std::size_t i) { return 2 * small(i) + 1; }, small, side, 0);
     CHECK_ELEMENTS(y, tabulate<f32>(count, [&](std::size_t i) { return expected[i % side * side + i / side]; }));
 }
 

@@ -145,8 +145,6 @@ Id Emitter::emit_operation(const Inst& inst) {
         case Op::native_cast: return emit_cast(inst);
         case Op::extract:
             return emit(spv::OpCompositeExtract, inst.type, {arguments[0], static_cast<u32>(inst.number)});
-        case Op::pack_exact_f16:
-            return extended(GLSLstd450PackHalf2x16, inst.type, {emit(spv::OpCompositeConstruct, pair, arguments)});
         case Op::unpack_f16:
             return emit(spv::OpCompositeExtract, inst.type, {extended(GLSLstd450UnpackHalf2x16, pair, arguments), 0});
         case Op::mul_hi: {
