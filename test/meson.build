@@ -2,9 +2,18 @@
 host_suites = []    # Catch2 executables, run once
 host_settings = {}  # by name, what any of them has in its environment
 device_suites = []  # Catch2 executables, run once for each enrolled device
-script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends', 'timeout', 'repeats' and 'crosses'
+script_tests = []   # {'name', 'program'}, and optionally 'args', 'depends', 'settings', 'timeout', 'repeats' and 'crosses'
 repeated_suites = []  # host suites that another compiler has built
 skipped_tests = {}  # the name of what cannot be built or run here, and why
+
+# What other makers' GPUs lack, which any Vulkan device can hide.
+lacks_rarities = 'shaderFloat64,shaderBFloat16Type,shaderFloat8,shaderBufferFloat64AtomicAdd,shaderBufferFloat64AtomicMinMax'
+lacks_on_phones = lacks_rarities + ',cooperativeMatrix,shaderBufferFloat32AtomicAdd,shaderBufferFloat32AtomicMinMax,shaderSharedInt64Atomics'
+lacks_on_apple = lacks_on_phones + ',shaderBufferInt64Atomics,workgroupMemoryExplicitLayout'
+lacks_all = lacks_on_apple + (',shaderMaximalReconvergence,shaderSubgroupUniformControlFlow,shaderInt64,shaderInt16,shaderInt8,shaderFloat16,'
+                              + 'shaderIntegerDotProduct,shaderRoundingModeRTE')
+in_32_kib = {'CUBEX_DEVICE': 'vulkan', 'CUBEX_VULKAN_SHARED_BYTES': '32768'}
+least_vulkan = in_32_kib + {'CUBEX_VULKAN_WITHOUT': lacks_all, 'CUBEX_VULKAN_CUBE_UNITS': '256'}
 
 # A back end joins every device suite with one line, which may end with the only suites that it runs.
 # Lavapipe's plane has one unit for each 32 bits of its vector width.
@@ -16,6 +25,10 @@ enrolled = [
   ['vulkan-plane4', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '128'}],
   ['vulkan-plane8', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '256'}],
   ['vulkan-plane16', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'LP_NATIVE_VECTOR_WIDTH': '512'}],
+  ['vulkan-as-intel', vulkan_found, {'CUBEX_DEVICE': 'vulkan', 'CUBEX_VULKAN_WITHOUT': lacks_rarities, 'CUBEX_VULKAN_MATRIX_COLUMNS': '8'}],
+  ['vulkan-as-adreno', vulkan_found, in_32_kib + {'CUBEX_VULKAN_WITHOUT': lacks_on_phones + ',shaderMaximalReconvergence'}],
+  ['vulkan-as-apple', vulkan_found, in_32_kib + {'CUBEX_VULKAN_WITHOUT': lacks_on_apple}],
+  ['vulkan-least', vulkan_found, least_vulkan],
   ['sim-plane32', sim_found, {'CUBEX_DEVICE': 'sim'}],
   ['sim-plane64', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '64', 'CUBEX_SIM_SEED': '1', 'CUBEX_SIM_TARGET': 'vulkan'}],
   ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, ['blocks', 'ops_edges', 'ops_layers', 'ops_matmul', 'tiles', 'tile_programs']],
@@ -24,7 +37,7 @@ enrolled = [
 ]
 
 # What only repeats another test, for another size of plane or another compiler, waits for `./dev test --all`.
-repeating_devices = ['cpu-avx2', 'vulkan-plane4', 'vulkan-plane16', 'sim-plane64', 'sim-plane7']
+repeating_devices = ['cpu-avx2', 'vulkan-plane4', 'vulkan-plane16', 'vulkan-as-intel', 'vulkan-as-adreno', 'vulkan-as-apple', 'sim-plane64', 'sim-plane7']
 add_test_setup('usual', exclude_suites: 'repeats', is_default: true)
 add_test_setup('all', exclude_suites: 'left-out')
 
@@ -129,7 +142,8 @@ foreach script : script_tests
   endif
   repeats = script.get('repeats', false)
   test(script['name'], script['program'], args: script.get('args', []), depends: script.get('depends', []),
-       suite: ['script', repeats ? 'repeats' : []], env: validated, timeout: script.get('timeout', test_timeout), priority: 2)
+       suite: ['script', repeats ? 'repeats' : []], env: validated + script.get('settings', {}),
+       timeout: script.get('timeout', test_timeout), priority: 2)
   if repeats
     test(script['name'], python, args: [skipping, is_repeat], suite: 'left-out')
   endif

@@ -103,6 +103,34 @@ TEST_CASE("a whole plane uses the bare instructions, and a parted one a ballot")
           })).count(Op::warp_ballot) == 1);
 }
 
+TEST_CASE("a plane operation needs only the reconvergence that its place does") {
+    using namespace cubex::detail;
+    const auto needs = [](auto body) {
+        return lower(kernel(cube<64>, [=](Out<"y", u32> y) { return body(y); }), vulkan).features &
+               (feature_uniform_planes | feature_divergent_planes);
+    };
+    constexpr auto sum = [](auto y) { return y[unit_pos] = plane_sum(cast<u32>(unit_pos)); };
+    constexpr auto part = [](auto y) { return if_(y[unit_pos] > 0_c, y[unit_pos] = 0_c); };
+    CHECK(needs([=](auto y) { return block(part(y), sum(y)); }) == 0);
+    CHECK(needs([=](auto y) { return if_(plane_pos == 0_c, sum(y)); }) == 0);
+    CHECK(needs([=](auto y) { return if_(plane_pos == 0_c, block(part(y), sum(y))); }) == feature_uniform_planes);
+    CHECK(needs([=](auto y) { return if_(y[unit_pos] > 0_c, sum(y)); }) == feature_divergent_planes);
+}
+
+TEST_CASE("coordinates of 64 bits take no division on Vulkan, and a constant divisor takes none on CUDA") {
+    constexpr auto k = kernel([](OutTensor<"y", f32, 2> y) {
+        return over(y.len(), [=](auto i) { return y(i / y.shape(1_c), i % y.shape(1_c)) /= 3_c; });
+    });
+    const auto divides = [](Elem elem) {
+        return [=](const gen::Inst& inst) {
+            return inst.type == elem && cubex::detail::is_among(inst.op, Op::div, Op::native_div, Op::native_rem);
+        };
+    };
+    CHECK(lower(wide_indices(k), vulkan).count_if(divides(Elem::u64)) == 0);
+    CHECK(lower(wide_indices(k)).count_if(divides(Elem::u64)) != 0);
+    CHECK(lower(k).count_if(divides(Elem::f32)) == 0);
+}
+
 TEST_CASE("a line of halves moves in one access, and is computed in pairs") {
     constexpr auto k = kernel(
         [](Out<"y", Line<f16, 8>> y) { return over(y.len(), [=](auto i) { return y[i] = y[i] * y[i] + 1_c; }); });

@@ -11,9 +11,17 @@ struct Case {
     Layout output;
 };
 
-inline const std::vector floats{Elem::f32, Elem::bf16, Elem::f16, Elem::f64};
-inline const std::vector numbers{
-    Elem::f32, Elem::bf16, Elem::f16, Elem::f64, Elem::i32, Elem::u32, Elem::i64, Elem::u64};
+inline bool is_usable(Elem elem) { return elem != Elem::f64 || device().properties().features.f64; }
+
+inline std::vector<Elem> usable(std::vector<Elem> elems) {
+    std::erase_if(elems, std::not_fn(is_usable));
+    return elems;
+}
+
+inline std::vector<Elem> floats() { return usable({Elem::f32, Elem::bf16, Elem::f16, Elem::f64}); }
+inline std::vector<Elem> numbers() {
+    return usable({Elem::f32, Elem::bf16, Elem::f16, Elem::f64, Elem::i32, Elem::u32, Elem::i64, Elem::u64});
+}
 inline const std::vector one_of_each_size{Elem::f32, Elem::u8, Elem::bf16, Elem::i64};
 
 // Nothing, one, and each side of these.

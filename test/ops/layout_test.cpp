@@ -121,7 +121,7 @@ TEST_CASE("gather reads zero for an index out of range") {
 }
 
 TEST_CASE("scatter_add loses nothing where indices repeat") {
-    for_cases(numbers, picked_shapes, {{9, 32}}, [](const Case& c) {
+    for_cases(numbers(), picked_shapes, {{9, 32}}, [](const Case& c) {
         for_pickings(c, [&](const Picking& picking) {
             // Every partial sum is exact, even in bf16.
             Numbers source = random_numbers(size_of(c.shape), 0, 2);

@@ -36,7 +36,7 @@ Numbers mapped(Numbers values, const std::function<double(double)>& f) {
 }  // namespace
 
 TEST_CASE("add broadcasts either input") {
-    for_cases(numbers, shapes, common, [](const Case& c) {
+    for_cases(numbers(), shapes, common, [](const Case& c) {
         Shape column = c.shape;
         column.back() = 1;
         for (const Shape& other : {c.shape, column, Shape{c.shape.back()}}) {
@@ -78,7 +78,7 @@ TEST_CASE("each operation on two inputs") {
                                               {ops::multiply, {12, 27, 25, 24}},
                                               {ops::minimum, {2, 3, 5, 2}},
                                               {ops::maximum, {6, 9, 5, 12}}};
-    for (const Elem elem : numbers) {
+    for (const Elem elem : numbers()) {
         CAPTURE(name_of(elem));
         const Array a(elem, {4}, Layout::dense, {6, 3, 5, 12});
         const Array b(elem, {4}, Layout::dense, {2, 9, 5, 2});
@@ -112,7 +112,7 @@ TEST_CASE("each operation on one input") {
         {ops::relu, [](double x) { return x < 0 ? 0 : x; }},
         {ops::silu, [](double x) { return x / (1 + std::exp(-x)); }},
         {ops::gelu, [](double x) { return x * std::erfc(-x / std::sqrt(2)) / 2; }}};
-    for_cases(floats, {}, {{5, 48}}, [&](const Case& c) {
+    for_cases(floats(), {}, {{5, 48}}, [&](const Case& c) {
         Numbers values = random_numbers(size_of(c.shape), -6, 6);
         values[7] = not_a_number;
         const Array x(c.elem, c.shape, c.input, values);
@@ -129,9 +129,9 @@ TEST_CASE("each operation on one input") {
 }
 
 TEST_CASE("cast between every pair of types") {
-    for (const Elem from : every_type) {
+    for (const Elem from : usable(every_type)) {
         const Array x(from, {6}, Layout::shifted, {0, 1, 2.5, 7, 96, 0.375});
-        for (const Elem to : every_type) {
+        for (const Elem to : usable(every_type)) {
             CAPTURE(name_of(from), name_of(to));
             const Array y(to, {6});
             ops::cast(stream(), x, y);

@@ -49,6 +49,7 @@ constexpr Layout by_columns = Layout::reversed;
 
 void check(Kind kind, const Shape& left, const Shape& right, const Shape& both, Layout of_a, Layout of_b,
            Layout of_output = by_rows) {
+    if (!is_usable(kind.elem)) return;
     CAPTURE(name_of(kind.elem), kind.precision, kind.adds, kind.is_wide, left, right, of_a, of_b, of_output);
     const Array a = kind.random(left, of_a, 1);
     const Array b = kind.random(right, of_b, 2);

@@ -54,7 +54,7 @@ double tolerance_of(Elem elem) { return precision(elem) * (precision(elem) > 1e-
 }  // namespace
 
 TEST_CASE("softmax") {
-    for_cases(floats, shapes, common, [](const Case& c) {
+    for_cases(floats(), shapes, common, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, 95, 105);
         const Array y(c.elem, c.shape, c.output);
         ops::softmax(stream(), x, y);
@@ -67,7 +67,7 @@ TEST_CASE("softmax") {
 }
 
 TEST_CASE("log_softmax along any axis, in place") {
-    for_cases(floats, {{1, 1}, {150, 3}, {2, 9000}}, {{5, 6, 16}}, [](const Case& c) {
+    for_cases(floats(), {{1, 1}, {150, 3}, {2, 9000}}, {{5, 6, 16}}, [](const Case& c) {
         for (std::size_t axis = 0; axis < c.shape.size(); ++axis) {
             CAPTURE(axis);
             const Array x = Array::random(c.elem, c.shape, c.input, -100, 100);
@@ -83,7 +83,7 @@ TEST_CASE("rows that lie side by side") {
     for (const Shape& shape : std::vector<
              Shape>{{9, 700}, {17, 130}, {3, 33, 50}, {40, 257}, {260, 4100}, {8000, 2}, {8200, 3}, {9001, 37}}) {
         const std::size_t axis = shape.size() - 2;
-        const Elem elem = floats[shape.back() % 3];
+        const Elem elem = floats()[shape.back() % 3];
         CAPTURE(shape, name_of(elem));
         const Array x = Array::random(elem, shape, Layout::dense, -4, 4);
         const Numbers expected = by_rows(x.values(), shape, axis, log_softmax);
@@ -93,7 +93,7 @@ TEST_CASE("rows that lie side by side") {
 }
 
 TEST_CASE("softmax of masked, huge and undefined rows") {
-    for (const Elem elem : floats) {
+    for (const Elem elem : floats()) {
         CAPTURE(name_of(elem));
         const Array x(elem,
                       {4, 2},
@@ -107,7 +107,7 @@ TEST_CASE("softmax of masked, huge and undefined rows") {
 }
 
 TEST_CASE("layernorm") {
-    for_cases(floats, shapes, common, [](const Case& c) {
+    for_cases(floats(), shapes, common, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, -2, 6);
         const Array weight = Array::random(c.elem, {c.shape.back()}, c.input, -2, 2, 2);
         const Array bias = Array::random(c.elem, {c.shape.back()}, c.output, -1, 1, 3);
@@ -129,7 +129,7 @@ TEST_CASE("layernorm keeps its digits under a large mean, and needs no weight or
 }
 
 TEST_CASE("rmsnorm") {
-    for_cases(floats, shapes, common, [](const Case& c) {
+    for_cases(floats(), shapes, common, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, -300, 600);
         const Array weight = Array::random(c.elem, {c.shape.back()}, c.input, -2, 2, 2);
         const Array y(c.elem, c.shape, c.output);

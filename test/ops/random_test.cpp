@@ -70,7 +70,7 @@ TEST_CASE("random bits depend on an element's place alone") {
 }
 
 TEST_CASE("uniform has exactly these bits, and stays below its end") {
-    for_cases(floats, drawn_shapes, usual_shapes, [](const Case& c) {
+    for_cases(floats(), drawn_shapes, usual_shapes, [](const Case& c) {
         const Array y(c.elem, c.shape, c.output);
         ops::uniform(stream(), y, seed, -2, 2);
         CHECK_EXACT(y, tabulate<double>(size_of(c.shape), [&](std::size_t i) {
@@ -85,7 +85,7 @@ TEST_CASE("uniform has exactly these bits, and stays below its end") {
 }
 
 TEST_CASE("normal is Box and Muller's transform") {
-    for_cases(floats, {{0}, {1}, {4099}}, usual_shapes, [](const Case& c) {
+    for_cases(floats(), {{0}, {1}, {4099}}, usual_shapes, [](const Case& c) {
         const Array y(c.elem, c.shape, c.output);
         ops::normal(stream(), y, seed, 1, 2);
         const int digits = digits_of(c.elem);

@@ -59,14 +59,14 @@ double tolerance_of(Elem elem) { return precision(elem) * (precision(elem) > 1e-
     }
 
 TEST_CASE("sum") {
-    for_cases(numbers, shapes, common, [](const Case& c) {
+    for_cases(numbers(), shapes, common, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, 0, precision(c.elem) == 0 ? 1000 : 2);
         check_axes(c, x, c.elem, tolerance_of(c.elem), true, sum, CALL(sum));
     });
 }
 
 TEST_CASE("mean") {
-    for_cases(floats, {{3, 0}, {1, 1}, {3, 16500}}, {{5, 6, 16}}, [](const Case& c) {
+    for_cases(floats(), {{3, 0}, {1, 1}, {3, 16500}}, {{5, 6, 16}}, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, 0, 1000);
         check_axes(
             c,
@@ -80,7 +80,7 @@ TEST_CASE("mean") {
 }
 
 TEST_CASE("prod") {
-    for_cases(numbers, {{3, 0}, {1, 1}}, {{2, 16400}}, [](const Case& c) {
+    for_cases(numbers(), {{3, 0}, {1, 1}}, {{2, 16400}}, [](const Case& c) {
         const Array x(c.elem, c.shape, c.input, tabulate<double>(size_of(c.shape), [](std::size_t i) {
                           return i % 3000 == 7 ? 2 : 1;
                       }));
@@ -96,7 +96,7 @@ TEST_CASE("prod") {
 }
 
 TEST_CASE("min and max") {
-    for_cases(numbers, {{1, 1}, {3, 33}, {4200, 3}}, common, [](const Case& c) {
+    for_cases(numbers(), {{1, 1}, {3, 33}, {4200, 3}}, common, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, -1000, 1000);
         check_axes(c, x, c.elem, 0, false, [](const Numbers& row) { return std::ranges::min(row); }, CALL(min));
         check_axes(c, x, c.elem, 0, false, [](const Numbers& row) { return std::ranges::max(row); }, CALL(max));
@@ -104,7 +104,7 @@ TEST_CASE("min and max") {
 }
 
 TEST_CASE("argmin and argmax give the first of equals") {
-    for_cases(numbers, shapes, common, [](const Case& c) {
+    for_cases(numbers(), shapes, common, [](const Case& c) {
         const Array x = Array::random(c.elem, c.shape, c.input, c.elem == Elem::u64 ? 0 : -300, 300);
         if (c.input == Layout::dense) check_axes(c, x, Elem::i64, 0, false, argmin, CALL(argmin));
         check_axes(c, x, Elem::i64, 0, false, argmax, CALL(argmax));
@@ -112,7 +112,7 @@ TEST_CASE("argmin and argmax give the first of equals") {
 }
 
 TEST_CASE("a NaN is the greatest and the least, and the first of them is its place") {
-    for (const Elem elem : floats) {
+    for (const Elem elem : floats()) {
         CAPTURE(name_of(elem));
         const Array x(elem,
                       {3, 4},
@@ -173,7 +173,7 @@ TEST_CASE("reductions of images, of groups of channels, and of short and narrow 
     for (const auto& [shape, kept] : cases) {
         const Layout other = layouts[1 + turn++ % 3];
         for (const auto& [elem, layout] :
-             {std::pair{Elem::bf16, Layout::dense}, {Elem::i32, Layout::dense}, {numbers[turn % 4], other}}) {
+             {std::pair{Elem::bf16, Layout::dense}, {Elem::i32, Layout::dense}, {numbers()[turn % 4], other}}) {
             CAPTURE(shape, kept, name_of(elem), layout);
             const Array x = Array::random(elem, shape, layout, 0, elem == Elem::i32 ? 5000 : 2);
             const Numbers values = x.values();

@@ -32,10 +32,10 @@ void check_scan(const Case& c, std::size_t axis, bool exclusive) {
 TEST_CASE("inclusive and exclusive sums") {
     const std::vector shapes =
         in_rows(2, around({8, 256, 2048, 4096, 8192, 16384}), {{0, 3}, {300, 5}, {2, 3, 1}, eight_axes});
-    for_cases(numbers, shapes, {{2, 16400}, {5, 6, 16}}, [](const Case& c) {
+    for_cases(numbers(), shapes, {{2, 16400}, {5, 6, 16}}, [](const Case& c) {
         check_scan(c, c.shape.size() - 1, c.input == c.output && c.shape.back() % 2 == 0);
     });
-    for_cases(numbers,
+    for_cases(numbers(),
               {{1, 1}, {63, 70}, {65, 33}, {1100, 40}, {9000, 3}, {40000, 1}, eight_axes},
               {},
               [](const Case& c) { check_scan(c, 0, c.input != Layout::dense); });
@@ -125,7 +125,7 @@ TEST_CASE("compact with several tiles for each cube") {
 }
 
 TEST_CASE("histogram includes both ends, and drops the rest") {
-    for_cases(floats, in_rows(0, around({256, 2048, 8192}), {{0, 3}}), {{7, 3, 100}}, [](const Case& c) {
+    for_cases(floats(), in_rows(0, around({256, 2048, 8192}), {{0, 3}}), {{7, 3, 100}}, [](const Case& c) {
         Numbers values = random_numbers(size_of(c.shape), -8, 72);
         for (double& value : values) value = std::floor(value * 2) / 2;
         if (values.size() > 2) values[1] = not_a_number;

@@ -62,7 +62,7 @@ TEST_CASE("sort_pairs keeps equal keys in their order, either way, and in place"
 }
 
 TEST_CASE("sort puts -0 before 0, and every NaN last and in its order, either way") {
-    for (const Elem elem : floats) {
+    for (const Elem elem : floats()) {
         CAPTURE(name_of(elem));
         const Array x(elem,
                       {7},

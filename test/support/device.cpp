@@ -31,7 +31,8 @@ const test::Excuse no_driver([]() -> std::string {
 const test::Pardon lack([](const std::string& message) {
     const cubex::DeviceFeatures has = test::device().properties().features;
     const auto needs = [&](const char* what) { return message.find(std::string("it needs ") + what) != message.npos; };
-    return (!has.f64 && needs("f64")) || (!has.atomics_64_bit && (needs("64-bit atomics") || needs("64-bit shared"))) ||
+    return (!has.f64 && needs("f64")) || (!has.special_floats && needs("floats that keep")) ||
+           (!has.atomics_64_bit && (needs("64-bit atomics") || needs("64-bit shared"))) ||
            (!has.divergent_planes && (needs("maximal reconvergence") || needs("planes that reconverge")));
 });
 

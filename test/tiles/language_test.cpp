@@ -90,7 +90,7 @@ TEST_CASE_METHOD(Pair, "a shared array leads from tiles to units and back") {
 
 TEST_CASE_METHOD(Pair, "dot takes computed operands of each type") {
     using namespace language;
-    GENERATE(gram_i8, gram_e4m3, gram_bf16, gram_f64, gram_tf32)(test::stream(), x.tensor(), y.tensor());
+    GENERATE(gram_i8, gram_e4m3, gram_bf16, gram_tf32, gram_f64)(test::stream(), x.tensor(), y.tensor());
     check([&](size_t i, size_t j) {
         return j < 16 ? 64 * test::sum_over(32, [&](size_t k) { return at(i, k) * at(j, k); }) : y(i, j);
     });

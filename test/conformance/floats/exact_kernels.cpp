@@ -28,7 +28,11 @@ constexpr auto fused = kernel([](In<"a", F> a, In<"b", F> b, In<"c", F> c, Out<"
 });
 
 template <class F>
-constexpr auto by_constants = map<F>(fn([](auto x) { return line(x / 3_c, x / -49_c, x / 0.1_c, x / 1e30_c); }));
+constexpr auto by_constants = kernel([](In<"x", F> x, Out<"y", F> y) {
+    return over(x.len(), [=](auto i) {
+        return as_lines<4>(y)[i] = line(x[i] / 3_c, x[i] / -49_c, x[i] / 0.1_c, x[i] / 1e30_c);
+    });
+});
 
 template <class F>
 constexpr auto quotients = kernel([](In<"a", F> a, In<"b", F> b, Out<"y", F> y) {

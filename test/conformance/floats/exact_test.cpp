@@ -77,13 +77,13 @@ TEMPLATE_TEST_CASE("a division by a constant is within its bound, and keeps the 
                             Limits::max(),
                             Limits::quiet_NaN()};
     for (int i = 1; i < 2000; ++i) x.push_back(std::ldexp(static_cast<TestType>(i * 7919 % 4001 - 2000), i % 40));
-    auto y = device().allocate<Line<TestType, 4>>(x.size());
+    auto y = filled<TestType>(4 * x.size());
     exact::by_constants(stream(), upload(x), y);
     const auto found = y.download();
     const TestType divisors[] = {3, -49, static_cast<TestType>(0.1), static_cast<TestType>(1e30)};
     for (std::size_t i = 0; i < 4 * x.size(); ++i) {
         const TestType right = x[i / 4] / divisors[i % 4];
-        const TestType given = found[i / 4][i % 4];
+        const TestType given = found[i];
         CAPTURE(x[i / 4], divisors[i % 4], given);
         if (std::isnormal(right)) {
             REQUIRE(std::abs(given - right) <= 3 * Limits::epsilon() * std::abs(right));

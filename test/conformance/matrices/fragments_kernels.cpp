@@ -1,4 +1,4 @@
-// Fragments, tiles and asynchronous copies. Each kernel is one plane.
+// Fragments, tiles and asynchronous copies. Each kernel is one plane, of a GPU's size or of lavapipe's.
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
 
@@ -9,7 +9,10 @@ namespace {
 constexpr int side = 32;
 template <class T> constexpr auto padded = shared<T, side, side + 16 / sizeof(T)>;
 
-constexpr auto square(auto array) { return tile_of<side, side>(array, 0_c, 0_c); }
+// Lavapipe takes minutes to compile a whole square of its small matrices, so planes of 8 work on its first corner.
+template <int units> constexpr int reach = units == 8 ? 16 : side;
+
+template <int size = side> constexpr auto square(auto array) { return tile_of<size, size>(array, 0_c, 0_c); }
 constexpr auto each_place(auto visit) {
     return for_(range(unit_pos, lit<side * side>, cube_dim),
                 [=](auto i) { return visit(i, i / lit<side>, i % lit<side>); });
@@ -17,8 +20,10 @@ constexpr auto each_place(auto visit) {
 constexpr auto read(auto tile, auto x) {
     return each_place([=](auto i, auto row, auto column) { return tile(row, column) = x[i]; });
 }
-constexpr auto write(auto y, auto tile) {
-    return block(sync_cube, each_place([=](auto i, auto row, auto column) { return y[i] = tile(row, column); }));
+template <int size = side> constexpr auto write(auto y, auto tile) {
+    return block(sync_cube, each_place([=](auto i, auto row, auto column) {
+                     return if_(row < lit<size> && column < lit<size>, y[i] = tile(row, column));
+                 }));
 }
 
 // y = 3 + a * b, with the operands stored by rows or by columns.
@@ -35,30 +40,29 @@ constexpr auto product =
         return let(declared,
                    declared,
                    padded<Sum>,
-                   fragment_a<Operand, side, side>,
-                   fragment_b<Operand, side, side>,
-                   accumulator<Sum, side, side>,
+                   fragment_a<Operand, reach<units>, side>,
+                   fragment_b<Operand, side, reach<units>>,
+                   accumulator<Sum, reach<units>, reach<units>>,
                    [=](auto left, auto right, auto result, auto fa, auto fb, auto sums) {
                        auto load = [=](auto from_a, auto from_b) {
                            return block(read(from_a, a),
                                         read(from_b, b),
                                         sync_cube,
-                                        load_fragment(fa, tile_of<side, side>(from_a, 0_c, 0_c)),
-                                        load_fragment(fb, tile_of<side, side>(from_b, 0_c, 0_c)));
+                                        load_fragment(fa, tile_of<reach<units>, side>(from_a, 0_c, 0_c)),
+                                        load_fragment(fb, tile_of<side, reach<units>>(from_b, 0_c, 0_c)));
                        };
                        return block(if_(turned,
                                         load(transposed(square(left)), transposed(square(right))),
                                         load(square(left), square(right))),
                                     fill_fragment(sums, 3_c),
                                     multiply_add(sums, fa, fb),
-                                    store_fragment(square(result), sums),
-                                    write(y, result));
+                                    store_fragment(square<reach<units>>(result), sums),
+                                    write<reach<units>>(y, result));
                    });
     });
 
 // y = the transpose of (2 x + 1) * x, stored in parts of 16 x 16.
-template <int units>
-constexpr auto chained = kernel(cube<units>, plane<units>, [](In<"x", f32> x, Out<"y", f32> y) {
+constexpr auto chained = kernel(cube<32>, plane<32>, [](In<"x", f32> x, Out<"y", f32> y) {
     return let(padded<f32>,
                padded<f16>,
                accumulator<f32, side, side>,
@@ -132,7 +136,8 @@ int main(int argc, char** argv) {
                                 product<i8, i8, i32, 32, true>,
                                 product<tf32, f32, f32, 32, true>,
                                 product<f64, f64, f64, 32, true>)),
-        launcher("chained", variants(only_for<target::vulkan>(chained<8>), chained<32>)),
+        launcher("chained", chained),
+        launcher("product_in_8", only_for<target::vulkan>(product<f16, f16, f32, 8>)),
         launcher("places", not_for_vulkan(places<32>)),
         launcher("places_in_8", only_for<target::cpu>(places<8>)),
         launcher("copied", copied));

@@ -94,6 +94,17 @@ TEMPLATE_TEST_CASE("fragments load from swizzled tiles", "", f16, f32, f64, i8) 
                             [](auto&... all) { fragments::swizzled_product(stream(), CubeCount(1), all...); });
 }
 
+TEST_CASE("a kernel for planes of 8 has the fragments of a device with those") {
+    auto y = filled<f32>(count);
+    const auto x = upload(tabulate<f16>(count, [](std::size_t i) { return static_cast<f32>(small(i)); }));
+    const Device device = test::device();
+    run_or_skip(device.backend() == Backend::vulkan && device.properties().plane_size == 8 && must_have<f16>(),
+                [&] { fragments::product_in_8(stream(), CubeCount(1), x, x, y, false); });
+    const auto whole = product_of<f32>(small, small, side, 3);
+    CHECK_ELEMENTS(y,
+                   tabulate<f32>(count, [&](std::size_t i) { return i / side < 16 && i % side < 16 ? whole[i] : 0; }));
+}
+
 TEST_CASE("tf32 drops the low 13 bits of each factor") {
     auto y = filled<f32>(count);
     run_or_skip(must_have<f32>(), [&] {

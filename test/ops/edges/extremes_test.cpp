@@ -50,7 +50,7 @@ Numbers edge_rows(Elem elem, std::size_t length) {
 // Runs on those rows, which lie one after another and then side by side.
 void check_rows(const std::function<void(const Array&, const Array&)>& run,
                 const std::function<Row(const Row&)>& reference, double inner_errors, double floor) {
-    for (const Elem elem : floats) {
+    for (const Elem elem : floats()) {
         for (const std::size_t length : {1U, 5U, 64U, 1000U, 9001U}) {
             if (length > 1000 && elem != Elem::f32 && elem != Elem::bf16) continue;
             const Numbers given = edge_rows(elem, length);
@@ -184,7 +184,7 @@ TEST_CASE("the activations keep their digits in both tails") {
         {ops::silu, [](long double x) { return x / (1 + std::exp(-x)); }},
         {ops::sigmoid, [](long double x) { return 1 / (1 + std::exp(-x)); }},
         {ops::tanh, [](long double x) { return std::tanh(x); }}};
-    for (const Elem elem : floats) {
+    for (const Elem elem : floats()) {
         Numbers given = random_numbers(500, -12.5, 12.5);
         given.insert(given.end(), {-3, -5.5, 0, -80, 80, largest(elem), -largest(elem), 4 * least_normal(elem), -1e-3});
         const Array x(elem, {given.size()}, Layout::dense, given);
@@ -202,7 +202,7 @@ TEST_CASE("the activations keep their digits in both tails") {
 }
 
 TEST_CASE("scatter_add rounds once, however often an index repeats") {
-    for (const Elem elem : floats) {
+    for (const Elem elem : floats()) {
         for (const std::size_t places : {3U, 100'000U}) {
             CAPTURE(name_of(elem), places);
             constexpr std::size_t count = 4100;

@@ -10,7 +10,6 @@ namespace ops = cubex::ops;
 
 namespace {
 
-// The library has fragments only for GPUs, in planes of 32.
 TensorCores best_for(Elem elem, bool is_scheduled_by_hand = false) {
     const cubex::DeviceProperties has = device().properties();
     if (takes_whole_tiles() && !is_scheduled_by_hand) return TensorCores::none;
@@ -25,8 +24,8 @@ TensorCores best_for(Elem elem, bool is_scheduled_by_hand = false) {
     const bool is_fp8 = elem == Elem::e4m3;
     const bool takes_it =
         backend == cubex::Backend::sim ? elem != Elem::f32 : has_type || (is_fp8 && has.features.fragments_f16);
-    return takes_it && has.plane_size == 32 && backend != cubex::Backend::cpu ? TensorCores::fragments
-                                                                              : TensorCores::none;
+    const bool suits_planes = has.plane_size == 32 || backend == cubex::Backend::vulkan;
+    return takes_it && suits_planes && backend != cubex::Backend::cpu ? TensorCores::fragments : TensorCores::none;
 }
 
 Array ones(Elem elem, const Shape& shape, Layout layout = Layout::dense) {
