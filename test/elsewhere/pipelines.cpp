@@ -9,16 +9,10 @@
 #include "common/launch/fit.hpp"
 #include "common/launch/images.hpp"
 #include "common/launch/linked_sets.hpp"
-#include "common/platform/libraries.hpp"
 #include "elsewhere/statistics.hpp"
 
 using namespace cubex;
 using namespace cubex::detail;
-
-// The tests' own needs Catch2.
-void* test::vulkan_symbol(const char* name) {
-    return platform::find_symbol(platform::open_library({"libvulkan.so.1", "", ""}), name);
-}
 
 namespace {
 

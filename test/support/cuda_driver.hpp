@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "support/system.hpp"
+#include "support/drivers.hpp"
 
 namespace test {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 
+#include "support/drivers.hpp"
 #include "support/excuse.hpp"
-#include "support/system.hpp"
 
 namespace {
 

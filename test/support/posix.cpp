@@ -11,20 +11,9 @@
 #include "support/system.hpp"
 
 namespace test {
-namespace {
-
-void* symbol_in(const char* library, const char* name) {
-    void* const opened = dlopen(library, RTLD_LAZY);
-    return opened != nullptr ? dlsym(opened, name) : nullptr;
-}
-
-}  // namespace
 
 void set_variable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
 void unset_variable(const char* name) { unsetenv(name); }
-
-void* cuda_symbol(const char* name) { return symbol_in("libcuda.so.1", name); }
-void* vulkan_symbol(const char* name) { return symbol_in("libvulkan.so.1", name); }
 
 void* symbol_of_closed_library(const std::filesystem::path& library, const char* name) {
     void* const opened = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);

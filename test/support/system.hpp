@@ -18,10 +18,6 @@ inline constexpr bool is_windows = false;
 void set_variable(const char* name, const std::string& value);
 void unset_variable(const char* name);
 
-/// Each is null if there is no such driver.
-void* cuda_symbol(const char* name);
-void* vulkan_symbol(const char* name);
-
 /// Opens the library, and closes it again.
 void* symbol_of_closed_library(const std::filesystem::path& library, const char* name);
 

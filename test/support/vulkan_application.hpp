@@ -2,7 +2,7 @@
 #pragma once
 #include <cubex/interop/vulkan.hpp>
 
-#include "support/system.hpp"
+#include "support/drivers.hpp"
 
 namespace test {
 

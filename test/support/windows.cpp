@@ -10,11 +10,6 @@
 namespace test {
 namespace {
 
-void* symbol_in(const char* library, const char* name) {
-    const HMODULE opened = LoadLibraryA(library);
-    return opened != nullptr ? reinterpret_cast<void*>(GetProcAddress(opened, name)) : nullptr;
-}
-
 PROCESS_MEMORY_COUNTERS memory_counters() {
     PROCESS_MEMORY_COUNTERS counters{};
     GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters);
@@ -28,9 +23,6 @@ void set_variable(const char* name, const std::string& value) {
 }
 
 void unset_variable(const char* name) { set_variable(name, ""); }
-
-void* cuda_symbol(const char* name) { return symbol_in("nvcuda.dll", name); }
-void* vulkan_symbol(const char* name) { return symbol_in("vulkan-1.dll", name); }
 
 void* symbol_of_closed_library(const std::filesystem::path& library, const char* name) {
     const HMODULE opened = LoadLibraryW(std::filesystem::absolute(library).c_str());
