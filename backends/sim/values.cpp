@@ -20,7 +20,7 @@ u64 packed_result(const Instruction& inst, u64 a, u64 b, u64 c) {
                                          : convert(a & 0xFFFF, Elem::f16, to) | convert(a >> 16, Elem::f16, to) << 8;
     }
     if (inst.op != Op::pairwise) {
-        const Elem half = is_among(inst.op, Op::pack_bf16, Op::native_pack_bf16) ? Elem::bf16 : Elem::f16;
+        const Elem half = inst.op == Op::pack_bf16 ? Elem::bf16 : Elem::f16;
         return convert(a, Elem::f32, half) | convert(b, Elem::f32, half) << 16;
     }
     const auto half = [&](int shift) {
@@ -77,7 +77,6 @@ void Machine::compute(const Instruction& inst) {
         case Op::pack_f16:
         case Op::pack_bf16:
         case Op::native_pack_f16:
-        case Op::native_pack_bf16:
         case Op::pack_fp8_pair:
         case Op::unpack_e4m3_pair:
         case Op::unpack_f16:

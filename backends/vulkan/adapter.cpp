@@ -147,8 +147,6 @@ void Gpu::read_float_controls(const VkPhysicalDeviceVulkan12Properties& controls
     if (!keeps || !sets_rounding || !controls.shaderSignedZeroInfNanPreserveFloat16 ||
         !controls.shaderRoundingModeRTEFloat16)
         capabilities.features &= ~feature_f16;
-    // A module has no say in the rounding of bf16, and only this maker's is known.
-    if (vendor != nvidia) capabilities.features &= ~feature_bf16;
 }
 
 void Gpu::read_matrices(const Restraints& restraints) {

@@ -203,7 +203,6 @@ u32 Features::optional() const {
         set |= feature_atomic_min_max_f64;
     if (v13.shaderIntegerDotProduct) set |= feature_dot_product;
     if (v12.shaderFloat16) set |= feature_f16;
-    if (bfloat.has[0]) set |= feature_bf16;
     if (fp8.has[0]) set |= feature_fp8;
     if (matrices.has[0] && v12.shaderFloat16) set |= feature_matrix_f16;
     if (matrices.has[0] && bfloat.has[0] && bfloat.has[2]) set |= feature_matrix_bf16;

@@ -61,6 +61,8 @@ u32 least_units(const Function& function, const Form& form) {
     if (form.machine.most_sums == 0) return 0;
     u32 sums = 0;
     for (const auto& [type, engine] : sums_of(function, form)) sums += type.elements();
+    // An operand on its way to shared memory takes half the registers.
+    walk(function.body, [&](const Inst& inst) { sums = std::max(sums, inst.type.elements() / 2); });
     return std::min(std::bit_ceil((sums + form.machine.most_sums - 1) / form.machine.most_sums),
                     form.machine.max_units);
 }

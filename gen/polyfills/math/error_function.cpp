@@ -4,8 +4,8 @@
 namespace cubex::detail::gen::polyfills::math {
 namespace {
 
-// erf x = x + x P(x²) on [0, 1], to 2^-24.5 in f32 and 2^-55.9 in f64.
-constexpr Fit erf_fit{std::array{0.12837912F, -0.37612322F, 0.112801485F, -0.026710426F, 0.004916532F, -0.0005627324F},
+// On [0, 1], erf x = x P(x²) to 2^-24.5 in f32, and x + x P(x²) to 2^-55.9 in f64.
+constexpr Fit erf_fit{std::array{1.12837912F, -0.37612322F, 0.112801485F, -0.026710426F, 0.004916532F, -0.0005627324F},
                       std::array{0.12837916709551256,
                                  -0.3761263890318346,
                                  0.11283791670945195,
@@ -43,12 +43,13 @@ constexpr Fit erfc_fit{
 
 constexpr auto error_function = fn([](auto x) {
     const auto a = abs(x);
-    const auto near = fma(polynomial<erf_fit>(x * x), x, x);
     if constexpr (FormatOf<decltype(x)>::single) {
         // The device's exp2 will do: its 3 + 2 |P| ulp of at most 0.16 are about 2 ulp of the result.
-        return select(a >= 1_c, flipped(1_c - fast::exp2(polynomial<erf_far_fit>(a)), bits(x)), near);
+        const auto far = flipped(1_c - fast::exp2(polynomial<erf_far_fit>(a)), bits(x));
+        // A device that neither fuses nor keeps subnormals would lose a tiny x P.
+        return select(a >= 1_c, far, x * polynomial<erf_fit>(x * x));
     } else {
-        return if_(a >= 1_c, flipped(1_c - erfc(a), bits(x)), near);
+        return if_(a >= 1_c, flipped(1_c - erfc(a), bits(x)), fma(polynomial<erf_fit>(x * x), x, x));
     }
 });
 

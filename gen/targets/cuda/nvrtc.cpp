@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <vector>
 
 #include "ir/errors.hpp"
 #include "ir/text.hpp"

@@ -63,9 +63,11 @@ constexpr auto fused = fn([](auto a, auto b, auto c) {
                    };
                    const auto up = lit<two_to(step)>;
                    const auto down = lit<two_to(-step)>;
-                   // The halves of the very largest numbers would round up to infinity.
+                   // The halves of the very largest numbers would round up to infinity, and those of the least
+                   // underflow.
                    const auto shared =
-                       select(abs(large) > lit<two_to(edge)> && size <= lit<two_to(edge)>, 2_c, cast<T>(1_c));
+                       select(abs(large) > lit<two_to(edge)> && size <= lit<two_to(edge)>, 2_c, cast<T>(1_c)) *
+                       select(abs(small) < lit<two_to(-edge - 30)>, lit<two_to(step)>, cast<T>(1_c));
                    return let(
                        by_size(down, up),
                        [=](auto scale) { return within_range(large * scale / shared, small * shared, c * scale); },

@@ -12,8 +12,7 @@ class ConversionHider : public Rewriter {
 
     Value rewrite(const Inst& old) override {
         const Value result = copy(old);
-        if (is_among(old.op, Op::native_pack_f16, Op::native_pack_bf16, Op::pack_fp8_pair))
-            return apply(Op::bit_xor, {result, zero()});
+        if (is_among(old.op, Op::native_pack_f16, Op::pack_fp8_pair)) return apply(Op::bit_xor, {result, zero()});
         // Only a shift to the right may need every bit.
         if (old.op == Op::native_cast && is_int(old.type.elem) && old.type.bits() == 64)
             return emit(Op::native_shr, old.type, {result, cast(zero(), old.type.elem)});

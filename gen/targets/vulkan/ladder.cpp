@@ -16,11 +16,6 @@ constexpr u32 narrow_storage = feature_bytes | feature_shorts;
 // What any device with matrices has.
 constexpr u32 with_matrices = feature_f16 | feature_dot_product;
 
-u32 implied_by(u32 features) {
-    if ((features & feature_square_matrices) == 0) return 0;
-    return with_matrices | ((features & feature_matrix_bf16) != 0 ? u32{feature_bf16} : 0);
-}
-
 template <class Passes> void change(Lowered& lowered, std::FILE* trace, const Passes& passes) {
     Run run(lowered.function, trace);
     passes(run);
@@ -45,7 +40,7 @@ void Ladder::descend() const {
     for (u32 lacking = 0; !has_matrices || is_for_square;) {
         Lowered lowered = lower(Profile(lacking));
         const u32 features = add(lowered, {.has_square_matrices = true});
-        const u32 doubtful = features & ~lacking & ~implied_by(features);
+        const u32 doubtful = features & ~lacking & ~(has_matrices ? with_matrices : 0);
         const auto* rarest = std::ranges::find_if(quickening_features, [&](u32 one) { return (doubtful & one) != 0; });
         if (rarest == std::end(quickening_features)) {
             if (!has_matrices) add_plainer(std::move(lowered), features, lacking);
@@ -89,6 +84,7 @@ void Ladder::add_plainer(Lowered lowered, u32 features, u32 lacking) const try {
         if (shares_words ? starts_again : (features & narrow_storage) != 0) CUBEX_PASS(share_words);
         CUBEX_PASS(access_words, kernel);
         CUBEX_PASS(split_wide_integers);
+        CUBEX_PASS(mend_floats);
     });
     add(lowered, {.has_int64 = false});
 } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): a device that has no image is told what it lacks

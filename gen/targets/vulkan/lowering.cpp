@@ -39,7 +39,7 @@ u32 needs_without(u32 lacking) {
 
 Profile::Profile(u32 lacking, bool square_matrices)
     : Lowering(any_device, own_library(), needs_without(lacking)),
-      lacking_(CUBEX_TOOLS_KNOW_FP8 != 0 ? lacking : lacking | feature_fp8 | feature_bf16),
+      lacking_(CUBEX_TOOLS_KNOW_FP8 != 0 ? lacking : lacking | feature_fp8),
       has_square_matrices_(square_matrices) {}
 
 // Many devices have only 32 KiB of shared memory, so a form takes more only if it must.

@@ -8,8 +8,7 @@
 namespace cubex::detail::gen::vulkan {
 
 // The features that only make a kernel quicker, so that it has an image without them too. The rarest comes first.
-inline constexpr Feature quickening_features[] = {feature_bf16,
-                                                  feature_fp8,
+inline constexpr Feature quickening_features[] = {feature_fp8,
                                                   feature_atomic_min_max_f64,
                                                   feature_atomic_min_max_f32,
                                                   feature_atomic_add_f64,

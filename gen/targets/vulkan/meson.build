@@ -1,6 +1,7 @@
 gen_sources += files(
   'count_registers.cpp',
   'exact_fma.cpp',
+  'fallbacks/mend_floats.cpp',
   'fallbacks/narrow_planes.cpp',
   'fallbacks/split_atomic_sums.cpp',
   'fallbacks/split_wide_integers.cpp',

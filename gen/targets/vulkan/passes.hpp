@@ -69,4 +69,7 @@ Function access_words(const Function& function, const Kernel& kernel);
 Function split_wide_integers(const Function& function);
 bool is_hard_to_split(const Inst& inst);
 
+// Avoids what the plainest devices get wrong with floats, at a cost that the others are spared.
+Function mend_floats(const Function& function);
+
 }  // namespace cubex::detail::gen::vulkan

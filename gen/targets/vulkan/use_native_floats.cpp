@@ -32,8 +32,8 @@ private:
     }
 
     Value rewrite(const Inst& old) override {
+        // There is none for bf16: NVIDIA's driver 580 cuts its digits off, whatever rounding is asked for.
         if (old.op == Op::pack_f16 && has(feature_f16)) return emit(Op::native_pack_f16, old.type, args_of(old));
-        if (old.op == Op::pack_bf16 && has(feature_bf16)) return emit(Op::native_pack_bf16, old.type, args_of(old));
         if (!is_among(old.op, Op::atomic_min, Op::atomic_max) || !is_float(old.type.elem)) return copy(old);
         const Feature needed = old.type == Elem::f32 ? feature_atomic_min_max_f32 : feature_atomic_min_max_f64;
         return has(needed) ? extreme(old.op, get(old.args[0]), get(old.args[1])) : copy(old);

@@ -27,7 +27,6 @@ namespace cubex::detail {
     X(shared_shorts, "16-bit shared memory")                                                  \
     X(dot_product, "integer dot products")                                                    \
     X(f16, "f16 arithmetic")                                                                  \
-    X(bf16, "bf16 conversions that round to nearest")                                         \
     X(fp8, "fp8 conversions")                                                                 \
     X(atomic_add_f32, "f32 atomic addition")                                                  \
     X(atomic_add_f64, "f64 atomic addition")                                                  \

@@ -245,7 +245,6 @@ namespace cubex::detail {
     X(pack_f16, 2, special, pure, none, other)       /* two f32 rounded into the halves of a u32 */ \
     X(pack_bf16, 2, special, pure, none, other) \
     X(native_pack_f16, 2, special, pure, none, other) /* the same as pack_f16, and never polyfilled */ \
-    X(native_pack_bf16, 2, special, pure, none, other) \
     X(unpack_f16, 1, special, pure, none, other)     /* the low half of a u32 */ \
     X(pack_e4m3, 1, special, pure, none, other) \
     X(pack_e5m2, 1, special, pure, none, other) \

@@ -10,11 +10,16 @@ namespace {
 constexpr u32 maximally_reconverges = 6023;
 
 // NVIDIA's driver unrolls a loop of matrix products eight times however long it is, and then spills registers.
+// Mesa unrolls a short loop, and only then pastes in the thousand instructions of a 64-bit division.
 spv::LoopControlMask control_of(const Inst& loop) {
     constexpr int many = 64;
     int products = 0;
     walk(loop.regions[0], [&](const Inst& inst) { products += inst.op == Op::multiply_add ? 1 : 0; });
-    return products >= many ? spv::LoopControlDontUnrollMask : spv::LoopControlMaskNone;
+    const bool divides = contains(loop.regions[0], [](const Inst& inst) {
+        return is_among(inst.op, Op::native_div, Op::native_rem) && inst.type.bits() == 64 &&
+               !inst.args[1]->is_constant();
+    });
+    return products >= many || divides ? spv::LoopControlDontUnrollMask : spv::LoopControlMaskNone;
 }
 
 bool needs_layouts(const Function& function) {
@@ -133,7 +138,6 @@ Id Emitter::emit_one(const Inst& inst) {
     switch (inst.op) {
         case Op::pairwise: return emit_pairwise(inst);
         case Op::native_pack_f16:
-        case Op::native_pack_bf16:
         case Op::pack_fp8_pair:
         case Op::unpack_e4m3_pair: return emit_packing(inst);
         case Op::argument:

@@ -72,7 +72,6 @@ private:
 
     // packed.cpp
     Id halves_type(int lanes);
-    Id bf16_type(Feature needed);
     Id fp8_type(Elem elem);
     Id emit_byte_dot(const Inst& inst);
     Id emit_pairwise(const Inst& inst);

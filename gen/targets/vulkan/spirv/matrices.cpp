@@ -14,7 +14,9 @@ constexpr auto op_store = static_cast<spv::Op>(4458);
 constexpr auto op_multiply_add = static_cast<spv::Op>(4459);
 constexpr auto op_length = static_cast<spv::Op>(4460);
 constexpr auto has_matrices = static_cast<spv::Capability>(6022);
+constexpr auto has_bf16 = static_cast<spv::Capability>(5116);
 constexpr auto has_bf16_matrices = static_cast<spv::Capability>(5118);
+constexpr u32 bf16_encoding = 0;
 constexpr u32 all_signed = 0xF;
 
 // Axis 0 is the rows.
@@ -28,8 +30,9 @@ Id Emitter::component_type(Elem elem) {
     if (elem == Elem::i8) require(feature_bytes, spv::CapabilityInt8);
     if (elem == Elem::f16) require(0, spv::CapabilityFloat16);
     if (elem != Elem::bf16) return type(elem);
+    require(0, has_bf16, "SPV_KHR_bfloat16");
     require(0, has_bf16_matrices);
-    return bf16_type(feature_matrix_bf16);
+    return declare_type(spv::OpTypeFloat, {16, bf16_encoding});
 }
 
 Id Emitter::side_of(Value fragment, u32 axis) {

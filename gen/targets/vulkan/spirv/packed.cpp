@@ -9,8 +9,6 @@ namespace {
 // Debian 12's headers do not have their names.
 constexpr auto has_fp8 = static_cast<spv::Capability>(4212);
 constexpr auto saturates_to_fp8 = static_cast<spv::Decoration>(4216);
-constexpr auto has_bf16 = static_cast<spv::Capability>(5116);
-constexpr u32 bf16_encoding = 0;
 constexpr u32 e4m3_encoding = 4214;
 constexpr u32 e5m2_encoding = 4215;
 
@@ -19,11 +17,6 @@ constexpr u32 e5m2_encoding = 4215;
 Id Emitter::halves_type(int lanes) {
     require(feature_f16, spv::CapabilityFloat16);
     return type({Elem::f16, lanes});
-}
-
-Id Emitter::bf16_type(Feature needed) {
-    require(needed, has_bf16, "SPV_KHR_bfloat16");
-    return declare_type(spv::OpTypeFloat, {16, bf16_encoding});
 }
 
 // Of four lanes, which fill a word. Two would need 16-bit integers as well.
@@ -71,19 +64,18 @@ Id Emitter::emit_pairwise(const Inst& inst) {
 
 Id Emitter::emit_packing(const Inst& inst) {
     const Words arguments = operands(inst);
+    const Id pair = halves_type(2);
     const auto convert = [&](Id to, Id value) {
         const Id result = make(code, spv::OpFConvert, to, {value});
         decorate(result, spv::DecorationNoContraction);
         return result;
     };
     Id result = 0;
-    if (is_among(inst.op, Op::native_pack_f16, Op::native_pack_bf16)) {
-        const Id pair = inst.op == Op::native_pack_f16 ? halves_type(2)
-                                                       : declare_type(spv::OpTypeVector, {bf16_type(feature_bf16), 2});
+    if (inst.op == Op::native_pack_f16) {
         result = convert(pair, emit(spv::OpCompositeConstruct, {Elem::f32, 2}, arguments));
     } else if (inst.op == Op::unpack_e4m3_pair) {
         const Id four = convert(halves_type(4), make(code, spv::OpBitcast, fp8_type(Elem::e4m3), arguments));
-        result = make(code, spv::OpVectorShuffle, halves_type(2), {four, four, 0, 1});
+        result = make(code, spv::OpVectorShuffle, pair, {four, four, 0, 1});
     } else {
         const Id zero = constant(Elem::f32, 0);
         const Words two =
