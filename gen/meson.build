@@ -192,7 +192,7 @@ if is_cross
 endif
 
 # The reading for the generator alone may have come first.
-cubex_gen_dep = is_cross and meson.is_subproject() ? dependency('cubex-gen-alone', native: true, method: 'pkg-config', required: false) : not_found
+cubex_gen_dep = is_cross and meson.is_subproject() ? dependency('cubex-gen-alone', native: true, required: false) : not_found
 if not cubex_gen_dep.found()
   gen_args = [exact_floats, gen_standard, '-DCUBEX_WITH_ZSTD=@0@'.format(gen_zstd_dep.found().to_int())]
   gen_core_lib = is_cross or is_generator_alone ? static_library('cubex-gen-core', core_sources, native: is_cross, cpp_args: gen_args,

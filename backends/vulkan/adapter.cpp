@@ -13,8 +13,6 @@ namespace {
 // For a GPU whose driver does not say. Kernels use the number only to size a grid.
 constexpr u32 guessed_cores = 32;
 
-constexpr u32 nvidia = 0x10DE;
-
 constexpr VkSubgroupFeatureFlags plane_operations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
     VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
@@ -181,6 +179,7 @@ void Gpu::read_matrices(const Restraints& restraints) {
     if (integer_product[0] == 0) has &= ~feature_matrix_i8;
 
     // A tile kernel's image for these holds a second copy of it, which is quicker with NVIDIA's layout and else idle.
+    constexpr u32 nvidia = 0x10DE;
     if (vendor == nvidia && float_product == Triple{16, 16, 16} &&
         (integer_product[0] == 0 || integer_product == Triple{16, 16, 32})) {
         has |= feature_square_matrices;

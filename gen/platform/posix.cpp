@@ -38,7 +38,11 @@ Ending run_program(std::vector<std::string> command, const Staging& staging, con
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) return {{error, std::generic_category()}};
     int status = 0;
-    return {.succeeded = waitpid(child, &status, 0) == child && status == 0};
+    if (waitpid(child, &status, 0) != child) return {};
+    // POSIX lets a failure to start be told only so.
+    if (WIFEXITED(status) && WEXITSTATUS(status) == 127 && std::filesystem::is_empty(file))
+        return {std::make_error_code(std::errc::no_such_file_or_directory)};
+    return {.succeeded = status == 0};
 }
 
 }  // namespace cubex::detail::gen

@@ -16,5 +16,6 @@ if [[ ${1-} == --compile ]]; then
 fi
 
 once "$catch2" build_catch2
-set_up -Dtests=enabled -Doptimization=0
+# Zig's linker does not know --fatal-warnings.
+set_up -Dwerror=false -Dtests=enabled -Doptimization=0
 count_built test/hosted/kernels-gen test/consumer/check/app
