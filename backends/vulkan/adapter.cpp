@@ -266,6 +266,8 @@ Adapter::Details Gpu::details() const {
 bool Gpu::suits_planes(const Variant& variant, const Image& image, Objection& object) const {
     if ((image.features & feature_shared_matrices) == 0 && !Adapter::suits_planes(variant, image, object)) return false;
     if ((image.features & feature_planes) == 0 || !plane_size_varies) return true;
+    if (variant.plane != 0 && (image.features & feature_shared_matrices) == 0 && would_spill(image, variant.plane))
+        return object({"planes of ", variant.plane, " units leave it too few registers"});
     const u64 units = u64{variant.cube[0]} * variant.cube[1] * variant.cube[2];
     const u64 most = u64{max_pinned_planes} * plane_for(variant, image, units);
     return units <= most || object({"a cube of ", units, " units is too large: this kernel can have ", most});
@@ -273,15 +275,17 @@ bool Gpu::suits_planes(const Variant& variant, const Image& image, Objection& ob
 
 // A plane has the same registers whatever its size, on Intel and on Adreno, and at the least size there are about 128
 // for each unit. A compiler needs about as many again as the kernel has values.
-u32 Gpu::plane_for(const Variant& variant, const Image& image, u64 units) const {
+bool Gpu::would_spill(const Image& image, u32 plane) const {
     constexpr u32 values_of_least = 64;
+    const u32 least = capabilities.plane_sizes & (0 - capabilities.plane_sizes);
+    return plane > least && image.registers * plane > values_of_least * least;
+}
+
+u32 Gpu::plane_for(const Variant& variant, const Image& image, u64 units) const {
     if ((image.features & feature_shared_matrices) != 0) return matrix_plane;
     if (variant.plane != 0) return variant.plane;
-    const u32 least = capabilities.plane_sizes & (0 - capabilities.plane_sizes);
     u32 plane = properties.plane_size;
-    while (plane > least && image.registers * plane > values_of_least * least &&
-           units <= u64{max_pinned_planes} * (plane / 2))
-        plane /= 2;
+    while (would_spill(image, plane) && units <= u64{max_pinned_planes} * (plane / 2)) plane /= 2;
     return plane;
 }
 

@@ -58,6 +58,7 @@ private:
     void read_float_controls(const VkPhysicalDeviceVulkan12Properties& controls, const Restraints& restraints);
     void read_matrices(const Restraints& restraints);
     void choose_matrix_plane();
+    [[nodiscard]] bool would_spill(const Image& image, u32 plane) const;
     void read_memory(u64 largest);
     [[nodiscard]] u32 count_cores() const;
     void choose_queues();

@@ -85,9 +85,9 @@ template <class K, class KeyOf, class Values, class... Extra> constexpr auto rad
     constexpr auto portable = strided(Sort<false, K, KeyOf, Values, List<Extra...>>::make());
     // The first fits every CUDA device, unless its elements are too large for shared memory.
     if constexpr (Quick::widest <= 8) {
-        return variants(for_gpus(Quick::make()), except_for<target::cuda>(portable));
+        return variants(for_gpus(any_plane_size(Quick::make())), except_for<target::cuda>(portable));
     } else {
-        return variants(for_gpus(Quick::make()), portable);
+        return variants(for_gpus(any_plane_size(Quick::make())), portable);
     }
 }
 
