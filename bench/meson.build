@@ -1,7 +1,17 @@
 bench_names = ['elementwise', 'zero_cost', 'cpu']
-bench_sources = [files('support/race.cpp', 'elementwise/bench.cpp', 'cpu/bench.cpp', 'cpu/loops.cpp', 'cpu/pocl.cpp')]
-bench_needs = [cubex_dep, benchmark_dep]
+bench_sources = [files('support/race.cpp', 'elementwise/bench.cpp', 'cpu/bench.cpp', 'cpu/loops.cpp', 'cpu/pocl.cpp',
+                       'cpu/products.cpp')]
+bench_needs = [cubex_dep, cubex_ops_dep, benchmark_dep]
 bench_programs = []
+
+openmp = dependency('openmp', required: false)
+if openmp.found()
+  bench_names += 'ordinary'
+  bench_sources += files('ordinary/bench.cpp')
+  plain_loops = static_library('plain-loops', 'ordinary/plain.cpp', cpp_args: ['-march=native', '-fno-math-errno', '-fno-trapping-math', '-U_GLIBCXX_ASSERTIONS'],
+                               dependencies: openmp, override_options: ['optimization=3'], build_by_default: false)
+  bench_needs += declare_dependency(link_with: plain_loops, dependencies: openmp)
+endif
 
 if sim_found
   bench_names += 'simulator'
@@ -18,14 +28,15 @@ if cudart.found()
   bench_sources += custom_target(input: 'zero_cost/peers.cu', output: 'peers.o', depend_files: 'zero_cost/peers.hpp',
                                  command: [nvcc, peer_args, '-c', '@INPUT@', '-o', '@OUTPUT@'])
   bench_sources += files('ops/bench.cpp', 'ops/jobs.cpp', 'ops/torch_peer.cpp')
-  bench_sources += custom_target(input: 'ops/cub_peers.cu', output: 'cub_peers.o', depend_files: 'ops/cub_peers.hpp',
+  bench_sources += custom_target(input: 'ops/cub_peers.cu', output: 'cub_peers.o', depend_files: ['ops/cub_peers.hpp', 'support/cub_scratch.cuh'],
                                  command: [nvcc, peer_args, '-c', '@INPUT@', '-o', '@OUTPUT@'])
   bench_sources += files('products/bench.cpp', 'products/cublas.cpp', 'products/fused.cpp')
   # Nothing runs these on a CPU, and they are many.
+  on_gpus = '--targets=' + ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : []))
   bench_sources += custom_target(
     output: ['products.cubex.hpp', 'products.cubex.cpp', 'products.cubex.o'],
     command: [executable('products-gen', 'products/kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options),
-              '--targets=' + ','.join(cuda_architectures + (vulkan_found ? ['vulkan'] : [])), '@OUTPUT@'])
+              on_gpus, '@OUTPUT@'])
   bench_sources += files('models/layer.cpp', 'models/products.cpp', 'models/attention.cpp', 'models/conv.cpp', 'models/streaming.cpp')
   configure_file(input: 'models/model_peers.py', output: 'model_peers.py', copy: true)
   bench_sources += files('tiles/bench.cpp')
@@ -33,9 +44,17 @@ if cudart.found()
     output: ['tiled.cubex.hpp', 'tiled.cubex.cpp', 'tiled.cubex.o'],
     command: [executable('tiled-gen', 'tiles/kernels.cpp', include_directories: '../examples', dependencies: cubex_gen_dep,
                          kwargs: generator_options), '@OUTPUT@'])
+  bench_sources += files('science/fft.cpp', 'science/segments.cpp', 'science/solver.cpp')
+  bench_sources += custom_target(input: 'science/peers.cu', output: 'science_peers.o',
+                                 depend_files: ['science/peers.hpp', 'support/cub_scratch.cuh'],
+                                 command: [nvcc, peer_args, '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  bench_sources += custom_target(
+    output: ['solvers.cubex.hpp', 'solvers.cubex.cpp', 'solvers.cubex.o'],
+    command: [executable('solvers-gen', 'science/kernels.cpp', include_directories: '../examples', dependencies: cubex_gen_dep,
+                         kwargs: generator_options), on_gpus, '@OUTPUT@'])
   configure_file(input: 'tiles/triton_peers.py', output: 'triton_peers.py', copy: true)
   configure_file(input: 'ops/torch_peers.py', output: 'torch_peers.py', copy: true)
-  bench_needs += [cudart, cpp.find_library('rt'), cubex_ops_dep]
+  bench_needs += [cudart, cpp.find_library('rt')]
 endif
 
 # The runtime's peers need the tools of both drivers.

@@ -2,7 +2,8 @@ example_programs = []
 example_kernels = {}
 
 # A namespace cannot begin with a lesson's number.
-example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce', 'python': 'gated'}
+example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce', 'python': 'gated',
+                'poisson': 'poisson'}
 lessons = ['01_first_kernel', '02_let_and_var', '03_functions', '04_variants', '05_shared_memory', '06_planes',
            '07_steps', '08_structs', '09_debugging', '10_library', 'fft', 'gelu', 'matmul_ladder', 'mpm', 'q4_matvec',
            'rms_norm', 'sha256']
@@ -17,7 +18,7 @@ foreach folder, name : example_sets
 endforeach
 
 example_libraries = {'10_library': [ops_family_deps['sort'], ops_family_deps['scans']], 'matmul_ladder': cubex_ops_dep,
-                     'mpm': cubex_evaluate_dep}
+                     'mpm': cubex_evaluate_dep, 'poisson': ops_family_deps['fft']}
 example_dep = declare_dependency(dependencies: [cubex_dep, boost_dep, standalone_dep])
 foreach folder : lessons
   example_programs += executable(folder, folder / 'main.cpp', example_kernels[folder],
@@ -36,9 +37,9 @@ if json_dep.found() and pcre2_dep.found()
 endif
 
 png_dep = dependency('libpng', version: '>=1.6', include_type: 'system', required: false)
-foreach folder : png_dep.found() ? ['heat', 'path_tracer'] : []
-  applications += {folder: executable(folder, folder / 'main.cpp', example_kernels[folder], dependencies: [example_dep, png_dep],
-                                      override_options: in_one_unit)}
+foreach folder : png_dep.found() ? ['heat', 'path_tracer', 'poisson'] : []
+  applications += {folder: executable(folder, folder / 'main.cpp', example_kernels[folder],
+                                      dependencies: [example_dep, png_dep, example_libraries.get(folder, [])], override_options: in_one_unit)}
 endforeach
 
 mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: false)

@@ -1,6 +1,6 @@
 # A family is a folder of kernel sets and the host code that calls them. One that another needs comes before it.
-ops_families = ['arithmetic', 'attention', 'copies', 'casts', 'conv', 'counts', 'gather', 'matmul', 'norms', 'quantize', 'random',
-                'reductions', 'scans', 'softmax', 'sort']
+ops_families = ['arithmetic', 'attention', 'copies', 'casts', 'conv', 'counts', 'fft', 'gather', 'matmul', 'norms', 'quantize',
+                'random', 'reductions', 'sample', 'scans', 'search', 'segments', 'softmax', 'sort']
 
 named_types = []
 foreach type : get_option('ops_types')

@@ -57,9 +57,11 @@ left_out = {
   'ops_norms': other_lavapipes + ['sim-plane7'],
   'ops_reductions': other_lavapipes + ['sim-plane7'],
   'ops_scans': other_lavapipes,
+  'ops_science': other_lavapipes,
 }
 
 python = find_program('python3', native: true)
+has_numpy = run_command(python, '-c', 'import numpy', check: false).returncode() == 0
 real_backends = (cuda_found ? ['cuda'] : []) + (vulkan_found ? ['vulkan'] : []) + (cpu_found ? ['cpu'] : [])
 
 # The folder in which test/elsewhere has described the host of a cross build.

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "common/arithmetic.hpp"
 #include "common/errors.hpp"
@@ -35,9 +36,14 @@ struct Memory final : Allocation {
 };
 
 struct Code final : Program {
-    CubeFunction* run_cube = nullptr;
+    CubeFunction* run_cubes = nullptr;
     u64 frame_bytes = 0;
     Bytes frames;  // one for each thread
+
+    struct alignas(cache_line) Thread {
+        bool has_begun = false;  // in this launch
+    };
+    mutable std::vector<Thread> threads;
 };
 
 class JobMark final : public Mark {
@@ -67,14 +73,17 @@ public:
         const auto run = [code = static_cast<const Code*>(&work.program),
                           count = work.count,
                           dim = work.dim](u64 first, u64 end, u32 thread, const std::byte* block) {
-            std::byte* const frame = code->frames.get() + thread * code->frame_bytes;
-            Triple cube{static_cast<u32>(first % count[0]),
-                        static_cast<u32>(first / count[0] % count[1]),
-                        static_cast<u32>(first / count[0] / count[1])};
-            for (; first < end; ++first) {
-                code->run_cube(block, cube.data(), dim.data(), frame);
-                for (std::size_t axis = 0; axis < 3 && ++cube[axis] == count[axis]; ++axis) cube[axis] = 0;
-            }
+            const bool is_alone = code->threads.size() == 1 || end - first == volume(count);
+            const bool begins = !std::exchange(code->threads[thread].has_begun, !is_alone && first != end);
+            if (begins && first == end) return;
+            code->run_cubes(block,
+                            dim.data(),
+                            count.data(),
+                            first,
+                            end,
+                            is_alone,
+                            begins,
+                            code->frames.get() + thread * code->frame_bytes);
         };
         pool_.add(volume(work.count), 1, run, work.block);
     }
@@ -130,7 +139,8 @@ public:
             frame_bytes_ = bytes;
         }
         auto code = std::make_unique<Code>();
-        code->run_cube = linked.run_cube;
+        code->run_cubes = linked.run_cubes;
+        code->threads.resize(threads_);
         code->frame_bytes = frame_bytes_;
         code->frames = frames_;
         return code;

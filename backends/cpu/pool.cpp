@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cfenv>
+#include <chrono>
 
 namespace cubex::detail::cpu {
 
@@ -58,6 +59,15 @@ void Pool::help(Job& job, u32 thread) const {
         job.run(job, first, end, thread);
         first = job.next;
     }
+    job.run(job, job.parts, job.parts, thread);
+}
+
+// The others' last parts seldom take as long as going to sleep and waking would.
+void Pool::await_briefly(u64 job, std::unique_lock<std::mutex>& lock) const {
+    lock.unlock();
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    while (!has_ended(job) && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+    while (!lock.try_lock()) std::this_thread::yield();
 }
 
 void Pool::serve(u32 thread) {
@@ -72,7 +82,10 @@ void Pool::serve(u32 thread) {
         lock.unlock();
         help(job, thread);
         lock.lock();
-        if (--job.helpers != 0) continue;
+        if (--job.helpers != 0) {
+            if (done_ + 1 != added_) await_briefly(done_ + 1, lock);
+            continue;
+        }
         job.held.reset();
         ++done_;
         has_progressed_.notify_all();

@@ -19,8 +19,9 @@ public:
     Pool& operator=(const Pool&) = delete;
     ~Pool();
 
-    // Has threads call `work(first, end, thread, data)` for runs of at least `grain` parts, with a copy of `data`. The
-    // work must not throw. This takes nothing from the heap, and waits only if very many jobs are queued.
+    // Has threads call `work(first, end, thread, data)` for runs of at least `grain` parts, with a copy of `data`, and
+    // each then for an empty run. The work must not throw. This takes nothing from the heap, and waits only if very
+    // many jobs are queued.
     template <class Work>
     u64 add(u64 parts, u64 grain, const Work& work, std::span<const std::byte> data = {},
             std::shared_ptr<void> held = nullptr) {
@@ -57,6 +58,7 @@ private:
              std::shared_ptr<void> held);
     [[nodiscard]] Job& front() const { return jobs_[done_ % max_queued]; }
     void stop();
+    void await_briefly(u64 job, std::unique_lock<std::mutex>& lock) const;
     void serve(u32 thread);
     void help(Job& job, u32 thread) const;
 

@@ -11,13 +11,12 @@
 
 namespace {
 
+using bench::is_cpu;
 using cubex::Buffer;
 using cubex::tensor;
 using Floats = std::vector<float>;
 
 constexpr std::size_t count = std::size_t{1} << 24;
-
-bool is_cpu(const cubex::Device& device) { return device.backend() == cubex::Backend::cpu; }
 
 bool agree(benchmark::State& state, const Floats& found, const Floats& expected, double scale = 1) {
     return bench::check(

@@ -1,30 +1,11 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
-#include <stdexcept>
 
+#include "../support/cub_scratch.cuh"
 #include "cub_peers.hpp"
 
 namespace peer {
-namespace {
-
-void require(cudaError_t status) {
-    if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-template <class Call> void with_scratch(Call call) {
-    static void* scratch = nullptr;
-    static std::size_t held = 0;
-    std::size_t bytes = 0;
-    require(call(nullptr, bytes));
-    if (bytes > held) {
-        require(cudaFree(scratch));
-        require(cudaMalloc(&scratch, held = bytes));
-    }
-    require(call(scratch, bytes));
-}
-
-}  // namespace
 
 void cub_wait() { require(cudaDeviceSynchronize()); }
 

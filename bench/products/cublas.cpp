@@ -1,53 +1,38 @@
 #include "products/cublas.hpp"
 
-#include <dlfcn.h>
-
 #include <cubex/interop/cuda.hpp>
-#include <stdexcept>
+
+#include "support/vendor.hpp"
 
 namespace peer {
-namespace {
-
-void* library() {
-    static void* const opened = dlopen("libcublas.so.13", RTLD_LAZY);
-    return opened;
-}
-
-template <class... Arguments> auto function(const char* name) {
-    return [name, found = reinterpret_cast<int (*)(Arguments...)>(dlsym(library(), name))](Arguments... arguments) {
-        if (const int status = found(arguments...); status != 0)
-            throw std::runtime_error(std::string(name) + " gave " + std::to_string(status));
-    };
-}
-
-}  // namespace
 
 std::optional<bench::Contender> cublas(const cubex::Device& device, const Gemm& gemm) {
-    if (library() == nullptr) return {};
+    static const Vendor library("libcublas.so.13");
+    if (!library) return {};
     void* made = nullptr;
-    function<void**>("cublasCreate_v2")(&made);
-    const std::shared_ptr<void> handle(made, function<void*>("cublasDestroy_v2"));
-    function<void*, void*>("cublasSetStream_v2")(made, cubex::cuda_stream(device.stream()));
+    library.function<void**>("cublasCreate_v2")(&made);
+    const std::shared_ptr<void> handle(made, library.function<void*>("cublasDestroy_v2"));
+    library.function<void*, void*>("cublasSetStream_v2")(made, cubex::cuda_stream(device.stream()));
 
-    const auto multiply = function<void*,
-                                   int,
-                                   int,
-                                   int,
-                                   int,
-                                   int,
-                                   const void*,
-                                   const void*,
-                                   int,
-                                   int,
-                                   const void*,
-                                   int,
-                                   int,
-                                   const void*,
-                                   void*,
-                                   int,
-                                   int,
-                                   int,
-                                   int>("cublasGemmEx");
+    const auto multiply = library.function<void*,
+                                           int,
+                                           int,
+                                           int,
+                                           int,
+                                           int,
+                                           const void*,
+                                           const void*,
+                                           int,
+                                           int,
+                                           const void*,
+                                           int,
+                                           int,
+                                           const void*,
+                                           void*,
+                                           int,
+                                           int,
+                                           int,
+                                           int>("cublasGemmEx");
     // It goes by columns, so it is asked for the transpose.
     return bench::on(device, [=] {
         constexpr float one = 1;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -59,7 +60,10 @@ void race(benchmark::State& state, double work, const char* unit, const Contende
 
     std::vector<std::vector<double>> times(all.size());
     for ([[maybe_unused]] const auto round : state) {
-        for (std::size_t i = 0; i < all.size(); ++i) times[i].push_back(seconds_each(all[i], repeats[i]));
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            std::this_thread::sleep_for(std::chrono::duration<double>(effort.pause_seconds));
+            times[i].push_back(seconds_each(all[i], repeats[i]));
+        }
         state.SetIterationTime(times[0].back());
     }
     double best = median(times[1]);
@@ -73,6 +77,7 @@ Registered::Registered(std::string name, bool (*suits)(const cubex::Device&), Bo
     entries().push_back({std::move(name), suits, std::move(body), rounds});
 }
 
+bool is_cpu(const cubex::Device& device) { return device.backend() == cubex::Backend::cpu; }
 bool is_gpu(const cubex::Device& device) { return device.properties().is_gpu; }
 bool is_first_cuda_gpu(const cubex::Device& device) { return device.id() == "cuda:0"; }
 

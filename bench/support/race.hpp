@@ -22,6 +22,7 @@ inline Contender on(const cubex::Device& device, std::function<void()> queue) {
 struct Effort {
     double batch_seconds = 0.025;  // long enough that the wait at its end does not count
     double warm_up_seconds = 0.5;  // an idle card lowers its clock
+    double pause_seconds = 0;      // before each batch, for the threads of another contender to stop spinning
 };
 
 /// Times them in turn. Reports `work` a second for cubex and for the best peer, and the ratio of those medians.
@@ -37,6 +38,7 @@ struct Registered {
     Registered(std::string name, bool (*suits)(const cubex::Device&), Body body, int rounds = 15);
 };
 
+bool is_cpu(const cubex::Device& device);
 bool is_gpu(const cubex::Device& device);
 bool is_first_cuda_gpu(const cubex::Device& device);
 /// The same card, under either back end.

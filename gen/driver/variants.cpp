@@ -44,6 +44,7 @@ public:
     }
 
     Variant make_variant(Kernel whole) {
+        if (whole.is_gated() && whole.geometry != Geometry::steps) stop_at_gate(whole);
         Variant variant;
         variant.kernel = std::move(whole);
         const Kernel& kernel = variant.kernel;

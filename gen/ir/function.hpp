@@ -25,6 +25,7 @@
 //   assume(condition)              it holds for the rest of the block
 //   print_(values...), fail(values...)    with `text` as the format
 //   when(condition), expects(condition, sides...), extent(count), scratch(count), launch(values...)   on the host
+//   break_unless(gate)             likewise: whether the device has closed that gate, which is scratch
 //   length_of(buffer), take_shared(count)    likewise; the `number` of the second is a Sizing
 #pragma once
 #include <cubex/ir/contract.hpp>

@@ -94,13 +94,14 @@ struct Kernel {
 
     [[nodiscard]] Elem index() const { return (flags & export_wide_indices) != 0 ? Elem::u64 : Elem::u32; }
     [[nodiscard]] bool is_indirect() const { return (flags & export_indirect) != 0; }
+    [[nodiscard]] bool is_gated() const { return (flags & export_gated) != 0; }
     [[nodiscard]] bool passes_on() const {
         return std::ranges::any_of(launches, [](const Launch& one) { return !one.step; });
     }
 
     // Those that the user wrote.
     [[nodiscard]] std::span<const Parameter> declared() const {
-        return std::span(parameters).first(parameters.size() - (is_indirect() ? 1 : 0));
+        return std::span(parameters).first(parameters.size() - (is_indirect() || is_gated() ? 1 : 0));
     }
     [[nodiscard]] u32 units() const { return cube[0] * cube[1] * cube[2]; }
     // The position of a buffer's parameter, or of the first in its Sequence.
@@ -123,6 +124,8 @@ struct Kernel {
 // The kernels of a group, in order.
 std::vector<Exported> flatten(const Tree& group, u64 flags = 0);
 std::vector<Parameter> parameters_of(const Tree& kernel);
+// The last of a gated kernel: a word that is 0 once the kernel is to do nothing.
+Parameter gate_parameter();
 
 Kernel read_kernel(const Exported& exported, std::string name);
 

@@ -194,6 +194,7 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::sync_cube: return tree.number == whole_cluster ? "sync_cluster" : name;
         case Op::extent:
             return concat(args.size() == 2 ? spell_at(args[1], depth) + ", " : "", spell_at(args[0], depth));
+        case Op::break_unless: return concat(name, '(', spell_at(args[1], depth), ')');
         case Op::launch: return concat("launch(..., ", spell_list(args.subspan(1), depth), ')');
         case Op::call: return concat("fn(", spell_list(args.first(args.size() - 1), depth), ')');
         case Op::let:

@@ -204,7 +204,7 @@ private:
             contents_.objects.push_back(&image.code);
             symbols += concat("extern \"C\" cubex::detail::CubeFunction ", image.symbol, ";\n");
         }
-        return concat("{.run_cube = ", image.symbol, '}');
+        return concat("{.run_cubes = ", image.symbol, '}');
     }
 
     std::string image_row(const Image& image) {
@@ -218,7 +218,8 @@ private:
                                        table("Field", image.block.fields, field_row),
                                        code_row(image.original != nullptr ? *image.original : image),
                                        embed(image.constants),
-                                       concat(image.registers)};
+                                       concat(image.registers),
+                                       concat(image.row_units)};
         return concat('{', join(members, ", "), '}');
     }
 

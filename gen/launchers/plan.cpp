@@ -132,6 +132,8 @@ private:
                 return alias(inst, name + ".argument()");
             }
             case Op::launch: return print_launch(inst);
+            case Op::break_unless: return define(inst, "has_closed(plan, @0)");
+            case Op::device_shared_bytes: return define(inst, "device_shared_bytes(plan)");
             case Op::terminate_: return line("return nullptr;");
             case Op::assume_uniform: return define(inst, "$0");
             default: return CppPrinter::print(inst);

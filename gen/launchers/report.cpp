@@ -1,4 +1,5 @@
-// A table of what each variant costs on each target, and then how each form of a kernel holds its tiles.
+// A table of what each variant costs on each target, and then how each form of a kernel holds its tiles, and what
+// a target has to say of it.
 #include <algorithm>
 
 #include "ir/text.hpp"
@@ -42,6 +43,16 @@ std::string emit_report(const KernelSet& set) {
         const std::optional<TileForm>& form = variant.kernel.form;
         if (form && !form->targets.empty())
             text += concat('\n', variant.kernel.name, ":\n  ", join(form->report, "\n  "), '\n');
+        const auto told =
+            std::ranges::find_if(variant.images, [](const Image& image) { return !image.report.empty(); });
+        if (told == variant.images.end()) return;
+        text += concat('\n',
+                       variant.kernel.name,
+                       " on ",
+                       told->toolchain->about.backend,
+                       ":\n  ",
+                       join(told->report, "\n  "),
+                       '\n');
     });
     return text;
 }

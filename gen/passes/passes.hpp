@@ -16,6 +16,9 @@ void require_mappable_tensors(Kernel& kernel);
 // Makes a kernel that has just been read take its cube counts from a buffer, which becomes its last parameter.
 void count_indirectly(Kernel& kernel);
 
+// Makes a gated kernel, which has no tiles, do nothing if its gate is closed.
+void stop_at_gate(Kernel& kernel);
+
 // Turns each in_bounds into a comparison, into true where it is unchecked, or into a comparison that reports.
 Function resolve_bounds(const Function& function, u64 export_flags);
 

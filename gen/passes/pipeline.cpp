@@ -61,7 +61,7 @@ void flatten_kernel(Run& run, const Kernel& kernel, const Target& target) {
 
 void combine_accesses(Run& run, const Kernel& kernel, const Target& target) {
     CUBEX_PASS(share_loads, kernel);
-    if (target.widest_access == 1) return;
+    if (target.widest_access < 16) return;
     CUBEX_PASS(merge_accesses, kernel, Op::load);
     CUBEX_PASS(merge_accesses, kernel, Op::store);
 }

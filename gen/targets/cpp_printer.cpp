@@ -137,7 +137,7 @@ void CppPrinter::print_block(const Block& block) {
 
 void CppPrinter::print_branch(const Inst& branch) {
     const bool only_else = branch.regions[0].empty();
-    line(fill(branch, only_else ? "if (!$0) {" : "if (@0) {"));
+    line(fill(branch, only_else ? "if (!$0) {" : concat("if (", test_of(branch), ") {")));
     print_block(branch.regions[only_else ? 1 : 0]);
     if (!only_else && !branch.regions[1].empty()) {
         line("} else {");
@@ -244,7 +244,8 @@ void CppPrinter::print(const Inst& inst) {
         case Op::for_:
         case Op::loop: {
             const std::string i = inst.op == Op::for_ ? fresh(inst, "turn") : "";
-            line(i.empty() ? "for (;;) {" : fill(inst, concat("for ($T ", i, " = 0; ", i, " < $0; ++", i, ") {")));
+            line(i.empty() ? "for (;;) {"
+                           : fill(inst, concat("for ($T ", i, " = 0; ", i, " < $0; ", step_of(inst, i), ") {")));
             print_block(inst.regions[0]);
             return line("}");
         }

@@ -25,6 +25,11 @@ protected:
     // Whether its lines say where they stand in a listing, if there is one.
     [[nodiscard]] virtual bool follows_listing() const { return true; }
     [[nodiscard]] virtual std::string type_name(Type type) const { return spell(type.elem); }
+    [[nodiscard]] virtual std::string step_of(const Inst& /*loop*/, const std::string& index) const {
+        return "++" + index;
+    }
+    // A pattern for its condition.
+    [[nodiscard]] virtual const char* test_of(const Inst& /*branch*/) const { return "@0"; }
 
     // In a pattern, $0 is an operand, @0 one that needs no brackets, $T the type and $U its unsigned kin.
     std::string fill(const Inst& inst, std::string_view pattern);

@@ -26,7 +26,8 @@ Image Toolchain::image_of(const Lowered& lowered) const {
             .block = ArgumentBlock(lowered.function),
             .shared_bytes = lowered.shared_bytes,
             .local_bytes = lowered.local_bytes,
-            .constants = lowered.constants};
+            .constants = lowered.constants,
+            .report = lowered.report};
 }
 
 Toolchains open_toolchains(const std::vector<std::string>& names) {

@@ -31,12 +31,14 @@ struct Image {
     u32 features = 0;
     u32 local_bytes = 0;
     u32 registers = 0;
+    u32 row_units = 0;
     u64 frame_bytes = 0;
     std::string source{};     // for a compiler, or only for reading
     std::string code{};       // left empty for `compile` to make
     std::string symbol{};     // if the code is an object file, the CubeFunction that it defines
     std::string notes{};      // what the compiler said
     std::string constants{};  // what the code finds at Source::constants
+    std::vector<std::string> report{};
 
     // The driver sets these.
     std::string entry{};                     // the kernel's name within the code

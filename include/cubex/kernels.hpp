@@ -4,6 +4,7 @@
 #include <cubex/kernels/attention.hpp>
 #include <cubex/kernels/compact.hpp>
 #include <cubex/kernels/conv.hpp>
+#include <cubex/kernels/fft.hpp>
 #include <cubex/kernels/gather.hpp>
 #include <cubex/kernels/histogram.hpp>
 #include <cubex/kernels/matmul.hpp>
@@ -13,6 +14,8 @@
 #include <cubex/kernels/reduce.hpp>
 #include <cubex/kernels/register_tiles.hpp>
 #include <cubex/kernels/ring.hpp>
+#include <cubex/kernels/sample.hpp>
 #include <cubex/kernels/scan.hpp>
+#include <cubex/kernels/segments.hpp>
 #include <cubex/kernels/sort.hpp>
 #include <cubex/kernels/transpose.hpp>

@@ -112,6 +112,47 @@ void sort(const Stream& stream, const Input& keys, const Output& sorted_keys, So
 void sort_pairs(const Stream& stream, const Input& keys, const Input& values, const Output& sorted_keys,
                 const Output& sorted_values, SortOrder order = SortOrder::ascending);
 
+/// The first place in `sorted` where each value could be inserted, and the last.
+void lower_bound(const Stream& stream, const Input& sorted, const Input& values, const Output& places);
+void upper_bound(const Stream& stream, const Input& sorted, const Input& values, const Output& places);
+
+// Segments. Segment `s` runs from `offsets[s]` up to `offsets[s + 1]`. Every operand is one contiguous axis. Offsets
+// that fall, or pass the end, make the next wait throw.
+
+void segmented_sum(const Stream& stream, const Input& values, const Input& offsets, const Output& output);
+void segmented_min(const Stream& stream, const Input& values, const Input& offsets, const Output& output);
+void segmented_max(const Stream& stream, const Input& values, const Input& offsets, const Output& output);
+/// For these four the offsets run from 0 to the number of elements.
+void segmented_inclusive_sum(const Stream& stream, const Input& values, const Input& offsets, const Output& output);
+void segmented_exclusive_sum(const Stream& stream, const Input& values, const Input& offsets, const Output& output);
+void segmented_sort(const Stream& stream, const Input& keys, const Input& offsets, const Output& sorted_keys,
+                    SortOrder order = SortOrder::ascending);
+void segmented_sort_pairs(const Stream& stream, const Input& keys, const Input& values, const Input& offsets,
+                          const Output& sorted_keys, const Output& sorted_values,
+                          SortOrder order = SortOrder::ascending);
+/// Keeps the first of each run of equal keys. `count`, one u64, gets their number even if they do not all fit.
+void unique(const Stream& stream, const Input& keys, const Output& unique_keys, const Output& count);
+/// The same, with the sum of each run's values.
+void sum_by_key(const Stream& stream, const Input& keys, const Input& values, const Output& unique_keys,
+                const Output& sums, const Output& count);
+/// `y = A x`, for a sparse matrix whose rows are segments of `columns` and `values`.
+void csr_matvec(const Stream& stream, const Input& offsets, const Input& columns, const Input& values, const Input& x,
+                const Output& y);
+
+// Fourier transforms, of any length.
+
+void fft(const Stream& stream, const ComplexInput& input, const ComplexOutput& output, const FftOptions& options = {});
+void ifft(const Stream& stream, const ComplexInput& input, const ComplexOutput& output, const FftOptions& options = {});
+/// Of n real numbers along the last axis, it gives the first n / 2 + 1 frequencies.
+void rfft(const Stream& stream, const Input& input, const ComplexOutput& output, const FftOptions& options = {});
+/// The output's shape says what n is.
+void irfft(const Stream& stream, const ComplexInput& input, const Output& output, const FftOptions& options = {});
+
+/// `points` is [.., d], for the first d axes of the input, from 1 to 3. Elements' centres are at the whole numbers. The
+/// output is [..], or [.., channels] if the input has one more axis.
+void sample(const Stream& stream, const Input& input, const Input& points, const Output& output,
+            const SampleOptions& options = {});
+
 // Random numbers, which depend only on the seed and on each element's place, counting with the last axis fastest.
 
 void random_bits(const Stream& stream, const Output& output, Seed seed);

@@ -13,6 +13,13 @@ inline constexpr Among<bool, i8, u8, i16, u16, i32, u32, i64, u64, e4m3, e5m2, f
 // The type in which the kernels compute with a float.
 template <class T> using Real = std::conditional_t<sizeof(T) == 8, f64, f32>;
 
+// For a kernel that finds the greatest `T`, as common/flips.hpp has it.
+template <class T> auto flip_for(ElementType type, bool wants_least) {
+    using Flip = std::conditional_t<sizeof(T) == 8, u64, u32>;
+    const Flip sign = has_sign(type) ? Flip{1} << (8 * sizeof(Flip) - 1) : 0;
+    return wants_least ? ~sign : sign;
+}
+
 // The bits of an element with this value. A float is rounded, and an integer or bool must hold it exactly.
 inline u64 bits_for(const Request& request, ElementType type, long double value) {
     u64 bits = 0;

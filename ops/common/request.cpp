@@ -40,13 +40,19 @@ Operand Request::take(const char* name, const Input& given) const {
     return operand;
 }
 
-Operand Request::take_output(const char* name, const Output& given) const {
+Operand Request::take_output(const char* name, const Input& given) const {
     const Operand operand = take(name, given);
     if (operand.overlaps_itself())
         refuse(operand.describe(),
                " has the strides ",
                show_list(std::span(operand.strides).first(operand.rank)),
                ", so its elements overlap");
+    return operand;
+}
+
+Operand Request::take_vector(const char* name, const Input& given) const {
+    const Operand operand = take(name, given);
+    require_dense_vector(operand);
     return operand;
 }
 

@@ -27,7 +27,9 @@ public:
     // Refuses an operand of another device.
     [[nodiscard]] Operand take(const char* name, const Input& given) const;
     // Also refuses one whose strides make two of its elements one.
-    [[nodiscard]] Operand take_output(const char* name, const Output& given) const;
+    [[nodiscard]] Operand take_output(const char* name, const Input& given) const;
+    // Also refuses one that is not a contiguous axis.
+    [[nodiscard]] Operand take_vector(const char* name, const Input& given) const;
 
     template <class... Ts> void require_type(const Operand& operand, Among<Ts...>) const {
         require_type(operand, {element_type_of<Ts>...});

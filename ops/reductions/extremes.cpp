@@ -1,15 +1,12 @@
-// The least and the greatest elements, and their places. A kernel serves both, and integers of either
-// sign: its scalar `flip` has the bits to invert so that the wanted element is the greatest.
+// The least and the greatest elements, and their places.
 #include <boost/hana/define_struct.hpp>
 #include <cubex/kernels/reduce.hpp>
 
-#include "common/exports.hpp"
+#include "common/flips.hpp"
 
 using namespace cubex_ops;
 
 namespace {
-
-template <class T> using Flip = Scalar<"flip", Bits<Widened<T>>>;
 
 // An integer that is greatest for the element that is wanted. A NaN always is, and the two zeros are equal.
 constexpr auto merit_of = fn<"merit_of">([](auto x, auto flip) {
@@ -30,21 +27,7 @@ template <class Merit> struct Candidate {
 
 // A NaN wins.
 template <class T> constexpr auto extreme() {
-    // It reverses the order, and is its own inverse.
-    constexpr auto flipped = fn<"flipped">([](auto x, auto flip) {
-        if constexpr (Float<T>) {
-            return x * select(flip != 0_c, cast<Widened<T>>(-1_c), 1_c);
-        } else {
-            return x ^ flip;
-        }
-    });
-    constexpr auto before = fn<"before">([=](auto x, auto /*index*/, auto flip) { return flipped(x, flip); });
-    constexpr auto after = fn<"after">([=](auto x, auto /*count*/, auto flip) { return cast<T>(flipped(x, flip)); });
-    if constexpr (Float<T>) {
-        return reduce<T, rank, Flip<T>>(limits<Widened<T>>::neg_infinity, maximum, before, after);
-    } else {
-        return reduce<T, rank, Flip<T>>(limits<T>::min, maximum, before, after);
-    }
+    return reduce<T, rank, Flip<T>>(least<T>(), maximum, flip_term, flip_result<T>);
 }
 
 // The first place of the same, as an i64 that counts the reduced elements with the last axis fastest.

@@ -1,6 +1,7 @@
 // The least and the greatest elements, and their places.
 
 #include "common/layout.hpp"
+#include "common/numbers.hpp"
 #include "common/overloads.hpp"
 #include "common/reduced_axes.hpp"
 #include "cubex_ops_extremes.cubex.hpp"
@@ -27,9 +28,7 @@ void find(const Request& request, Wanted wanted, const Input& input, std::option
     const Reduction reduction(request, from, axis, to, wanted.place);
     if (from.size() == 0 && to.size() != 0) request.refuse(from.describe(), " has no elements to choose from");
     request.with_type(summable, without_sign(from.type), [&]<class T> {
-        using Flip = std::conditional_t<sizeof(T) == 8, u64, u32>;
-        const Flip sign = has_sign(from.type) ? Flip{1} << (8 * sizeof(Flip) - 1) : 0;
-        const Flip flip = wanted.least ? ~sign : sign;
+        const auto flip = flip_for<T>(from.type, wanted.least);
         if (wanted.place) {
             reduction.run<T, i64>(
                 [&](auto all, auto places) { cubex_ops_extremes::arg_extreme(request.stream, all, places, flip); });

@@ -8,7 +8,7 @@ conformance_topics = {
   'values': ['names', 'records', 'small_linear'],
   'low_level': ['bytes', 'narrow', 'merging', 'hints'],
   'at_launch': ['shared', 'sequences', 'lists'],
-  'launchers': ['calls', 'messages', 'steps'],
+  'launchers': ['calls', 'messages', 'steps', 'gates'],
 }
 
 foreach suite, topics : conformance_topics

@@ -1,10 +1,11 @@
 // Random programs give on a device what they give on the simulator.
 #include <catch2/catch_test_macros.hpp>
 
-#include "programs.cubex.hpp"
 #include "support/sequences.hpp"
 #include "support/system.hpp"
 #include "trial.hpp"
+
+#include KERNEL_HEADER
 
 using namespace differential;
 
@@ -19,16 +20,16 @@ Buffers run(const Device& device, u32 seed) {
     auto notes = device.upload(buffers.notes);
     const CubeCount count(shape.count[0], shape.count[1], shape.count[2]);
     if (shape.fixed_dim) {
-        programs::run(device.stream(), count, seed, input, own, totals, notes);
+        KERNEL_SET::run(device.stream(), count, seed, input, own, totals, notes);
     } else {
-        programs::run(device.stream(),
-                      count,
-                      CubeDim(shape.dim[0], shape.dim[1], shape.dim[2]),
-                      seed,
-                      input,
-                      own,
-                      totals,
-                      notes);
+        KERNEL_SET::run(device.stream(),
+                        count,
+                        CubeDim(shape.dim[0], shape.dim[1], shape.dim[2]),
+                        seed,
+                        input,
+                        own,
+                        totals,
+                        notes);
     }
     buffers.own = own.download();
     buffers.totals = totals.download();
@@ -59,7 +60,9 @@ TEST_CASE("random programs give what they give on the simulator") {
             ++compared;
         } catch (const Error& error) {
             const DeviceFeatures has = device.properties().features;
-            if (error.code() != ErrorCode::no_code || (has.f64 && has.atomics_64_bit && has.divergent_planes)) throw;
+            const bool has_all = has.f64 && has.atomics_64_bit && has.divergent_planes;
+            if (error.code() != ErrorCode::no_code || (has_all && device.properties().architecture != "baseline"))
+                throw;
         }
     }
     if (compared == 0) SKIP("each program needs something that this device lacks");

@@ -203,7 +203,8 @@ def test_a_unity_file_depends_on_the_bodies_by_the_path_that_the_build_knows(fol
 
 def test_the_report_lists_each_variant(folder):
     succeed(folder)
-    heading, *rows = (line.split() for line in (folder / "set.cubex.src/report.txt").read_text().splitlines())
+    table = (folder / "set.cubex.src/report.txt").read_text().split("\n\n")[0]
+    heading, *rows = (line.split() for line in table.splitlines())
     if not rows:
         raise Skip("this build is only for the simulator")
     assert heading == ["variant", "target", "registers", "shared", "spilled", "stack", "code"]

@@ -8,6 +8,7 @@
 #include "ir/errors.hpp"
 #include "passes/pipeline.hpp"
 #include "targets/cpu/lowering.hpp"
+#include "targets/cpu/passes.hpp"
 #include "targets/cuda/lowering.hpp"
 #include "targets/vulkan/lowering.hpp"
 
@@ -299,13 +300,13 @@ TEST_CASE("an index that follows a loop is widened only if it cannot wrap") {
           })).count_if(is_wide) == 0);
 }
 
-TEST_CASE("on the CPU, a cube that is all in bounds runs one straight loop over its units") {
+TEST_CASE("on the CPU, a cube that is all in bounds runs one straight loop of vectors") {
     const Code code = lower(copy, gen::cpu::Processor({}));
     const gen::Inst& test = *code.function.body.back();
     REQUIRE(test.op == Op::if_);
     const gen::Inst& units = *test.regions[0].back();
     REQUIRE(units.op == Op::for_);
-    CHECK(units.number == gen::independent_turns);
+    CHECK(units.number == gen::cpu::by_vectors);
     CHECK(!gen::contains(units.regions[0], Op::if_));
     CHECK(gen::contains(test.regions[1], Op::if_));
 }

@@ -9,6 +9,7 @@ ops_topics = {
   'layers': ['attention', 'conv'],
   'edges': ['edges/aliases', 'edges/empties', 'edges/extremes', 'edges/variants'],
   'norms': ['norms', 'memory', 'repeats'],
+  'science': ['science/fft', 'science/segments', 'science/sample'],
 }
 
 foreach suite, topics : ops_topics
@@ -21,7 +22,7 @@ foreach suite, topics : ops_topics
 endforeach
 
 blocks = []
-foreach name : ['blocks', 'epilogues']
+foreach name : ['blocks', 'epilogues', 'science']
   generate = executable(name + '-gen', 'blocks' / name + '_kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   blocks += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
   blocks += 'blocks' / name + '_test.cpp'

@@ -51,8 +51,9 @@ Sizes dim_of(const Call& call, const Variant& variant) {
     return variant.cube[0] != 0 ? Sizes{variant.cube[0], variant.cube[1], variant.cube[2]} : call.dim;
 }
 
-Grid grid_of(const Call& call, const Variant& variant, const Plan& plan) {
+Grid grid_of(const Call& call, const Variant& variant, const Image& image, const Plan& plan) {
     Grid grid{{plan.extent[0], plan.extent[1], plan.extent[2]}, call.count, dim_of(call, variant), plan.shared};
+    if (image.row_units != 0) grid.dim = {image.row_units, 1, 1};
     if (variant.geometry == Geometry::cubes) grid.count = grid.extent;
     if (variant.geometry == Geometry::units) {
         for (std::size_t axis = 0; axis < 3; ++axis) grid.count[axis] = divide_up(grid.extent[axis], grid.dim[axis]);
@@ -109,7 +110,7 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
         return Outcome::queued;
     }
 
-    Grid grid = grid_of(call, variant, plan);
+    Grid grid = grid_of(call, variant, *image, plan);
     if (volume(grid.count) == 0) return Outcome::queued;
     if (!fits_grid(variant, grid.extent, grid.count, grid.dim, object)) return Outcome::unfit_arguments;
     if (!fits_shared(call.adapter().properties, *image, plan.shared, grid.shared_bytes, object))

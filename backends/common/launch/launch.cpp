@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/arithmetic.hpp"
+#include "common/memory/transfer.hpp"
 #include "common/tuning/tuner.hpp"
 
 namespace cubex::detail {
@@ -73,6 +74,19 @@ void launch(const Plan& plan, const Launcher& launcher, std::initializer_list<Ar
 void pass_on(const Plan& plan, std::initializer_list<Argument> arguments) {
     const auto next = static_cast<std::size_t>(&plan.variant + 1 - plan.launcher.variants.data());
     choose_variant({plan.stream, plan.launcher, arguments, {1, 1, 1}, {1, 1, 1}, plan.stage, next});
+}
+
+// The turns before the first such question are all that is checked ahead, since a greatest count may be huge.
+bool has_closed(const Plan& plan, const Argument& gate) {
+    if (plan.stage == Stage::check) return true;
+    const Work work(Internals::state(plan.stream));
+    u32 is_open = 1;
+    if (work.keep == nullptr) read(work, {gate.allocation, gate.offset, sizeof is_open}, &is_open);
+    return is_open == 0;
+}
+
+u64 device_shared_bytes(const Plan& plan) {
+    return Internals::state(plan.stream).device.adapter.properties.shared_bytes;
 }
 
 Argument with_axes(Argument buffer, std::span<const std::size_t> axes) {

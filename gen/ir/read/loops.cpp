@@ -50,9 +50,13 @@ void Reader::read_for(const Tree& tree) {
     }
     count = cast(count, counter);
 
+    const std::optional<Operand> gate = open_gate(tree);
     Inst* loop = emit(tree.op, counter, {count});
     inside(loop->regions[0], [&] {
         const Override within(loops_, loops_ + 1);
+        const Override gated(gate_, gate ? gate : gate_);
+        const Override owning(owns_gate_, gate.has_value());
+        if (gate) poll_gate(loop);
         Value turn = loop;
         if ((range.number & range_is_reversed) != 0)
             turn = apply(Op::sub, {last != nullptr ? last : apply(Op::sub, {count, like(count, 1)}), turn});
@@ -68,11 +72,13 @@ void Reader::read_for(const Tree& tree) {
         bind_index(is_binder(tree) ? nullptr : tree.args.data(), tree.number, number(sort, index));
         read_for_effect(tree.args.back());
     });
+    if (gate) require_no_host_state(*loop);
 }
 
 void Reader::read_loop(const Tree& tree) {
     inside(emit(Op::loop, {})->regions[0], [&] {
         const Override within(loops_, loops_ + 1);
+        const Override owning(owns_gate_, false);
         if (tree.op == Op::while_)
             if_(apply(Op::logical_not, {read_as(tree.args[0], Elem::boolean)}), [&] { emit(Op::break_, {}); });
         read_for_effect(tree.args.back());

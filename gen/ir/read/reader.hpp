@@ -273,10 +273,19 @@ private:
 
     // steps.cpp
     Operand read_scratch(const Tree& tree);
+    Operand scratch_of(const TypeInfo& type, Value count);
     Operand read_as_tensor(const Tree& tree);
     Operand read_is_aligned(const Tree& tree);
     void read_launch(const Tree& tree);
+    void launch(const Tree& group, std::vector<Operand> operands, std::span<const Tree> given);
     std::size_t step_for(const Tree& group, const std::vector<Operand>& operands, std::vector<Parameter>& taken);
+
+    // gates.cpp
+    std::optional<Operand> open_gate(const Tree& loop);
+    void set_gate(const Tree& breaking, const Operand& gate, const Operand& from, bool is_first);
+    void poll_gate(Value turn);
+    void read_break_unless(const Tree& tree);
+    void require_no_host_state(const Inst& loop) const;
 
     Kernel& kernel_;
     Side side_;
@@ -292,6 +301,8 @@ private:
     std::vector<Exit>* returns_ = nullptr;
     Block* outside_elements_ = nullptr;     // while a fn on the elements of tiles is read: where its call stands
     Values* mapped_tiles_ = nullptr;        // and those tiles
+    std::optional<Operand> gate_;           // that launches here take
+    bool owns_gate_ = false;                // whether that is of the innermost loop
     int loops_ = 0;                         // around this place, within its fn
     const Inst* barriers_ready_ = nullptr;  // the sync that ends the latest declaration of phase_barriers
 };

@@ -168,6 +168,7 @@ Kernel read_kernel(const Exported& exported, std::string name) {
                         .add(exported.flags & ~(joining_bits | export_for_speed | export_any_plane_size))
                         .value();
     kernel.parameters = parameters_of(tree);
+    if (kernel.is_gated()) kernel.parameters.push_back(gate_parameter());
     require_joinable(kernel);
     kernel.cube = {options.cube[0], options.cube[1], options.cube[2]};
     kernel.plane = options.plane;
@@ -188,6 +189,7 @@ Function read_function(const Tree& tree) {
 Function Reader::read_root(const Tree& root) {
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i)
         parameters_.push_back(read_parameter(static_cast<u16>(i)));
+    if (kernel_.is_gated()) gate_ = parameters_.back();
     if (root.op != Op::steps) find_sized_arrays(root.args.back(), false);
     read_outermost(root.args.back());
     if (side_ == Side::host) take_shared();

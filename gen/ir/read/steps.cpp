@@ -42,9 +42,11 @@ std::string describe(const Parameter& parameter) {
 Operand Reader::read_scratch(const Tree& tree) {
     if (kernel_.geometry != Geometry::steps)
         throw UserError("scratch stands only in steps; a kernel has local and shared arrays", source);
-    const TypeInfo& type = *tree.type->element;
+    return scratch_of(*tree.type->element, read_as(tree.args[0], Elem::usize));
+}
+
+Operand Reader::scratch_of(const TypeInfo& type, Value count) {
     Operand result{Operand::Kind::memory, Form::of(type)};
-    const Value count = read_as(tree.args[0], Elem::usize);
     result.name = "scratch";
     result.writable = true;
     result.extents = {count};
@@ -85,7 +87,8 @@ Operand Reader::read_is_aligned(const Tree& tree) {
 // Of the kernels in the group that suit these arguments, whose parameters it leaves in `taken`.
 std::size_t Reader::step_for(const Tree& group, const std::vector<Operand>& operands, std::vector<Parameter>& taken) {
     std::vector<Exported> kernels;
-    const std::vector<Exported> candidates = flatten(group, kernel_.flags & ~joining_bits);
+    const u64 flags = (kernel_.flags & ~(joining_bits | export_gated)) | (gate_ ? u64{export_gated} : 0);
+    const std::vector<Exported> candidates = flatten(group, flags);
     for (const Exported& candidate : candidates) {
         if (!states_extent(*candidate.tree))
             throw UserError("a kernel in steps must state its extent, with over or over_cubes", source);
@@ -116,23 +119,34 @@ void Reader::read_launch(const Tree& tree) {
     const std::span<const Tree> given = std::span(tree.args).subspan(1);
     std::vector<Operand> operands;
     for (const Tree& one : given) operands.push_back(read_argument(one));
+    launch(tree.args[0], std::move(operands), given);
+}
 
-    std::vector<Parameter> taken = kernel_.parameters;
+// `given` are the trees of the first operands.
+void Reader::launch(const Tree& group, std::vector<Operand> operands, std::span<const Tree> given) {
+    std::vector<Parameter> taken(kernel_.declared().begin(), kernel_.declared().end());
     Launch launch;
-    if (tree.args[0].op != Op::variants || tree.args[0].number != export_later_variants) {
-        launch.step = step_for(tree.args[0], operands, taken);
+    if (group.op != Op::variants || group.number != export_later_variants) {
+        launch.step = step_for(group, operands, taken);
     } else {
+        require(!gate_ || gate_->cells[0].root->op != Op::scratch,
+                "later_variants cannot be launched in a loop that has a break_unless");
         require(std::ranges::equal(taken, operands, suits),
                 "later_variants take what these steps do, which is (",
                 detail::join(taken, ", ", describe),
                 ')');
+    }
+    if (gate_) {
+        operands.push_back(*gate_);
+        taken.push_back(gate_parameter());
     }
     Values args;
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const Operand& operand = operands[i];
         if (!operand.shape.empty() && !operand.has_own_axes) {
             launch.arguments.push_back({Passing::Kind::parameter, Slot::of(*operand.cells[0].root).parameter, {}});
-        } else if (given[i].op == Op::param && (taken[i].is_memory() || given[i].type == taken[i].type)) {
+        } else if (i < given.size() && given[i].op == Op::param &&
+                   (taken[i].is_memory() || given[i].type == taken[i].type)) {
             launch.arguments.push_back({Passing::Kind::parameter, position_of(given[i]), {}});
         } else if (taken[i].is_memory()) {
             const Value root = operand.cells[0].root;

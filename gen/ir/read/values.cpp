@@ -100,6 +100,11 @@ Operand Reader::read(const Tree& tree) {
         case Op::print_:
         case Op::assert_: read_message(tree); return {};
         case Op::launch: read_launch(tree); return {};
+        case Op::break_unless: read_break_unless(tree); return {};
+        case Op::device_shared_bytes:
+            require(kernel_.geometry == Geometry::steps,
+                    "device_shared_bytes stands only in steps: pass it as a Scalar");
+            return size(emit(tree.op, usize_));
         case Op::over:
         case Op::over_cubes:
         case Op::when:

@@ -104,8 +104,11 @@ private:
         return array;
     }
 
-    // With `is_inside`, the whole tile is known to lie within the edges, in dense rows.
-    Value place_in(const TileAccess& old, Position<Term> at, bool is_inside) {
+    // What is known of an access: that its rows are dense, and then that all of it lies within the edges.
+    enum class Known : u8 { nothing, dense, inside };
+
+    Value place_in(const TileAccess& old, Position<Term> at, Known known) {
+        const bool is_inside = known == Known::inside;
         const Value root = get(old.root);
         const Elem wide = root->op == Op::buffer ? Elem::u64 : kernel_.index();
         Value index = cast(get(old.first), wide);
@@ -117,10 +120,11 @@ private:
                 coordinate = apply(Op::add, {coordinate, cast(is_last ? at.column : at.row, coordinate->type.elem)});
             if (!is_inside) guard = both(guard, apply(Op::lt, {coordinate, get(axis.extent)}));
             coordinate = cast(coordinate, wide);
-            index =
-                apply(Op::add,
-                      {index,
-                       is_last && is_inside ? coordinate : apply(Op::mul, {coordinate, cast(get(axis.stride), wide)})});
+            index = apply(
+                Op::add,
+                {index,
+                 is_last && known != Known::nothing ? coordinate
+                                                    : apply(Op::mul, {coordinate, cast(get(axis.stride), wide)})});
         }
         return emit(Op::address, old.type.elem, {root, index, guard}, Step{Type(old.type.elem).bytes()}.pack());
     }
@@ -128,16 +132,21 @@ private:
     // Calls `visit(position, place)` for each element.
     template <class Visit> void access(const Inst& inst, const Visit& visit) {
         const TileAccess old = TileAccess::of(inst);
-        const auto visit_all = [&](bool is_inside) {
+        const auto visit_all = [&](Known known) {
             each(
                 old.type,
-                [&](Position<Term> at) { visit(at, place_in(old, at, is_inside)); },
-                is_inside ? independent_turns : 0);
+                [&](Position<Term> at) { visit(at, place_in(old, at, known)); },
+                known != Known::nothing ? independent_turns : 0);
         };
-        if (!fuses_ || old.gathers() || old.facts.adds) return visit_all(false);
+        const auto either = [&](Value holds, Known known) {
+            inside(if_(holds, [&] { visit_all(known); })->regions[1], [&] { visit_all(Known::nothing); });
+        };
+        if (!fuses_ || old.facts.adds || (old.gathers() && old.walked(Along::row) == nullptr))
+            return visit_all(Known::nothing);
         const Value stride = get(old.axes.back().stride);
-        Value is_inside =
-            both(old.guard != nullptr ? get(old.guard) : truth(true), apply(Op::eq, {stride, like(stride, 1)}));
+        const Value is_dense = apply(Op::eq, {stride, like(stride, 1)});
+        if (old.gathers()) return either(is_dense, Known::dense);
+        Value is_inside = both(old.guard != nullptr ? get(old.guard) : truth(true), is_dense);
         for (const TileAccess::Axis& axis : old.axes) {
             const u32 side = &axis == old.walked(Along::row)      ? old.type.columns
                              : &axis == old.walked(Along::column) ? old.type.rows
@@ -145,7 +154,7 @@ private:
             const Value room = apply(Op::saturating_sub, {get(axis.extent), get(axis.coordinate)});
             is_inside = both(is_inside, apply(Op::le, {like(room, side), room}));
         }
-        inside(if_(is_inside, [&] { visit_all(true); })->regions[1], [&] { visit_all(false); });
+        either(is_inside, Known::inside);
     }
 
     Value slice(const Inst& old) {

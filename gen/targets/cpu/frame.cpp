@@ -19,8 +19,7 @@ Frame::Frame(Builder& out, const std::array<u32, 3>& cube, u32 plane_dim) : out_
     row_ = (most + multiple - 1) / multiple * multiple + row_padding;
     out_.inside(declarations, [&] {
         for (u64 axis = 0; axis < 3; ++axis) {
-            dims_[axis] =
-                cube[0] != 0 ? number(cube[axis]) : out_.cast(out_.emit(Op::cube_dim, Elem::u32, {}, axis), Elem::u64);
+            dims_[axis] = cube[0] != 0 ? number(cube[axis]) : out_.emit(Op::cube_dim, Elem::u32, {}, axis);
         }
         units_ = out_.apply(Op::mul, {out_.apply(Op::mul, {dims_[0], dims_[1]}), dims_[2]});
     });
@@ -28,12 +27,12 @@ Frame::Frame(Builder& out, const std::array<u32, 3>& cube, u32 plane_dim) : out_
 
 Frame::Units Frame::outside() const { return {nullptr, {number(0), number(0), number(0)}, number(0)}; }
 
-Frame::Units Frame::open_loops(bool independent) {
+Frame::Units Frame::open_loops() {
     Units units = outside();
     const Override restore(out_.block, out_.block);
     for (std::size_t axis = 3; axis-- > 0;) {
         if (axis != 0 && dims_[axis]->is(1)) continue;
-        Inst* loop = out_.emit(Op::for_, Elem::u64, {dims_[axis]}, independent && axis == 0 ? independent_turns : 0);
+        Inst* loop = out_.emit(Op::for_, Elem::u32, {dims_[axis]}, axis == 0 ? independent_turns : 0);
         out_.block = units.body = loop->regions.data();
         units.position[axis] = loop;
         units.unit = plus(out_.apply(Op::mul, {units.unit, dims_[axis]}), loop);
@@ -47,7 +46,7 @@ Value Frame::array(Type type, u64 count) {
 }
 
 Value Frame::element(Value array, Value unit, Value index) {
-    if (index != nullptr) unit = plus(out_.apply(Op::mul, {out_.cast(index, Elem::u64), number(row_)}), unit);
+    if (index != nullptr) unit = plus(out_.apply(Op::mul, {out_.cast(index, Elem::u32), number(row_)}), unit);
     return out_.address(array->type, array, unit, {array->type.bytes()});
 }
 
@@ -76,23 +75,17 @@ void Frame::combine(Op op, Value array) {
     out_.emit(Op::combine_planes, {}, {array, units_, neutral(op, array->type)}, static_cast<u64>(op));
 }
 
-Value Frame::greatest(Value array) {
-    const Value most = out_.variable(out_.like(array, 0));
-    Inst* unit = out_.emit(Op::for_, Elem::u64, {units_});
-    out_.inside(unit->regions[0],
-                [&] { out_.store(most, out_.apply(Op::max, {out_.load(most), read(array, unit, array->type)})); });
-    return out_.load(most);
-}
+Value Frame::greatest(Value array) { return out_.emit(Op::greatest, array->type, {array, units_}); }
 
 Value Frame::shuffle(Op op, Value values, Value flags, Value unit, Value distance) {
     const Value lane = out_.apply(Op::bit_and, {unit, number(plane_dim_ - 1)});
     const Op move = op == Op::plane_shuffle_xor ? Op::bit_xor : op == Op::plane_shuffle_up ? Op::sub : Op::add;
-    const Value given = out_.cast(distance, Elem::u64);
+    const Value given = out_.cast(distance, Elem::u32);
     const Value source = is_among(op, Op::plane_broadcast_first, Op::plane_broadcast, Op::plane_shuffle)
                              ? given
                              : out_.apply(move, {lane, given});
     const Value other = plus(out_.apply(Op::sub, {unit, lane}), source);
-    const Value in_plane = out_.apply(Op::lt, {source, number(plane_dim_)});
+    const Value in_plane = out_.apply(Op::lt, {out_.apply(Op::bit_or, {source, given}), number(plane_dim_)});
     const Value there = out_.apply(Op::select, {out_.both(in_plane, out_.apply(Op::lt, {other, units_})), other, unit});
     return read(values,
                 flags == nullptr ? there : out_.apply(Op::select, {read(flags, there, Elem::boolean), there, unit}),

@@ -8,7 +8,7 @@ namespace cubex::detail::gen::cpu {
 
 class Frame {
 public:
-    // One loop over all units, or the place outside them, which speaks for the first. Its positions are u64s.
+    // One loop over all units, or the place outside them, which speaks for the first.
     struct Units {
         Block* body;
         std::array<Value, 3> position;
@@ -18,7 +18,7 @@ public:
     Frame(Builder& out, const std::array<u32, 3>& cube, u32 plane_dim);
 
     [[nodiscard]] Units outside() const;
-    Units open_loops(bool independent);
+    Units open_loops();
 
     // With `count` elements for each unit. A bool lies in it as a u32.
     Value array(Type type, u64 count = 1);
@@ -36,7 +36,7 @@ public:
     Block declarations;  // which belong at the top of the function
 
 private:
-    Value number(u64 value) const { return out_.constant(Elem::u64, value); }
+    Value number(u64 value) const { return out_.constant(Elem::u32, value); }
     Value plus(Value a, Value b) { return out_.apply(Op::add, {a, b}); }
 
     Builder& out_;

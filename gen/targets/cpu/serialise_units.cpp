@@ -6,7 +6,6 @@
 
 #include "passes/analyse/uniformity.hpp"
 #include "targets/cpu/frame.hpp"
-#include "targets/cpu/independence.hpp"
 #include "targets/cpu/passes.hpp"
 
 namespace cubex::detail::gen::cpu {
@@ -21,8 +20,7 @@ bool writes_memory(const Inst& inst) {
 class Serialiser : public Rewriter {
 public:
     Serialiser(const Function& old, const Kernel& kernel, const Target& target)
-        : kernel_(kernel),
-          uniformity_(old, kernel, target),
+        : uniformity_(old, kernel, target),
           frame_(*this, kernel.cube, plane_dim_of(kernel, target)),
           notes_(old.pool.size()),
           loops_{frame_.outside()} {}
@@ -81,20 +79,19 @@ private:
     }
 
     void place_control(const Inst& old) {
-        const bool repeats = holds_any(old, [](const Inst& inst) { return is_loop(inst.op); });
+        const bool repeats = holds_any(old, [](const Inst& inst) { return is_loop(inst.op) && !is_short_loop(inst); });
         const bool concerns_cube = holds_any(old, [&](const Inst& inst) {
             return is_meeting(inst) || info(inst.op).effect == Effect::jumps ||
                    (inst.op == Op::store && home(inst.args[0]) == Home::outside && inst.args[0]->op == Op::var);
         });
-        if (is_common(&old) && (old.number != guards_access || concerns_cube)) {
+        if (is_common(&old) && ((old.number != guards_access && !is_short_loop(old)) || concerns_cube)) {
             close_loop();
             return run_outside(old);
         }
-        // What is unlikely to be vectorised should not stand in the way of its neighbours.
-        const bool alone = repeats || (old.number != guards_access && holds_any(old, writes_memory));
-        if (alone) close_loop();
+        // What may be quicker one unit at a time should not stand in the way of its neighbours.
+        if (repeats) close_loop();
         wait(old);
-        if (alone) close_loop();
+        if (repeats) close_loop();
     }
 
     void place(const Inst& old) {
@@ -153,7 +150,7 @@ private:
 
     void close_loop(const std::function<void()>& then = {}) {
         if (waiting_.empty() && !then) return;
-        loops_.push_back(frame_.open_loops(is_independent(waiting_, kernel_)));
+        loops_.push_back(frame_.open_loops());
         const Override within(loop_, loops_.size() - 1);
         inside(*here().body, [&] {
             for (const Inst* inst : std::exchange(waiting_, {})) {
@@ -207,10 +204,7 @@ private:
 
     Value rewrite(const Inst& old) override {
         switch (old.op) {
-            case Op::unit_pos: return cast(here().position[old.number], Elem::u32);
-            case Op::cast:
-                return old.args[0]->op == Op::unit_pos && old.type == Elem::u64 ? here().position[old.args[0]->number]
-                                                                                : copy(old);
+            case Op::unit_pos: return here().position[old.number];
             case Op::assume_uniform: return get(old.args[0]);
             case Op::var: return home(&old) == Home::loop ? copy_of(&old).place : copy(old);
             case Op::local:
@@ -233,7 +227,6 @@ private:
         }
     }
 
-    const Kernel& kernel_;
     Uniformity uniformity_;
     Frame frame_;
     std::vector<Note> notes_;

@@ -95,8 +95,10 @@ struct Box {
 // The instructions that code for the CPU may use.
 enum class CpuLevel : u8 { baseline, avx2, avx512 };
 
-// Runs one cube on the CPU. `frame` is its working memory, aligned to `frame_alignment`.
-using CubeFunction = void(const void* block, const u32* cube_pos, const u32* cube_dim, void* frame);
+// Runs some cubes of a grid on the CPU, `is_alone` if no other thread runs any. Otherwise a thread `begins` with its
+// first run, and ends with an empty one. `frame` is its working memory, aligned to `frame_alignment`.
+using CubeFunction = void(const void* block, const u32* cube_dim, const u32* cube_count, u64 first, u64 end,
+                          bool is_alone, bool begins, void* frame);
 inline constexpr u32 frame_alignment = 1024;
 
 // A larger argument block lies in device memory, and the push constants hold only its address.

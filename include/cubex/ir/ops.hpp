@@ -220,6 +220,8 @@ namespace cubex::detail {
     X(extent, 1, special, writes, none, other) \
     X(scratch, 1, special, writes, none, other) \
     X(launch, -1, special, writes, none, other) \
+    X(break_unless, -1, special, writes, none, other) \
+    X(device_shared_bytes, 0, special, pure, none, other) \
     /* In the value IR alone. */ \
     X(input, 0, special, declares, none, other) \
     X(argument, 0, special, pure, none, other) \
@@ -264,6 +266,10 @@ namespace cubex::detail {
     X(warp_reduce, 2, special, together, masked, other)     /* the number is the Op of a reduction */ \
     X(warp_sync, 1, special, writes, masked, other) \
     X(combine_planes, 3, special, writes, none, other)    /* of an array, its units and a neutral; likewise numbered */ \
+    X(greatest, 2, special, reads, none, other) /* of an array and its length */ \
+    X(vector, -1, special, pure, none, other) /* calls the function of the CPU's prelude that is its text */ \
+    X(vector_load, -1, special, reads, none, other) \
+    X(vector_store, -1, special, writes, none, other) \
     X(assembly, -1, special, writes, none, other)         /* PTX, numbered as an Assembly */ \
     X(pointer, 1, special, pure, none, other)             /* of a buffer or a tensor map as a u64, or of a shared array as a u32 */ \
     X(asynchronously, 0, special, writes, none, other)    /* for the simulator: the accesses that follow are of this Async */ \
@@ -433,6 +439,7 @@ enum ExportFlag : u16 {
     export_for_speed = 512,
     export_later_variants = 1024,  // of an empty group, which stands for them
     export_any_plane_size = 2048,
+    export_gated = 4096,  // it is launched in a loop that has a break_unless, and takes that loop's gate last
     export_for_none = export_not_for_cuda | export_not_for_other_cuda | export_not_for_vulkan | export_not_for_cpu,
 };
 

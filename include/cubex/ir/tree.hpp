@@ -27,6 +27,7 @@ constexpr bool ends_expression(Op op) {
         case Op::unroll:
         case Op::over:
         case Op::over_cubes:
+        case Op::break_unless:
         case Op::launch: return true;
         default: return false;
     }
@@ -46,6 +47,7 @@ inline constexpr u64 of_complex = u64{1} << 32;
 
 // What is known of a tree at once. It is packed into an enumerator, because g++ mangles the name of a variable.
 struct Measure {
+    static constexpr u64 launches = 1ULL << 57;      // it holds whole kernels, and so has a launcher's limit
     static constexpr u64 too_long = 1ULL << 58;      // it is a block or a branch with more nodes than a kernel may have
     static constexpr u64 open = 1ULL << 59;          // it holds a binder that is still waiting
     static constexpr u64 cut_for_size = 1ULL << 60;  // it holds the stump of an expression that was too large
@@ -56,11 +58,14 @@ struct Measure {
     static constexpr u64 total(u64 bits) { return bits & 0xFF'FFFF; }
     static constexpr u64 size(u64 bits) { return bits >> 24 & 0xFFFF; }  // of the expression, down to its statements
     static constexpr u64 depth(u64 bits) { return bits >> 40 & 0xFFFF; }
+    static constexpr bool fits(u64 bits) {
+        return total(bits) <= ((bits & launches) != 0 ? max_launcher_nodes : max_kernel_nodes);
+    }
 
     static constexpr u64 join(u64 flags, bool statement, std::initializer_list<u64> parts) {
         u64 all = 1, own = 1, below = 0;
         for (const u64 part : parts) {
-            flags |= part & (open | cut_for_size | cut_for_depth);
+            flags |= part & (launches | open | cut_for_size | cut_for_depth);
             all += total(part);
             own += statement ? 0 : size(part);
             if (depth(part) > below) below = depth(part);
@@ -73,8 +78,9 @@ struct Measure {
     static constexpr u64 of(Op op, u64 number, std::initializer_list<u64> parts) {
         const bool computes = info(op).effect == Effect::pure && info(op).rule != Rule::special;
         // The number of a poison node is part of its measure.
-        const u64 bits = join(op == Op::poison ? number : computes ? idle : 0, ends_expression(op), parts);
-        return total(bits) > max_kernel_nodes && (op == Op::block || op == Op::if_) ? bits | too_long : bits;
+        const u64 own = op == Op::poison ? number : op == Op::launch ? launches : computes ? idle : 0;
+        const u64 bits = join(own, ends_expression(op), parts);
+        return !fits(bits) && (op == Op::block || op == Op::if_) ? bits | too_long : bits;
     }
 };
 

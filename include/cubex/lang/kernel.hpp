@@ -52,8 +52,7 @@ template <class... Trees> constexpr Fault parameters_fault() {
 
 constexpr Fault size_fault(u64 measure) {
     return first_of({unless((measure & Measure::cut_for_depth) == 0, Fault::too_deep),
-                     unless(Measure::total(measure) <= max_kernel_nodes && Measure::depth(measure) <= max_tree_depth,
-                            Fault::too_large)});
+                     unless(Measure::fits(measure) && Measure::depth(measure) <= max_tree_depth, Fault::too_large)});
 }
 
 template <Op op, u64 number, class Lambda, Fault fault, class... Params> struct Closing {

@@ -25,6 +25,7 @@ CUBEX_POSITION(unit_pos_plane, unit_pos_plane, 0)
 CUBEX_POSITION(cluster_dim, cluster_dim, 0)
 CUBEX_POSITION(cube_pos_cluster, cube_pos_cluster, 0)
 CUBEX_POSITION(device_cores, device_cores, 0)
+CUBEX_POSITION(device_shared_bytes, device_shared_bytes, 0)  // the most for one cube; known only on the host
 
 #undef CUBEX_POSITIONS
 #undef CUBEX_POSITION

@@ -1,6 +1,8 @@
 // Operations of several launches.
 #pragma once
+#include <cubex/lang/exports.hpp>
 #include <cubex/lang/kernel.hpp>
+#include <cubex/lang/parameters.hpp>
 
 namespace cubex::detail::front {
 
@@ -24,6 +26,19 @@ struct Typing<Op::as_tensor, M, N...>
                       unless(MemoryOf<M>::coordinates == 1 && sizeof...(N) % 2 == 0, Fault::bad_rank),
                       unless(sizeof...(N) >= 2 && sizeof...(N) <= 16, Fault::bad_axes)}),
             M> {};
+
+// What break_unless launches. At first a gate is as open as the one `from` the loop around it, if there is one.
+template <class Word> constexpr auto gate_setter() {
+    using namespace lang;
+    return wide_indices(
+        kernel(cube<1>, [](Out<"gate", Word> gate, In<"from", Word> from, Scalar<"is_first", bool> is_first) {
+            return over(1_c, [=](auto) {
+                return if_(is_first,
+                           gate[0_c] = select(from.len() == 0_c, 1_c, from[0_c]),
+                           if_(from[0_c] == 0_c, gate[0_c] = 0_c));
+            });
+        }));
+}
 
 }  // namespace cubex::detail::front
 
@@ -59,6 +74,18 @@ constexpr typename detail::front::Unless<
     template handle<detail::Node<detail::Op::launch, void, 0, typename detail::front::KernelTree<K>::tree,
                                  detail::front::TreeOf<A>...>>
         launch(K, A...) {
+    return {};
+}
+
+/// In a `for_` of `steps`: leaves the loop if the first element of `going`, a buffer of u32, is 0 when the device gets
+/// here. The host does not wait for that.
+template <class M, class Word = u32>
+constexpr
+    typename detail::front::Unless<detail::operand_fault(detail::sort_of<detail::front::Type<M>>)>::template handle<
+        detail::Node<detail::Op::break_unless, void, 0,
+                     typename detail::front::KernelTree<decltype(detail::front::gate_setter<Word>())>::tree,
+                     detail::front::TreeOf<M>>>
+    break_unless(M) {
     return {};
 }
 

@@ -1,6 +1,7 @@
 // What the prebuilt operations take.
 #pragma once
 #include <array>
+#include <cubex/linear/types.hpp>
 #include <cubex/runtime.hpp>
 #include <cubex/runtime/any_tensor.hpp>
 #include <optional>
@@ -18,6 +19,9 @@ public:
     [[nodiscard]] const AnyTensor& tensor() const { return tensor_; }
 
 private:
+    friend class ComplexInput;
+    explicit Input(const AnyTensor& tensor) : tensor_(tensor) {}
+
     AnyTensor tensor_;
 };
 
@@ -31,6 +35,58 @@ public:
         requires(!std::is_const_v<T>)
     Output(const View<T>& view) : Input(view) {}
     template <AnyElement T> Output(Buffer<T>& buffer) : Input(buffer.view()) {}
+};
+
+/// A `Complex` or a `std::complex` of f32 or f64.
+template <class Z>
+concept AnyComplex =
+    std::is_same_v<std::remove_const_t<Z>, linear::Complex<f32>> ||
+    std::is_same_v<std::remove_const_t<Z>, linear::Complex<f64>> || requires(std::remove_const_t<Z> z) {
+        z.imag(z.real());
+        requires std::is_floating_point_v<typename Z::value_type> && sizeof(Z) == 2 * sizeof(typename Z::value_type);
+        requires sizeof(Z) <= 16;
+    };
+
+/// Borrows complex numbers, as an `Input` does real ones.
+class ComplexInput {
+public:
+    template <AnyComplex Z, std::size_t rank>
+        requires(rank < AnyTensor::most_axes)
+    ComplexInput(const Tensor<Z, rank>& tensor) : parts_(parts_of(tensor)) {}
+    template <AnyComplex Z> ComplexInput(const View<Z>& view) : ComplexInput(tensor(view, {view.size()})) {}
+    template <AnyComplex Z> ComplexInput(const Buffer<Z>& buffer) : ComplexInput(buffer.view()) {}
+    template <AnyComplex Z> ComplexInput(const Buffer<Z>&& temporary) : ComplexInput(std::move(temporary).view()) {}
+
+    /// As real numbers, with one more axis for the real and the imaginary part.
+    [[nodiscard]] const Input& parts() const { return parts_; }
+
+private:
+    template <class Z, std::size_t rank> static AnyTensor parts_of(const Tensor<Z, rank>& tensor) {
+        using Real = std::conditional_t<sizeof(Z) == 8, f32, f64>;
+        const View<Z> storage = tensor.storage();
+        AnyTensor parts = detail::Internals::view<std::conditional_t<std::is_const_v<Z>, const Real, Real>>(
+            detail::Internals::region(storage),
+            detail::Internals::share(storage));
+        parts.rank = rank + 1;
+        for (std::size_t axis = 0; axis <= rank; ++axis) {
+            parts.shape[axis] = axis < rank ? tensor.shape()[axis] : 2;
+            parts.strides[axis] = axis < rank ? 2 * tensor.strides()[axis] : 1;
+        }
+        return parts;
+    }
+
+    Input parts_;
+};
+
+class ComplexOutput : public ComplexInput {
+public:
+    template <AnyComplex Z, std::size_t rank>
+        requires(!std::is_const_v<Z>)
+    ComplexOutput(const Tensor<Z, rank>& tensor) : ComplexInput(tensor) {}
+    template <AnyComplex Z>
+        requires(!std::is_const_v<Z>)
+    ComplexOutput(const View<Z>& view) : ComplexInput(view) {}
+    template <AnyComplex Z> ComplexOutput(Buffer<Z>& buffer) : ComplexInput(buffer.view()) {}
 };
 
 /// Any C++ number or small float, kept exactly.
@@ -78,6 +134,23 @@ struct ConvOptions {
     std::array<u32, 2> dilation{1, 1};
     /// Of neighbouring channels, each of which makes its share of the features. One for each channel is depthwise.
     u32 groups = 1;
+};
+
+/// Which direction of an FFT divides by its number of points, as in NumPy. With `ortho` each divides by the root.
+enum class FftNorm : u8 { backward, ortho, forward, none };
+
+struct FftOptions {
+    u32 axes = 1;  ///< the last 1 to 3 are transformed, and the others are a batch
+    FftNorm norm = FftNorm::backward;
+};
+
+enum class Filter : u8 { nearest, linear };
+/// What lies past the ends of an axis: its nearest element, the tensor again, its mirror image, or zeros.
+enum class Edge : u8 { clamp, wrap, mirror, zero };
+
+struct SampleOptions {
+    Filter filter = Filter::linear;
+    Edge edge = Edge::clamp;
 };
 
 }  // namespace cubex::ops

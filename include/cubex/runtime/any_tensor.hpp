@@ -46,7 +46,7 @@ public:
 
     /// The memory from its first element to its last, as whole `T`s, which need not be its own type. Throws if it is
     /// not aligned for them, or if `T` is not const and its elements were.
-    template <AnyElement T> [[nodiscard]] View<T> storage() const {
+    template <class T> [[nodiscard]] View<T> storage() const {
         check_view(sizeof(T), !std::is_const_v<T>);
         return detail::Internals::view<T>({region_.allocation, region_.offset, region_.bytes / sizeof(T) * sizeof(T)},
                                           share_);

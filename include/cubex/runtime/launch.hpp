@@ -89,7 +89,7 @@ struct Code {
         u64 first = 0;
         u64 count = 0;
     } unpacked = {};
-    CubeFunction* run_cube = nullptr;
+    CubeFunction* run_cubes = nullptr;
 };
 
 // One variant compiled for one kind of device.
@@ -104,6 +104,7 @@ struct Image {
     Code code = {};
     std::span<const unsigned char> constants = {};  // what the code finds at Source::constants
     u32 registers = 0;  // an estimate for each unit, by which its plane size may be chosen; or else 0
+    u32 row_units = 0;  // unless 0, its cubes are one row of so many units, whatever the variant's are
 };
 
 struct Launcher;
@@ -206,6 +207,11 @@ void launch(const Plan& plan, const Launcher& launcher, std::initializer_list<Ar
 
 // The same for the variants that come after the plan's own.
 void pass_on(const Plan& plan, std::initializer_list<Argument> arguments);
+
+// Whether the device has left the loop that this gate guards. It waits for the stream, unless that only records.
+bool has_closed(const Plan& plan, const Argument& gate);
+
+u64 device_shared_bytes(const Plan& plan);
 
 // Loads what the device can run of the launchers that have this name, or of all if it is empty.
 void warm_up(const Device& device, std::initializer_list<const Launcher*> launchers, std::string_view name);

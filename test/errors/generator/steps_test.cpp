@@ -65,6 +65,32 @@ TEST_CASE("joined_axes of what has no such tensors") {
                   {"its first Scalar to be a u32"});
 }
 
+TEST_CASE("break_unless where the host could not follow it") {
+    using Going = In<"going", u32>;
+    constexpr Let<"turn", u32> turn;
+    constexpr auto refused = [](auto k, const char* words) { check_refused(run({launcher("solve", k)}), {words}); };
+    refused(kernel([](Going going) { return break_unless(going); }), "break_unless stands only in steps");
+    refused(steps([](Going going) { return loop(break_unless(going)); }), "break_unless must be in a for_");
+    refused(steps([=](X x) { return for_(turn, range(3_c), break_unless(x)); }), "takes a buffer of u32");
+    refused(steps([=](Going going) { return for_(turn, range(3_c), break_unless(going), if_(turn == 1_c, return_)); }),
+            "cannot return");
+    refused(steps([=](Going going, Y y) {
+                Var<"turns", usize> turns;
+                return block(var(turns = 0_c),
+                             for_(turn, range(3_c), break_unless(going), turns += 1_c),
+                             launch(clear, y.slice(0_c, turns)));
+            }),
+            "cannot assign a variable from outside it");
+    refused(
+        steps([=](Going going) { return for_(turn, range(3_c), break_unless(going), launch(later_variants, going)); }),
+        "later_variants cannot be launched in a loop");
+}
+
+TEST_CASE("device_shared_bytes in a kernel") {
+    constexpr auto k = kernel([](Y y) { return y[0_c] = cast<f32>(device_shared_bytes); });
+    check_refused(run({launcher("room", k)}), {"device_shared_bytes stands only in steps"});
+}
+
 TEST_CASE("assert_ in steps") {
     constexpr auto k = steps([](Y y) { return assert_(y.len() > 0_c); });
     check_refused(run({launcher("sure", k)}), {"in kernel sure", "cannot use assert_; use expects", "y.len() > 0"});

@@ -1,0 +1,2 @@
+family_sets = {'fft': files('kernels.cpp'), 'real_fft': files('real.cpp')}
+family_host = files('host.cpp')

@@ -1,0 +1,2 @@
+family_sets = {'search': files('kernels.cpp')}
+family_host = files('host.cpp')
