@@ -38,6 +38,10 @@ if cudart.found()
     command: [executable('products-gen', 'products/kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options),
               on_gpus, '@OUTPUT@'])
   bench_sources += files('models/layer.cpp', 'models/products.cpp', 'models/attention.cpp', 'models/conv.cpp', 'models/streaming.cpp')
+  bench_sources += files('serving/bench.cpp')
+  bench_sources += custom_target(
+    output: ['readers.cubex.hpp', 'readers.cubex.cpp', 'readers.cubex.o'],
+    command: [executable('readers-gen', 'serving/kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options), on_gpus, '@OUTPUT@'])
   configure_file(input: 'models/model_peers.py', output: 'model_peers.py', copy: true)
   bench_sources += files('tiles/bench.cpp')
   bench_sources += custom_target(

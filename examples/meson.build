@@ -3,7 +3,7 @@ example_kernels = {}
 
 # A namespace cannot begin with a lesson's number.
 example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce', 'python': 'gated',
-                'poisson': 'poisson'}
+                'poisson': 'poisson', 'llm': 'llm_kernels'}
 lessons = ['01_first_kernel', '02_let_and_var', '03_functions', '04_variants', '05_shared_memory', '06_planes',
            '07_steps', '08_structs', '09_debugging', '10_library', 'fft', 'gelu', 'matmul_ladder', 'mpm', 'q4_matvec',
            'rms_norm', 'sha256']
@@ -31,9 +31,14 @@ applications = {}
 json_dep = dependency('nlohmann_json', include_type: 'system', required: false)
 pcre2_dep = dependency('libpcre2-8', version: '>=10.40', include_type: 'system', required: false)
 if json_dep.found() and pcre2_dep.found()
-  applications += {'gpt2': executable('gpt2', 'gpt2/config.cpp', 'gpt2/generation.cpp', 'gpt2/main.cpp', 'gpt2/tokenizer.cpp',
-                                      'gpt2/weights.cpp', 'gpt2/words.cpp', example_kernels['gpt2'],
-                                      dependencies: [example_dep, cubex_ops_dep, json_dep, pcre2_dep], override_options: in_one_unit)}
+  models_needs = [example_dep, cubex_ops_dep, json_dep, pcre2_dep]
+  models_lib = static_library('models', 'models/gguf.cpp', 'models/safetensors.cpp', 'models/tensors.cpp', 'models/tokenizer.cpp',
+                              'models/words.cpp', dependencies: models_needs, override_options: in_one_unit)
+  foreach name, sources : {'gpt2': files('gpt2/config.cpp', 'gpt2/generation.cpp', 'gpt2/main.cpp', 'gpt2/weights.cpp'),
+                           'llm': files('llm/chat.cpp', 'llm/engine.cpp', 'llm/main.cpp', 'llm/model.cpp', 'llm/source.cpp')}
+    applications += {name: executable(name, sources, example_kernels[name], link_with: models_lib, dependencies: models_needs,
+                                      override_options: in_one_unit)}
+  endforeach
 endif
 
 png_dep = dependency('libpng', version: '>=1.6', include_type: 'system', required: false)

@@ -11,9 +11,9 @@
 /// Options are `--name VALUE` or `--name=VALUE`. The other words, and all after `--`, are operands.
 class Options {
 public:
-    /// Throws the usage unless the options are among `defaults`, and there are that many operands.
+    /// Throws the usage unless the options are among `defaults`, and there are that many operands, or if allowed more.
     Options(int argc, char** argv, std::map<std::string, std::string> defaults, std::size_t operand_count,
-        const std::string& usage)
+        const std::string& usage, bool may_have_more = false)
         : values_(std::move(defaults)) {
         bool has_ended = false;
         for (int i = 1; i < argc; ++i) {
@@ -34,9 +34,11 @@ public:
                 known->second = equals == std::string::npos ? argv[++i] : word.substr(equals + 1);
             }
         }
-        if (operands_.size() != operand_count) throw std::runtime_error(usage);
+        if (operands_.size() < operand_count || (operands_.size() > operand_count && !may_have_more))
+            throw std::runtime_error(usage);
     }
 
+    [[nodiscard]] std::size_t operand_count() const { return operands_.size(); }
     [[nodiscard]] const std::string& operand(std::size_t index) const { return operands_.at(index); }
     [[nodiscard]] const std::string& text(const std::string& name) const { return values_.at(name); }
 

@@ -1,6 +1,7 @@
 # A family is a folder of kernel sets and the host code that calls them. One that another needs comes before it.
-ops_families = ['arithmetic', 'attention', 'copies', 'casts', 'conv', 'counts', 'fft', 'gather', 'matmul', 'norms', 'quantize',
-                'random', 'reductions', 'sample', 'scans', 'search', 'segments', 'softmax', 'sort']
+ops_families = ['arithmetic', 'attention', 'copies', 'casts', 'conv', 'counts', 'experts', 'fft', 'gather', 'matmul', 'norms',
+                'paged', 'quantize', 'random', 'reductions', 'sample', 'scans', 'search', 'segments', 'softmax', 'sort', 'top',
+                'weights']
 
 named_types = []
 foreach type : get_option('ops_types')
@@ -14,9 +15,9 @@ configure_file(input: 'common/named_types.hpp.in', output: 'named_types.hpp', co
 # The library is a user: it sees the public headers and its own, and no others.
 ops_include = include_directories('.')
 ops_host_options = {'pic': true, 'build_by_default': false, 'cpp_args': exact_floats, 'dependencies': cubex_dep,
-                    'include_directories': ops_include, 'override_options': in_one_unit + ['optimization=1']}
+                    'include_directories': ops_include}
 ops_common_lib = static_library('cubex-ops-common', 'common/layout.cpp', 'common/reduced_axes.cpp', 'common/request.cpp',
-                                kwargs: ops_host_options)
+                                kwargs: ops_host_options, override_options: in_one_unit + ['optimization=1'])
 
 # Another project's compiler or GPU may cost a few registers, and that must not stop its build.
 forbids_spills = get_option('werror') and not meson.is_subproject()
@@ -29,6 +30,7 @@ foreach family : ops_families
   family_needs = []                # other families whose operations it calls
   family_computes = false          # whether arithmetic, and not memory, bounds it on a processor
   family_spares_registers = false  # whether a spill is a bug
+  family_saves_space = false       # whether its host code is a fifth smaller, for 0.2 us a call
   subdir(family)
 
   targets = []
@@ -48,7 +50,8 @@ foreach family : ops_families
     sets += custom_target(output: [stem + '.hpp', stem + '.cpp', stem + '.o'], command: [generate, options, '@OUTPUT@'])
   endforeach
 
-  ops_libs += {family: static_library('cubex-ops-' + family, family_host, sets, kwargs: ops_host_options)}
+  ops_libs += {family: static_library('cubex-ops-' + family, family_host, sets, kwargs: ops_host_options,
+                                      override_options: in_one_unit + ['optimization=' + (family_saves_space ? 's' : '1')])}
   needs = [cubex_dep]
   foreach other : family_needs
     needs += ops_family_deps[other]

@@ -22,30 +22,36 @@ void compare(benchmark::State& state, const cubex::Device& device, const Layer& 
     const Run run = layer.make(device, count);
     run.call(device.stream(), 0);
     if (!run.is_right(state)) return;
-    const cubex::Graph graph = device.record([&](const cubex::Stream& recording) {
-        for (std::size_t i = 0; i < calls; ++i) run.call(recording, i % count);
-    });
+    const auto replaying = [=](const cubex::Device& own, const Run& what) {
+        const cubex::Graph graph = own.record([&](const cubex::Stream& recording) {
+            for (std::size_t i = 0; i < calls; ++i) what.call(recording, i % count);
+        });
+        return on(own, [=] { own.stream().replay(graph); });
+    };
+    const Contender ours = replaying(device, run);
 
     std::string request = "model " + layer.kind + ' ' + layer.type;
     for (const std::size_t number : {count, calls}) request += ' ' + std::to_string(number);
     for (const std::size_t number : layer.numbers) request += ' ' + std::to_string(number);
-    const std::optional<Contender> other = peer::torch(request);
+    const cubex::Device cuda = cubex::Device::open("cuda");
+    const std::optional<Contender> other =
+        layer.make_peer ? replaying(cuda, layer.make_peer(cuda, count)) : peer::torch(request);
     if (!other) return state.SkipWithMessage("there is no PyTorch");
-    state.SetLabel("PyTorch");
+    state.SetLabel(layer.make_peer ? layer.kind : "PyTorch");
     const double work = layer.flops > 0 ? 1e-12 * layer.flops : 1e-9 * static_cast<double>(layer.bytes);
     race(state,
          work * static_cast<double>(calls),
          layer.flops > 0 ? "TFLOP/s" : "GB/s",
-         on(device, [&] { device.stream().replay(graph); }),
+         ours,
          {*other},
          {.batch_seconds = 0.01, .warm_up_seconds = 0.03});
 }
 
 }  // namespace
 
-void add(const Layer& layer) {
+void add(const Layer& layer, const std::string& suite) {
     const Registered added(
-        "models/" + layer.name,
+        suite + layer.name,
         is_first_cuda_card,
         [=](benchmark::State& state, const cubex::Device& device) { compare(state, device, layer); },
         5);

@@ -57,9 +57,11 @@ struct Layer {
     double flops;              // or 0 if it is bound by memory
     std::size_t bytes;         // each input and each output once
     std::function<Run(const cubex::Device&, std::size_t copies)> make;
+    // Unless it is null, `kind` only names the peer, which this makes on CUDA.
+    std::function<Run(const cubex::Device&, std::size_t copies)> make_peer{};
 };
 
-void add(const Layer& layer);
+void add(const Layer& layer, const std::string& suite = "models/");
 
 template <class T> std::string name_of() { return cubex::element_name(cubex::element_type_of<T>); }
 // As "2x3x4".

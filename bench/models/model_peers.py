@@ -90,6 +90,26 @@ def conv(dtype: object, copies: int, *sizes: int) -> list[Call]:
     return [lambda i: functional.conv2d(x, filters[i], stride=stride, padding=padding, groups=groups)]
 
 
+def experts(dtype: object, copies: int, columns: int, depth: int, *ends: int) -> list[Call]:
+    a = random(dtype, ends[-1], depth)
+    b = [random(dtype, len(ends), columns, depth).mT for _ in range(copies)]
+    offsets = torch.tensor(ends, device="cuda", dtype=torch.int32)
+    return [lambda i: torch._grouped_mm(a, b[i], offs=offsets)]
+
+
+def int4_matmul(dtype: object, copies: int, rows: int, results: int, depth: int) -> list[Call]:
+    """With a scale and a zero for each 32 weights."""
+    x, scales = random(dtype, rows, depth), [random(dtype, depth // 32, results, 2) for _ in range(copies)]
+    codes = (random(torch.int8, results, depth // 2).view(torch.uint8) for _ in range(copies))
+    weights = [torch._convert_weight_to_int4pack(one, 8) for one in codes]
+    return [lambda i: torch._weight_int4pack_mm(x, weights[i], 32, scales[i])]
+
+
+def top_k(dtype: object, copies: int, rows: int, columns: int, k: int) -> list[Call]:
+    x = [random(dtype, rows, columns) for _ in range(copies)]
+    return [lambda i: x[i].topk(k)]
+
+
 def streaming(kind: str, dtype: object, copies: int, axes: int, *shape: int) -> list[Call]:
     """`axes` has a bit for each that the operation works along."""
     along = [axis for axis in range(len(shape)) if axes >> axis & 1]
@@ -158,7 +178,7 @@ class Replay:
 def prepare(kind: str, element: str, copies: int, calls: int, *numbers: int) -> Replay:
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = element == "tf32"
     makers: dict[str, Callable[..., list[Call]]] = {
-        make.__name__: make for make in (matmul, bias_gelu, attention, conv)
+        make.__name__: make for make in (matmul, bias_gelu, attention, conv, experts, int4_matmul, top_k)
     }
     make = makers.get(kind, functools.partial(streaming, kind))
     return Replay(make(TYPES[element], copies, *numbers), copies, calls)

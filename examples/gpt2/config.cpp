@@ -1,26 +1,14 @@
 #include "gpt2/config.hpp"
 
 #include "gpt2/contract.hpp"
-#include "gpt2/files.hpp"
+#include "models/files.hpp"
 
 namespace gpt2 {
 namespace {
 
+using namespace models;
+
 constexpr std::size_t end_of_text = 50256;
-
-// The first value is the default.
-template <class T> void require(const Json& json, const std::string& key, std::initializer_list<T> known) {
-    const T value = field(json, key, *known.begin());
-    if (std::ranges::find(known, value) == known.end())
-        throw std::runtime_error("\"" + key + "\" is " + Json(value).dump() + ", and must be one of " +
-                                 Json(std::vector(known)).dump());
-}
-
-std::size_t positive(const Json& json, const std::string& key) {
-    const auto value = field<std::size_t>(json, key);
-    if (value == 0 || value > 1U << 24U) throw std::runtime_error("\"" + key + "\" must be from 1 to 16777216");
-    return value;
-}
 
 }  // namespace
 

@@ -1,11 +1,11 @@
 // Continues a text with GPT-2.
 #include <chrono>
-#include <fstream>
 #include <iostream>
 
 #include "gpt2/contract.hpp"
 #include "gpt2/generation.hpp"
-#include "gpt2/tokenizer.hpp"
+#include "models/record.hpp"
+#include "models/tokenizer.hpp"
 #include "options.hpp"
 
 namespace {
@@ -20,27 +20,7 @@ FOLDER is a Hugging Face GPT-2, with config.json, model.safetensors and tokenize
   --ids FILE        writes the number of each token, the prompt's too, one to a line
   --logits FILE     writes the logits of each new token, as raw f32)";
 
-// Writes nothing if it has no name.
-class Record {
-public:
-    explicit Record(std::string path) : path_(std::move(path)) {
-        if (is_wanted()) file_.open(path_, std::ios::binary);
-        write({});
-    }
-
-    [[nodiscard]] bool is_wanted() const { return !path_.empty(); }
-
-    void write(std::string_view bytes) {
-        if (is_wanted() && !(file_ << bytes << std::flush))
-            throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
-    }
-
-private:
-    std::string path_;
-    std::ofstream file_;
-};
-
-std::vector<unsigned> encode_prompt(const std::string& text, const gpt2::Tokenizer& tokenizer,
+std::vector<unsigned> encode_prompt(const std::string& text, const models::Tokenizer& tokenizer,
     const gpt2::Config& config, std::size_t count) {
     std::vector<unsigned> prompt = tokenizer.encode(text);
     if (prompt.empty()) {
@@ -70,13 +50,13 @@ int main(int argc, char** argv) try {
         options.number<unsigned>("--seed", 0, ~0U)};
     const std::filesystem::path folder = options.operand(0);
     const gpt2::Config config = gpt2::read_config(folder);
-    const gpt2::Tokenizer tokenizer(folder, config.vocabulary);
+    const models::Tokenizer tokenizer(folder, config.vocabulary);
     const std::vector<unsigned> prompt = encode_prompt(options.operand(1), tokenizer, config, count);
 
     const cubex::Device device = cubex::Device::best();
     const gpt2::Weights weights = gpt2::read_weights(folder, config, device.stream());
-    Record ids(options.text("--ids"));
-    Record logits(options.text("--logits"));
+    models::Record ids(options.text("--ids"));
+    models::Record logits(options.text("--logits"));
     for (const unsigned token : prompt) ids.write(std::to_string(token) + '\n');
     std::cout << options.operand(1) << std::flush;
 

@@ -4,6 +4,7 @@
 // A negative axis counts from the last.
 #pragma once
 #include <cubex/ops/operands.hpp>
+#include <cubex/ops/serving.hpp>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -80,6 +81,9 @@ void layernorm(const Stream& stream, const Input& input, const std::optional<Inp
                const std::optional<Input>& bias, const Output& output, double epsilon = 1e-5);
 void rmsnorm(const Stream& stream, const Input& input, const std::optional<Input>& weight, const Output& output,
              double epsilon = 1e-5);
+/// Adds the input to the residual, and gives the rmsnorm of that sum.
+void add_rmsnorm(const Stream& stream, const Input& input, const Output& residual, const std::optional<Input>& weight,
+                 const Output& output, double epsilon = 1e-5);
 
 // Products.
 
@@ -90,6 +94,11 @@ void matmul(const Stream& stream, const Input& a, const Input& b, const Output& 
 /// The same, but it adds the product to what the output holds, and rounds once.
 void matmul_add(const Stream& stream, const Input& a, const Input& b, const Output& output,
                 Precision precision = Precision::full);
+/// The rows of `a` from `offsets[g]` up to the next offset, times the matrix `b[g]`, as for a mixture of experts.
+void grouped_matmul(const Stream& stream, const Input& a, const Input& b, const Input& offsets, const Output& output);
+/// Of e4m3, into bf16. `a` has a scale for each 128 of a row, and `b` for each block of 128 by 128.
+void scaled_matmul(const Stream& stream, const Input& a, const Input& a_scales, const Input& b, const Input& b_scales,
+                   const Output& output);
 /// Each operand is [batch, head, position, size]. Neighbouring heads of the query may share one of the key and the
 /// value.
 void attention(const Stream& stream, const Input& query, const Input& key, const Input& value, const Output& output,
@@ -111,6 +120,12 @@ void bincount(const Stream& stream, const Input& input, const Output& counts);
 void sort(const Stream& stream, const Input& keys, const Output& sorted_keys, SortOrder order = SortOrder::ascending);
 void sort_pairs(const Stream& stream, const Input& keys, const Input& values, const Output& sorted_keys,
                 const Output& sorted_values, SortOrder order = SortOrder::ascending);
+
+/// Sorts along an axis, stably, and gives the place that each element came from.
+void argsort(const Stream& stream, const Input& input, int axis, const Output& sorted, const Output& indices,
+             SortOrder order = SortOrder::ascending);
+/// The greatest elements along an axis, the greatest first. The outputs' extent there says how many, up to 1,024.
+void top_k(const Stream& stream, const Input& input, int axis, const Output& values, const Output& indices);
 
 /// The first place in `sorted` where each value could be inserted, and the last.
 void lower_bound(const Stream& stream, const Input& sorted, const Input& values, const Output& places);

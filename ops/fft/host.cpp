@@ -1,7 +1,7 @@
 // Fourier transforms. Each axis takes its turn, in place on the output where that is complex.
 #include <cmath>
-#include <cubex/runtime/joint_axes.hpp>
 
+#include "common/along.hpp"
 #include "common/request.hpp"
 #include "cubex_ops_fft.cubex.hpp"
 #include "cubex_ops_real_fft.cubex.hpp"
@@ -31,34 +31,9 @@ Operand as_complex(Operand parts) {
 // Calls `launch(input, output)` for tensors of three axes, the last of which is `axis`.
 template <class From, class To>
 void along(std::size_t axis, const Operand& input, const Operand& output, const auto& launch) {
-    using Axis = JointAxes<2>::Axis;
-    JointAxes<2> batch;
-    for (std::size_t i = 0; i < input.rank; ++i) {
-        if (i != axis) batch.add(input.shape[i]).strides = {input.strides[i], output.strides[i]};
-    }
-    batch.sort_by(0);
-    batch.join();
-    const std::span<const Axis> all = batch.all();
-    const std::size_t surplus = std::max<std::size_t>(all.size(), 2) - 2;
-    const Axis outer = all[surplus];
-    const Axis inner = all.size() > 1 ? all.back() : Axis{};
-    std::size_t parts = 1;
-    for (const Axis& one : all.first(surplus)) parts *= one.extent;
-
-    for (std::size_t part = 0; part < parts; ++part) {
-        const auto typed = [&]<class T>(const Operand& operand, std::size_t nth) {
-            std::size_t first = 0;
-            for (std::size_t rest = part; const Axis& one : all.first(surplus)) {
-                first += rest % one.extent * one.strides[nth];
-                rest /= one.extent;
-            }
-            const View<T> storage = operand.storage<T>();
-            return tensor(storage.view(first, storage.size() - first),
-                          {outer.extent, inner.extent, operand.shape[axis]},
-                          {outer.strides[nth], inner.strides[nth], operand.strides[axis]});
-        };
-        launch(typed.template operator()<const From>(input, 0), typed.template operator()<To>(output, 1));
-    }
+    const Along<2> both(axis, {&input, &output});
+    for (std::size_t part = 0; part < both.parts(); ++part)
+        launch(both.rows<const From>(0, part), both.rows<To>(1, part));
 }
 
 class Transform {

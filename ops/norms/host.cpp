@@ -1,5 +1,6 @@
 // Layer norm and RMS norm.
 
+#include "common/along.hpp"
 #include "common/layout.hpp"
 #include "common/numbers.hpp"
 #include "common/rows.hpp"
@@ -12,7 +13,7 @@ void layernorm();
 }  // namespace cubex_ops_layernorm
 
 namespace cubex_ops_rmsnorm {
-void rmsnorm();
+void rmsnorm(), add_rmsnorm();
 }  // namespace cubex_ops_rmsnorm
 
 namespace cubex_ops_vectors {
@@ -84,6 +85,32 @@ void rmsnorm(const Stream& stream, const Input& input, const std::optional<Input
     PerColumn weights(rows, "weight", weight);
     rows.run(built(floats), rows.from.type, [&]<class T>(auto from, auto to) {
         cubex_ops_rmsnorm::rmsnorm(stream, from, to, weights.view<T>(), static_cast<Real<T>>(epsilon));
+    });
+}
+
+void add_rmsnorm(const Stream& stream, const Input& input, const Output& residual, const std::optional<Input>& weight,
+                 const Output& output, double epsilon) {
+    const Request request("add_rmsnorm", stream);
+    const Rows rows = rows_to_norm(request, input, output, epsilon);
+    const Operand sum = request.take_output("residual", residual);
+    request.require_type(sum, narrow_floats);
+    request.require_same_type(sum, rows.from);
+    request.require_same_shape(sum, rows.from);
+    for (const Operand& other : {rows.from, rows.to}) request.require_apart(sum, other);
+    PerColumn weights(rows, "weight", weight);
+    if (sum.size() == 0) return;
+    request.with_type(built(narrow_floats), sum.type, [&]<class T> {
+        const Along<3> all(sum.rank - 1, {&rows.from, &sum, &rows.to});
+        const std::optional<View<const T>> dense = weights.view<T>();
+        for (std::size_t part = 0; part < all.parts(); ++part) {
+            cubex_ops_rmsnorm::add_rmsnorm(stream,
+                                           all.rows<const T>(0, part),
+                                           all.rows<const T>(1, part),
+                                           all.rows<T>(1, part),
+                                           all.rows<T>(2, part),
+                                           dense,
+                                           static_cast<f32>(epsilon));
+        }
     });
 }
 

@@ -6,5 +6,11 @@
 using namespace cubex_ops;
 
 int main(int argc, char** argv) {
-    return export_all(argc, argv, launcher_for("rmsnorm", []<class T> { return rmsnorm<T, rank>(); }, built(floats)));
+    return export_all(argc,
+                      argv,
+                      launcher_for(
+                          "rmsnorm",
+                          []<class T> { return rmsnorm<T, rank>(); },
+                          built(floats)),
+                      launcher_for("add_rmsnorm", []<class T> { return add_rmsnorm<T, 3>(); }, built(narrow_floats)));
 }

@@ -1,2 +1,3 @@
 family_sets = {'search': files('kernels.cpp')}
 family_host = files('host.cpp')
+family_saves_space = true

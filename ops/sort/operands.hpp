@@ -7,6 +7,8 @@
 
 namespace cubex_ops {
 
+inline constexpr Among<i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64> sortable;
+
 // What turns the bits of a number into a key.
 template <class K> struct Masks {
     Masks(const Request& request, ElementType type, ops::SortOrder order) {
@@ -35,7 +37,7 @@ inline void check_sorted(const Request& request, const Operand& from, const Oper
 }
 
 inline void check_keys(const Request& request, const Operand& from, const Operand& to) {
-    request.require_type(from, Among<i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64>{});
+    request.require_type(from, sortable);
     check_sorted(request, from, to);
     if (from.size() >> 32 != 0) request.refuse(from.describe(), " is too long: a sort takes fewer than 2^32 keys");
 }

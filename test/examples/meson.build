@@ -2,7 +2,7 @@ example_backends = real_backends + (sim_found ? ['sim'] : [])
 mpiexec = find_program('mpiexec', required: false)
 
 # Each script, and the examples that it runs.
-foreach script, names : {'gpt2': ['gpt2'], 'path_tracer': ['path_tracer'], 'heat': ['heat'], 'heat_mpi': ['heat', 'heat_mpi'],
+foreach script, names : {'gpt2': ['gpt2'], 'llm': ['llm'], 'path_tracer': ['path_tracer'], 'heat': ['heat'], 'heat_mpi': ['heat', 'heat_mpi'],
                          'poisson': ['poisson'], 'all_reduce': ['all_reduce'], 'python': ['python']}
   if script not in applications or not has_numpy or (script == 'heat_mpi' and not mpiexec.found())
     skipped_tests += {'example-' + script: 'NumPy is missing, or a package that docs/examples.md lists for it'}

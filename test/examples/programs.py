@@ -9,9 +9,9 @@ import zlib
 import numpy as np
 
 
-def run(backend, *command, timeout=300):
+def run(backend, *command, timeout=300, typed=b""):
     environment = os.environ | {"CUBEX_DEVICE": backend}
-    done = subprocess.run(command, env=environment, capture_output=True, timeout=timeout)
+    done = subprocess.run(command, env=environment, capture_output=True, timeout=timeout, input=typed)
     return done.returncode, done.stdout, done.stderr.decode(errors="replace")
 
 

@@ -10,6 +10,7 @@ ops_topics = {
   'edges': ['edges/aliases', 'edges/empties', 'edges/extremes', 'edges/variants'],
   'norms': ['norms', 'memory', 'repeats'],
   'science': ['science/fft', 'science/segments', 'science/sample'],
+  'serving': ['serving/experts', 'serving/paged', 'serving/tokens', 'serving/weights'],
 }
 
 foreach suite, topics : ops_topics
@@ -22,12 +23,12 @@ foreach suite, topics : ops_topics
 endforeach
 
 blocks = []
-foreach name : ['blocks', 'epilogues', 'science']
+foreach name : ['blocks', 'epilogues', 'science', 'serving']
   generate = executable(name + '-gen', 'blocks' / name + '_kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   blocks += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
   blocks += 'blocks' / name + '_test.cpp'
 endforeach
-device_suites += executable('blocks', blocks, rounds_floats, dependencies: test_dep, override_options: fair_build)
+device_suites += executable('blocks', blocks, rounds_floats, dependencies: ops_test_dep, override_options: fair_build)
 
 # A build for one GPU leaves out the products of the others, which must not spill either.
 foreach architecture : cuda_found ? ['sm_80', 'sm_100', 'sm_120'] : []

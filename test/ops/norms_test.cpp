@@ -186,3 +186,26 @@ TEST_CASE("long rows that are misaligned differently in the input and the output
     ops::rmsnorm(stream(), x, {}, y);
     CHECK_NEAR(y.values(), by_rows(x.values(), shape, 1, norm(false, {}, {}, 1e-5)), tolerance_of(Elem::bf16), 1.0);
 }
+
+TEST_CASE("add_rmsnorm keeps the rounded sum, and norms it") {
+    for_cases({Elem::bf16, Elem::f32, Elem::f16},
+              {{0, 8}, {3, 1}, {2, 4104}, {2, 3, 2, 37}},
+              {{3, 2, 48}},
+              [](const Case& one) {
+                  const Array x = Array::random(one.elem, one.shape, one.input, -2, 2);
+                  const Array residual = Array::random(one.elem, one.shape, one.output, -2, 2, 2);
+                  const Array weight = Array::random(one.elem, {one.shape.back()}, one.input, -1, 1, 3);
+                  Numbers sum = x.values();
+                  std::ranges::transform(sum, residual.values(), sum.begin(), [&](double a, double b) {
+                      return rounded(one.elem, a + b);
+                  });
+                  const Numbers weights = weight.values();
+                  ops::add_rmsnorm(stream(), x, residual, weight, x, 0.25);
+                  CHECK_EXACT(residual, sum);
+                  const Numbers expected = by_rows(sum, one.shape, one.shape.size() - 1, [&](Numbers& row) {
+                      const double root = std::sqrt(mean_of(row, [](double value) { return value * value; }) + 0.25);
+                      for (std::size_t i = 0; i < row.size(); ++i) row[i] *= weights[i] / root;
+                  });
+                  CHECK_NEAR(x.values(), expected, 1e-5 + precision(one.elem), 1e-2);
+              });
+}

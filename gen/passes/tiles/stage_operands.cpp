@@ -9,7 +9,7 @@ namespace {
 class OperandStager : public Rewriter {
 public:
     OperandStager(const Function& old, const Form& form)
-        : form_(form), depths_(old.pool.size()), is_loaded_(depths_.size()) {
+        : form_(form), depths_(old.pool.size()), is_loaded_(depths_.size()), is_of_indices_(depths_.size()) {
         survey(old.body, 0);
     }
 
@@ -33,6 +33,9 @@ private:
                 is_among(inst->op, Op::tile_load, Op::tile_view, Op::tile_index) ||
                 (is_among(inst->op, Op::tile_map, Op::tile_transpose, Op::tile_slice, Op::tile_stack) &&
                  std::ranges::all_of(inst->args, [&](Value arg) { return !is_tile(arg) || is_loaded_[arg->id]; }));
+            is_of_indices_[inst->id] =
+                is_among(inst->op, Op::tile_index, Op::tile_map) &&
+                std::ranges::all_of(inst->args, [&](Value arg) { return !is_tile(arg) || is_of_indices_[arg->id]; });
             for (const Block& region : inst->regions) survey(region, depth + (is_loop(inst->op) ? 1 : 0));
             for (std::size_t side = 0; side < 2 && inst->op == Op::tile_accumulate; ++side) {
                 const Operand operand{inst, side};
@@ -48,14 +51,15 @@ private:
         return depths_[operand.value()->id] < depths_[operand.product->id];
     }
 
-    // Units keep an `a` that they have worked out themselves, and with fragments one that serves a whole loop.
+    // Units keep an `a` that they have worked out themselves. With fragments they also keep one that serves a whole
+    // loop, and one that a fn makes from indices, as by decoding weights.
     [[nodiscard]] bool is_for_registers(Operand operand) const {
         const Engine engine = Product::of(*operand.product).engine;
         const Value value = operand.value();
         if (operand.side != 0 || engine == Engine::scalars ||
             (form_.machine.register_operands & set_of(value->type.elem)) == 0)
             return false;
-        return !is_loaded_[value->id] ||
+        return !is_loaded_[value->id] || (engine == Engine::fragments && is_of_indices_[value->id]) ||
                (engine == Engine::fragments && is_invariant(operand) && value->op != Op::tile_view);
     }
 
@@ -127,8 +131,9 @@ private:
     }
 
     const Form& form_;
-    std::vector<int> depths_;      // in loops
-    std::vector<bool> is_loaded_;  // whether it owes nothing to a product or a variable
+    std::vector<int> depths_;          // in loops
+    std::vector<bool> is_loaded_;      // whether it owes nothing to a product or a variable
+    std::vector<bool> is_of_indices_;  // or to a load either
     std::map<Value, std::vector<Operand>> hoisted_;
     std::map<Operand, Staged> staged_;
     int depth_ = 0;

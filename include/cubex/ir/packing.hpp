@@ -12,8 +12,8 @@ namespace cubex::detail {
 // Empty where cubex was built without it.
 inline std::string pack([[maybe_unused]] std::string_view code) {
 #if CUBEX_WITH_ZSTD
-    // Higher levels take many times as long, to gain a tenth.
-    constexpr int level = 12;
+    // Higher levels take over twice as long, to gain under a hundredth.
+    constexpr int level = 16;
     std::string packed(ZSTD_compressBound(code.size()), '\0');
     const std::size_t bytes = ZSTD_compress(packed.data(), packed.size(), code.data(), code.size(), level);
     packed.resize(ZSTD_isError(bytes) != 0 ? 0 : bytes);

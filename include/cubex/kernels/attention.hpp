@@ -2,7 +2,9 @@
 #pragma once
 #include <cubex/kernels/attention/aligned.hpp>
 #include <cubex/kernels/attention/cache.hpp>
+#include <cubex/kernels/attention/paged.hpp>
 #include <cubex/kernels/attention/planned.hpp>
+#include <cubex/kernels/attention/tokens.hpp>
 
 namespace cubex::detail::blocks {
 

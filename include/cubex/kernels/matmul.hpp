@@ -2,10 +2,13 @@
 #pragma once
 #include <cubex/kernels/matmul/copied.hpp>
 #include <cubex/kernels/matmul/gemv.hpp>
+#include <cubex/kernels/matmul/grouped.hpp>
 #include <cubex/kernels/matmul/rearranged.hpp>
+#include <cubex/kernels/matmul/scaled.hpp>
 #include <cubex/kernels/matmul/thin.hpp>
 #include <cubex/kernels/matmul/tilings.hpp>
 #include <cubex/kernels/matmul/whole_tiles.hpp>
+#include <cubex/kernels/weights/product.hpp>
 
 namespace cubex::detail::blocks {
 

@@ -206,4 +206,21 @@ template <class T, int rank> constexpr auto rmsnorm() {
     return map_rows<T, rank, Weight<T>, Epsilon<T>>(Fns::identity, Fns::join, Fns::summarise, Fns::finish);
 }
 
+/// A launcher `(input, residual, sum, output, weight, epsilon)` that stores the sum of the first two, and its rmsnorm
+/// once it is rounded. Either input may be either output.
+template <class T, int rank> constexpr auto add_rmsnorm() {
+    using namespace detail::blocks;
+    using Fns = RmsNorm<Widened<T>>;
+    constexpr auto sum = fn<"sum">([](auto x, auto residual) { return cast<Widened<T>>(cast<T>(x + residual)); });
+    constexpr auto summarise = fn([=](auto x, auto residual, auto... extra) {
+        return Fns::summarise(sum(x, residual), lit<true>, extra...);
+    });
+    constexpr auto finish = fn([=](auto x, auto residual, auto... rest) {
+        return tuple(sum(x, residual), Fns::finish(sum(x, residual), rest...));
+    });
+    return map_rows(types<InTensor<"input", T, rank, in_place>, InTensor<"residual", T, rank, in_place>>,
+        types<OutTensor<"sum", T, rank>, OutTensor<"output", T, rank>>, types<Weight<T>, Epsilon<T>>, Fns::identity,
+        Fns::join, summarise, finish);
+}
+
 }  // namespace cubex::kernels

@@ -1,5 +1,6 @@
 // Kernels that take a statistic of each row, and then map the row with it. Each suits some lengths of row.
 #pragma once
+#include <cubex/kernels/rows/several.hpp>
 #include <cubex/kernels/rows/split.hpp>
 #include <cubex/kernels/rows/staged.hpp>
 #include <cubex/kernels/rows/teams.hpp>
@@ -144,6 +145,17 @@ template <class T, int rank, class... Extra, class Identity, class Join, class S
 constexpr auto map_rows(Identity, Join, Summarise, Finish) {
     return joined_axes<{.tensors = 2, .kept = 1}>(
         any_plane_size(detail::blocks::Rows<T, rank, Identity, Join, Summarise, Finish, Extra...>::make()));
+}
+
+/// The same as `(inputs..., outputs..., extra...)`, for tensors of one shape whose parameters you list. Its fns see a
+/// line of each input, whose lanes are all valid: `summarise(x0, ..., extra...)`, and `finish(x0, ..., statistic,
+/// columns, at, extra...)`, which gives a tuple with a line for each output.
+template <template <class...> class Types, class... Inputs, class... Outputs, class... Extra, class Identity,
+    class Join, class Summarise, class Finish>
+constexpr auto map_rows(Types<Inputs...>, Types<Outputs...>, Types<Extra...>, Identity, Join, Summarise, Finish) {
+    using namespace detail::blocks;
+    using All = SeveralRows<Identity, Join, Summarise, Finish, List<Inputs...>, List<Outputs...>, List<Extra...>>;
+    return any_plane_size(All::make());
 }
 
 }  // namespace cubex::kernels

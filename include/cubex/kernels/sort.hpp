@@ -3,6 +3,7 @@
 // waits for another, so it runs on devices that do not guarantee forward progress.
 #pragma once
 #include <cubex/kernels/sort/downsweep.hpp>
+#include <cubex/kernels/sort/draw.hpp>
 #include <cubex/kernels/sort/search.hpp>
 #include <cubex/kernels/sort/upsweep.hpp>
 

@@ -77,11 +77,9 @@ template <class T, u32 stride, u32 offset, bool is_small = false> struct Layout 
     INLINE static V unpacked(typename Raw::P x) { return __builtin_convertvector(x, V); }
     INLINE static auto packed(V x) { return __builtin_convertvector(x, typename Raw::P); }
     template <u32 every, class I> INLINE static auto indices(I first) { return ramp(first, I(every * size / stride)); }
-    template <u32 every, class I>
-    INLINE static bool may_wrap(I first) { return first > ~I(0) - every * size / stride * lanes; }
-    // Of lanes that are all within bounds.
-    template <u32 every, class I>
-    INLINE static bool all_may_wrap(I first) { return !is_small && may_wrap<every>(first); }
+    template <u32 every, class I> INLINE static bool may_wrap(I first) {
+        return !is_small && first > ~I(0) - every * size / stride * lanes;
+    }
 
     // Calls `visit(place, value)` for each active lane, in order.
     template <class I, class Visit> INLINE static void each(const void* root, I index, u32 active, V x, Visit visit) {
@@ -168,13 +166,20 @@ template <class T, u32 stride, u32 offset, bool is_small = false> struct Layout 
         add(adder, root, indices<every>(first), m, x);
     }
 
+    // Words have masked instructions. A small array's index may begin just below 0, as its sign says.
+    template <class I> INLINE static auto* masked_place(const void* root, I first) {
+        return (int*)place(root, is_small && sizeof first == 4 ? u64(i64(i32(first))) : first);
+    }
     template <class I, class M> INLINE static V load(const void* root, I first, M m) {
         if constexpr (sizeof m > 1) {
-#if defined(__AVX512F__)
+#if defined(__AVX512F__) || defined(AVX2)
             if constexpr (size == 4) {
-                if (LIKELY(!may_wrap<1>(first)))
-                    return V(__builtin_ia32_loaddqusi512_mask((const int*)place(root, first), i32v{}, bits_of(m)));
-                return load_each(root, indices<1>(first), bits_of(m));
+                if (!LIKELY(!may_wrap<1>(first))) return load_each(root, indices<1>(first), bits_of(m));
+#ifdef AVX2
+                return V(__builtin_ia32_maskloadd256((const i32v*)masked_place(root, first), m));
+#else
+                return V(__builtin_ia32_loaddqusi512_mask(masked_place(root, first), i32v{}, bits_of(m)));
+#endif
             }
 #endif
             if (!LIKELY(all(m))) return load_each(root, indices<1>(first), bits_of(m));
@@ -184,11 +189,16 @@ template <class T, u32 stride, u32 offset, bool is_small = false> struct Layout 
     }
     template <class I, class M> INLINE static void store(void* root, I first, M m, V x) {
         if constexpr (sizeof m > 1) {
-#if defined(__AVX512F__)
+#if defined(__AVX512F__) || defined(AVX2)
             if constexpr (size == 4) {
-                if (LIKELY(!may_wrap<1>(first)))
-                    return __builtin_ia32_storedqusi512_mask((int*)place(root, first), i32v(x), bits_of(m));
-                return store_each(root, indices<1>(first), bits_of(m), x);
+                if (!LIKELY(!may_wrap<1>(first))) return store_each(root, indices<1>(first), bits_of(m), x);
+#ifdef AVX2
+                // It is slow on older Zens.
+                if (!LIKELY(all(m))) return __builtin_ia32_maskstored256((i32v*)masked_place(root, first), m, i32v(x));
+                return put(place(root, first), x);
+#else
+                return __builtin_ia32_storedqusi512_mask(masked_place(root, first), i32v(x), bits_of(m));
+#endif
             }
 #endif
             if (!LIKELY(all(m))) return store_each(root, indices<1>(first), bits_of(m), x);
@@ -205,7 +215,7 @@ template <class T, u32 stride, u32 offset, bool is_small = false> struct Layout 
     }
     template <u32 every, class I, class M> INLINE static V load_every(const void* root, I first, M m) {
         if constexpr (sizeof m > 1 || every * size != stride)
-            if (!LIKELY(all(m) && !all_may_wrap<every>(first)))
+            if (!LIKELY(all(m) && !may_wrap<every>(first)))
                 return load_each(root, indices<every>(first), bits_of(m));
         const T* const there = place(root, first);
         if constexpr (size == 8) return {register_of<every>(there), register_of<every>(there + every * lanes / 2)};
@@ -217,7 +227,7 @@ template <class T, u32 stride, u32 offset, bool is_small = false> struct Layout 
         constexpr u32 count = sizeof...(x);
         if constexpr (sizeof m > 1 || count * size != stride) {
             char* field = (char*)root - size;
-            if (!LIKELY(all(m) && !all_may_wrap<count>(first)))
+            if (!LIKELY(all(m) && !may_wrap<count>(first)))
                 return (store_each(field += size, indices<count>(first), bits_of(m), x), ...);
         }
         if constexpr (size == 8) {

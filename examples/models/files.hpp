@@ -1,10 +1,10 @@
-// Reading the files of a model's folder, so that every failure names its file.
+// Reading the files of a model, so that every failure names its file.
 #pragma once
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-namespace gpt2 {
+namespace models {
 
 using Json = nlohmann::json;
 using Path = std::filesystem::path;
@@ -35,4 +35,24 @@ template <class T> T field(const Json& object, const std::string& key, const T& 
     return object.contains(key) && !object[key].is_null() ? field<T>(object, key) : otherwise;
 }
 
-}  // namespace gpt2
+/// A member that must have one of these values. The first is the default.
+template <class T> void require(const Json& json, const std::string& key, std::initializer_list<T> known) {
+    const T value = field(json, key, *known.begin());
+    if (std::ranges::find(known, value) != known.end()) return;
+    throw std::runtime_error("\"" + key + "\" is " + Json(value).dump(-1, ' ', false, Json::error_handler_t::replace) +
+                             ", and must be one of " + Json(std::vector(known)).dump());
+}
+
+inline std::size_t positive(const Json& json, const std::string& key) {
+    const auto value = field<std::size_t>(json, key);
+    if (value == 0 || value > 1U << 24U) throw std::runtime_error("\"" + key + "\" must be from 1 to 16777216");
+    return value;
+}
+
+/// Reads so many elements where the file stands.
+template <class T> void read_into(std::istream& file, T* first, std::size_t count) {
+    if (!file.read(reinterpret_cast<char*>(first), static_cast<std::streamsize>(count * sizeof(T))))
+        throw std::runtime_error("it is cut short");
+}
+
+}  // namespace models

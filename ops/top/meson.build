@@ -1,0 +1,3 @@
+family_sets = {'top': files('kernels.cpp')}
+family_host = files('host.cpp')
+family_saves_space = true
