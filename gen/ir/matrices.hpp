@@ -10,7 +10,8 @@
 //   multiply_add_async(sums, a, b)                     `a` is a fragment or a tile, and `b` a tile
 //   sync_units(name), arrive_units(name)               `number` counts the units
 //   init_barrier(place, arrivals), arrive(place, bytes), wait_phases(place, count)
-//   deliver(place, bytes)                              ends a load of a tile, where loops do it
+//   deliver(place, bytes)                              ends a load of a tile, where loops do it. Before that lowering,
+//                                                      the phase waits for this unit's copies so far
 //   load_tile_async(tile, buffer, coordinates..., barrier), store_tile_async(tile, buffer, coordinates...)
 #pragma once
 #include <cubex/ir/fragments.hpp>

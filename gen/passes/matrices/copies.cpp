@@ -17,7 +17,7 @@ void CopyLowerer::rewrite_block(const Block& old) {
 
 Value CopyLowerer::rewrite(const Inst& old) {
     const auto ends_delay = [](const Inst& inst) {
-        return inst.op == Op::wait_copies || info(inst.op).effect == Effect::jumps;
+        return is_among(inst.op, Op::wait_copies, Op::deliver) || info(inst.op).effect == Effect::jumps;
     };
     const auto holds_end = [&](const Block& region) { return contains(region, ends_delay); };
     if (ends_delay(old) || std::ranges::any_of(old.regions, holds_end)) finish_delayed();

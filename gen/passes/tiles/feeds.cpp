@@ -62,10 +62,10 @@ Dependence on_consumers(const Function& function, const Kernel& kernel) {
             }};
 }
 
-// A gathered stage is announced some turns late, and meanwhile the producer must not wait at another ring.
 std::vector<Feed> find_feeds(const Function& function, const Form& form) {
     const std::vector<Feed> all = FeedFinder(function, form, true).feeds;
-    return all.size() == 1 && all[0].is_in_loop ? all : FeedFinder(function, form, false).feeds;
+    const bool is_worth_it = std::ranges::any_of(all, [](const Feed& one) { return one.is_in_loop && one.gathers(); });
+    return is_worth_it ? all : FeedFinder(function, form, false).feeds;
 }
 
 }  // namespace cubex::detail::gen::tiling

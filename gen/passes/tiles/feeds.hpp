@@ -22,7 +22,7 @@ struct Feed {
 // What only the units that compute can know.
 Dependence on_consumers(const Function& function, const Kernel& kernel);
 
-// Gathers are among them only if there is one feed, which is in a loop.
+// Gathers are among them only if one is in a loop, since they take registers from the consumers.
 std::vector<Feed> find_feeds(const Function& function, const Form& form);
 
 }  // namespace cubex::detail::gen::tiling

@@ -61,8 +61,8 @@ struct Registers {
 };
 Registers registers_of(const Form& form);
 
-// Gives the loads that tensor maps can make to one more warpgroup, which fills a ring of stages for each. If there is
-// only one ring, it also takes gathers of rows whose coordinates come from scalars and indices.
+// Gives the loads that tensor maps can make to one more warpgroup, which fills a ring of stages for each. It also
+// takes gathers of rows whose coordinates come from scalars and indices.
 Function specialise_warps(const Function& function, Form& form);
 
 // Has each loop copy the operands of its later turns into stages of shared memory.

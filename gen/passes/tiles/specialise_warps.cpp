@@ -26,9 +26,9 @@ public:
     Function split(const Function& old) {
         for (const Feed& feed : feeds_) declare(feed);
         const Term unit(*this, emit(Op::unit_pos, Elem::u32, {}, all_axes));
-        const u32 arrivals = form_.producer_gathers ? 1 + group_planes : 1;
         if_(is(unit, 0), [&] {
             for (const Line& line : lines_) {
+                const u32 arrivals = line.feed->gathers() ? 1 + group_planes : 1;
                 for (u32 stage = 0; stage < line.ring.stages; ++stage) {
                     emit(Op::init_barrier, {}, {barrier(line.full, {*this, stage}), Term(*this, arrivals)});
                     emit(
@@ -47,7 +47,6 @@ public:
             if (!form_.producer_gathers) return void(if_(is_first_, [&] { run_role(old); }));
             run_role(old);
             emit(Op::wait_copies, {});
-            for (u32 ago = lag(); ago > 0; --ago) announce(lines_[0], ago);
         });
         inside(roles->regions[1], [&] {
             set_registers();
@@ -166,17 +165,13 @@ private:
         }
     }
 
-    // The turns for which gathers are under way. A consumer frees a stage only once it has the next.
-    [[nodiscard]] u32 lag() const { return std::max(form_.stages, 2U) - 2; }
-
-    // Has each plane arrive for the stage that it filled so many turns ago, if there was one.
-    void announce(const Line& line, u32 ago) {
-        const Term turns(*this, load(line.turns));
-        const Term lane(*this, emit(Op::unit_pos_plane, Elem::u32));
+    // The phase ends once the copies have, so the producer need not wait for them.
+    void announce(Value full) {
+        emit(Op::deliver, {}, {full, Term(*this, 0U)});
+        emit(Op::commit_copies, {});
         emit(Op::sync_plane, {});
-        if_(both(is(lane, 0), apply(Op::le, {Term(*this, ago), turns})), [&] {
-            emit(Op::arrive, {}, {barrier(line.full, (turns - Term(*this, ago)) % line.ring.stages), Term(*this, 0U)});
-        });
+        if_(is({*this, emit(Op::unit_pos_plane, Elem::u32)}, 0),
+            [&] { emit(Op::arrive, {}, {full, Term(*this, 0U)}); });
     }
 
     // On the first lap there is nothing to wait for.
@@ -199,16 +194,21 @@ private:
                 start_load(one, stages.at(stage), barrier(line.full, stage));
             });
         };
-        emit(Op::wait_phases, {}, {barrier(line.empty, stage), turn / line.ring.stages});
+        const auto wait = [&] { emit(Op::wait_phases, {}, {barrier(line.empty, stage), turn / line.ring.stages}); };
         store(line.turns, turn + 1U);
-        if (!form_.producer_gathers) return start_loads();
+        // A unit that had no part in a phase could fall two behind.
+        if (!line.feed->gathers()) {
+            return void(if_(form_.producer_gathers ? is_first_ : truth(true), [&] {
+                wait();
+                start_loads();
+            }));
+        }
+        wait();
         if_(is_first_, start_loads);
         each_load(true, [&](const Inst& one, const Stages& stages) {
             emit(Op::tile_copy, {}, {stages.at(stage).emit(*this), copy(one)}, copied_by_producer);
         });
-        emit(Op::commit_copies, {});
-        emit(Op::wait_copies, {}, {}, lag());
-        announce(line, lag() + 1);
+        announce(barrier(line.full, stage));
     }
 
     void take(const Line& line) {

@@ -18,6 +18,7 @@ class Fencer : public Rewriter {
 public:
     explicit Fencer(const Function& old) {
         walk(old.body, [&](const Inst& inst) {
+            if (inst.op == Op::deliver) delivered_.insert(root_of(inst.args[0]));
             for (const Value arg : inst.args) {
                 if (reads_asynchronously(inst.op) && arg->op == Op::shared_tile) read_.insert(root_of(arg));
             }
@@ -31,6 +32,7 @@ public:
 private:
     [[nodiscard]] bool writes(const Inst& inst) const {
         if (inst.op == Op::wait_copies) return copies_;
+        if (inst.op == Op::wait_phases) return copies_ && delivered_.contains(root_of(inst.args[0]));
         if (inst.op == Op::store_fragment) return read_.contains(root_of(inst.args[1]));
         return (inst.op == Op::store || is_atomic(inst.op)) && read_.contains(root_of(inst.args[0]));
     }
@@ -65,6 +67,7 @@ private:
     }
 
     std::set<Value> read_;
+    std::set<Value> delivered_;  // the barriers that count copies
     std::set<Value> fenced_;
     bool copies_ = false;
 };

@@ -213,6 +213,9 @@ private:
                             {pointer_to_barrier(old.args[0]), get(old.args[1])});
                 break;
             case Op::arrive: arrive(old); break;
+            case Op::deliver:
+                instruction("cp.async.mbarrier.arrive.shared::cta.b64 [%0];", {pointer_to_barrier(old.args[0])});
+                break;
             case Op::wait_phases:
                 // The device knows only the parity of the last phase.
                 instruction(

@@ -92,6 +92,7 @@ private:
     Value rewrite(const Inst& old) override {
         switch (old.op) {
             case Op::copy_async: asynchronously(Async::copy, [&] { store(get(old.args[0]), get(old.args[1])); }); break;
+            case Op::deliver: asynchronously(Async::copy, [&] { copy(old); }); break;
             case Op::multiply_add_async: asynchronously(Async::product, [&] { multiply(old); }); break;
             case Op::load_tile_async: load_tile(old); break;
             case Op::store_tile_async:

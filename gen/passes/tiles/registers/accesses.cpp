@@ -221,7 +221,11 @@ void Distributor::copy_tile(const Inst& old) {
     const SharedTile tile = SharedTile::of(get(old.args[0]));
     const TileAccess access = TileAccess::of(*old.args[1]);
     const bool by_producer = old.number == copied_by_producer;
-    const Layout layout = blocked_layout(access.type, access.facts.lanes, by_producer ? group_units : form_.units);
+    // Each gathered row costs its units an address, so no more share one than fill a line of the cache.
+    const bool is_narrow =
+        access.gathers() && access.type.rows % 16 == 0 && access.facts.lanes * Type(access.type.elem).bytes() == 16;
+    const Layout layout =
+        blocked_layout(access.type, access.facts.lanes, by_producer ? group_units : form_.units, is_narrow ? 8 : 32);
     const Value is_own = by_producer ? truth(true) : is_first(layout);
     const Position<Term> base{base_of(layout.rows), base_of(layout.columns)};
     const std::vector<u32> rows = layout.rows.offsets();

@@ -158,16 +158,16 @@ std::string describe(const Layout& layout) {
     return concat("rows: ", words(layout.rows), "; columns: ", words(layout.columns));
 }
 
-Layout blocked_layout(Type type, u32 run, u32 units) {
+Layout blocked_layout(Type type, u32 run, u32 units, u32 most_across) {
     run = std::gcd(type.columns, std::min(run, std::bit_floor(std::max(type.elements() / units, 1U))));
     const u32 lanes = std::gcd(units, warp_units);
-    const u32 lanes_across = std::gcd(type.columns / run, lanes);
+    const u32 lanes_across = std::gcd(type.columns / run, std::min(lanes, most_across));
     const u32 lanes_down = std::gcd(type.rows, lanes / lanes_across);
     const Position<u32> room{type.rows / lanes_down, type.columns / run / lanes_across};
     // Where odd rows leave lanes with nothing, shorter runs give them some.
     if (run > 1 && lanes_down * lanes_across < lanes &&
         type.elements() > most_with_idle_lanes * lanes_down * lanes_across)
-        return blocked_layout(type, run / 2, units);
+        return blocked_layout(type, run / 2, units, most_across);
     const auto [down, across] = deal(units / lanes, room, room, true);
     return {{{lanes_down, lanes_across}, {down, lanes}, {room.row / down, 0}},
             {{run, 0}, {lanes_across, 1}, {across, lanes * down}, {room.column / across, 0}}};

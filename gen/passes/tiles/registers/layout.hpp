@@ -64,8 +64,8 @@ struct Layout {
 // As "rows: 8 lanes x 2 own x 8 planes; columns: 2 own x 4 lanes x 16 own".
 std::string describe(const Layout& layout);
 
-// A unit has up to `run` neighbours in a row, and a plane as much of a row as it can.
-Layout blocked_layout(Type type, u32 run, u32 units);
+// A unit has up to `run` neighbours in a row, and a plane as much of a row as `most_across` lanes can hold.
+Layout blocked_layout(Type type, u32 run, u32 units, u32 most_across = 32);
 
 // How the sums of a product are dealt out. With fragments, each plane or warpgroup has one block of the matrix.
 struct Arrangement {

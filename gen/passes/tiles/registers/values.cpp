@@ -192,7 +192,7 @@ Held Distributor::make(const Inst& old, const Layout& layout) {
 Value Distributor::lower(const Inst& old) {
     recomputed_.clear();
     note_place(old);
-    if (!copies_.empty() && is_among(old.op, Op::commit_copies, Op::wait_copies)) start_copies(1);
+    if (!copies_.empty() && is_among(old.op, Op::commit_copies, Op::wait_copies, Op::deliver)) start_copies(1);
     switch (is_of_tiles(old) ? old.op : Op::block) {
         case Op::block: return is_loop(old.op) ? lower_loop(old) : copy(old);
         case Op::var: declare(old); break;
