@@ -32,6 +32,7 @@ core_sources = files(
   'ir/read/control.cpp',
   'ir/read/fragments.cpp',
   'ir/read/gates.cpp',
+  'ir/read/grids.cpp',
   'ir/read/loops.cpp',
   'ir/read/memory.cpp',
   'ir/read/messages.cpp',

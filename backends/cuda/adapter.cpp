@@ -24,6 +24,7 @@ Gpu::Gpu(const Api& functions, int ordinal) : api(functions) {
     properties.features.fragments_tf32 = properties.features.fragments_f64 = architecture >= 80;
     properties.features.fragments_fp8 = architecture >= 89;
     properties.features.clusters = architecture >= 90;
+    properties.features.grid_barrier = attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0;
     properties.features.hopper = architecture == 90;
     capabilities.plane_sizes = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
     has_memory_pools = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;

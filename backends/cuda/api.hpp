@@ -77,6 +77,7 @@ public:
     CUBEX_FUNCTION(cuFuncGetAttribute);
     CUBEX_FUNCTION(cuFuncSetAttribute);
     CUBEX_FUNCTION(cuLaunchKernel);
+    CUBEX_FUNCTION(cuLaunchKernelEx);
     CUBEX_FUNCTION(cuTensorMapEncodeTiled);
 
     // One version by name, since the plain name takes other parameters in each toolkit.

@@ -127,7 +127,7 @@ void CudaContext::trim() {
     gpu_.check(Relaxed(primary)->cuMemPoolTrimTo(pool_, 0), "trimming the pool");
 }
 
-std::unique_ptr<Program> CudaContext::load(const Variant& /*variant*/, const Image& image, const Code& code,
+std::unique_ptr<Program> CudaContext::load(const Variant& variant, const Image& image, const Code& code,
                                            Triple /*dim*/) {
     auto module = std::make_unique<Module>(primary);
     const Relaxed cuda(primary);
@@ -137,8 +137,14 @@ std::unique_ptr<Program> CudaContext::load(const Variant& /*variant*/, const Ima
     gpu_.check(cuda->cuModuleGetFunction(&module->function, handle, code.entry), "finding the entry point");
 
     for (const Field& field : image.fields) {
-        if (image.fields[0].source == Source::tensor_map) module->field_offsets.push_back(field.offset);
+        if (image.fields[0].source == Source::tensor_map || variant.together != 0)
+            module->field_offsets.push_back(field.offset);
     }
+    if (image.is_early) {
+        module->attributes.push_back(
+            {CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, {}, {.programmaticStreamSerializationAllowed = 1}});
+    }
+    if (variant.together != 0) module->attributes.push_back({CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {}, {.cooperative = 1}});
     if (image.shared_bytes > default_shared_bytes) {
         gpu_.check(cuda->cuFuncSetAttribute(module->function,
                                             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,

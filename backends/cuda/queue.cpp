@@ -49,18 +49,35 @@ void StreamQueue::dispatch(const Dispatch& work) {
         return const_cast<std::byte*>(&work.block[offset]);
     });
     const bool by_field = !kernel.field_offsets.empty();
+    void** const apart = by_field ? fields : nullptr;
+    void** const together = by_field || bytes == 0 ? nullptr : extra;
     const auto launch = [&](const Api& api) {
-        return api.cuLaunchKernel(kernel.function,
-                                  work.count[0],
-                                  work.count[1],
-                                  work.count[2],
-                                  work.dim[0],
-                                  work.dim[1],
-                                  work.dim[2],
-                                  work.shared_bytes,
-                                  handle,
-                                  by_field ? fields : nullptr,
-                                  by_field || bytes == 0 ? nullptr : extra);
+        const Triple& count = work.count;
+        const Triple& dim = work.dim;
+        // The plain call takes less of the host's time.
+        if (kernel.attributes.empty())
+            return api.cuLaunchKernel(kernel.function,
+                                      count[0],
+                                      count[1],
+                                      count[2],
+                                      dim[0],
+                                      dim[1],
+                                      dim[2],
+                                      work.shared_bytes,
+                                      handle,
+                                      apart,
+                                      together);
+        const CUlaunchConfig how{count[0],
+                                 count[1],
+                                 count[2],
+                                 dim[0],
+                                 dim[1],
+                                 dim[2],
+                                 work.shared_bytes,
+                                 handle,
+                                 const_cast<CUlaunchAttribute*>(kernel.attributes.data()),
+                                 static_cast<unsigned>(kernel.attributes.size())};
+        return api.cuLaunchKernelEx(&how, kernel.function, apart, together);
     };
     // Recent drivers take the context from the stream, and entering it would cost a tenth of the launch.
     const bool names_context = handle != nullptr && handle != CU_STREAM_LEGACY;

@@ -11,7 +11,9 @@ struct Kernel : Program {
 
     const Primary& context;
     CUfunction function = nullptr;
-    // Only if it has tensor maps. The driver pads before those, so it must be handed each field on its own.
+    std::vector<CUlaunchAttribute> attributes;
+    // Only if the driver must be handed each field on its own: in a cooperative launch, or since it pads before a
+    // tensor map.
     std::vector<u16> field_offsets;
 };
 

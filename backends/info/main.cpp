@@ -33,6 +33,7 @@ std::string features_of(const DeviceFeatures& has, bool wanted) {
                                                 {"fragments_fp8", has.fragments_fp8},
                                                 {"fragments_f64", has.fragments_f64},
                                                 {"clusters", has.clusters},
+                                                {"grid_barrier", has.grid_barrier},
                                                 {"hopper", has.hopper}};
     std::vector<const char*> names;
     for (const auto& [name, is_there] : all) {

@@ -165,7 +165,8 @@ public:
         DeviceFeatures& features = properties.features;
         features.fragments_tf32 = features.fragments_fp8 = features.fragments_f64 =
             settings.target != export_not_for_vulkan;
-        features.clusters = features.hopper = (settings.target & ~u32{export_not_for_cuda}) == 0;
+        features.clusters = features.grid_barrier = features.hopper =
+            (settings.target & ~u32{export_not_for_cuda}) == 0;
     }
 
     std::unique_ptr<Context> open() override { return std::make_unique<Simulator>(properties.plane_size); }

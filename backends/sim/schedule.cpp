@@ -11,7 +11,8 @@ namespace {
 
 using State = Plane::State;
 
-constexpr std::size_t max_resident_clusters = 64;
+// Enough for any grid that has a sync_grid.
+constexpr std::size_t max_resident_clusters = 128;
 // The instructions of a plane, and the rounds of a cube's planes, before another has its turn.
 constexpr u64 plane_quantum = 1024;
 constexpr u64 cube_quantum = 8;

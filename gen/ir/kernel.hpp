@@ -85,6 +85,7 @@ struct Kernel {
     u32 cluster = 1;
     u32 resident = 0;
     bool sizes_shared = false;  // whether a shared array is sized at launch
+    bool syncs_grid = false;
     std::optional<Tiling> tiling;
     std::optional<TileForm> form;
     Function device;

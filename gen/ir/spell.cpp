@@ -191,7 +191,8 @@ std::string spell_at(const Tree& tree, int depth) {
         case Op::wait_products:
         case Op::wait_stores:
         case Op::set_registers: return concat(name, '<', tree.number, '>');
-        case Op::sync_cube: return tree.number == whole_cluster ? "sync_cluster" : name;
+        case Op::sync_cube:
+            return tree.number == whole_cluster ? "sync_cluster" : tree.number == whole_grid ? "sync_grid" : name;
         case Op::extent:
             return concat(args.size() == 2 ? spell_at(args[1], depth) + ", " : "", spell_at(args[0], depth));
         case Op::break_unless: return concat(name, '(', spell_at(args[1], depth), ')');

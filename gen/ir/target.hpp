@@ -10,6 +10,7 @@ struct Target {
     u32 max_shared_bytes;
     u32 widest_access;  // in bytes
     bool has_clusters;
+    bool has_grid_barrier;
     bool has_asynchronous_units;  // tensor maps, phase barriers and products by warpgroups
     bool has_unit_axes;           // or else a cube is one row, whose planes may be any of its units
     bool has_own_progress;        // whether the units of a cube go on while one of them spins

@@ -73,11 +73,11 @@ std::string parameter_row(const Kernel& kernel, const Parameter& parameter) {
 }
 
 std::string field_row(const ArgumentBlock::Field& field) {
-    constexpr const char* sources[] = {"address",       "length",     "shape",       "stride",      "present",
-                                       "value",         "cube_base",  "cube_count",  "extent",      "device_cores",
-                                       "log_address",   "log_slot",   "address_low", "constants",   "locals",
-                                       "zero",          "tensor_map", "list",        "list_length", "shared_count",
-                                       "shared_offset", "reciprocal"};
+    constexpr const char* sources[] = {"address",      "length",        "shape",       "stride",    "present",
+                                       "value",        "cube_base",     "cube_count",  "extent",    "device_cores",
+                                       "log_address",  "log_slot",      "address_low", "constants", "locals",
+                                       "arrivals",     "zero",          "tensor_map",  "list",      "list_length",
+                                       "shared_count", "shared_offset", "reciprocal"};
     const Slot slot = field.slot;
     return concat("{Source::",
                   sources[static_cast<int>(slot.source)],
@@ -219,7 +219,8 @@ private:
                                        code_row(image.original != nullptr ? *image.original : image),
                                        embed(image.constants),
                                        concat(image.registers),
-                                       concat(image.row_units)};
+                                       concat(image.row_units),
+                                       truth(image.is_early)};
         return concat('{', join(members, ", "), '}');
     }
 
@@ -277,6 +278,8 @@ private:
                       truth(kernel.sizes_shared),
                       ", ",
                       truth(std::ranges::any_of(kernel.parameters, &Parameter::is_list)),
+                      ", ",
+                      kernel.syncs_grid ? std::max(kernel.resident, 1U) : 0,
                       '}');
     }
 

@@ -210,6 +210,7 @@ void check_device(const Kernel& kernel) {
                     .max_shared_bytes = 0,
                     .widest_access = 16,
                     .has_clusters = true,
+                    .has_grid_barrier = true,
                     .has_asynchronous_units = true,
                     .has_unit_axes = true,
                     .has_own_progress = true,

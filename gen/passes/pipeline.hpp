@@ -16,6 +16,7 @@ struct Lowered {
     std::string constants;  // what it finds at Source::constants
     u32 local_bytes = 0;    // that a unit takes at Source::locals
     u32 features = 0;       // those that it needs, and that no one instruction shows
+    bool is_early = false;  // whether it waits for the kernel before it
     std::vector<std::string> report;
 };
 

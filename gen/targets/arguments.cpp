@@ -32,6 +32,7 @@ std::string field_name(const ArgumentBlock::Field& field, const Kernel& kernel) 
         case Source::log_slot: return "log_slot";
         case Source::constants: return "tables";
         case Source::locals: return "locals";
+        case Source::arrivals: return "arrivals";
         case Source::list: return of_parameter("list");
         case Source::list_length: return of_parameter("count");
         case Source::shared_count: return concat("shared_count", slot.index);

@@ -13,7 +13,8 @@ struct ArgumentBlock {
 
         [[nodiscard]] bool is_address() const {
             return slot.source == Source::address || slot.source == Source::log_address ||
-                   slot.source == Source::constants || slot.source == Source::locals || slot.source == Source::list;
+                   slot.source == Source::constants || slot.source == Source::locals ||
+                   slot.source == Source::arrivals || slot.source == Source::list;
         }
         [[nodiscard]] bool is_map() const { return slot.source == Source::tensor_map; }
         [[nodiscard]] u32 bytes() const { return is_map() ? tensor_map_bytes : is_address() ? 8 : type.bytes(); }

@@ -26,6 +26,7 @@ Image Toolchain::image_of(const Lowered& lowered) const {
             .block = ArgumentBlock(lowered.function),
             .shared_bytes = lowered.shared_bytes,
             .local_bytes = lowered.local_bytes,
+            .is_early = lowered.is_early,
             .constants = lowered.constants,
             .report = lowered.report};
 }

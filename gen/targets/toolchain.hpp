@@ -32,6 +32,7 @@ struct Image {
     u32 local_bytes = 0;
     u32 registers = 0;
     u32 row_units = 0;
+    bool is_early = false;
     u64 frame_bytes = 0;
     std::string source{};     // for a compiler, or only for reading
     std::string code{};       // left empty for `compile` to make

@@ -8,7 +8,7 @@ conformance_topics = {
   'values': ['names', 'records', 'small_linear'],
   'low_level': ['bytes', 'narrow', 'merging', 'hints'],
   'at_launch': ['shared', 'sequences', 'lists'],
-  'launchers': ['calls', 'messages', 'steps', 'gates'],
+  'launchers': ['calls', 'messages', 'steps', 'gates', 'grids'],
 }
 
 foreach suite, topics : conformance_topics

@@ -199,6 +199,8 @@ TEST_CASE("cluster: a cube reads what another has never written") { CLUSTER(neve
 TEST_CASE("cluster: one cube misses a barrier") {
     CLUSTER(missed, "not all units reach a barrier", "cube 1 has ended", "sync_cluster");
 }
+TEST_CASE("grid: sync_cube is taken to order its cubes") { CLUSTER(across_grid, "data race", "of y"); }
+TEST_CASE("grid: one cube misses a barrier") { CLUSTER(grid_missed, "deadlock", "sync_grid"); }
 
 TEST_CASE("pipeline: the latest group of copies is read") {
     PIPELINE(copy_unawaited, "data race", "asynchronous work", "copy_async(");

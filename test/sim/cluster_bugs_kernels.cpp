@@ -1,4 +1,4 @@
-// Mistakes in the use of clusters.
+// Mistakes in the use of clusters, and of sync_grid.
 #include "twins.hpp"
 
 using namespace cubex::lang;
@@ -49,6 +49,19 @@ template <bool mended>
 constexpr auto missed =
     kernel(cube<8>, cluster<3>, [](Y) { return if_(lit<mended> || cube_pos != 1_c, sync_cluster); });
 
+template <bool mended>
+constexpr auto across_grid = kernel(cube<8>, [](Y y) {
+    return block(y[absolute_pos] = 1_c,
+                 sync_grid,
+                 y[absolute_pos + 24_c] = y[23_c - absolute_pos],
+                 sync_cube,
+                 only_if<mended>(sync_grid),
+                 y[absolute_pos] = 2_c);
+});
+
+template <bool mended>
+constexpr auto grid_missed = kernel(cube<8>, [](Y) { return if_(lit<mended> || cube_pos != 1_c, sync_grid); });
+
 template <int cubes, int number>
 constexpr auto says = kernel(cube<1>, cluster<cubes>, [](Y y) { return if_(cube_pos == 0_c, y[0_c] = lit<number>); });
 
@@ -62,5 +75,7 @@ int main(int argc, char** argv) {
                            TWINS(too_late),
                            TWINS(never_written),
                            TWINS(missed),
+                           TWINS(across_grid),
+                           TWINS(grid_missed),
                            launcher("which", says<2, 1>, only_for<target::vulkan>(says<1, 2>), says<1, 3>));
 }

@@ -113,11 +113,12 @@ Outcome attempt(const Call& call, const Variant& variant, Objection& object) {
     Grid grid = grid_of(call, variant, *image, plan);
     if (volume(grid.count) == 0) return Outcome::queued;
     if (!fits_grid(variant, grid.extent, grid.count, grid.dim, object)) return Outcome::unfit_arguments;
+    if (!fits_at_once(call.adapter().properties, variant, grid.count, object)) return Outcome::unfit_arguments;
     if (!fits_shared(call.adapter().properties, *image, plan.shared, grid.shared_bytes, object))
         return Outcome::unfit_arguments;
     try {
         const Program& program = prepare(call.state().device, variant, *image, grid);
-        const Scratch locals(plan, room_for_locals(*image, grid), 1);
+        const Scratch locals(plan, room_for_locals(variant, *image, grid), 1);
         grid.locals = locals.argument();
         if (call.stage == Stage::check) return Outcome::queued;
         std::optional<ListTable> lists;

@@ -41,6 +41,7 @@ u64 number(const Field& field, const Sources& from) {
         case Source::log_address: return from.log.address;
         case Source::log_slot: return from.log.slot;
         case Source::constants: return from.constants;
+        case Source::arrivals:
         case Source::locals: return from.grid.locals.allocation->address;
         case Source::list: return from.grid.lists->address_of(field.parameter);
         case Source::list_length: return argument().item_count;
@@ -106,7 +107,8 @@ void pack_arguments(const Image& image, const Program& program, std::span<const 
     pack(image, program, {arguments.data(), grid, {}, 0, program.constants, {}}, block);
 }
 
-u64 room_for_locals(const Image& image, const Grid& grid) {
+u64 room_for_locals(const Variant& variant, const Image& image, const Grid& grid) {
+    if (variant.together != 0) return sizeof(u32);
     constexpr u64 enough = 64 << 20;
     const u64 of_cube = image.local_bytes * volume(grid.dim);
     return of_cube == 0 ? 0 : std::clamp<u64>(enough / of_cube, 1, grid.count[0]) * of_cube;
@@ -148,6 +150,7 @@ void dispatch(StreamState& stream, const Launcher& launcher, const Variant& vari
     const KernelLog::Ticket log = variant.messages.empty() ? KernelLog::Ticket{} : stream.log->enrol(launcher, variant);
     const Touches touches = stream.kind == StreamState::Kind::graph ? touches_of(variant, arguments, grid) : Touches();
     work.run("kernel", variant.name, 0, [&](Queue& queue) {
+        if (variant.together != 0) queue.fill(region_of(grid.locals), 0);
         CubeCount most = device.adapter.properties.max_cube_count;
         most.x -= most.x % variant.cluster;
         if (image.local_bytes != 0)

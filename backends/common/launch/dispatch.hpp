@@ -16,7 +16,7 @@ struct Grid {
 };
 
 // How much of that room to take.
-u64 room_for_locals(const Image& image, const Grid& grid);
+u64 room_for_locals(const Variant& variant, const Image& image, const Grid& grid);
 
 // Loads the image, or throws if it cannot have this grid.
 const Program& prepare(OpenDevice& device, const Variant& variant, const Image& image, const Grid& grid);

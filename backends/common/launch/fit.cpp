@@ -164,6 +164,18 @@ bool fits_shared(const DeviceProperties& device, const Image& image, const Sized
                                                  device.shared_bytes});
 }
 
+bool fits_at_once(const DeviceProperties& device, const Variant& variant, Sizes count, Objection& object) {
+    const u64 most = u64{variant.together} * device.cores;
+    return most == 0 || volume(count) <= most ||
+           object({"it has a sync_grid, so all its ",
+                   volume(count),
+                   " cubes must run at once, and the most is ",
+                   most,
+                   ": ",
+                   variant.together,
+                   " for each of the device_cores"});
+}
+
 bool fits_grid(const Variant& variant, Sizes extent, Sizes count, Sizes dim, Objection& object) {
     const u64 limit = max_index(variant);
     for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -280,6 +280,9 @@ private:
     void launch(const Tree& group, std::vector<Operand> operands, std::span<const Tree> given);
     std::size_t step_for(const Tree& group, const std::vector<Operand>& operands, std::vector<Parameter>& taken);
 
+    // grids.cpp
+    void read_sync_grid();
+
     // gates.cpp
     std::optional<Operand> open_gate(const Tree& loop);
     void set_gate(const Tree& breaking, const Operand& gate, const Operand& from, bool is_first);

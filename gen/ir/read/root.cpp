@@ -165,7 +165,7 @@ Kernel read_kernel(const Exported& exported, std::string name) {
     // Tuning results outlast the flags that leave a variant's own speed alone.
     kernel.digest = Digest()
                         .add(digest(tree))
-                        .add(exported.flags & ~(joining_bits | export_for_speed | export_any_plane_size))
+                        .add(exported.flags & ~(joining_bits | export_for_speed | export_any_plane_size | export_early))
                         .value();
     kernel.parameters = parameters_of(tree);
     if (kernel.is_gated()) kernel.parameters.push_back(gate_parameter());

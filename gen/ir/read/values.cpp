@@ -70,7 +70,10 @@ Operand Reader::read(const Tree& tree) {
         case Op::cube_pos_cluster:
             return size(
                 cast(apply(Op::rem, {emit(Op::cube_pos, Elem::u32), constant(Elem::u32, kernel_.cluster)}), usize_));
-        case Op::sync_cube: emit(Op::sync_cube, {}, {}, kernel_.cluster > 1 ? tree.number : 0); return {};
+        case Op::sync_cube:
+            tree.number == whole_grid ? read_sync_grid()
+                                      : void(emit(Op::sync_cube, {}, {}, kernel_.cluster > 1 ? tree.number : 0));
+            return {};
         case Op::slice:
         case Op::view:
         case Op::storage: return read_view(tree);

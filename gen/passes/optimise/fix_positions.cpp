@@ -97,6 +97,7 @@ Function fix_positions(const Function& function, const Kernel& kernel, const Tar
         throw Unsupported(concat("it is for planes of ", kernel.plane, " units, and these have ", target.plane_dim));
     }
     if (kernel.cluster > 1 && !target.has_clusters) throw Unsupported("it has clusters, which need sm_90 or later");
+    if (kernel.syncs_grid && !target.has_grid_barrier) throw Unsupported("it has a sync_grid, which only CUDA has");
     return PositionFixer(kernel, target).run(function);
 }
 

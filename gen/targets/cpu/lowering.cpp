@@ -19,6 +19,7 @@ Target describe(const Kernel& kernel) {
             .max_shared_bytes = cpu_shared_bytes,
             .widest_access = 4,
             .has_clusters = false,
+            .has_grid_barrier = false,
             .has_asynchronous_units = false,
             .has_unit_axes = true,
             .has_own_progress = false,

@@ -73,14 +73,15 @@ char constraint_of(Type type) {
 
 class CudaPrinter : public CppPrinter {
 public:
-    CudaPrinter(const Kernel& kernel, const Function& function, const ArgumentBlock& block, int architecture)
-        : CppPrinter(function),
+    CudaPrinter(const Kernel& kernel, const Lowered& lowered, const ArgumentBlock& block, int architecture)
+        : CppPrinter(lowered.function),
           kernel_(kernel),
-          function_(function),
+          function_(lowered.function),
           block_(block),
           architecture_(architecture),
           names_(block.names(kernel)),
-          calls_routines_(has_many_long_functions(function)) {}
+          calls_routines_(has_many_long_functions(function_)),
+          is_early_(lowered.is_early) {}
 
     std::string module() {
         std::string text = prelude;
@@ -119,7 +120,7 @@ private:
             const Access access = field.slot.source == Source::address
                                       ? kernel_.parameters[field.slot.parameter].type->access
                                       : Access::write;
-            const bool alone = access == Access::read || !shares_outputs;
+            const bool alone = !is_early_ && (access == Access::read || !shares_outputs);
             return concat("\n        ",
                           access == Access::write ? "" : "const ",
                           type_name(field.type),
@@ -171,7 +172,7 @@ private:
     // It is volatile, or it might be lifted out of its bounds check.
     void print_hinted(const Inst& inst) {
         const bool loads = inst.op == Op::load;
-        const bool is_constant = kernel_.is_input(*root_of(inst.args[0]));
+        const bool is_constant = !is_early_ && kernel_.is_input(*root_of(inst.args[0]));
         const Type type = loads ? inst.type : inst.args[1]->type;
         const std::string name = fresh(inst);
         line(concat(type_name(type), ' ', name, loads ? "" : " = " + operand(inst.args[1], true), ';'));
@@ -343,13 +344,15 @@ private:
     int architecture_;
     std::vector<std::string> names_;  // of the fields
     bool calls_routines_;
+    // Then its inputs change while it runs. A load that took them for constant might be moved above its wait.
+    bool is_early_;
     std::set<std::string> routines_;
 };
 
 }  // namespace
 
-std::string emit_cuda(const Kernel& kernel, const Function& function, const ArgumentBlock& block, int architecture) {
-    return CudaPrinter(kernel, function, block, architecture).module();
+std::string emit_cuda(const Kernel& kernel, const Lowered& lowered, const ArgumentBlock& block, int architecture) {
+    return CudaPrinter(kernel, lowered, block, architecture).module();
 }
 
 }  // namespace cubex::detail::gen::cuda

@@ -21,6 +21,7 @@ Target describe(int sm, bool exact) {
             .max_shared_bytes = kibibytes << 10,
             .widest_access = 16,
             .has_clusters = sm >= 90,
+            .has_grid_barrier = true,
             .has_asynchronous_units = sm == 90 && exact,
             .has_unit_axes = true,
             .has_own_progress = true,
@@ -86,8 +87,10 @@ void Architecture::with_assumptions(Run& run, const Kernel& /*kernel*/, Lowered&
     CUBEX_PASS(widen_indices);
 }
 
-// NVRTC would do the same, and take up to four times as long over a kernel.
-void Architecture::finish(Run& run, const Kernel& /*kernel*/, Lowered& /*lowered*/) const {
+void Architecture::finish(Run& run, const Kernel& kernel, Lowered& lowered) const {
+    lowered.is_early = number_ >= 90 && (kernel.flags & export_early) != 0 && !kernel.syncs_grid;
+    if (lowered.is_early) CUBEX_PASS(wait_for_last_kernel);
+    // NVRTC would do the same, and take up to four times as long over a kernel.
     CUBEX_PASS(split_arrays, false);
 }
 

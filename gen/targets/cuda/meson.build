@@ -2,6 +2,7 @@ gen_sources += files(
   'async_readers.cpp',
   'copies.cpp',
   'divide_by_constants.cpp',
+  'early.cpp',
   'emit.cpp',
   'hopper.cpp',
   'instructions.cpp',

@@ -21,4 +21,7 @@ Function divide_by_constants(const Function& function);
 // and makes an offset of the constant in one of a shared array.
 Function widen_indices(const Function& function);
 
+// Waits for the last kernel's end before anything that may touch a buffer.
+Function wait_for_last_kernel(const Function& function);
+
 }  // namespace cubex::detail::gen::cuda

@@ -42,7 +42,7 @@ private:
         const auto number = static_cast<int>(about.architecture);
         const Lowered lowered = lower(request, Architecture(number, about.exact));
         Image image = image_of(lowered);
-        image.source = emit_cuda(request.kernel, lowered.function, image.block, number);
+        image.source = emit_cuda(request.kernel, lowered, image.block, number);
         return {image};
     }
 

@@ -119,7 +119,7 @@ private:
             if (!memory.is_chosen) memory.offset = block_.fields[block_.index_of(inst)].offset;
             memory.name = text(inst.text != nullptr ? inst.text : "the log");
             memory.changes =
-                slot.source == Source::address && kernel_.parameters[slot.parameter].type->access != Access::read;
+                slot.source == Source::arrivals || (slot.source == Source::address && !kernel_.is_input(inst));
         } else if (inst.op == Op::table) {
             memory.name = text("a table");
             memory.offset = static_cast<u32>(data_.size());

@@ -23,7 +23,7 @@ private:
 
         // CUBEX_SIM_TARGET chooses by the targets that lack it.
         u32 lacking = kernel.flags & export_for_none;
-        if (kernel.cluster > 1 ||
+        if (kernel.cluster > 1 || kernel.syncs_grid ||
             contains(kernel.device.body, [](const Inst& inst) { return is_asynchronous(inst.op); }))
             lacking |= export_not_for_vulkan | export_not_for_cpu;
         return {{.toolchain = this,

@@ -61,6 +61,7 @@ enum class Source : u8 {
     address_low,    // the low 32 bits of `address`
     constants,      // the address of the image's tables, where they lie in a buffer
     locals,         // the address of room for each unit of this part of the grid, where local arrays lie in a buffer
+    arrivals,       // the address of a word that starts as 0, at which the cubes of a grid meet
     zero,           // which no compiler can know to be
     tensor_map,     // CUDA's description of a tensor, for the Box that is `index`. These fields come first
     list,           // the address of a BufferList's entries, which end with one of zeros

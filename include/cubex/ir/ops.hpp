@@ -415,6 +415,7 @@ constexpr Op join_of(Op op) {
 inline constexpr u64 all_axes = 3;
 inline constexpr u64 access_unchecked = 1;
 inline constexpr u64 whole_cluster = 1;  // of a sync_cube or a load_tile_async
+inline constexpr u64 whole_grid = 4;     // of a sync_cube, in a tree
 inline constexpr u64 overwrites = 1;     // of a multiply_add_async
 enum class Async : u8 { copy, tile_store, product, tile_load, none };
 enum class Order : u8 { relaxed, acquire, release, acq_rel };
@@ -440,6 +441,7 @@ enum ExportFlag : u16 {
     export_later_variants = 1024,  // of an empty group, which stands for them
     export_any_plane_size = 2048,
     export_gated = 4096,  // it is launched in a loop that has a break_unless, and takes that loop's gate last
+    export_early = 8192,
     export_for_none = export_not_for_cuda | export_not_for_other_cuda | export_not_for_vulkan | export_not_for_cpu,
 };
 

@@ -138,6 +138,10 @@ template <class... K> constexpr detail::front::Group<detail::export_any_plane_si
     return {};
 }
 
+/// Exports kernels that start while the kernel before them still runs, and wait for its end before they touch a buffer
+/// (programmatic dependent launch). Where a device lacks that, it is an ordinary launch.
+template <class... K> constexpr detail::front::Group<detail::export_early, K...> early_launch(K...) { return {}; }
+
 /// Exports variants that are only quicker than a later one. To save time and space, some devices go without them: x86
 /// processors that lack AVX2, and Vulkan devices that would need an image of their own.
 template <class... K> constexpr detail::front::Group<detail::export_for_speed, K...> for_speed(K...) { return {}; }

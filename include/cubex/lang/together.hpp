@@ -26,6 +26,9 @@ inline constexpr detail::front::Bare<detail::Op::sync_cube> sync_cube{};
 /// The same for every unit of the cluster.
 inline constexpr detail::front::Bare<detail::Op::sync_cube, detail::whole_cluster> sync_cluster{};
 
+/// The same for every unit of the launch, which may have only as many cubes as the device runs at once.
+inline constexpr detail::front::Bare<detail::Op::sync_cube, detail::whole_grid> sync_grid{};
+
 /// The same among the active units of a plane.
 inline constexpr detail::front::Bare<detail::Op::sync_plane> sync_plane{};
 

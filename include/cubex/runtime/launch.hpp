@@ -103,8 +103,9 @@ struct Image {
     std::span<const Field> fields = {};
     Code code = {};
     std::span<const unsigned char> constants = {};  // what the code finds at Source::constants
-    u32 registers = 0;  // an estimate for each unit, by which its plane size may be chosen; or else 0
-    u32 row_units = 0;  // unless 0, its cubes are one row of so many units, whatever the variant's are
+    u32 registers = 0;      // an estimate for each unit, by which its plane size may be chosen; or else 0
+    u32 row_units = 0;      // unless 0, its cubes are one row of so many units, whatever the variant's are
+    bool is_early = false;  // whether it may start before the last kernel ends, since it waits for that itself
 };
 
 struct Launcher;
@@ -180,6 +181,7 @@ struct Variant {
     u32 joining = 0;            // a packed Joining
     bool sizes_shared = false;  // whether its plan calls take_shared
     bool has_lists = false;
+    u32 together = 0;  // if it has a sync_grid, the most cubes for each core
 };
 
 // A tuning result that the generator embedded, with fields as TuningKey has them.

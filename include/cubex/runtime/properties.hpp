@@ -22,6 +22,7 @@ struct DeviceFeatures {
     bool fragments_fp8 = false;
     bool fragments_f64 = false;
     bool clusters = false;
+    bool grid_barrier = false;      ///< `sync_grid`
     bool hopper = false;            ///< Hopper's own instructions: TMA and wgmma
     bool divergent_planes = false;  ///< plane operations where only some units of a plane are active
     bool special_floats =

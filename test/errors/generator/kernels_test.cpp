@@ -49,6 +49,13 @@ TEST_CASE("mistakes with clusters") {
     check_refused(run({launcher("meet", indirect(meet))}), {"a kernel with clusters cannot be indirect"});
 }
 
+TEST_CASE("mistakes with sync_grid") {
+    constexpr auto meet = kernel(cube<32>, [](Y) { return sync_grid; });
+    check_refused(run({launcher("meet", meet)}, {"--targets=cpu"}), {"it has a sync_grid, which only CUDA has"});
+    constexpr auto parted = kernel(cube<32>, [](Y) { return if_(unit_pos == 0_c, sync_grid); });
+    check_refused(launcher("parted", parted), divergent, "if_(unit_pos == 0, sync_grid)");
+}
+
 TEST_CASE("break_ and continue_ outside a loop") {
     constexpr auto leave = kernel([](N n) { return if_(n[0_c] == 0_c, break_); });
     check_refused(launcher("leave", leave), "break_ is not inside a loop", "if_(n[0] == 0, break_)");
