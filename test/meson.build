@@ -31,8 +31,8 @@ enrolled = [
   ['vulkan-least', vulkan_found, least_vulkan],
   ['sim-plane32', sim_found, {'CUBEX_DEVICE': 'sim'}],
   ['sim-plane64', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '64', 'CUBEX_SIM_SEED': '1', 'CUBEX_SIM_TARGET': 'vulkan'}],
-  ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, ['blocks', 'ops_edges', 'ops_layers', 'ops_matmul', 'tiles', 'tile_programs']],
-  ['sim-cuda', sim_found and cuda_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '4', 'CUBEX_SIM_TARGET': 'cuda'}, ['blocks', 'ops_edges', 'ops_layers', 'ops_matmul', 'tiles', 'tile_programs']],
+  ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, ['blocks', 'ops_edges', 'ops_layers', 'ops_matmul', 'ops_serving', 'tiles', 'tile_programs']],
+  ['sim-cuda', sim_found and cuda_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '4', 'CUBEX_SIM_TARGET': 'cuda'}, ['blocks', 'ops_edges', 'ops_layers', 'ops_matmul', 'ops_serving', 'tiles', 'tile_programs']],
   ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2', 'CUBEX_SIM_TARGET': 'cpu'}],
 ]
 

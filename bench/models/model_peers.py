@@ -82,6 +82,29 @@ def attention(dtype: object, copies: int, *sizes: int) -> list[Call]:
     return [functools.partial(call, backend) for backend in ("CUDNN", "FLASH", "EFFICIENT")]
 
 
+def flex(dtype: object, copies: int, *sizes: int) -> list[Call]:
+    """It is causal. A cap, a window or a length of documents that is 0 is left out."""
+    batch, heads, key_heads, keys, size, cap, window, document = sizes
+    module = importlib.import_module("torch.nn.attention.flex_attention")
+    q = random(dtype, batch, heads, keys, size)
+    k, v = ([random(dtype, batch, key_heads, keys, size) for _ in range(copies)] for _ in range(2))
+    documents = torch.arange(keys, device="cuda", dtype=torch.int32) // max(document, 1)
+
+    def sees(_batch: Any, _head: Any, query: Any, key: Any) -> Any:
+        if document:
+            return (key <= query) & (documents[query] == documents[key])
+        return (key <= query) & (query - key < window) if window else key <= query
+
+    def capped(score: Any, _batch: Any, _head: Any, _query: Any, _key: Any) -> Any:
+        return cap * torch.tanh(score / cap)
+
+    mask = module.create_block_mask(sees, None, None, keys, keys)
+    options = {"score_mod": capped if cap else None, "block_mask": mask, "enable_gqa": True}
+    torch.compiler.reset()
+    compiled = torch.compile(module.flex_attention, dynamic=False, mode="max-autotune-no-cudagraphs")
+    return [lambda i: compiled(q, k[i], v[i], **options)]
+
+
 def conv(dtype: object, copies: int, *sizes: int) -> list[Call]:
     images, side, channels, features, taps, stride, padding, groups = sizes
     torch.backends.cudnn.benchmark = True
@@ -178,7 +201,7 @@ class Replay:
 def prepare(kind: str, element: str, copies: int, calls: int, *numbers: int) -> Replay:
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = element == "tf32"
     makers: dict[str, Callable[..., list[Call]]] = {
-        make.__name__: make for make in (matmul, bias_gelu, attention, conv, experts, int4_matmul, top_k)
+        make.__name__: make for make in (matmul, bias_gelu, attention, flex, conv, experts, int4_matmul, top_k)
     }
     make = makers.get(kind, functools.partial(streaming, kind))
     return Replay(make(TYPES[element], copies, *numbers), copies, calls)

@@ -19,8 +19,20 @@ constexpr size_t key_heads = 8;
 constexpr size_t head_size = 128;
 constexpr size_t slots = 16;
 
+// A 0 is none.
+struct Masking {
+    size_t soft_cap = 0;
+    size_t window = 0;
+    size_t document = 0;  // the length of each
+
+    [[nodiscard]] size_t seen_by(size_t position) const {
+        return document != 0 ? position % document + 1 : window != 0 ? std::min(window, position + 1) : position + 1;
+    }
+};
+
 // Pages lie in a random order. The last head of the last token is checked.
-Run attend_to_pages(const Device& device, size_t copies, size_t sequences, size_t queries, size_t keys) {
+Run attend_to_pages(const Device& device, size_t copies, size_t sequences, size_t queries, size_t keys,
+                    Masking how = {}) {
     const size_t width = keys / slots;
     std::vector<u32> order(sequences * width);
     std::iota(order.begin(), order.end(), 0U);
@@ -36,13 +48,35 @@ Run attend_to_pages(const Device& device, size_t copies, size_t sequences, size_
     const Copies<bf16> k(device, order.size() * key_heads * slots * head_size, copies, 2);
     const Copies<bf16> v(device, k[0].size(), copies, 3);
     const Copies<bf16> output(device, q[0].size());
+    std::vector<u32> whose(keys);
+    for (size_t i = 0; i < keys && how.document != 0; ++i) whose[i] = static_cast<u32>(i / how.document);
+    const View<const u32> documents = device.upload(whose);
     const auto call = [=](const Stream& stream, size_t copy) {
+        if (how.document != 0) {
+            return readers::in_documents(stream,
+                                         tensor(q[0], of_tokens),
+                                         tensor(k[copy], of_cache),
+                                         tensor(v[copy], of_cache),
+                                         tensor(pages, {sequences, width}),
+                                         offsets,
+                                         lengths,
+                                         tensor(output[0], of_tokens),
+                                         {},
+                                         {},
+                                         1 / std::sqrt(f32{head_size}),
+                                         1,
+                                         true,
+                                         0,
+                                         0,
+                                         documents);
+        }
         ops::paged_attention(stream,
                              tensor(q[0], of_tokens),
                              tensor(k[copy], of_cache),
                              tensor(v[copy], of_cache),
                              {tensor(pages, {sequences, width}), offsets, lengths},
-                             tensor(output[0], of_tokens));
+                             tensor(output[0], of_tokens),
+                             {.window = static_cast<u32>(how.window), .soft_cap = static_cast<double>(how.soft_cap)});
     };
     const auto is_right = [=](benchmark::State& state) {
         const auto last_head = [&](const Copies<bf16>& cache) {
@@ -52,14 +86,14 @@ Run attend_to_pages(const Device& device, size_t copies, size_t sequences, size_
             Numbers own;
             for (const u32 page : std::span(order).last(width))
                 own.insert(own.end(), &every[page * of_head], &every[page * of_head] + of_head);
-            return own;
+            return Numbers(own.end() - static_cast<std::ptrdiff_t>(how.seen_by(keys - 1) * head_size), own.end());
         };
         const size_t last = q[0].size() - head_size;
         return agree(state,
                      output.part(last, head_size),
-                     attended(q.part(last, head_size), last_head(k), last_head(v)),
+                     attended(q.part(last, head_size), last_head(k), last_head(v), static_cast<double>(how.soft_cap)),
                      0.02,
-                     std::sqrt(static_cast<double>(keys)));
+                     std::sqrt(static_cast<double>(how.seen_by(keys - 1))));
     };
     return {call, is_right};
 }
@@ -84,6 +118,24 @@ void add_paged(size_t sequences, size_t queries, size_t keys) {
                 }};
     if (queries == 1) std::tie(layer.kind, layer.make_peer) = std::pair("a copy", copying);
     add(layer, "serving/");
+}
+
+// Beside FlexAttention, which has no pages and makes its block mask beforehand.
+void add_masked(const std::string& name, size_t sequences, size_t keys, Masking how) {
+    const size_t cache = 2 * sequences * keys * key_heads * head_size * sizeof(bf16);
+    size_t pairs = 0;
+    for (size_t i = 0; i < keys; ++i) pairs += how.seen_by(i);
+    add({"masked/" + name,
+         "flex",
+         "bf16",
+         {sequences, heads, key_heads, keys, head_size, how.soft_cap, how.window, how.document},
+         cache,
+         4.0 * static_cast<double>(sequences * heads * head_size * pairs),
+         cache,
+         [=](const Device& device, size_t copies) {
+             return attend_to_pages(device, copies, sequences, keys, keys, how);
+         }},
+        "serving/");
 }
 
 // The weights are random f16s, whose bytes suit any format whose scales are f16s at even places.
@@ -240,6 +292,9 @@ void add_top_k(size_t rows, size_t columns, size_t k) {
     add_paged(64, 1, 2048);
     add_paged(1, 1, 32768);
     add_paged(4, 4096, 4096);
+    add_masked("soft_cap", 4, 4096, {.soft_cap = 50});
+    add_masked("window", 4, 4096, {.window = 1024});
+    add_masked("documents", 4, 4096, {.document = 900});
     for (const size_t rows : {1U, 4U, 16U}) {
         for (const bool beside_torch : {false, true}) add_weights("q4_0", q4_0, rows, 4096, 14336, beside_torch);
     }

@@ -26,6 +26,7 @@ Engine::Engine(const Source& source, const cubex::Stream& stream, Settings setti
     : stream_(stream),
       sampling_(settings.sampling),
       last_tokens_(source.config.last_tokens),
+      keeps_logits_(settings.keeps_logits),
       vocabulary_(source.config.vocabulary),
       table_width_(pages_for(std::ranges::max(settings.lengths))),
       free_pages_(all_pages(settings)),
@@ -56,11 +57,12 @@ void Engine::run(const cubex::Stream& stream, std::size_t tokens, std::size_t se
         tensor(next(sequences * table_width_), {sequences, table_width_})};
     const auto logits = tensor(logits_.view(0, sequences * vocabulary_), {sequences, vocabulary_});
     model_.run(stream, batch, logits);
-    cubex::ops::sample_tokens(stream, logits, tensor(next(2 * sequences), {sequences, 2}), drawn_.view(0, sequences),
-        sampling_);
+    cubex::ops::sample_tokens(stream, logits, tensor(next(2 * sequences), {sequences, 2}),
+        described_.view(0, sequences), sampling_);
 }
 
-std::vector<Engine::Place*> Engine::queue_step(std::span<const Request> requests) {
+// A step that is ahead takes the tokens that the last one draws, which the host has yet to see.
+std::vector<Engine::Place*> Engine::queue_step(std::span<const Request> requests, bool is_ahead) {
     std::vector<Place*> taken;
     // NOLINTNEXTLINE(readability-isolate-declaration)
     std::vector<unsigned> tokens, positions, slots, offsets{0}, lengths, pages, counters;
@@ -68,11 +70,11 @@ std::vector<Engine::Place*> Engine::queue_step(std::span<const Request> requests
     for (Place& place : places_) {
         if (!place.request) continue;
         const std::vector<unsigned>& all = requests[*place.request].tokens;
-        const std::size_t count = std::min(all.size() - place.cached.size(), spare + 1);
+        const std::size_t count = is_ahead ? 1 : std::min(all.size() - place.cached.size(), spare + 1);
         spare -= count - 1;
         for (std::size_t i = 0; i < count; ++i) {
             const std::size_t at = place.cached.size();
-            tokens.push_back(place.cached.emplace_back(all[at]));
+            tokens.push_back(place.cached.emplace_back(is_ahead ? 0 : all[at]));
             positions.push_back(static_cast<unsigned>(at));
             slots.push_back(static_cast<unsigned>(place.pages[at / page_slots] * page_slots + at % page_slots));
         }
@@ -88,7 +90,8 @@ std::vector<Engine::Place*> Engine::queue_step(std::span<const Request> requests
     std::vector<unsigned> all;
     for (const auto* part : {&tokens, &positions, &slots, &offsets, &lengths, &pages, &counters})
         all.insert(all.end(), part->begin(), part->end());
-    stream_.write(described_.view(0, all.size()), all);
+    const std::size_t kept = is_ahead ? tokens.size() : 0;
+    stream_.write(described_.view(kept, all.size() - kept), std::span(all).subspan(kept));
     const auto work = [&](const cubex::Stream& stream) { run(stream, tokens.size(), taken.size()); };
     if (tokens.size() != taken.size()) {
         work(stream_);
@@ -99,6 +102,33 @@ std::vector<Engine::Place*> Engine::queue_step(std::span<const Request> requests
     return taken;
 }
 
+// And those that follow it, for as long as all its sequences only decode. The device then never waits for the host.
+void Engine::finish_step(std::span<Request> requests, std::span<Place* const> taken, const Listener& on_token) {
+    const auto gains_token = [&](const Place* place) {
+        return place->request && place->cached.size() >= requests[*place->request].tokens.size();
+    };
+    for (bool is_ahead = true; is_ahead;) {
+        stream_.copy(described_.view(0, taken.size()), drawn_.view(0, taken.size()));
+        const cubex::Event copied = stream_.event();
+        is_ahead = !keeps_logits_ && std::ranges::all_of(taken, [&](const Place* place) {
+            return gains_token(place) && place->cached.size() + 1 < requests[place->request.value()].most_tokens;
+        });
+        if (is_ahead) queue_step(requests, true);
+        copied.synchronize();
+        for (std::size_t row = 0; row < taken.size(); ++row) {
+            Place& place = *taken[row];
+            if (!gains_token(&place)) continue;
+            const std::size_t index = place.request.value();
+            Request& request = requests[index];
+            request.tokens.push_back(drawn_[row]);
+            if (is_ahead) place.cached.back() = drawn_[row];
+            request.has_ended = last_tokens_.contains(drawn_[row]) || request.tokens.size() == request.most_tokens;
+            if (request.has_ended) place.request.reset();
+            on_token(index, logits_.view(row * vocabulary_, keeps_logits_ ? vocabulary_ : 0));
+        }
+    }
+}
+
 void Engine::serve(std::span<Request> requests, const Listener& on_token) {
     for (std::size_t waiting = 0;;) {
         for (Place& place : places_) {
@@ -106,19 +136,9 @@ void Engine::serve(std::span<Request> requests, const Listener& on_token) {
             admit(place, waiting, requests[waiting]);
             ++waiting;
         }
-        const std::vector<Place*> taken = queue_step(requests);
+        const std::vector<Place*> taken = queue_step(requests, false);
         if (taken.empty()) return;
-        stream_.synchronize();
-        for (std::size_t row = 0; row < taken.size(); ++row) {
-            Place& place = *taken[row];
-            const std::size_t index = place.request.value();
-            Request& request = requests[index];
-            if (place.cached.size() < request.tokens.size()) continue;  // more of its prompt is to come
-            request.tokens.push_back(drawn_[row]);
-            request.has_ended = last_tokens_.contains(drawn_[row]) || request.tokens.size() == request.most_tokens;
-            if (request.has_ended) place.request.reset();
-            on_token(index, logits_.view(row * vocabulary_, vocabulary_));
-        }
+        finish_step(requests, taken, on_token);
     }
 }
 

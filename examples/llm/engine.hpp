@@ -17,6 +17,7 @@ struct Settings {
     std::vector<std::size_t> lengths;  ///< the `most_tokens` of all the requests that might run together
     std::size_t places;                ///< how many do
     bool may_round;
+    bool keeps_logits;  ///< until a listener has had them. Otherwise the next step starts before a token is read
     cubex::ops::SamplingOptions sampling;
 };
 
@@ -37,18 +38,21 @@ private:
     };
 
     void admit(Place& place, std::size_t index, const Request& request);
-    std::vector<Place*> queue_step(std::span<const Request> requests);
+    std::vector<Place*> queue_step(std::span<const Request> requests, bool is_ahead);
+    void finish_step(std::span<Request> requests, std::span<Place* const> taken, const Listener& on_token);
     void run(const cubex::Stream& stream, std::size_t tokens, std::size_t sequences);
 
     cubex::Stream stream_;
     cubex::ops::SamplingOptions sampling_;
     std::set<std::size_t> last_tokens_;
+    bool keeps_logits_;
     std::size_t vocabulary_;
     std::size_t table_width_;
     std::vector<unsigned> free_pages_;
     std::vector<Place> places_;
     Model model_;
-    cubex::Buffer<unsigned> described_;  // the parts of a Batch, one after another, and then the counters of its draws
+    // The parts of a Batch, one after another, and then the counters of its draws. Those replace its first tokens.
+    cubex::Buffer<unsigned> described_;
     cubex::Buffer<float> logits_;
     cubex::PinnedBuffer<unsigned> drawn_;
     std::map<std::size_t, cubex::Graph> decoding_;  // by the number of sequences

@@ -43,7 +43,7 @@ constexpr auto take_last = kernel([](InTensor<"state", f32, 2> state, In<"offset
 
 int main(int argc, char** argv) {
     return cubex::generate(argc, argv,
-        launcher("place", place<f32>, place<bf16>),
-        launcher("widen", map<bf16>(fn([](auto x) { return cast<f32>(x); }))),
-        launcher("take_last", strided(take_last)));
+        launcher("place", early_launch(place<f32>, place<bf16>)),
+        launcher("widen", early_launch(map<bf16>(fn([](auto x) { return cast<f32>(x); })))),
+        launcher("take_last", early_launch(strided(take_last))));
 }

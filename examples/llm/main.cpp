@@ -85,6 +85,7 @@ llm::Settings settings_of(const Options& options) {
     return {.lengths = {},
         .places = options.number<std::size_t>("--batch", 1, 1024),
         .may_round = precision == "bf16",
+        .keeps_logits = !options.text("--logits").empty(),
         .sampling = {options.number<double>("--temperature", 0, 100), options.number<std::size_t>("--top-k", 0, 1024),
             options.number<double>("--top-p", 0, 1), options.number<double>("--min-p", 0, 1),
             options.number<unsigned>("--seed", 0, ~0U)}};

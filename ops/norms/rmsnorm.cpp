@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
                       argv,
                       launcher_for(
                           "rmsnorm",
-                          []<class T> { return rmsnorm<T, rank>(); },
+                          []<class T> { return early_launch(rmsnorm<T, rank>()); },
                           built(floats)),
                       launcher_for("add_rmsnorm", []<class T> { return add_rmsnorm<T, 3>(); }, built(narrow_floats)));
 }

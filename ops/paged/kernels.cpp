@@ -7,14 +7,8 @@ using namespace cubex_ops;
 
 namespace {
 
-// A tanh by one exponential, whose error is absolute.
-constexpr auto capped = fn<"capped">([](auto score, auto, auto, auto, auto, auto cap) {
-    return if_(cap == 0_c, score, cap - fast::div(2_c * cap, fast::exp(score * (2_c / cap)) + 1_c));
-});
-
 template <class T, class Cached> constexpr auto attend() {
-    using Cap = Scalar<"soft_cap", f32>;
-    return variants(paged_attention<T, Cached, 64, Cap>(capped), paged_attention<T, Cached, 128, Cap>(capped));
+    return variants(paged_attention<T, Cached, 64>(), paged_attention<T, Cached, 128>());
 }
 
 }  // namespace

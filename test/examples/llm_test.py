@@ -91,6 +91,14 @@ def check_model():
     _, (whole, other), _ = generate(QUICK, folder(), ["hello", "b"], 9)
     _, cut, _ = generate(QUICK, folder(config(eos_token_id=[999, whole[-9]])), ["hello", "b"], 9)
     verdict("the last token ends only its own answer", cut[0] == whole[:-8] and cut[1] == other[: len(cut[1])])
+    ids = pathlib.Path(SCRATCH.name) / "ahead"
+    model = folder(config(eos_token_id=[999, whole[-6]]))
+    for backend in devices([one for one in BACKENDS if one != "sim"], "steps may run ahead of the host"):
+        for prompts, typed in ((["hello", "b", "hello", "x" * 600, "c"], b""), ([], b"hello\nb\nhello")):
+            text, answers, _ = generate(backend, model, prompts, 9, "--batch=2", typed=typed)
+            ahead = run(backend, PROGRAM, "--ids", ids, "--tokens=9", "--batch=2", model, *prompts, typed=typed)
+            same = ahead[:2] == (0, text) and ids.read_text().split() == [str(x) for one in answers for x in one]
+            verdict(f"with no --logits steps run ahead, to the same {len(answers)} answers, on {backend}", same)
     runs = [
         generate(QUICK, folder(), ["a", "a", "b"], 9, "--temperature=3", "--top-p=0.9", *options)[1]
         for options in (["--batch=1"], ["--batch=3"], ["--seed=1"])

@@ -81,7 +81,8 @@ template <class P> struct MatmulVariants {
     static constexpr auto for_anything() {
         constexpr Schedule on_gpus{.units = 256, .resident = 2, .tensor_cores = false, .forms = Forms::general};
         constexpr Schedule on_cpus{.tensor_cores = false};
-        auto is_large = cubes<256, 256>() >= 2_c * device_cores && min(P::rows(), P::columns()) > 192_c;
+        auto is_large = cubes<256, 256>() >= 2_c * device_cores && min(P::rows(), P::columns()) > 192_c &&
+                        cubes<256, 256>() * 7_c <= cubes<64, 128>();  // or too much of its tiles would be padding
         return wide_indices(for_gpus(tiled_matmul<P, {{64, 64, 16}, on_gpus}>(always)),
             only_for<target::cpu>(tiled_matmul<P, {{256, 256, 128}, on_cpus}>(is_large),
                 tiled_matmul<P, {{64, 128, 64}, on_cpus}>(always)));

@@ -16,9 +16,9 @@ constexpr auto in_document =
 constexpr auto attend = paged_attention<bf16, bf16, 64, In<"documents", u32>, In<"bias", f32>>(biased, in_document);
 
 // Blocks of an f16 scale and 64 ternary weights of two bits.
-constexpr auto ternary = weight_format<{.weights = 64, .bytes = 18}>(fn([](auto word, auto i) {
+constexpr auto ternary = weight_format<{.weights = 64, .bytes = 18, .run = 64}>(fn([](auto word, auto i) {
     auto bit = 16_c + 2_c * i;
-    return scaled_field(word(bit / 32_c), bit % 32_c, 2_c, 1_c, cast<f32>(bit_cast<f16>(cast<u16>(word(0_c)))));
+    return scaled_field(word(bit / 32_c), bit % 32_c, 2_c, 1_c, bit_cast<f16>(cast<u16>(word(0_c))));
 }));
 constexpr auto shifted = fn([](auto sum, auto row, auto result) { return sum + cast<f32>(row) - cast<f32>(result); });
 

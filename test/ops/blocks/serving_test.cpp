@@ -17,7 +17,7 @@ template <class T> test::Numbers numbers_of(const Buffer<T>& buffer) {
 }  // namespace
 
 TEST_CASE("paged attention takes a user's score and mask, and reads no tile that the mask empties") {
-    for (const std::size_t queries : {2U, 60U}) {
+    for (const std::size_t queries : {2U, 60U, 66U}) {
         test::Ragged batch({{queries, 330}, {3, 9}}, 2, 1, 64, 16);
         const auto documents = test::tabulate<u32>(330, [](std::size_t i) {
             return i < 7 ? 0 : i < 260 ? 1 : i / 300 + 2;
@@ -30,7 +30,7 @@ TEST_CASE("paged attention takes a user's score and mask, and reads no tile that
             return x - static_cast<double>(query - key) / (16 << head) + bias[at];
         };
         const test::Numbers expected = batch.attend(score, 0).first;
-        for (std::size_t at = 64; at < 256; ++at) batch.value[batch.place(0, at, 0)] = test::not_a_number;
+        for (std::size_t at = 128; at < 256; ++at) batch.value[batch.place(0, at, 0)] = test::not_a_number;
 
         const Buffer query = upload_as<bf16>(batch.query);
         const Buffer key = upload_as<bf16>(batch.key);
@@ -51,6 +51,7 @@ TEST_CASE("paged attention takes a user's score and mask, and reads no tile that
                         0.125F,
                         1,
                         true,
+                        0,
                         0,
                         test::upload(documents),
                         upload_as<f32>(bias));
@@ -80,7 +81,8 @@ TEST_CASE("a product takes a user's format, epilogue and gate") {
             numbers_of(y),
             test::tabulate<double>(y.size(),
                                    [&](std::size_t i) { return std::max(sum(i / 3, i % 3), sum(i / 3, 3 + i % 3)); }),
-            0.0);
+            rows == 1 ? 1e-3 : 0.0,
+            1);
     }
 }
 

@@ -43,13 +43,15 @@ TEST_CASE("each group of rows meets its own matrix, and other rows are left") {
 }
 
 TEST_CASE("a product of fp8 takes the scale of each block") {
-    for (const auto& [rows, depth, columns] :
-         {std::array<std::size_t, 3>{70, 272, 136}, std::array<std::size_t, 3>{3, 131, 130}}) {
+    using Sizes = std::array<std::size_t, 3>;
+    const std::size_t many = std::size_t{device().properties().cores} / 3 * 128 + 9;
+    for (const auto& [rows, depth, columns] : {Sizes{70, 272, 136}, Sizes{3, 131, 130}, Sizes{many, 144, 264}}) {
+        const std::size_t across = columns / 128 + 1;
         const std::size_t blocks = depth / 128 + 1;
         Numbers left = Ragged::eighths(rows * depth, 1);
         Numbers right = Ragged::eighths(depth * columns, 2);
         const Array a_scales = Array::random(Elem::f32, {rows, blocks}, Layout::padded, 0.1, 1);
-        const Array b_scales = Array::random(Elem::f32, {blocks, 2}, Layout::dense, 0.1, 1);
+        const Array b_scales = Array::random(Elem::f32, {blocks, across}, Layout::dense, 0.1, 1);
         const Array y(Elem::bf16, {rows, columns});
         ops::scaled_matmul(stream(),
                            Array(Elem::e4m3, {rows, depth}, Layout::dense, left),
@@ -60,7 +62,8 @@ TEST_CASE("a product of fp8 takes the scale of each block") {
         const Numbers of_left = a_scales.values();
         const Numbers of_right = b_scales.values();
         for (std::size_t i = 0; i < left.size(); ++i) left[i] *= of_left[i / depth * blocks + i % depth / 128];
-        for (std::size_t i = 0; i < right.size(); ++i) right[i] *= of_right[i / columns / 128 * 2 + i % columns / 128];
+        for (std::size_t i = 0; i < right.size(); ++i)
+            right[i] *= of_right[i / columns / 128 * across + i % columns / 128];
         Numbers expected(rows * columns);
         add_product(left.data(), right.data(), expected.data(), rows, depth, columns);
         CHECK_NEAR(y.values(), expected, product_tolerance(Elem::bf16), 1);

@@ -61,10 +61,11 @@ TEST_CASE("paged attention decodes, and prefills in the same batch") {
 
 TEST_CASE("paged attention with windows, soft caps, sinks and a cache of fp8") {
     const Ragged few({{1, 300}, {2, 40}, {3, 1}}, 4, 1, 64, 16);
-    const Ragged many({{70, 200}, {3, 3}}, 2, 2, 64, 32);
+    const Ragged many({{140, 400}, {3, 3}}, 2, 2, 64, 32);
     for (const Ragged* batch : {&few, &many}) {
         check_attention(*batch, Elem::f32, Elem::f32, {.window = 33, .soft_cap = 2});
-        check_attention(*batch, Elem::bf16, Elem::bf16, {.window = 130}, random_numbers(batch->heads, -1, 4));
+        check_attention(*batch, Elem::bf16, Elem::bf16, {.window = 260}, random_numbers(batch->heads, -1, 4));
+        check_attention(*batch, Elem::f16, Elem::f16, {.window = 5, .soft_cap = 2});
         check_attention(*batch, Elem::bf16, Elem::e4m3, {.causal = false, .key_scale = 0.5, .value_scale = 4});
     }
 }

@@ -60,6 +60,7 @@ TEST_CASE("top_k gives the greatest first, and of equal ones the earliest") {
                                                      Case{Elem::bf16, {17000}, 0, 1024, 1},
                                                      Case{Elem::f16, {2, 30, 3, 2}, 1, 30, 5},
                                                      Case{Elem::f32, {5, 3}, 0, 1, 1},
+                                                     Case{Elem::bf16, {2, 9000}, 1, 1, 1},
                                                      Case{Elem::f32, {3, 4}, 1, 0, 1}}) {
         CAPTURE(name_of(elem), shape, k);
         const Array x = Array::random(elem, shape, layouts[nth++ % std::size(layouts)], 1 - most, 1 + most);

@@ -137,6 +137,8 @@ TEST_CASE("every format's weights are decoded, and multiplied") {
         CHECK_NEAR(y.values(), expected, format == WeightFormat::q4_k || format >= WeightFormat::q6_k ? 1e-7 : 0, 1);
 
         check_product(format, 1, 37, depth, false, false, false, Layout::dense);
+        for (const std::size_t rows : {1U, 2U, 3U})
+            check_product(format, rows, 18, depth, rows == 2, true, true, Layout::dense);
         check_product(format, 5, 18, depth, true, true, false, Layout::shifted);
         check_product(format, 6, 20, depth_near(format, 128), nth % 2 == 0, false, true, Layout::dense);
     }
@@ -144,11 +146,39 @@ TEST_CASE("every format's weights are decoded, and multiplied") {
 
 TEST_CASE("a product with weights, of other sizes") {
     check_product(WeightFormat::q4_0, 1, 6, 4256, true, true, false, Layout::dense);
+    check_product(WeightFormat::q4_0, 1, 6, 4256, false, false, true, Layout::dense);
+    check_product(WeightFormat::q4_0,
+                  1,
+                  std::size_t{device().properties().cores} * 64 + 5,
+                  64,
+                  false,
+                  false,
+                  true,
+                  Layout::dense);
     check_product(WeightFormat::bf16, 2, 131, 528, false, true, false, Layout::padded);
     check_product(WeightFormat::q4_0, 35, 130, 544, false, true, true, Layout::reversed);
     check_product(WeightFormat::bf16, 40, 70, 90, true, false, true, Layout::dense);
     check_product(WeightFormat::f16, 9, 1, 3, false, false, true, Layout::spaced);
     check_product(WeightFormat::q8_0, 0, 2, 32, false, false, true, Layout::dense);
+}
+
+TEST_CASE("a product that may round keeps terms of any size, and a NaN") {
+    const Matrix matrix = random_matrix(WeightFormat::q4_0, 3, 64, false);
+    for (const double size : {0.0, 0x1p-90, 0x1p100, not_a_number}) {
+        Numbers terms(64);
+        terms[5] = size;
+        terms[40] = -size / 1024;
+        const Array y(Elem::f32, {1, 3});
+        ops::weight_matmul(stream(),
+                           Array(Elem::f32, {1, 64}, Layout::dense, terms),
+                           matrix.packed,
+                           y,
+                           {.may_round = true});
+        Numbers expected(3);
+        for (std::size_t i = 0; i < 3; ++i)
+            expected[i] = size * (matrix.values[64 * i + 5] - matrix.values[64 * i + 40] / 1024);
+        CHECK_NEAR(y.values(), expected, 1e-5, std::isnan(size) ? 1 : size);
+    }
 }
 
 TEST_CASE("weights name what they cannot take") {

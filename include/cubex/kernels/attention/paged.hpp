@@ -26,6 +26,8 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
     static constexpr Scalar<"value_scale", f32> value_scale{};
     static constexpr Scalar<"causal", bool> causal{};
     static constexpr Scalar<"window", u32> window{};
+    static constexpr Scalar<"soft_cap", f32> cap{};
+    static constexpr bool has_score = !std::is_same_v<Score, Same>;
     static constexpr bool has_mask = !std::is_same_v<Mask, NoMask>;
     static constexpr int gain = Attention<T, size>::gain;
 
@@ -34,11 +36,11 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
                    InTensor<"pages", u32, 2>, In<"query_offsets", u32>, In<"key_lengths", u32>,
                    OutTensor<"output", T, 3>, Optional<Out<"log_sums", f32>>, Optional<In<"sinks", f32>>,
                    Scalar<"scale", f32>, Scalar<"value_scale", f32>, Scalar<"causal", bool>, Scalar<"window", u32>,
-                   Extra..., More...) { return body; };
+                   Scalar<"soft_cap", f32>, Extra..., More...) { return body; };
     }
     static constexpr auto call(auto kernels, auto... more) {
         return launch(kernels, query, key, value, pages, offsets, lengths, output, log_sums, sinks, scale, value_scale,
-            causal, window, Extra{}..., more...);
+            causal, window, cap, Extra{}..., more...);
     }
 
     static constexpr auto group() { return query.shape(1_c) / key.shape(1_c); }
@@ -54,55 +56,78 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
     static constexpr Let<"first_step", usize> first_step{};
     static constexpr Let<"end_step", usize> end_step{};
 
+    // A row sees the keys from the first of these up to the second.
+    static constexpr auto reached_by(auto row) {
+        return saturating_sub(length + min(row / group() + 1_c, count), count);
+    }
+    static constexpr auto first_key(auto row) {
+        return select(window == 0_c, 0_c, saturating_sub(reached_by(row), cast<usize>(window)));
+    }
+    static constexpr auto end_key(auto row) { return select(causal, reached_by(row), length); }
+
     // Defines those names for `tile`, and runs the statements.
     template <int rows, int keys> static constexpr auto in_tile(auto... statements) {
         auto first_tile = [](auto s) { return cast<usize>(offsets[s]) * group() / lit<rows> + s; };
         auto is_earlier = fn([=](auto s) { return first_tile(s) <= tile; });
-        auto seen_by = [](auto row) { return saturating_sub(length + min(row / group() + 1_c, count), count); };
-        auto end = select(causal, seen_by(first + lit<rows - 1>), length);
         return block(
             sequence = max(partition_point(lengths.len(), is_earlier), 1_c) - 1_c,
             start = min(cast<usize>(offsets[sequence]), query.shape(0_c)),
             count = saturating_sub(min(cast<usize>(offsets[sequence + 1_c]), query.shape(0_c)), start),
             length = min(cast<usize>(lengths[sequence]), most_keys()),
             first = min(tile - first_tile(sequence), tile_count(lit<rows>)) * lit<rows>,
-            first_step = select(window == 0_c, 0_c, saturating_sub(seen_by(first), cast<usize>(window)) / lit<keys>),
-            end_step = select(first < count * group(), div_ceil(end, lit<keys>), 0_c),
+            first_step = first_key(first) / lit<keys>,
+            end_step = select(first < count * group(), div_ceil(end_key(first + lit<rows - 1>), lit<keys>), 0_c),
             statements...);
     }
 
-    // For each tile, the number of the steps in which the mask leaves anything, and then those steps.
+    // For each tile, the number of the steps in which the mask leaves anything. Then each of those, doubled, and odd if
+    // the mask hides anything of it.
     template <int rows, int keys> static constexpr auto list_steps() {
         constexpr OutTensor<"lists", u32, 2> lists;
         Let<"from", usize> from;
         Let<"nth", usize> nth;
-        Let<"k", usize> k;
+        Let<"i", usize> i;
+        Let<"j", usize> j;
         Let<"before", u32> before;
-        Var<"is_seen", bool> is_seen;
+        Let<"kind", u32> kind;
+        Var<"found", u32> found;
         Var<"listed", u32> listed;
-        auto step = from + unit_pos;
-        auto last = min((first + lit<rows - 1>) / group() + 1_c, count);
+        VarOf<"kinds", shared<u32, 256>> kinds;
+        auto end = assume_uniform(end_step);
+        auto k = min(from * lit<keys> + i + j, length - 1_c);
         auto sees = call_leading(Mask{}, length + nth - count, k, sequence, Extra{}...);
-        auto look = for_(nth, range(first / group(), select(step < end_step, last, 0_c)),
-            for_(k, range(step * lit<keys>, min((step + 1_c) * lit<keys>, length)), is_seen = is_seen || sees),
-            if_(is_seen, break_));
-        auto list = for_(from, range(assume_uniform(first_step), assume_uniform(end_step), cube_dim),
-            var(is_seen = lit<false>),
+        auto span = min(min(end, from + 256_c) * lit<keys>, length) - from * lit<keys>;
+        auto look = for_(i, range(unit_pos * 4_c, span, 1024_c),
+            var(found = 0_c),
+            for_(nth, range(first / group(), min((first + lit<rows - 1>) / group() + 1_c, count)),
+                unroll(j, range(4_c), found |= select(sees, 2_c, cast<u32>(1_c)))),
+            if_((found & ~atomic_load(kinds[i / lit<keys>])) != 0_c, atomic_or(kinds[i / lit<keys>], found)));
+        auto list = for_(from, range(assume_uniform(first_step), end, 256_c),
+            kinds[unit_pos] = 0_c,
+            sync_cube,
             look,
-            before = cube_exclusive_sum(cast<u32>(is_seen)),
-            if_(is_seen, lists(tile, 1_c + listed + before) = cast<u32>(step)),
-            listed += cube_sum(cast<u32>(is_seen)));
+            sync_cube,
+            kind = kinds[unit_pos],
+            before = cube_exclusive_sum(kind / 2_c),
+            if_(kind >= 2_c, lists(tile, 1_c + listed + before) = cast<u32>(from + unit_pos) * 2_c + kind % 2_c),
+            listed += cube_sum(kind / 2_c));
         auto body = over_cubes(tile, tile_count(lit<rows>),
+            var(kinds),
             in_tile<rows, keys>(var(listed = 0_c), list, if_(unit_pos == 0_c, lists(tile, 0_c) = listed)));
-        return strided(kernel(cube<64>, taking<OutTensor<"lists", u32, 2>>(body)));
+        return strided(kernel(cube<256>, taking<OutTensor<"lists", u32, 2>>(body)));
+    }
+
+    // A tanh by one exponential, whose error is absolute.
+    static constexpr auto capped(auto score) {
+        return cap - fast::div(2_c * cap, fast::exp2(std::move(score) * (lit<2 * std::numbers::log2e> / cap)) + 1_c);
     }
 
     static constexpr auto log_sum = fn<"log_sum">([](auto peak, auto total) {
         return (peak + (log2(total) - lit<gain>)) * lit<std::numbers::ln2>;
     });
 
-    // An online softmax, whose scores are powers of two.
-    template <int rows, int keys, Schedule how> static constexpr auto attend() {
+    // An online softmax. Scores times `rate` are powers of two. With `by_bits`, so are the slots of a page.
+    template <int rows, int keys, Schedule how, bool by_bits> static constexpr auto attend() {
         using tiles::Tile;
         constexpr PartCount parts;
         constexpr Partials<f32> partials;
@@ -111,49 +136,63 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
         Let<"part", usize> part;
         Let<"turn", usize> turn;
         Let<"queries", Tile<T, rows, size>> queries;
-        Let<"scores", Tile<f32, rows, keys>> scores;
+        Var<"scores", Tile<f32, rows, keys>> scores;
         Let<"weights", Tile<f32, rows, keys>> weights;
         Let<"top", Tile<f32, rows, 1>> top;
         Let<"shrink", Tile<f32, rows, 1>> shrink;
         Var<"peak", Tile<f32, rows, 1>> peak;
-        Var<"total", Tile<f32, rows, 1>> total;
+        Let<"total", Tile<f32, rows, 1>> total;
+        // Where planes share the keys, summing each step's weights would take barriers.
+        constexpr bool sums_last = rows == 16 && how.units > 32;
+        Var<"totals", Tile<f32, rows, (sums_last ? keys : 1)>> totals;
         Var<"sums", Tile<f32, rows, size>> sums;
         auto row = first + tiles::row_index<rows>;
         auto nth = row / group();
         auto token = select(nth < count, start + nth, query.shape(0_c));
         auto head = h * group() + row % group();
-        auto n = pick<has_mask>(cast<usize>(lists(tile, turn + 1_c)), first_step + turn) * lit<keys>;
+        auto n = pick<has_mask>(cast<usize>(lists(tile, turn + 1_c) / 2_c), first_step + turn) * lit<keys>;
         auto turns = pick<has_mask>(cast<usize>(lists(tile, 0_c)), saturating_sub(end_step, first_step));
 
         // What lies past a sequence's end may be anything, and so is not read.
-        auto page_of = fn([](auto at) {
-            return select(at < length, cast<usize>(pages(sequence, at / key.shape(2_c))), limits<usize>::max);
+        auto slots = key.shape(2_c);
+        auto page_of = fn([=](auto at) {
+            auto nth_page = pick<by_bits>(at >> trailing_zeros(slots), at / slots);
+            return select(at < length, cast<usize>(pages(sequence, nth_page)), limits<usize>::max);
         });
         auto cached = [=](auto x) {
             auto at = n + tiles::row_index<keys>;
-            return cast<T>(tiles::load<keys, size>(x, page_of(at), h, at % key.shape(2_c), 0_c));
+            auto slot = pick<by_bits>(at & (slots - 1_c), at % slots);
+            return cast<T>(tiles::load<keys, size>(x, page_of(at), h, slot, 0_c));
         };
-        auto score_of = fn([](auto product, auto own, auto k, auto own_head) {
-            auto position = length + own - count;
-            auto is_seen = k < length && (!causal || k + count <= length + own) &&
-                           (window == 0_c || saturating_sub(length + own, k + count) < cast<usize>(window));
-            auto unless_hidden = [=](auto is_shown, auto score) {
-                return select(is_shown, score, limits<f32>::neg_infinity);
-            };
-            auto changed = call_leading(Score{}, product * scale, position, k, own_head, sequence, Extra{}...);
-            auto score = pick<std::is_same_v<Score, Same>>(product * (scale * lit<std::numbers::log2e>),
-                changed * lit<std::numbers::log2e>);
-            if constexpr (has_mask) {
-                return unless_hidden(is_seen && call_leading(Mask{}, position, k, sequence, Extra{}...), score);
+        auto k = n + tiles::column_index<keys>;
+        auto position = length + nth - count;
+        auto rate = select(lit<has_score> || cap != 0_c, 1_c, scale) * lit<std::numbers::log2e>;
+        auto changed = fn([](auto... given) { return call_leading(Score{}, given..., sequence, Extra{}...); });
+        auto rescore = [=] {
+            if constexpr (has_score) {
+                return block(if_(cap != 0_c, scores = capped(scores * scale), scores *= scale),
+                    scores = changed(scores, position, k, head));
             } else {
-                return unless_hidden(is_seen, score);
+                return if_(cap != 0_c, scores = capped(scores * scale));
             }
-        });
+        };
+        auto show_only = [=](auto is_seen) { return scores = select(is_seen, scores, limits<f32>::neg_infinity); };
+        auto hide = [=] {
+            auto at_edges = if_(n < first_key(first + lit<rows - 1>) || n + lit<keys> > end_key(first),
+                show_only(k >= first_key(row) && k < end_key(row)));
+            if constexpr (has_mask) {
+                auto sees = fn([](auto... given) { return call_leading(Mask{}, given..., sequence, Extra{}...); });
+                return block(at_edges, if_(lists(tile, turn + 1_c) % 2_c != 0_c, show_only(sees(position, k))));
+            } else {
+                return at_edges;
+            }
+        };
         // A sink is one more key, whose value is zero.
         auto sink_of = fn([=](auto own_head) {
-            return select(is_present(sinks) && part == 0_c, sinks[own_head] * lit<std::numbers::log2e>,
+            return select(is_present(sinks) && part == 0_c, sinks[own_head] * (lit<std::numbers::log2e> / rate),
                 limits<f32>::neg_infinity);
         });
+        auto power = [=] { return max(peak * rate, limits<f32>::min); };
         // A processor would take longer to transpose the keys than to multiply them by so few rows.
         auto products = [=] {
             if constexpr (rows < 16) {
@@ -172,23 +211,26 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
         };
         auto own_row = token * query.shape(1_c) + head;
         auto leave = block(tiles::store(cast<T>(sums * (share_of(total) * value_scale)), output, token, head, 0_c),
-            tiles::store(log_sum(peak, total), log_sums, own_row));
+            tiles::store(log_sum(power(), total), log_sums, own_row));
         auto leave_part = block(tiles::store(sums, partials, part, own_row, 0_c),
-            tiles::store(peak, partials, part, own_row, lit<size>),
+            tiles::store(power(), partials, part, own_row, lit<size>),
             tiles::store(total, partials, part, own_row, lit<size + 1>));
         auto body = over_cubes(h, key.shape(1_c), part, parts, tile, tile_count(lit<rows>),
             in_tile<rows, keys>(
                 queries = tiles::load<rows, size>(query, token, head, 0_c),
                 var(peak = max(sink_of(head), limits<f32>::min), sums = 0_c),
-                var(total = fast::exp2(sink_of(head) - peak + lit<gain>)),
+                var(totals = 0_c),
                 for_(turn, steps_of_part(turns, part, parts),
-                    scores = score_of(products(), nth, n + tiles::column_index<keys>, head),
+                    var(scores = products()),
+                    rescore(),
+                    hide(),
                     top = max(peak, tiles::row_max(scores)),
-                    shrink = fast::exp2(peak - top),
-                    weights = fast::exp2(scores - top + lit<gain>),
-                    total = total * shrink + tiles::row_sum(weights),
+                    shrink = fast::exp2((peak - top) * rate),
+                    weights = fast::exp2(fma(scores - top, rate, lit<gain>)),
+                    totals = totals * shrink + pick<sums_last>(weights, tiles::row_sum(weights)),
                     add_values(),
                     peak = top),
+                total = tiles::row_sum(totals) + fast::exp2(fma(sink_of(head) - peak, rate, lit<gain>)),
                 if_(parts == 1_c, leave, leave_part)));
         return tiles::kernel(tiles::schedule<how>,
             taking<InTensor<"lists", u32, 2>, PartCount, Partials<f32>>(when(is_in_whole_lines(partials), body)));
@@ -225,19 +267,22 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
     }
 
     // The keys are cut into as many parts as give each SM its `resident` cubes (flash decoding), unless that is 0.
-    template <int rows, int keys, int resident, Schedule how> static constexpr auto tiling(auto suits) {
+    template <int rows, int keys, int resident, Schedule how, bool by_bits = false>
+    static constexpr auto tiling(auto suits) {
         Let<"parts", usize> parts;
         Let<"listed", u32[]> listed;
         auto tiles = max(div_ceil(query.shape(0_c) * group(), lit<rows>), lengths.len()) * key.shape(1_c);
         auto most_steps = div_ceil(most_keys(), lit<keys>);
         auto seen = select(causal && window != 0_c, min(most_keys(), cast<usize>(window)), most_keys());
+        // Joining the parts takes as long as a few steps.
+        auto most_parts = select(seen <= lit<5 * keys>, 1_c, div_ceil(seen, 64_c));
         auto list_count = pick<has_mask>(tile_count(lit<rows>), cast<usize>(0_c));
         auto run = [=](auto lists) {
             auto with = [=](auto partials) {
                 if constexpr (resident == 0) {
-                    return call(attend<rows, keys, how>(), lists, parts, partials);
+                    return call(attend<rows, keys, how, by_bits>(), lists, parts, partials);
                 } else {
-                    return block(call(attend<rows, keys, how>(), lists, parts, partials),
+                    return block(call(attend<rows, keys, how, by_bits>(), lists, parts, partials),
                         if_(parts > 1_c,
                             launch(join_parts(), offsets, output, log_sums, value_scale, parts, partials)));
                 }
@@ -251,15 +296,17 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
             }
         };
         auto body = if_(query.len() != 0_c && lengths.len() != 0_c,
-            block(parts = clamp(lit<resident> * device_cores / tiles, 1_c, max(seen / lit<2 * keys>, 1_c)),
+            block(parts = clamp(lit<resident> * device_cores / tiles, 1_c, most_parts),
                 listed = scratch<u32>(list_count * (most_steps + 1_c)),
                 let(as_tensor(listed, list_count, most_steps + 1_c, most_steps + 1_c, 1_c), run)));
         auto batched = expects(offsets.len() == lengths.len() + 1_c,
-            expects(pages.shape(0_c) == lengths.len(), expects(key.shape(2_c) > 0_c, std::move(body))));
+            expects(pages.shape(0_c) == lengths.len(),
+                expects(key.shape(2_c) > 0_c, expects(scale > 0_c, std::move(body)))));
         auto grouped = expects(key.shape(1_c) > 0_c,
             expects(query.shape(1_c) % key.shape(1_c) == 0_c,
                 expects(key.shape(3_c) == query.shape(2_c), std::move(batched))));
-        return steps(taking(when(suits && query.shape(2_c) <= lit<size>,
+        auto has_bits = lit<!by_bits> || count_ones(key.shape(2_c)) == 1_c;
+        return steps(taking(when(suits && has_bits && query.shape(2_c) <= lit<size>,
             expects_shape<3>(query, output, expects_shape<4>(key, value, std::move(grouped))))));
     }
 
@@ -276,15 +323,23 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
             tiling<32, 64, 0, Schedule{}>(lit<true>));
         constexpr auto by_units = only_for<target::gpu>(tiling<16, (size == 256 ? 16 : 32), 4, plain>(lit<true>));
         if constexpr (sizeof(T) == 2) {
-            // A cube of one plane needs no barrier, but has too few registers for the widest heads.
-            constexpr auto few = has_rows_for(32_c);
-            constexpr auto in_one_plane = tiling<16, 32, 512 / size, in_planes(size == 256 ? 64 : 32, 3)>(few);
-            constexpr auto decoding = pick<size == 128>(
-                variants(only_for<target::hopper>(tiling<16, 64, 2, in_planes(128, 3)>(few)),
-                    except_for<target::hopper>(in_one_plane)),
-                in_one_plane);
-            constexpr auto prefill = tiling<64, (size == 256 ? 32 : 64), 2, in_planes(128, 0)>(lit<true>);
-            return variants(for_gpus(decoding, prefill), except_for<target::hopper>(by_units), for_cpu);
+            constexpr int keys = size == 256 ? 32 : 64;
+            constexpr int cubes = size == 256 ? 1 : 2;
+            constexpr Schedule in_one_group{
+                .units = 128,
+                .resident = cubes,
+                .persistent = false,
+                .tensor_cores = true,
+                .forms = Forms::nn};
+            constexpr int rows = size == 256 ? 128 : 192;
+            constexpr Schedule in_groups{.units = 2 * rows, .tensor_cores = true, .forms = Forms::nn};
+            constexpr auto on_hopper = only_for<target::hopper>(
+                tiling<64, 64, cubes, in_one_group, true>(has_rows_for(64_c)),
+                tiling<rows, 64, 1, in_groups, true>(lit<true>));
+            constexpr auto decoding = tiling<16, keys, 2, in_planes(2 * keys, 3)>(has_rows_for(32_c));
+            return variants(on_hopper, except_for<target::hopper>(for_gpus(decoding)),
+                for_gpus(tiling<64, keys, 2, in_planes(128, 0)>(lit<true>)), except_for<target::hopper>(by_units),
+                for_cpu);
         } else {
             return variants(by_units, for_cpu);
         }
@@ -296,10 +351,10 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
 namespace cubex::kernels {
 
 /// A launcher `(query, key, value, pages, query_offsets, key_lengths, output, log_sums, sinks, scale, value_scale,
-/// causal, window, extra...)`, for heads of up to `size`. The query and the output are [token, head, size], and the
-/// caches [page, head, slot, size]. Row s of `pages` lists those of sequence s, whose queries are the tokens from
-/// `query_offsets[s]` up to the next offset, and its last positions.
-/// - `score(x, query_position, key_position, head, sequence, extra...)` changes a scaled score.
+/// causal, window, soft_cap, extra...)`, for heads of up to `size`. The query and the output are [token, head, size],
+/// and the caches [page, head, slot, size]. Row s of `pages` lists those of sequence s, whose queries are the tokens
+/// from `query_offsets[s]` up to the next offset, and its last positions.
+/// - `score(x, query_position, key_position, head, sequence, extra...)` changes a scaled and capped score.
 /// - `mask(query_position, key_position, sequence, extra...)` says whether the query sees the key. Tiles in which it
 ///   leaves nothing are not read.
 template <class T, class Cached, int size, class... Extra, class Score = detail::blocks::Same,
@@ -307,7 +362,7 @@ template <class T, class Cached, int size, class... Extra, class Score = detail:
 constexpr auto paged_attention(Score = {}, Mask = {}) {
     static_assert(Float<T> && sizeof(T) <= 4 && (size == 64 || size == 128 || size == 256),
         "cubex: paged_attention takes f16, bf16 or f32, and heads of up to 64, 128 or 256");
-    return detail::blocks::PagedAttention<T, Cached, size, Score, Mask, Extra...>::make();
+    return early_launch(detail::blocks::PagedAttention<T, Cached, size, Score, Mask, Extra...>::make());
 }
 
 }  // namespace cubex::kernels

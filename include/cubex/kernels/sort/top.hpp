@@ -69,11 +69,18 @@ template <class T, int rank, class KeyOf, class... Extra> struct Top {
                     found = cube_sum(own),
                     if_(found >= quota, block(least = trial, passing = found)));
             };
+            auto take_greatest = block(each(own = max(own, keys[i])),
+                least_key = cube_max(own),
+                own = 0_c,
+                each(own = max(own, select(keys[i] == least_key, ranks[i], 0_c))),
+                least_rank = cube_max(own),
+                passing = 1_c);
             return over_cubes(part, div_ceil(count, lit<chunk>), row, rows(),
                 var(keys, ranks, least_key = 0_c, least_rank = 0_c, passing = lit<chunk>, own = 0_c),
                 each(index = select(kept.len() == 0_c, cast<u32>(place), kept[row * count + place]),
                     ranks[i] = select(place < count, ~index, 0_c),
                     keys[i] = select(place < count, key_at(row, index), 0_c)),
+                if_(k == 1_c, take_greatest),
                 raise(least_key, [=] { return keys[i] >= trial; }),
                 raise(least_rank, [=] { return passes(trial); }),
                 own = 0_c,

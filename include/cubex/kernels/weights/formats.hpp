@@ -4,11 +4,13 @@
 
 namespace cubex::kernels {
 
-/// A row of weights is a run of such blocks. A unit decodes a `part` of one at a time, which divides 64.
+/// A row of weights is a run of such blocks. A unit decodes a `part` of one at a time, which divides 64. Each `run`
+/// of `scaled_field`s differs only in its codes.
 struct BlockLayout {
     int weights;
     int bytes;
     int part = weights;
+    int run = 1;
 };
 
 /// What `weight_format` gives.
@@ -17,12 +19,13 @@ template <BlockLayout block, class Decode> struct WeightFormat {
     static constexpr Decode decode{};
 };
 
-/// `decode(word, i, part)` gives, as an f32, weight `i` of that part of a block, whose `n`th little-endian u32 is
-/// `word(n)`. In a product `i` is a constant, so arithmetic on it costs nothing. Bytes of 0 must give finite weights.
+/// `decode(word, i, part)` gives weight `i` of that part of a block, as an f32 or a `scaled_field`. The block's `n`th
+/// little-endian u32 is `word(n)`. In a product `i` is a constant, so arithmetic on it costs nothing. Bytes of 0 must
+/// give finite weights.
 template <BlockLayout block, class Decode> constexpr auto weight_format(Decode) {
     static_assert(block.weights > 0 && block.bytes > 0 && block.part >= 4 && 64 % block.part == 0 &&
-                      block.weights % block.part == 0,
-        "cubex: a block of weights has whole parts of 4, 8, 16, 32 or 64");
+                      block.weights % block.part == 0 && block.run > 0 && block.part % block.run == 0,
+        "cubex: a block of weights has whole parts of 4, 8, 16, 32 or 64, and a part has whole runs");
     return WeightFormat<block, Decode>{};
 }
 
@@ -43,29 +46,53 @@ inline constexpr auto raised_field = fn<"raised_field">([](auto word, auto offse
     return block(
         place = select(bits > 4_c, from % 8_c + 11_c,
             select(from <= 8_c, from + 11_c, select(from < 20_c, max(from, 11_c), from - 9_c))),
-        tuple(bit_cast<f32>(field | bit_cast<u32>(fma(scale, 0_c, base))), base));
+        tuple(bit_cast<f32>(field | bit_cast<u32>(fma(cast<f32>(scale), 0_c, base))), base));
 });
 
-// For a scale of any precision.
-inline constexpr auto field_times = fn<"field_times">([](auto word, auto offset, auto count, auto zero, auto scale) {
-    Let<"raised", f32> raised;
-    Let<"base", f32> base;
-    return block(tuple(raised, base) = raised_field(word, offset, count, scale),
-        (raised - (base + cast<f32>(zero))) * scale);
+// A weight may be given as a `scaled_field`, which has these members. The last may be missing.
+struct Field {
+    static constexpr auto word = 0_c;
+    static constexpr auto offset = 1_c;
+    static constexpr auto count = 2_c;
+    static constexpr auto zero = 3_c;
+    static constexpr auto scale = 4_c;
+    static constexpr auto least = 5_c;
+};
+template <class Decoded> inline constexpr bool is_field = !Float<element_t<Decoded>>;
+template <class Decoded> inline constexpr bool has_least = members_of<Decoded> == 6;
+
+inline constexpr auto weight_of = fn<"weight_of">([](auto given) {
+    if constexpr (is_field<decltype(given)>) {
+        Let<"raised", f32> raised;
+        Let<"base", f32> base;
+        auto zero = base + given[Field::zero];
+        auto scale = cast<f32>(given[Field::scale]);
+        auto as = [=](auto weight) {
+            auto field = raised_field(given[Field::word], given[Field::offset], given[Field::count], scale);
+            return block(tuple(raised, base) = field, weight);
+        };
+        if constexpr (has_least<decltype(given)>) {
+            return as((raised - zero) * scale - cast<f32>(given[Field::least]));
+        } else if constexpr (sizeof(scalar_t<decltype(given[Field::scale])>) == 2) {
+            return as(fma(raised, scale, -(zero * scale)));
+        } else {
+            return as((raised - zero) * scale);
+        }
+    } else {
+        return given;
+    }
 });
 
 }  // namespace cubex::detail::blocks::weights
 
 namespace cubex::kernels {
 
-/// `(bitfield_extract(word, offset, count) - zero) * scale` in two instructions, for up to 8 bits within a byte. It is
-/// exact if the scale is a finite f16.
-inline constexpr auto scaled_field = fn<"scaled_field">([](auto word, auto offset, auto count, auto zero, auto scale) {
-    Let<"raised", f32> raised;
-    Let<"base", f32> base;
-    return block(tuple(raised, base) = detail::blocks::weights::raised_field(word, offset, count, scale),
-        fma(raised, scale, -((base + cast<f32>(zero)) * scale)));
-});
+/// For a format to give: `(bitfield_extract(word, offset, count) - zero) * scale`, less any `least`, for up to 8 bits
+/// within a byte. The scale must be finite, and is quickest as an f16.
+inline constexpr auto scaled_field = fn<"scaled_field">(
+    [](auto word, auto offset, auto count, auto zero, auto scale, auto... least) {
+        return tuple(cast<u32>(word), cast<u32>(offset), cast<u32>(count), cast<f32>(zero), scale, least...);
+    });
 
 }  // namespace cubex::kernels
 
@@ -73,20 +100,26 @@ namespace cubex::detail::blocks::weights {
 
 constexpr auto byte_at(auto word, auto byte) { return word(byte / 4_c) >> byte % 4_c * 8_c & 0xFF_c; }
 template <class T = f16> constexpr auto half_at(auto word, auto byte) {
-    return cast<f32>(bit_cast<T>(cast<u16>(word(byte / 4_c) >> byte % 4_c * 8_c)));
+    return bit_cast<T>(cast<u16>(word(byte / 4_c) >> byte % 4_c * 8_c));
+}
+
+// The word that begins at an even byte.
+constexpr auto word_from(auto word, auto byte) {
+    return select(byte % 4_c == 0_c, word(byte / 4_c),
+        permute_bytes(word(byte / 4_c), word((byte + 2_c) / 4_c), 0x5432_c));
 }
 
 // GGUF's blocks of 32 are taken two at a time, so that they fill whole words.
 inline constexpr auto decode_q4_0 = fn<"q4_0">([](auto word, auto i) {
     auto first = i / 32_c * 18_c;
-    auto byte = first + 2_c + i % 16_c;
-    return scaled_field(word(byte / 4_c), byte % 4_c * 8_c + i / 16_c % 2_c * 4_c, 4_c, 8_c, half_at(word, first));
+    auto codes = word_from(word, first + 2_c + i % 16_c / 4_c * 4_c);
+    return scaled_field(std::move(codes), i % 4_c * 8_c + i / 16_c % 2_c * 4_c, 4_c, 8_c, half_at(word, first));
 });
 
 inline constexpr auto decode_q8_0 = fn<"q8_0">([](auto word, auto i) {
     auto first = i / 32_c * 34_c;
-    auto byte = first + 2_c + i % 32_c;
-    return scaled_field(word(byte / 4_c) ^ 0x8080'8080_c, byte % 4_c * 8_c, 8_c, 128_c, half_at(word, first));
+    auto codes = word_from(word, first + 2_c + i % 32_c / 4_c * 4_c);
+    return scaled_field(std::move(codes) ^ 0x8080'8080_c, i % 4_c * 8_c, 8_c, 128_c, half_at(word, first));
 });
 
 // A code is a sign and one of eight sizes, here doubled. The scale is a power of two, here halved.
@@ -99,7 +132,7 @@ inline constexpr auto decode_mxfp4 = fn<"mxfp4">([](auto word, auto i) {
     return block(
         code = byte_at(word, first + 1_c + i % 16_c) >> i / 16_c % 2_c * 4_c,
         power = byte_at(word, first),
-        size = field_times(0xC864'3210_c >> (code & 7_c) * 4_c, 0_c, 4_c, 0_c, bit_cast<f32>(scale)),
+        size = weight_of(scaled_field(0xC864'3210_c >> (code & 7_c) * 4_c, 0_c, 4_c, 0_c, bit_cast<f32>(scale))),
         bit_cast<f32>(bit_cast<u32>(size) | (code & 8_c) << 28_c));
 });
 
@@ -110,11 +143,12 @@ inline constexpr auto decode_q4_k = fn<"q4_k">([](auto word, auto i, auto part) 
     auto six_bits = [=](auto which) {
         auto own = word(1_c + which) >> shift;
         auto low = word(cast<u32>(3_c)) >> (shift + 4_c * which) & 15_c;
-        return cast<f32>(select(part < 2_c, own & 63_c, low | (own >> 2_c & 48_c))) * half_at(word, 2_c * which);
+        return cast<f32>(select(part < 2_c, own & 63_c, low | (own >> 2_c & 48_c))) *
+               cast<f32>(half_at(word, 2_c * which));
     };
     auto codes = word(4_c + 8_c * part + i % 32_c / 4_c);
-    return field_times(codes, i % 4_c * 8_c + i / 32_c * 4_c, 4_c, 0_c, six_bits(cast<u32>(0_c))) -
-           six_bits(cast<u32>(1_c));
+    return scaled_field(codes, i % 4_c * 8_c + i / 32_c * 4_c, 4_c, 0_c, six_bits(cast<u32>(0_c)),
+        six_bits(cast<u32>(1_c)));
 });
 
 // The low four bits of the codes, their high two, a signed scale for each 16 weights, and an f16.
@@ -124,7 +158,7 @@ inline constexpr auto decode_q6_k = fn<"q6_k">([](auto word, auto i, auto part) 
     auto codes = (low & 0x0F0F'0F0F_c) | (high << 4_c & 0x3030'3030_c);
     auto scale = scaled_field(word(48_c + part) ^ 0x8080'8080_c, i / 16_c * 8_c, 8_c, 128_c,
         half_at(word, cast<u32>(208_c)));
-    return field_times(codes, i % 4_c * 8_c, 8_c, 32_c, scale);
+    return scaled_field(codes, i % 4_c * 8_c, 8_c, 32_c, weight_of(scale));
 });
 
 template <class T>
@@ -132,7 +166,7 @@ inline constexpr auto decode_plain = fn<"plain">([](auto word, auto i) {
     if constexpr (sizeof(T) == 4) {
         return bit_cast<f32>(word(i));
     } else {
-        return half_at<T>(word, 2_c * i);
+        return cast<f32>(half_at<T>(word, 2_c * i));
     }
 });
 
@@ -140,7 +174,7 @@ template <int bits, int group>
 inline constexpr auto decode_group = fn<"in_groups">([](auto word, auto i, auto part) {
     constexpr int each = 32 / bits;
     auto codes = word(part * lit<64 / each> + i / lit<each>) ^ lit<(bits == 4 ? 0x8888'8888 : 0x8080'8080)>;
-    return field_times(codes, i % lit<each> * lit<bits>, lit<bits>, lit<1 << (bits - 1)>,
+    return scaled_field(codes, i % lit<each> * lit<bits>, lit<bits>, lit<1 << (bits - 1)>,
         bit_cast<f32>(word(cast<u32>(lit<group / each>))));
 });
 
@@ -149,10 +183,10 @@ inline constexpr auto decode_group = fn<"in_groups">([](auto word, auto i, auto 
 namespace cubex::kernels::formats {
 
 /// GGUF's formats, byte for byte.
-inline constexpr auto q4_0 = weight_format<{64, 36}>(detail::blocks::weights::decode_q4_0);
-inline constexpr auto q8_0 = weight_format<{64, 68}>(detail::blocks::weights::decode_q8_0);
-inline constexpr auto q4_k = weight_format<{256, 144, 64}>(detail::blocks::weights::decode_q4_k);
-inline constexpr auto q6_k = weight_format<{256, 210, 64}>(detail::blocks::weights::decode_q6_k);
+inline constexpr auto q4_0 = weight_format<{64, 36, 64, 32}>(detail::blocks::weights::decode_q4_0);
+inline constexpr auto q8_0 = weight_format<{64, 68, 64, 32}>(detail::blocks::weights::decode_q8_0);
+inline constexpr auto q4_k = weight_format<{256, 144, 64, 32}>(detail::blocks::weights::decode_q4_k);
+inline constexpr auto q6_k = weight_format<{256, 210, 64, 16}>(detail::blocks::weights::decode_q6_k);
 inline constexpr auto mxfp4 = weight_format<{64, 34}>(detail::blocks::weights::decode_mxfp4);
 
 /// Weights that are f32, f16 or bf16 themselves.
@@ -162,7 +196,7 @@ inline constexpr auto plain = weight_format<{32 / sizeof(T), 32}>(detail::blocks
 /// Each `group` of weights has signed codes of 4 or 8 bits, as `quantize` gives them, and then its scale as an f32.
 template <int bits, int group>
     requires((bits == 4 || bits == 8) && (group == 32 || group % 64 == 0))
-inline constexpr auto in_groups = weight_format<{group, group * bits / 8 + 4, std::min(group, 64)}>(
+inline constexpr auto in_groups = weight_format<{group, group * bits / 8 + 4, std::min(group, 64), bits == 8 ? 32 : 1}>(
     detail::blocks::weights::decode_group<bits, group>);
 
 }  // namespace cubex::kernels::formats

@@ -11,6 +11,7 @@ using Gated = Scalar<"gated", bool>;
 
 template <class Format> struct Packed {
     static constexpr int part = Format::layout.part;
+    static constexpr int run = Format::layout.run;
     static constexpr int parts = Format::layout.weights / part;
     static constexpr int block_words = (Format::layout.bytes + 3) / 4;
 
@@ -20,8 +21,12 @@ template <class Format> struct Packed {
 
     // Weight `i` of the `step`th part of a row. `load(n)` gives the row's word that is `n` from its panel's start.
     static constexpr auto weight(auto load, auto step, auto i) {
-        auto word = fn([=](auto n) { return load(step / lit<parts> * lit<block_words> + n); });
-        return call_leading(Format::decode, word, cast<u32>(i), cast<u32>(step % lit<parts>));
+        return weight_of(decoded([=](auto n) { return load(first_word(step) + n); }, step, i));
+    }
+    static constexpr auto first_word(auto step) { return step / lit<parts> * lit<block_words>; }
+    // What the format gives, from the words of the step's block.
+    static constexpr auto decoded(auto word, auto step, auto i) {
+        return call_leading(Format::decode, fn(word), cast<u32>(i), cast<u32>(step % lit<parts>));
     }
 
     // The same for any row, which past the last is of zeros.

@@ -1,101 +1,29 @@
 // The product of activations and packed weights, which are decoded as they are read.
 #pragma once
-#include <cubex/kernels/products/parts.hpp>
-#include <cubex/kernels/weights/packed.hpp>
+#include <cubex/kernels/weights/in_integers.hpp>
 
 namespace cubex::detail::blocks::weights {
 
-inline constexpr auto swiglu = fn<"swiglu">([](auto gate, auto x) { return gate / (1_c + exp(-gate)) * x; });
+template <class T, class Format, class Epilogue, class Gate, class... Extra>
+struct Product : LinearLayer<T, Format, Epilogue, Gate, Extra...> {
+    using L = LinearLayer<T, Format, Epilogue, Gate, Extra...>;
+    using L::x, L::output, L::results, L::panels, L::leave, typename L::P, typename L::X, typename L::Output;
 
-template <class T, class Format, class Epilogue, class Gate, class... Extra> struct Product {
-    using P = Packed<Format>;
-    using X = InTensor<"x", T, 2>;
-    using Output = OutTensor<"output", T, 2>;
-    using Accumulates = Scalar<"accumulate", bool>;
-    using MayRound = Scalar<"may_round", bool>;
-    using Depth = Scalar<"depth", usize>;  // of the weights. A kernel's x has whole parts, padded with zeros
-    using Pair = Line<f32, 2>;
-    static constexpr X x{};
-    static constexpr Output output{};
-    static constexpr Depth depth{};
+    static constexpr bool has_runs = P::run % 16 == 0 && is_field<decltype(Teams<L, 1, 1, 1>::decoded(depth))>;
 
-    static constexpr auto results() { return output.shape(1_c) * select(Gated{}, 2_c, cast<usize>(1_c)); }
-    static constexpr auto panels() { return div_ceil(results(), lit<panel_rows>); }
-
-    // Stores the sums of the results `2 * pair` and the next.
-    static constexpr auto leave = fn<"leave">([](auto sums, auto row, auto pair) {
-        auto finished = [=](auto lane) {
-            auto source = select(Gated{}, pair + lane * output.shape(1_c), 2_c * pair + lane);
-            return cast<f32>(call_leading(Epilogue{}, sums[lane], row, source, Extra{}...));
-        };
-        auto put = [=](auto column, auto value) {
-            return output(row, column) = cast<T>(value + if_(Accumulates{}, cast<f32>(output(row, column)), 0_c));
-        };
-        return if_(row < output.shape(0_c) && 2_c * pair < results(),
-            if_(Gated{},
-                put(pair, Gate{}(finished(0_c), finished(1_c))),
-                block(put(2_c * pair, finished(0_c)), put(2_c * pair + 1_c, finished(1_c)))));
-    });
-
-    // For a few rows (GEMV), or with no tensor cores. A unit has `own` results of each row. A team of up to `slots`
-    // groups of such units shares the depth of a panel, and the cube has as many teams as fit.
     template <int rows, int own, int slots> static constexpr auto by_units(auto suits) {
-        constexpr int chains = std::max(4 / (rows * own), 1);  // of additions, which would each wait for the last
-        Let<"group", usize> group;
-        Let<"stretch", usize> stretch;
-        Let<"team", usize> team;
-        Let<"first", usize> first;
-        Let<"step", usize> step;
-        Let<"task", usize> task;
-        Let<"slot", usize> slot;
-        Let<"i", u32> i;
-        Let<"r", u32> r;
-        Let<"c", u32> c;
-        Let<"weight", f32> weight;
-        Var<"total", Pair> total;
-        VarOf<"sums", local<f32, rows, own, chains>> sums;
-        VarOf<"shares", shared<f32, slots, rows * panel_rows + 2>> shares;
-        auto steps = x.shape(1_c) / lit<P::part>;
-        auto team_for = min(select(steps >= 64_c, 64_c, select(steps >= 32_c, 32_c, cast<usize>(16_c))), lit<slots>);
-        auto teams = lit<slots> / team;
-        auto panel = min(stretch * teams + unit_pos_y / team, panels() - 1_c);
-        auto load = [=](auto n) { return as_lines<own>(Weights{}).unchecked(first + n * lit<panel_rows / own>)[c]; };
-        auto row_start = min(group * lit<rows> + r, x.shape(0_c) - 1_c) * x.stride(0_c) / 4_c;
-        auto term = as_lines<4>(x.storage()).unchecked(row_start + step * lit<P::part / 4> + i / 4_c)[i % 4_c];
-        auto each_sum = [=](auto... statements) {
-            return unroll(r, range(lit<rows>), unroll(c, range(lit<own>), statements...));
-        };
-        auto pair = task % lit<panel_rows / 2>;
-        auto row = task / lit<panel_rows / 2> % lit<rows>;
-        auto whose = task / lit<panel_rows / 2 * rows>;
-        auto body = over_cubes(group, div_ceil(x.shape(0_c), lit<rows>),
-            stretch, div_ceil(panels(), lit<slots> / team_for),
-            var(sums, shares),
-            team = team_for,
-            first = panel * P::row_words(depth) * lit<panel_rows / own> + unit_pos_x,
-            each_sum(unroll(i, range(lit<chains>), sums(r, c, i) = 0_c)),
-            for_(step, range(unit_pos_y % team, steps, team),
-                unroll(i, range(lit<P::part>),
-                    unroll(c, range(lit<own>),
-                        weight = P::weight(load, step, i),
-                        unroll(r, range(lit<rows>), sums(r, c, i % lit<chains>) += weight * cast<f32>(term))))),
-            each_sum(unroll(i, range(1_c, lit<chains>), sums(r, c, 0_c) += sums(r, c, i)),
-                shares(unit_pos_y, r * lit<panel_rows> + unit_pos_x * lit<own> + c) = sums(r, c, 0_c)),
-            sync_cube,  // a unit adds up what a team wrote for two results
-            for_(task, range(unit_pos, teams * lit<rows * panel_rows / 2>, cube_dim),
-                var(total = empty<Pair>()),
-                for_(slot, range(team),
-                    total += as_lines<2>(shares).unchecked(whose * team + slot, row * lit<panel_rows / 2> + pair)),
-                leave(total, group * lit<rows> + row, (stretch * teams + whose) * lit<panel_rows / 2> + pair)));
-        return strided(kernel(cube<panel_rows / own, slots>,
-            [=](X, Weights, Depth, Output, Gated, Accumulates, Extra...) { return when(suits, body); }));
+        return Teams<L, rows, own, slots, Extra...>::in_floats(suits);
+    }
+    template <int rows, int own, int slots> static constexpr auto in_integers(auto suits) {
+        return product_in_integers<L, rows, own, slots, Extra...>(suits && MayRound{});
     }
 
     // Tensor cores take the weights from the registers in which they are decoded. There a unit holds the rows r and
     // r + 8, and of each 8 columns a pair. Any order of the depth and of the results will do, so those are made two
-    // neighbouring results and all of one part. Its decoding then has constant shifts, and loads each word once.
+    // neighbouring results and neighbouring weights. Its decoding then has constant shifts, and loads each word once.
     using Operand = std::conditional_t<sizeof(T) == 2, T, bf16>;
-    static constexpr int tile_depth = 4 * P::part;
+    static constexpr int held = std::min(4 * P::part, 64);  // of a row, in whole parts
+    static constexpr int tile_depth = 4 * held;
     static constexpr auto part_at(auto column) { return column / 2_c % 4_c; }
     static constexpr auto place_at(auto column) { return column / 8_c * 2_c + column % 2_c; }
 
@@ -109,7 +37,8 @@ template <class T, class Format, class Epilogue, class Gate, class... Extra> str
         auto weight_at = fn([=](auto row, auto column) {
             auto start = panel_start(first + row / 16_c * 16_c) / 2_c + row % 8_c;
             auto load = [=](auto n) { return as_lines<2>(Weights{}).unchecked(start + n * 8_c)[row / 8_c % 2_c]; };
-            return cast<Operand>(P::weight(load, min(turn * 4_c + part_at(column), last_step()), place_at(column)));
+            auto step = (turn * 4_c + part_at(column)) * lit<held / P::part> + place_at(column) / lit<P::part>;
+            return cast<Operand>(P::weight(load, min(step, last_step()), place_at(column) % lit<P::part>));
         });
         return weight_at(tiles::row_index<tile_results>, tiles::column_index<tile_depth>);
     }
@@ -127,7 +56,7 @@ template <class T, class Format, class Epilogue, class Gate, class... Extra> str
             sync_cube);
     }
 
-    template <Sides sides, bool shares> static constexpr auto by_tensor_cores() {
+    template <Sides sides, bool shares, int cubes> static constexpr auto by_tensor_cores() {
         constexpr PartCount parts;
         constexpr Partials<f32> partials;
         constexpr InTensor<"x", Operand, 2> rounded;
@@ -155,7 +84,14 @@ template <class T, class Format, class Epilogue, class Gate, class... Extra> str
                         tiles::store(transposed(sums), partials, piece, top, first)));
             };
         };
-        constexpr Schedule how{.units = 128, .stages = 2, .hopper = false, .tensor_cores = true, .forms = Forms::nn};
+        constexpr int units = shares ? 128 : 2 * sides.columns;
+        constexpr Schedule how{
+            .units = units,
+            .stages = 2,
+            .resident = cubes,
+            .hopper = false,
+            .tensor_cores = true,
+            .forms = Forms::nn};
         if constexpr (shares) {
             VarOf<"decoded", shared<Operand, 128, 72>> decoded;
             auto turns = each_turn(decode_into(decoded, first, turn), add(tiles::load<128, 64>(decoded, 0_c, 0_c)));
@@ -186,7 +122,7 @@ template <class T, class Format, class Epilogue, class Gate, class... Extra> str
             Let<"k", usize> k;
             Let<"row", usize> row;
             auto column = k % lit<tile_depth>;
-            auto source = select(lit<reorders>, k - column + part_at(column) * lit<P::part> + place_at(column), k);
+            auto source = select(lit<reorders>, k - column + part_at(column) * lit<held> + place_at(column), k);
             return over(k, padded.shape(1_c), row, padded.shape(0_c), padded(row, k) = cast<To>(x(row, source)));
         }));
     }
@@ -220,7 +156,8 @@ template <class T, class Format, class Epilogue, class Gate, class... Extra> str
         auto run = [=](auto rows) {
             auto both = [=](auto partials) {
                 return block(
-                    launch(by_tensor_cores<sides, shares>(), rows, Weights{}, x.shape(1_c), parts, partials),
+                    launch(by_tensor_cores<sides, shares, (shares ? 0 : resident)>(), rows, Weights{}, x.shape(1_c),
+                        parts, partials),
                     launch(join_parts(), partials, output, Gated{}, Accumulates{}, Extra{}...));
             };
             return block(parts = div_ceil(turns, div_ceil(turns, max(lit<resident> * device_cores / cubes, 1_c))),
@@ -232,7 +169,8 @@ template <class T, class Format, class Epilogue, class Gate, class... Extra> str
 
     static constexpr auto in_units(auto kernels) {
         auto run = [=](auto rows) {
-            return launch(kernels, rows, Weights{}, x.shape(1_c), output, Gated{}, Accumulates{}, Extra{}...);
+            return launch(kernels, rows, Weights{}, x.shape(1_c), output, Gated{}, Accumulates{}, MayRound{},
+                Extra{}...);
         };
         auto is_whole = is_in_whole_lines(x) && is_multiple_of(x.shape(1_c), lit<P::part>);
         return checked(lit<true>, if_(is_whole, run(x), with_copy<T, P::part, false>(run)));
@@ -241,14 +179,29 @@ template <class T, class Format, class Epilogue, class Gate, class... Extra> str
     static constexpr auto make() {
         constexpr auto is_one = x.shape(0_c) == 1_c;
         constexpr auto rows = x.shape(0_c);
-        // Where a part is short, more units keep more bytes in flight.
-        constexpr auto for_one_row = by_units<1, (P::part < 64 ? 2 : 4), 64>(is_one);
+        // The words of a long block, for four results, would not fit a unit's registers.
+        constexpr bool is_long = P::parts == 1 && P::block_words > 12;
+        constexpr int own = P::part == 64 && P::parts == 1 && !is_long ? 4 : 2;
+        constexpr auto exact = by_units<1, own, (P::parts == 1 && !is_long ? 64 : 32)>(is_one);
+        constexpr auto for_few_rows = [=] {
+            if constexpr (has_runs) {
+                // Where cubes are many, small ones overlap their waits better.
+                constexpr auto for_one = pick<is_long>(in_integers<1, 2, 32>(is_one),
+                    variants(only_for<target::cuda>(in_integers<1, 4, 32>(is_one && panels() > 4_c * device_cores)),
+                        in_integers<1, 4, 64>(is_one)));
+                return variants(for_one, exact, only_for<target::cuda>(in_integers<2, own, 32>(rows == 2_c)),
+                    only_for<target::vulkan>(in_integers<4, 2, 32>(lit<true>)));
+            } else {
+                return exact;
+            }
+        }();
         constexpr auto kernels = variants(
             only_for<target::cpu>(for_speed(by_units<1, 1, 1>(is_one), by_units<8, 1, 1>(rows > 3_c)),
                 by_units<2, 1, 1>(lit<true>)),
-            only_for<target::gpu>(for_speed(for_one_row), by_units<4, 2, 32>(lit<true>)));
-        return variants(only_for<target::cuda>(in_tiles<{64, 64, tile_depth}, false, 3>(rows > 16_c)),
-            only_for<target::cuda>(in_tiles<{16, 64, tile_depth}, false, (P::part < 64 ? 8 : 4)>(rows > 1_c)),
+            only_for<target::gpu>(for_speed(for_few_rows), by_units<4, 2, 32>(lit<true>)));
+        return variants(only_for<target::cuda>(in_tiles<{64, 64, tile_depth}, false, 3>(rows > 32_c)),
+            only_for<target::cuda>(in_tiles<{32, 128, tile_depth}, false, 2>(rows > 16_c)),
+            only_for<target::cuda>(in_tiles<{16, 64, tile_depth}, false, 4>(rows > lit<(has_runs ? 2 : 1)>)),
             only_for<target::vulkan>(in_tiles<{32, 128, 64}, true, 4>(rows > 4_c)), in_units(kernels));
     }
 };
@@ -260,11 +213,13 @@ namespace cubex::kernels {
 /// A launcher `(x, weights, output, gated, accumulate, may_round, extra...)` for a linear layer, `x * weights^T`, whose
 /// weights come from `pack_weights`. Each sum passes through `epilogue(sum, row, result, extra...)`. If the weights are
 /// gated, the output has `gate(first, second)` of each two, by default SwiGLU. With `may_round`, tensor cores may take
-/// both operands as bf16, or as `T` if that has 16 bits.
+/// both operands as bf16, or as `T` if that has 16 bits; or each 16 terms of `x` may be rounded to 16 bits of their
+/// largest.
 template <class T, class... Extra, class Format, class Epilogue = detail::blocks::Same,
     class Gate = std::remove_const_t<decltype(detail::blocks::weights::swiglu)>>
 constexpr auto weight_matmul(Format, Epilogue = {}, Gate = {}) {
-    return any_plane_size(detail::blocks::weights::Product<T, Format, Epilogue, Gate, Extra...>::make());
+    using Product = detail::blocks::weights::Product<T, Format, Epilogue, Gate, Extra...>;
+    return early_launch(any_plane_size(Product::make()));
 }
 
 }  // namespace cubex::kernels
