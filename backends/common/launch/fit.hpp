@@ -18,8 +18,9 @@ bool are_small(std::span<const Argument> arguments);
 bool fits_arguments(const Variant& variant, std::span<const Argument> arguments, Objection& object,
                     bool known_small = false);
 
-// Sets `bytes` to all the shared memory of a cube.
 bool fits_at_once(const DeviceProperties& device, const Variant& variant, Sizes count, Objection& object);
+
+// Sets `bytes` to all the shared memory of a cube.
 bool fits_shared(const DeviceProperties& device, const Image& image, const SizedShared& sized, u32& bytes,
                  Objection& object);
 
