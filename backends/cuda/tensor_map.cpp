@@ -5,12 +5,12 @@
 
 namespace cubex::detail::cuda {
 
-// The variant's conditions have seen to what the driver asks of a tensor. Only its bits matter, and not its type.
+// The variant's conditions have seen to what the driver asks of a tensor. Only a sum looks at the type, and is of f32.
 void Kernel::map_tensor(const Argument& tensor, Box box, std::byte* place) const {
     constexpr u32 max_rank = 5;
     constexpr CUtensorMapDataType types[] = {CU_TENSOR_MAP_DATA_TYPE_UINT8,
                                              CU_TENSOR_MAP_DATA_TYPE_UINT16,
-                                             CU_TENSOR_MAP_DATA_TYPE_UINT32,
+                                             CU_TENSOR_MAP_DATA_TYPE_FLOAT32,
                                              CU_TENSOR_MAP_DATA_TYPE_UINT64};
     cuuint64_t extents[max_rank] = {};
     cuuint64_t strides[max_rank] = {};

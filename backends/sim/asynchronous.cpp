@@ -3,7 +3,7 @@
 
 namespace cubex::detail::sim {
 
-// The agent after it writes what a tile's store puts in its tensor, which nothing in a kernel can wait for.
+// The agent after it writes what a tile's store puts in its tensor, which only wait_written waits for.
 u32 Machine::new_agent() { return Stamp::first_agent + 2 * agents_++; }
 
 Backlog& Machine::backlog(u32 lane, Async kind) {
@@ -40,6 +40,7 @@ void Machine::switch_agents(Async kind) {
 void Machine::commit(Async kind) {
     for_units(plane_->active, [&](u32 lane) {
         Backlog& own = backlog(lane, kind);
+        if (kind == Async::tile_store && own.open != 0) own.writers.push_back(own.open + 1);
         own.groups.push_back(own.open == 0 ? 0 : history_.of_agent(std::exchange(own.open, 0)));
     });
 }
@@ -47,7 +48,7 @@ void Machine::commit(Async kind) {
 void Machine::wait_for_groups(const Instruction& inst) {
     // Returns how many have ended.
     const auto wait = [&](std::vector<Known>& groups, Mask units) {
-        const std::size_t ended = groups.size() - std::min<std::size_t>(groups.size(), inst.number);
+        const std::size_t ended = groups.size() - std::min<std::size_t>(groups.size(), inst.number % until_written);
         for (std::size_t i = 0; i < ended; ++i) cube_->order.acquire(plane_->first_unit, units, groups[i]);
         groups.erase(groups.begin(), groups.begin() + static_cast<std::ptrdiff_t>(ended));
         return ended;
@@ -57,7 +58,11 @@ void Machine::wait_for_groups(const Instruction& inst) {
         return;
     }
     for_units(plane_->active, [&](u32 lane) {
-        wait(backlog(lane, inst.op == Op::wait_copies ? Async::copy : Async::tile_store).groups, Mask{1} << lane);
+        Backlog& own = backlog(lane, inst.op == Op::wait_copies ? Async::copy : Async::tile_store);
+        wait(own.groups, Mask{1} << lane);
+        if (inst.number != until_written) return;
+        for (const u32 writer : std::exchange(own.writers, {}))
+            cube_->order.acquire(plane_->first_unit, Mask{1} << lane, history_.of_agent(writer));
     });
 }
 

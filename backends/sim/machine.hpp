@@ -43,6 +43,7 @@ struct Locals {
 struct Backlog {
     u32 open = 0;  // the agent of those that are in no group yet
     std::vector<Known> groups;
+    std::vector<u32> writers;  // the agents of stores that are not known to have reached their tensors
 };
 
 // A phase barrier, or a named one.

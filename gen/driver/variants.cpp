@@ -68,6 +68,7 @@ private:
     static Kernel read(const Exported& exported, const std::string& name, const std::vector<Slot>& unit_strides) {
         return in_kernel(name, [&] {
             Kernel kernel = read_kernel(exported, name);
+            expand_gradients(kernel);
             require_mappable_tensors(kernel);
             if (kernel.is_indirect()) count_indirectly(kernel);
             if (!unit_strides.empty()) fix_strides(kernel, unit_strides);

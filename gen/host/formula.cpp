@@ -3,6 +3,7 @@
 
 #include "host/interpreter.hpp"
 #include "ir/errors.hpp"
+#include "passes/passes.hpp"
 #include "passes/pipeline.hpp"
 
 namespace cubex::detail {
@@ -18,7 +19,9 @@ Formula::Formula(const Token* kernel) {
     const std::scoped_lock lock(mutex);
     const auto lowered = std::make_shared<Lowered>(Lowered{gen::parse(kernel)});
     try {
-        lowered->function = gen::lower_formula(gen::read_kernel({&lowered->tree, 0}, "evaluate"));
+        gen::Kernel read = gen::read_kernel({&lowered->tree, 0}, "evaluate");
+        gen::expand_gradients(read);
+        lowered->function = gen::lower_formula(read);
     } catch (const gen::UserError& error) {
         throw std::invalid_argument("cubex: in evaluate: " + gen::spell(error));
     }

@@ -141,6 +141,7 @@ private:
         u64& value = values_[inst.id];
         switch (inst.op) {
             case Op::var: break;
+            case Op::fail: throw std::out_of_range(concat("cubex: in evaluate: ", inst.text));
             case Op::local: arrays_[&inst].assign(inst.args[0]->number, 0); break;
             case Op::table:
                 for (const Value entry : inst.args) arrays_[&inst].push_back(entry->number);

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <optional>
 #include "ir/function.hpp"
+#include "ir/gradients.hpp"
 #include "ir/message.hpp"
 #include "ir/tree.hpp"
 
@@ -88,6 +89,7 @@ struct Kernel {
     bool syncs_grid = false;
     std::optional<Tiling> tiling;
     std::optional<TileForm> form;
+    std::deque<Derivation> derivations;
     Function device;
     Function host;                             // checks the conditions and works out the extent, or runs the steps
     std::vector<Launch> launches;              // by the number of a launch instruction

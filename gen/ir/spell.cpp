@@ -189,12 +189,21 @@ std::string spell_at(const Tree& tree, int depth) {
                           ')');
         case Op::wait_copies:
         case Op::wait_products:
-        case Op::wait_stores:
         case Op::set_registers: return concat(name, '<', tree.number, '>');
+        case Op::wait_stores:
+            return tree.number == until_written ? "wait_written" : concat(name, '<', tree.number, '>');
+        case Op::store_tile_async:
+            return concat(tree.number == adds_tile ? "add_tile_async" : name, '(', spell_list(args, depth), ')');
         case Op::sync_cube:
             return tree.number == whole_cluster ? "sync_cluster" : tree.number == whole_grid ? "sync_grid" : name;
         case Op::extent:
             return concat(args.size() == 2 ? spell_at(args[1], depth) + ", " : "", spell_at(args[0], depth));
+        case Op::derive: return spell_at(args.back(), depth);
+        case Op::range: {
+            const std::string plain = concat(name, '(', spell_list(args, depth), ')');
+            const u64 most = tree.number >> most_turns_shift;
+            return most == 0 ? plain : concat("at_most<", most, ">(", plain, ')');
+        }
         case Op::break_unless: return concat(name, '(', spell_at(args[1], depth), ')');
         case Op::launch: return concat("launch(..., ", spell_list(args.subspan(1), depth), ')');
         case Op::call: return concat("fn(", spell_list(args.first(args.size() - 1), depth), ')');

@@ -13,7 +13,7 @@ namespace {
 bool is_place(Value value) { return value->op == Op::address || value->op == Op::var || value->op == Op::input; }
 bool is_array(Value value) {
     return value->op == Op::buffer || value->op == Op::shared || value->op == Op::shared_of || value->op == Op::local ||
-           value->op == Op::table || value->op == Op::fragment;
+           value->op == Op::table || value->op == Op::fragment || value->op == Op::input;
 }
 
 // Once small integers are widened, a byte or a short in memory is a u32 in a register.

@@ -7,6 +7,9 @@
 
 namespace cubex::detail::gen {
 
+// Writes out each derivative of a kernel that has just been read. Throws UserError for what has none.
+void expand_gradients(Kernel& kernel);
+
 // Makes a kernel that has just been read a variant for calls in which these strides are 1.
 void fix_strides(Kernel& kernel, const std::vector<Slot>& strides);
 

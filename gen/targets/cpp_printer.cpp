@@ -48,6 +48,18 @@ const char* math_function(Op op) {
     return info(op).rule == Rule::floating ? info(op).name : nullptr;
 }
 
+// Whether it is one call, which needs no brackets as an operand. A binary operator has a space on each side.
+bool is_closed(std::string_view pattern) {
+    int depth = 0;
+    char last = ' ';
+    for (const char next : pattern) {
+        depth += next == '(' || next == '{' ? 1 : next == ')' || next == '}' ? -1 : 0;
+        if (depth == 0 && next == ' ' && last != ',') return false;
+        last = next;
+    }
+    return last == ')' || last == '}';
+}
+
 }  // namespace
 
 CppPrinter::CppPrinter(const Function& function)
@@ -109,9 +121,7 @@ void CppPrinter::define(const Inst& inst, std::string_view pattern) {
     const bool movable = info(inst.op).effect == Effect::pure && uses_[inst.id] == 1 && homes_[inst.id] != nullptr &&
                          inst.label == nullptr;
     if (movable && text.size() <= max_inlined_length) {
-        const bool closed =
-            pattern.find('?') == std::string_view::npos && (pattern.ends_with(')') || pattern.ends_with('}'));
-        spelled_[inst.id] = {std::move(text), !closed && inst.op != Op::extract};
+        spelled_[inst.id] = {std::move(text), !is_closed(pattern) && inst.op != Op::extract};
     } else {
         line(uses_[inst.id] == 0 ? text + ';'
                                  : concat("const ", type_name(inst.type), ' ', fresh(inst), " = ", text, ';'));

@@ -97,6 +97,12 @@ constexpr auto summing = each<T>([](auto x, auto n, auto y) {
                  unroll(j, range(3_c), atomic_add(y[cast<usize>(x[i]) % n + j], small)));
 });
 
+// Each test is spelled as a comparison, which needs brackets as an operand.
+constexpr auto negated = each<u32>([](auto x, auto, auto y) {
+    auto number = select(x[i] % 3_c == 0_c, limits<f32>::infinity, bit_cast<f32>(x[i]));
+    return y[i] = cast<u32>(!is_inf(number)) + 2_c * cast<u32>(!is_nan(number));
+});
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -115,5 +121,6 @@ int main(int argc, char** argv) {
                            launcher("in_rows", in_blocks<false>),
                            launcher("in_blocks", in_blocks<true>),
                            launcher("jumping", jumping),
+                           launcher("negated", negated),
                            launcher("summing", summing<u32>, summing<u64>, summing<f32>));
 }

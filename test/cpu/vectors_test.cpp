@@ -90,6 +90,8 @@ TEST_CASE("a cube of several rows runs each unit once, at its own position") {
 
 TEST_CASE("lanes leave a loop, or a turn of it, one by one") { compare<u32>(KERNEL_SET::jumping); }
 
+TEST_CASE("a test of a float may be negated") { compare<u32>(KERNEL_SET::negated); }
+
 TEMPLATE_TEST_CASE("sums that threads put off all arrive", "", u32, u64, f32) {
     compare<TestType>(KERNEL_SET::summing);
 }

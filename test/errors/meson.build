@@ -4,7 +4,7 @@ foreach name, command : user_compilers
 endforeach
 
 host_suites += executable('generator-errors', 'generator/exports_test.cpp', 'generator/first_tries_test.cpp',
-                          'generator/kernels_test.cpp',
+                          'generator/gradients_test.cpp', 'generator/kernels_test.cpp',
                           'generator/matrices_test.cpp', 'generator/names_test.cpp', 'generator/outcome.cpp',
                           'generator/sized_test.cpp', 'generator/steps_test.cpp', 'generator/tiles_test.cpp',
                           'generator/waits_test.cpp',

@@ -4,6 +4,7 @@
 #include <array>
 #include <boost/hana/adapt_struct.hpp>
 #include <cmath>
+#include <cubex/autodiff.hpp>
 #include <cubex/evaluate.hpp>
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>

@@ -65,7 +65,8 @@ void Reader::read_transfer(const Tree& tree) {
     Value& dense = args.end()[tile.transposed ? -2 : -1];
     dense = apply(Op::bit_and, {dense, Term(*this, ~(16 / tile.scalar_bytes() - 1))});
     if (loads) args.push_back(barrier);
-    emit(tree.op, {}, args, kernel_.cluster > 1 ? tree.number : 0);
+    require(tree.number != adds_tile || tile.array->type.elem == Elem::f32, "add_tile_async takes a tile of f32");
+    emit(tree.op, {}, args, kernel_.cluster > 1 || !loads ? tree.number : 0);
 }
 
 void Reader::read_async_product(const Tree& tree) {

@@ -48,10 +48,11 @@ void Reader::read_for(const Tree& tree) {
             both(apply(inclusive ? Op::le : Op::lt, {low, high}), apply(Op::ne, {stride, like(stride, 0)}));
         count = apply(Op::select, {runs, steps, like(steps, 0)});
     }
-    count = cast(count, counter);
+    count = limit_turns(range, cast(count, counter));
 
     const std::optional<Operand> gate = open_gate(tree);
-    Inst* loop = emit(tree.op, counter, {count});
+    Inst* loop =
+        emit(tree.op, counter, {count}, is_deriving_ ? range.number >> most_turns_shift << most_turns_shift : 0);
     inside(loop->regions[0], [&] {
         const Override within(loops_, loops_ + 1);
         const Override gated(gate_, gate ? gate : gate_);

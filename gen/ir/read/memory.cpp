@@ -187,11 +187,16 @@ Operand Reader::read_view(const Tree& tree) {
     Operand view = read(tree.args[0]);
     if (view.tile) return view_tile(view, Form::of(*tree.type->element));
     require(!view.is_barriers, "phase_barriers can only be indexed");
+    Values ends;
+    for (const Tree& end : std::span(tree.args).subspan(1)) ends.push_back(read_as(end, Elem::usize));
+    if (view.gradient) view.gradient = std::make_shared<Operand>(view_of(tree, *view.gradient, ends));
+    return view_of(tree, std::move(view), ends);
+}
+
+Operand Reader::view_of(const Tree& tree, Operand view, std::span<const Value> ends) {
     if (tree.op == Op::slice) {
-        const Value begin = read_as(tree.args[1], Elem::usize);
-        const Value end =
-            apply(Op::min, {read_as(tree.args[2], Elem::usize), scaled(Op::div, view.length, view.lanes())});
-        const Value skipped = apply(Op::min, {begin, end});
+        const Value end = apply(Op::min, {ends[1], scaled(Op::div, view.length, view.lanes())});
+        const Value skipped = apply(Op::min, {ends[0], end});
         const Value first = scaled(Op::mul, skipped, view.lanes());
         view.first = view.first != nullptr ? apply(Op::add, {view.first, first}) : first;
         view.extents = {apply(Op::sub, {end, skipped})};
@@ -204,7 +209,9 @@ Operand Reader::read_view(const Tree& tree) {
             view.rows = view.extents;
             view.rows.back() = size_constant(view.rows.back()->number * view.lanes());
         }
+        const Elem own = view.form.sort.elem;  // a gradient's may not be the tree's
         view.form = Form::of(*tree.type->element);
+        view.form.sort.elem = own;
         Cell& cell = view.cells[0];
         cell.type = type_of(view.form.sort);
         if (cell.root->op == Op::buffer) {
@@ -293,6 +300,14 @@ Operand Reader::element(const Operand& memory, std::span<const Operand> coordina
         cell.index = index;
         cell.guard = guard;
         if (memory.first == nullptr) cell.step.stride *= lanes;
+    }
+    if (memory.gradient) {
+        Operand gradient = element(*memory.gradient, coordinates, 0);
+        for (std::size_t leaf = 0; leaf < place.cells.size(); ++leaf) {
+            gradient.cells[leaf].guard = both(gradient.cells[leaf].guard, guard);
+            place.cells[leaf].gradient = std::make_shared<Cell>(gradient.cells[leaf]);
+            place.cells[leaf].owner = memory.owner;
+        }
     }
     return place;
 }

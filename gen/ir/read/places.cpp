@@ -41,6 +41,7 @@ Value Reader::load_cell(const Cell& cell) {
     }
     const Value place = place_of(cell);
     const Value whole = emit(Op::load, place->type, {place}, static_cast<u64>(cell.cache));
+    if (cell.gradient) return accumulate(whole, place_of(*cell.gradient), cell.owner);
     if (cell.lane == nullptr) return whole;
     Values lanes;
     for (int lane = 0; lane < whole->type.lanes; ++lane) lanes.push_back(extract(whole, lane));
@@ -92,6 +93,7 @@ Cell Reader::lane_cell(Cell cell, Value lane, Value guard) {
         cell.lane = lane;
         return cell;
     }
+    if (cell.gradient) cell.gradient = std::make_shared<Cell>(lane_cell(*cell.gradient, lane, guard));
     cell.type.lanes = 1;
     cell.guard = both(cell.guard, guard);
     return stepped(cell, lane, cell.type.bytes());

@@ -53,6 +53,9 @@ struct Cell {
     // If it has choices it is the one that `chosen` numbers, and has only a type of its own.
     std::vector<Cell> choices{};
     Value chosen = nullptr;
+
+    std::shared_ptr<const Cell> gradient{};  // to which a read adds its own
+    u32 owner = 0;                           // the Derivation that does so, counting from 1
 };
 
 // What a tree gives.
@@ -77,6 +80,8 @@ struct Operand {
     bool is_list = false;              // it stands for a whole BufferList, and has only the form of its buffers
     bool has_own_axes = false;         // whether as_tensor gave it its shape and strides
     std::optional<SharedTile> tile{};  // where its last two axes lie, unless they are plain rows
+    std::shared_ptr<const Operand> gradient{};  // these two as a Cell has them
+    u32 owner = 0;
 
     [[nodiscard]] u32 lanes() const { return form.sort.lanes == 0 ? 1 : static_cast<u32>(form.sort.lanes); }
 };
@@ -148,6 +153,7 @@ private:
     Operand read_table(const Tree& tree);
     Operand read_shared_of(const Tree& tree);
     Operand read_view(const Tree& tree);
+    Operand view_of(const Tree& tree, Operand view, std::span<const Value> ends);
     Operand read_measure(const Tree& tree);
     Operand element(const Operand& memory, std::span<const Operand> coordinates, u64 unchecked);
     Value scaled(Op op, Value value, u32 factor);
@@ -181,7 +187,8 @@ private:
     // tiles.cpp
     Operand read_tile_operation(const Tree& tree);
     Value read_tile_access(const Tree& tree);
-    TileAccess::Axis read_tile_axis(const Tree& coordinate, Value extent, Value stride);
+    TileAccess tile_access(const Operand& memory, Type type, std::span<const Operand> coordinates);
+    TileAccess::Axis tile_axis(const Operand& operand, Value extent, Value stride);
     Value read_tile_join(const Tree& tree);
     Operand read_tile_element(const Tree& tree);
     u32 read_tile_function(const Tree& call, Sort result, Values& operands);
@@ -280,6 +287,14 @@ private:
     void launch(const Tree& group, std::vector<Operand> operands, std::span<const Tree> given);
     std::size_t step_for(const Tree& group, const std::vector<Operand>& operands, std::vector<Parameter>& taken);
 
+    // gradients.cpp
+    Operand read_derivative(const Tree& tree);
+    Operand read_stop_gradient(const Tree& tree);
+    Operand read_accumulating(const Tree& tree);
+    std::shared_ptr<const Function> read_derived(const Tree& tree, bool is_rule, u32 owner, Values& operands);
+    Value accumulate(Value loaded, Value place, u32 owner);
+    Value limit_turns(const Tree& range, Value count);
+
     // grids.cpp
     void read_sync_grid();
 
@@ -302,8 +317,11 @@ private:
     u32 sized_slots_ = 0;
     bool is_sizing_ = false;  // whether the host is working out one of their counts
     std::vector<Exit>* returns_ = nullptr;
-    Block* outside_elements_ = nullptr;     // while a fn on the elements of tiles is read: where its call stands
-    Values* mapped_tiles_ = nullptr;        // and those tiles
+    Block* outside_elements_ = nullptr;  // while a fn on the elements of tiles is read: where its call stands
+    Values* mapped_tiles_ = nullptr;     // and those tiles
+    bool is_deriving_ = false;
+    Operand seed_;                          // while a rule is read
+    std::size_t sealed_owners_ = 0;         // the Derivations that cannot see the reads here
     std::optional<Operand> gate_;           // that launches here take
     bool owns_gate_ = false;                // whether that is of the innermost loop
     int loops_ = 0;                         // around this place, within its fn

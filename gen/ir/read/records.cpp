@@ -138,6 +138,10 @@ Cell Reader::cell_at(std::vector<Cell> cells, Value index, Value guard) {
     if (cell.index != nullptr && cells.back().root == cell.root &&
         (cells.size() == 1 || cells[1].step.offset > cell.step.offset) &&
         cells.back().step.offset == cell.step.offset + apart * (cells.size() - 1)) {
+        if (cell.gradient) {
+            for (Cell& one : cells) one = Cell(*one.gradient);
+            cell.gradient = std::make_shared<Cell>(cell_at(cells, index, guard));
+        }
         cell.guard = both(cell.guard, guard);
         return stepped(cell, index, apart);
     }

@@ -57,21 +57,30 @@ private:
         operands_.push_back(token.emit(reader_));
     }
 
+    void note_read(Value place) {
+        if (is_own(place)) return;
+        const Value root = root_of(place);
+        if (root->op != Op::table && root->op != Op::buffer) refuse("read an array: only a buffer or a table");
+        if (root->op == Op::buffer && !kernel_.is_input(*root)) add_token(root);
+    }
+
     Value rewrite(const Inst& old) override {
         if (is_of_tiles(old)) refuse("use a tile that is not one of its arguments");
         if (is_position(old.op) || (old.op == Op::load && old.args[0]->op == Op::var && !is_own(old.args[0])))
             return capture(reader_.emit(old.op, old.type, old.args, old.number));
-        if (old.op == Op::load && !is_own(old.args[0])) {
-            const Value root = root_of(old.args[0]);
-            if (root->op != Op::table && root->op != Op::buffer) refuse("read an array: only a buffer or a table");
-            if (root->op == Op::buffer && !kernel_.is_input(*root)) add_token(root);
+        if (old.op == Op::load) note_read(old.args[0]);
+        if (old.op == Op::invoke) {
+            for (const Value arg : old.args) {
+                if (is_among(arg->op, Op::buffer, Op::local, Op::shared, Op::shared_of)) note_read(arg);
+            }
         }
         const Effect effect = info(old.op).effect;
         const bool is_flow =
             !old.regions.empty() || is_among(old.op, Op::assume, Op::break_, Op::continue_, Op::return_);
-        const bool is_inside = old.op == Op::store ? is_own(old.args[0])
-                                                   : is_flow || effect == Effect::pure ||
-                                                         is_among(old.op, Op::load, Op::var, Op::local, Op::input);
+        const bool is_inside = old.op == Op::store
+                                   ? is_own(old.args[0])
+                                   : is_flow || effect == Effect::pure ||
+                                         is_among(old.op, Op::load, Op::var, Op::local, Op::input, Op::invoke);
         if (!is_inside) refuse("have an effect, or involve other units");
         return copy(old);
     }
@@ -100,6 +109,7 @@ u32 Reader::read_tile_function(const Tree& call, Sort result, Values& operands) 
     const bool is_join = !operands.empty();
     const Override outside(outside_elements_, block);
     const Override tiles(mapped_tiles_, &operands);
+    const Override sealed(sealed_owners_, kernel_.derivations.size());
     Block body;
     Value value = nullptr;
     inside(body, [&] {
@@ -124,8 +134,7 @@ Value Reader::read_tile_join(const Tree& tree) {
     return cast(emit(tree.op, type, {operands.begin() + 1, operands.end()}, how.pack()), elem);
 }
 
-TileAccess::Axis Reader::read_tile_axis(const Tree& coordinate, Value extent, Value stride) {
-    const Operand operand = read_value(coordinate);
+TileAccess::Axis Reader::tile_axis(const Operand& operand, Value extent, Value stride) {
     const Sort literal = operand.form.sort;
     Value given = operand.kind != Operand::Kind::literal
                       ? operand.values[0]
@@ -144,11 +153,7 @@ TileAccess::Axis Reader::read_tile_axis(const Tree& coordinate, Value extent, Va
     return {cast(given, usize_), extent, stride};
 }
 
-Value Reader::read_tile_access(const Tree& tree) {
-    const bool stores = tree.op == Op::tile_store;
-    const std::span<const Tree> args = std::span(tree.args).subspan(stores ? 1 : 0);
-    Value value = stores ? read_value(tree.args[0]).values[0] : nullptr;
-    const Operand memory = read(args[0]);
+TileAccess Reader::tile_access(const Operand& memory, Type type, std::span<const Operand> coordinates) {
     const Cell& cell = memory.cells[0];
     require(is_among(cell.root->op, Op::buffer, Op::shared, Op::table) && !memory.tile && !memory.is_barriers,
             "a tile is loaded from a tensor, a buffer, a table or a plain shared array of this cube, and ",
@@ -161,23 +166,38 @@ Value Reader::read_tile_access(const Tree& tree) {
         for (std::size_t axis = strides.size() - 1; axis > 0; --axis)
             strides[axis - 1] = apply(Op::mul, {strides[axis], memory.extents[axis]});
     }
-    TileAccess access{type_of(tree.type->sort),
-                      cell.root,
-                      memory.first != nullptr ? memory.first : size_constant(0),
-                      {}};
+    TileAccess access{type, cell.root, memory.first != nullptr ? memory.first : size_constant(0), {}};
     for (std::size_t axis = 0; axis < strides.size(); ++axis)
-        access.axes.push_back(read_tile_axis(args[axis + 1], memory.extents[axis], strides[axis]));
+        access.axes.push_back(tile_axis(coordinates[axis], memory.extents[axis], strides[axis]));
     access.facts.cache = cell.cache;
     access.facts.is_of_parameter =
         is_field(*cell.root) && memory.first == nullptr &&
         kernel_.parameters[Slot::of(*cell.root).parameter].is_tensor() == !memory.shape.empty();
+    return access;
+}
+
+Value Reader::read_tile_access(const Tree& tree) {
+    const bool stores = tree.op == Op::tile_store;
+    const std::span<const Tree> args = std::span(tree.args).subspan(stores ? 1 : 0);
+    Value value = stores ? read_value(tree.args[0]).values[0] : nullptr;
+    const Operand memory = read(args[0]);
+    const std::vector<Operand> coordinates = read_values(args.subspan(1));
+    Type type = type_of(tree.type->sort);
+    TileAccess access = tile_access(memory, type, coordinates);
     if (stores) {
-        if (strides.size() == 1 && value->type.rows > 1 && !access.gathers()) value = transpose(*this, value);
-        access.value = cast(value, cell.type.elem);
+        if (coordinates.size() == 1 && value->type.rows > 1 && !access.gathers()) value = transpose(*this, value);
+        access.value = cast(value, memory.cells[0].type.elem);
         access.guard = truth(true);
         access.facts.adds = tree.number == adds_atomically;
     }
-    return access.emit(*this);
+    const Value made = access.emit(*this);
+    if (stores || !memory.gradient) return made;
+    type.elem = memory.gradient->cells[0].type.elem;
+    TileAccess gradient = tile_access(*memory.gradient, type, coordinates);
+    for (std::size_t axis = 0; axis < coordinates.size(); ++axis)
+        gradient.axes[axis].extent = apply(Op::min, {gradient.axes[axis].extent, access.axes[axis].extent});
+    gradient.facts.is_of_parameter = false;
+    return accumulate(made, gradient.emit(*this), memory.owner);
 }
 
 Operand Reader::read_tile_operation(const Tree& tree) {

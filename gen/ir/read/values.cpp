@@ -31,6 +31,10 @@ Operand Reader::read(const Tree& tree) {
             return {};
         }
         case Op::called: return read(tree.args[1]);
+        case Op::derive: return read_derivative(tree);
+        case Op::seed: return seed_;
+        case Op::stop_gradient: return read_stop_gradient(tree);
+        case Op::accumulating: return read_accumulating(tree);
         case Op::swizzle: return read_swizzle(tree);
         case Op::cached: {
             Operand memory = read(tree.args[0]);

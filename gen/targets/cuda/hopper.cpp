@@ -86,7 +86,11 @@ private:
         const std::string name = concat("cp.async.bulk.tensor.", rank, "d.");
         const std::string tensor = concat("[%1, ", operands(2, rank), ']');
         std::string text = concat(name, "global.shared::cta.bulk_group ", tensor, ", [%0];");
-        if (loads) {
+        if (old.number == adds_tile) {
+            text =
+                concat("cp.reduce.async.bulk.tensor.", rank, "d.global.shared::cta.add.bulk_group ", tensor, ", [%0];");
+            instruction("fence.proxy.async.global;");
+        } else if (loads) {
             text = concat(name,
                           "shared::cluster.global.mbarrier::complete_tx::bytes",
                           multicasts ? ".multicast::cluster" : "",
@@ -148,12 +152,14 @@ private:
         const Elem elem = b.array->type.elem;
         const bool in_registers = old.args[1]->op == Op::fragment;
         const u32 count = length(sums.shape);
-        pin(sums);
+        // To ptxas, an input that was never set is live from the kernel's start.
+        if (old.number != overwrites) pin(sums);
         if (in_registers) pin(fragment_of(old.args[1]));
         instruction("wgmma.fence.sync.aligned;");
 
         const u32 step = 32 / b.scalar_bytes();
         for (u32 depth = 0; depth < b.extents().row; depth += step) {
+            const bool adds = old.number != overwrites || depth != 0;
             Values args = words(sums);
             std::string text = "{";
             std::string turned;
@@ -174,11 +180,11 @@ private:
                            ", ",
                            in_registers ? operands(count, 4) : "a",
                            ", b, ",
-                           old.number == overwrites && depth == 0 ? 0 : 1,
+                           adds ? 1 : 0,
                            elem == Elem::i8 ? "" : ", 1, 1",
                            b.scalar_bytes() == 2 ? turned : "",
                            ";}");
-            instruction(text, args, {count, true});
+            instruction(text, args, {count, adds});
         }
         instruction("wgmma.commit_group.sync.aligned;");
     }
@@ -225,7 +231,10 @@ private:
                 break;
             case Op::load_tile_async:
             case Op::store_tile_async: transfer(old); break;
-            case Op::wait_stores: instruction(concat("cp.async.bulk.wait_group.read ", old.number, ';')); break;
+            case Op::wait_stores:
+                instruction(old.number == until_written ? "cp.async.bulk.wait_group 0; fence.proxy.async.global;"
+                                                        : concat("cp.async.bulk.wait_group.read ", old.number, ';'));
+                break;
             default: return WarpLowerer::rewrite(old);
         }
         return nullptr;

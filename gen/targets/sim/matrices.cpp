@@ -98,7 +98,11 @@ private:
             case Op::store_tile_async:
                 asynchronously(Async::tile_store, [&] {
                     for_elements(old, SharedTile::of(get(old.args[0])), [&](Value in_tile, Value in_tensor) {
-                        store(in_tensor, load(in_tile));
+                        if (old.number == adds_tile) {
+                            emit(Op::atomic_add, Elem::f32, {in_tensor, load(in_tile)});
+                        } else {
+                            store(in_tensor, load(in_tile));
+                        }
                     });
                 });
                 break;

@@ -288,7 +288,14 @@ namespace cubex::detail {
     CUBEX_DETAIL_SYNTAX(X, phase_barriers) CUBEX_DETAIL_SYNTAX(X, as_tensor) CUBEX_DETAIL_SYNTAX(X, is_aligned) \
     CUBEX_DETAIL_SYNTAX(X, name) CUBEX_DETAIL_SYNTAX(X, define) CUBEX_DETAIL_SYNTAX(X, called) CUBEX_DETAIL_SYNTAX(X, swizzle) \
     CUBEX_DETAIL_SYNTAX(X, cached) CUBEX_DETAIL_SYNTAX(X, at_launch) CUBEX_DETAIL_SYNTAX(X, chosen) CUBEX_DETAIL_SYNTAX(X, list_len) \
-    CUBEX_DETAIL_SYNTAX(X, tile_element) CUBEX_DETAIL_SYNTAX(X, tile_broadcast) CUBEX_DETAIL_SYNTAX(X, scheduled)
+    CUBEX_DETAIL_SYNTAX(X, tile_element) CUBEX_DETAIL_SYNTAX(X, tile_broadcast) CUBEX_DETAIL_SYNTAX(X, scheduled) \
+    /* Gradients. ir/gradients.hpp gives their operands in trees, and gen/ir/gradients.hpp in the value IR. */ \
+    CUBEX_DETAIL_SYNTAX(X, derive) CUBEX_DETAIL_SYNTAX(X, seed) \
+    X(stop_gradient, 1, special, pure, none, other) \
+    X(accumulating, 2, special, pure, none, other) \
+    X(invoke, -1, special, writes, none, other) \
+    X(result_of, 1, special, pure, none, other) \
+    X(results, -1, special, writes, none, other)
 
 #define CUBEX_DETAIL_SYNTAX(X, name) X(name, -1, special, syntax, none, other)
 // clang-format on
@@ -417,6 +424,8 @@ inline constexpr u64 access_unchecked = 1;
 inline constexpr u64 whole_cluster = 1;  // of a sync_cube or a load_tile_async
 inline constexpr u64 whole_grid = 4;     // of a sync_cube, in a tree
 inline constexpr u64 overwrites = 1;     // of a multiply_add_async
+inline constexpr u64 adds_tile = 2;      // of a store_tile_async
+inline constexpr u64 until_written = 8;  // of a wait_stores
 enum class Async : u8 { copy, tile_store, product, tile_load, none };
 enum class Order : u8 { relaxed, acquire, release, acq_rel };
 // Of a load or a store in a buffer. It never changes what is read.
@@ -427,6 +436,7 @@ enum class Cache : u8 {
     keep,       // it is touched again, and so is evicted last
 };
 enum RangeFlag : u8 { range_is_inclusive = 1, range_is_reversed = 2 };
+inline constexpr int most_turns_shift = 32;  // above those, a range has what at_most allows it, or 0
 enum ExportFlag : u16 {
     export_unchecked = 1,
     export_report_bounds = 2,

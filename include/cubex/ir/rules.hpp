@@ -97,6 +97,15 @@ enum class Fault : u8 {
     not_exported,
     bad_variants,
     not_a_kernel,
+    not_a_function,
+    nothing_varies,
+    needs_scalar_result,
+    no_float_result,
+    bad_seed,
+    bad_tangents,
+    bad_rule,
+    bad_accumulating,
+    bad_most,
 };
 
 struct Verdict {

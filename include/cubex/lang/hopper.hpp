@@ -123,8 +123,21 @@ store_tile_async(M, X, I...) {
     return {};
 }
 
+/// The same for a tile of f32, each element of which is added atomically to the tensor's.
+template <class M, class X, class... I>
+CUBEX_DETAIL_KEEP constexpr detail::front::MakeUnless<
+    detail::front::transfer_fault<detail::Access::write, detail::front::Type<M>, detail::front::Type<X>,
+                                  detail::front::Type<I>...>(),
+    detail::Op::store_tile_async, void, detail::adds_tile, M, X, I...>
+add_tile_async(M, X, I...) {
+    return {};
+}
+
 /// Waits until all of this unit's stores but the latest `pending` have read their tiles.
 template <int pending> inline constexpr detail::front::Wait<detail::Op::wait_stores, pending> wait_stores{};
+
+/// Waits until all of this unit's stores have reached their tensors, so that a releasing atomic can hand them on.
+inline constexpr detail::front::Make<detail::Op::wait_stores, void, detail::until_written> wait_written{};
 
 /// A group of four planes starts `accumulator += a * b`, each for 16 rows. `b` is a swizzled tile, and `a` is one of 64
 /// rows or a `fragment_a` of 16.

@@ -42,7 +42,7 @@ template <class S, class... Ts> constexpr TypeInfo describe_struct(List<Ts...>) 
 template <class S>
 concept Adapted = std::is_class_v<S> && boost::hana::Struct<S>::value;
 
-template <auto pointer> struct Member {};
+template <auto pointer> struct MemberAt {};
 
 template <class S, class M> std::size_t offset_of(M S::* pointer) {
     static const S object{};
@@ -72,7 +72,7 @@ template <class S, class M> struct Selecting<S, M S::*> {
 };
 
 template <class P, class T, auto pointer>
-struct Typing<Op::index, P, T, Member<pointer>>
+struct Typing<Op::index, P, T, MemberAt<pointer>>
     : Gives<typename PartOf<P, typename Selecting<T, decltype(pointer)>::type>::type,
             Selecting<T, decltype(pointer)>::fault, T, decltype(pointer)> {};
 
@@ -105,7 +105,7 @@ template <class S, class... Ts> constexpr Fault make_fault() {
 template <class S, class... Ts> struct Typing<Op::make, S, Ts...> : Gives<S, make_fault<S, Ts...>(), S, Ts...> {};
 template <class... Ts>
 struct Typing<Op::make, void, Ts...>
-    : Gives<Tuple<typename Alone<Ts>::type...>, first_of({meet({sort_of<Ts>}).fault...}), Ts...> {};
+    : Gives<Tuple<typename Alone<Ts>::type...>, first_of({meet({element_sort(sort_of<Ts>)}).fault...}), Ts...> {};
 
 }  // namespace cubex::detail::front
 
@@ -113,7 +113,7 @@ namespace cubex::detail {
 template <front::Adapted S>
 inline constexpr TypeInfo type_info<S> = front::describe_struct<S>(front::member_types<S>());
 template <auto pointer>
-inline constexpr TypeInfo type_info<front::Member<pointer>>{.count = 1, .members = &front::chosen_member<pointer>};
+inline constexpr TypeInfo type_info<front::MemberAt<pointer>>{.count = 1, .members = &front::chosen_member<pointer>};
 }  // namespace cubex::detail
 
 namespace cubex::lang {
@@ -124,7 +124,7 @@ template <class S, class... A> constexpr detail::front::ApplyAs<detail::Op::make
 /// `ray[member<&Ray::origin>]`, which may be assigned if `ray` may.
 template <auto pointer>
     requires std::is_member_object_pointer_v<decltype(pointer)>
-inline constexpr detail::front::Make<detail::Op::member, detail::front::Member<pointer>, 0> member{};
+inline constexpr detail::front::Make<detail::Op::member, detail::front::MemberAt<pointer>, 0> member{};
 
 /// Several values as one. `tuple(a, b) = t` and `let` unpack it, and `t[0_c]` takes a part.
 template <class First, class... Rest>

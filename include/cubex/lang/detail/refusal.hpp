@@ -213,6 +213,26 @@ struct Refusal : Handle<std::conditional_t<fault == Fault::none, void, PoisonTre
                   "parameter for each list");
     static_assert(fault != Fault::not_a_kernel,
                   "cubex: this takes what kernel(...), steps(...) or variants(...) makes");
+    static_assert(fault != Fault::not_a_function,
+                  "cubex: grad, vjp, jvp and with_gradient take a fn, and give one to call: write grad(f)(x)");
+    static_assert(fault != Fault::nothing_varies,
+                  "cubex: no argument has a gradient: integers, literals and buffers are constants; write "
+                  "cast<f32>(x), or accumulating(buffer, gradient)");
+    static_assert(fault != Fault::needs_scalar_result,
+                  "cubex: grad takes a fn that gives one float: for any other result, write vjp(f)(x..., seed)");
+    static_assert(fault != Fault::no_float_result, "cubex: this fn gives no float, and so has no derivative");
+    static_assert(fault != Fault::bad_seed,
+                  "cubex: the last argument of vjp(f) is the gradient of f's result, and has that result's type");
+    static_assert(fault != Fault::bad_tangents,
+                  "cubex: jvp(f) takes f's arguments, and then a tangent of the same type for each that is not a "
+                  "constant; integers, literals and buffers are constants");
+    static_assert(fault != Fault::bad_rule,
+                  "cubex: the rule of with_gradient takes the fn's arguments and a seed, and gives a gradient of each "
+                  "argument's type, in a tuple if there are several; integers, literals and buffers get none");
+    static_assert(fault != Fault::bad_accumulating,
+                  "cubex: accumulating takes a buffer or a tensor, and an Out of the same rank for its gradient, "
+                  "whose elements are the same or, for floats, any floats with as many lanes");
+    static_assert(fault != Fault::bad_most, "cubex: at_most takes a count of turns from 1 up, and then a range");
 };
 
 // Reports a mistake where no function returns it, and gives a tree to carry on with.
