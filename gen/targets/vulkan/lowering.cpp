@@ -103,6 +103,7 @@ void Profile::with_assumptions(Run& run, const Kernel& kernel, Lowered& lowered)
 }
 
 void Profile::finish(Run& run, const Kernel& kernel, Lowered& lowered) const {
+    CUBEX_PASS(part_divisions);
     CUBEX_PASS(part_comparisons);
     CUBEX_PASS(hide_conversions);
     CUBEX_PASS(fold_offsets);

@@ -16,6 +16,7 @@ gen_sources += files(
   'move_tables.cpp',
   'narrow_barriers.cpp',
   'part_comparisons.cpp',
+  'part_divisions.cpp',
   'polyfills.cpp',
   'reconvergence.cpp',
   'test_fma.cpp',

@@ -29,6 +29,9 @@ bool has_long_locals(const Function& function);
 // Adds an opaque zero to one side of each comparison that a driver could confuse with one of the other signedness.
 Function part_comparisons(const Function& function);
 
+// Gives each division of 64 bits a branch of its own, beside one for operands of 32.
+Function part_divisions(const Function& function);
+
 // Needs scalars. Passes through an opaque zero each conversion that a driver could wrongly merge with the next.
 Function hide_conversions(const Function& function);
 
