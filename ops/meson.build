@@ -1,7 +1,7 @@
 # A family is a folder of kernel sets and the host code that calls them. One that another needs comes before it.
-ops_families = ['arithmetic', 'attention', 'copies', 'casts', 'conv', 'counts', 'experts', 'fft', 'gather', 'matmul', 'norms',
-                'paged', 'quantize', 'random', 'reductions', 'sample', 'scans', 'search', 'segments', 'softmax', 'sort', 'top',
-                'weights']
+ops_families = ['arithmetic', 'attention', 'copies', 'casts', 'conv', 'counts', 'experts', 'fft', 'gather', 'images', 'matmul',
+                'norms', 'paged', 'quantize', 'random', 'reductions', 'sample', 'scans', 'search', 'segments', 'softmax', 'sort',
+                'top', 'training', 'weights']
 
 named_types = []
 foreach type : get_option('ops_types')

@@ -15,6 +15,9 @@ lacks_all = lacks_on_apple + (',shaderMaximalReconvergence,shaderSubgroupUniform
 in_32_kib = {'CUBEX_DEVICE': 'vulkan', 'CUBEX_VULKAN_SHARED_BYTES': '32768'}
 least_vulkan = in_32_kib + {'CUBEX_VULKAN_WITHOUT': lacks_all, 'CUBEX_VULKAN_CUBE_UNITS': '256'}
 
+# Those whose kernels differ between targets.
+sim_target_suites = ['blocks', 'gradients', 'ops_edges', 'ops_layers', 'ops_matmul', 'ops_serving', 'ops_training', 'tiles', 'tile_programs']
+
 # A back end joins every device suite with one line, which may end with the only suites that it runs.
 # Lavapipe's plane has one unit for each 32 bits of its vector width.
 enrolled = [
@@ -31,8 +34,8 @@ enrolled = [
   ['vulkan-least', vulkan_found, least_vulkan],
   ['sim-plane32', sim_found, {'CUBEX_DEVICE': 'sim'}],
   ['sim-plane64', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '64', 'CUBEX_SIM_SEED': '1', 'CUBEX_SIM_TARGET': 'vulkan'}],
-  ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, ['blocks', 'ops_edges', 'ops_layers', 'ops_matmul', 'ops_serving', 'tiles', 'tile_programs']],
-  ['sim-cuda', sim_found and cuda_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '4', 'CUBEX_SIM_TARGET': 'cuda'}, ['blocks', 'ops_edges', 'ops_layers', 'ops_matmul', 'ops_serving', 'tiles', 'tile_programs']],
+  ['sim-vulkan', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '3', 'CUBEX_SIM_TARGET': 'vulkan'}, sim_target_suites],
+  ['sim-cuda', sim_found and cuda_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_SEED': '4', 'CUBEX_SIM_TARGET': 'cuda'}, sim_target_suites],
   ['sim-plane7', sim_found, {'CUBEX_DEVICE': 'sim', 'CUBEX_SIM_PLANE': '7', 'CUBEX_SIM_SEED': '2', 'CUBEX_SIM_TARGET': 'cpu'}],
 ]
 
@@ -58,6 +61,7 @@ left_out = {
   'ops_reductions': other_lavapipes + ['sim-plane7'],
   'ops_scans': other_lavapipes,
   'ops_science': other_lavapipes,
+  'ops_training': other_lavapipes + other_simulators,
 }
 
 python = find_program('python3', native: true)
@@ -84,6 +88,7 @@ subdir('runtime')
 subdir('interop')
 subdir('conformance')
 subdir('tiles')
+subdir('gradients')
 subdir('operations')
 subdir('accuracy')
 subdir('ops')

@@ -18,4 +18,5 @@
 #include <cubex/kernels/scan.hpp>
 #include <cubex/kernels/segments.hpp>
 #include <cubex/kernels/sort.hpp>
+#include <cubex/kernels/training.hpp>
 #include <cubex/kernels/transpose.hpp>

@@ -5,6 +5,7 @@
 #pragma once
 #include <cubex/ops/operands.hpp>
 #include <cubex/ops/serving.hpp>
+#include <cubex/ops/training.hpp>
 #include <initializer_list>
 #include <optional>
 #include <span>

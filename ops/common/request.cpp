@@ -1,5 +1,7 @@
 #include "common/request.hpp"
 
+#include <cmath>
+
 #include <algorithm>
 
 #include <charconv>
@@ -88,6 +90,19 @@ void Request::require_dense_vector(const Operand& operand) const {
 void Request::require_apart(const Operand& output, const Operand& other, bool in_place) const {
     if (!output.overlaps(other) || (in_place && output.coincides_with(other))) return;
     refuse(output.name, " overlaps ", other.name, in_place ? ", which it may only as the very same elements" : "");
+}
+
+void Request::require_all_apart(std::initializer_list<Operand> outputs, std::initializer_list<Operand> inputs) const {
+    for (const Operand* output = outputs.begin(); output != outputs.end(); ++output) {
+        for (const Operand& input : inputs) require_apart(*output, input);
+        for (const Operand* other = outputs.begin(); other != output; ++other) require_apart(*output, *other);
+    }
+}
+
+f32 Request::positive(const char* name, double wanted) const {
+    const auto value = static_cast<f32>(wanted);
+    if (!(value > 0 && std::isnormal(value))) refuse(name, " is ", show(wanted), ", and must be a positive f32");
+    return value;
 }
 
 Operand Request::broadcast(const Operand& part, const Operand& whole) const {

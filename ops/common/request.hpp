@@ -42,12 +42,20 @@ public:
     void require_same_shape(const Operand& operand, const Operand& source) const {
         require_shape(operand, source.extents(), source);
     }
+    void require_alike(const Operand& operand, const Operand& source) const {
+        require_same_type(operand, source);
+        require_same_shape(operand, source);
+    }
     void require_one_axis(const Operand& operand) const;
     void require_axes(const Operand& operand, std::size_t count, const char* names) const;
     void require_dense_vector(const Operand& operand) const;
 
     // With `in_place`, the two may also be the very same elements.
     void require_apart(const Operand& output, const Operand& other, bool in_place = false) const;
+    // The outputs from each other too.
+    void require_all_apart(std::initializer_list<Operand> outputs, std::initializer_list<Operand> inputs) const;
+
+    [[nodiscard]] f32 positive(const char* name, double wanted) const;
 
     // With the shape of `whole`, and a stride of 0 where it repeats.
     [[nodiscard]] Operand broadcast(const Operand& part, const Operand& whole) const;

@@ -19,6 +19,7 @@ template <class... Ts> struct Among {
 
 inline constexpr Among<f16, bf16, f32, f64> floats;
 inline constexpr Among<f16, bf16, f32> narrow_floats;
+inline constexpr Among<f16, bf16> halves;
 inline constexpr Among<f16, bf16, f32, f64, i32, u32, i64, u64> ordered;
 inline constexpr Among<i32, u32, i64, u64> index_types;
 inline constexpr Among<u32, u64> index_bits;

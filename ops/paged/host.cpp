@@ -58,13 +58,6 @@ void require_lines(const Request& request, const Operand& operand) {
                        " must be contiguous, and begin and end at a multiple of 16 bytes");
 }
 
-f32 positive(const Request& request, const char* name, double wanted) {
-    const auto value = static_cast<f32>(wanted);
-    if (!(value > 0 && std::isnormal(value)))
-        request.refuse(name, " is ", show(wanted), ", and must be a positive f32");
-    return value;
-}
-
 }  // namespace
 
 void paged_attention(const Stream& stream, const Input& query, const Input& key, const Input& value,
@@ -104,9 +97,9 @@ void paged_attention(const Stream& stream, const Input& query, const Input& key,
         log_sums = given.typed<f32, 2>().view();
     }
     const double wanted = options.scale.value_or(1 / std::sqrt(static_cast<double>(q.shape[2])));
-    const f32 scale = positive(request, "the scale times key_scale", wanted * options.key_scale);
-    const f32 value_scale = positive(request, "value_scale", options.value_scale);
-    const f32 cap = options.soft_cap == 0 ? 0 : positive(request, "soft_cap", options.soft_cap);
+    const f32 scale = request.positive("the scale times key_scale", wanted * options.key_scale);
+    const f32 value_scale = request.positive("value_scale", options.value_scale);
+    const f32 cap = options.soft_cap == 0 ? 0 : request.positive("soft_cap", options.soft_cap);
 
     const auto run = [&]<class T, class Cached>(const auto& launch) {
         launch(stream,
@@ -146,7 +139,7 @@ void write_pages(const Stream& stream, const Input& input, const Sequences& sequ
     require_cache(request, to, from);
     if (to.shape[1] != from.shape[1]) request.refuse(to.describe(), " must have the heads of ", from.describe());
     request.require_apart(to, from);
-    const f32 factor = 1 / positive(request, "the scale", scale);
+    const f32 factor = 1 / request.positive("the scale", scale);
     request.with_type(built(narrow_floats), from.type, [&]<class T> {
         request.with_type(Among<T, e4m3>{}, to.type, [&]<class Cached> {
             cubex_ops_paged::write(stream,

@@ -53,12 +53,10 @@ void check(Elem elem, Sizes n, ops::AttentionOptions options, Layout layout = La
                1);
 }
 
-constexpr Elem types[] = {Elem::bf16, Elem::f16, Elem::f32};
-
 }  // namespace
 
 TEST_CASE("attention of each type and size, causal and not") {
-    for (const Elem elem : types) {
+    for (const Elem elem : narrow_floats) {
         for (const std::size_t size : {64U, 128U}) {
             check(elem, {1, 1, 1, 70, 150, size}, {.causal = size == 64});
             check(elem, {2, 2, 1, 1, 140, size}, {});
@@ -69,8 +67,8 @@ TEST_CASE("attention of each type and size, causal and not") {
 TEST_CASE("attention with heads of any multiple of 8") {
     std::size_t turn = 0;
     for (const std::size_t size : {8U, 40U, 72U, 96U, 136U, 256U}) {
-        check(types[turn % 3], {1, 2, 1, 35, 70, size}, {.causal = turn % 2 == 0}, Layout::padded);
-        check(types[++turn % 3], {1, 3, 1, 1, 290, size}, {});
+        check(narrow_floats[turn % 3], {1, 2, 1, 35, 70, size}, {.causal = turn % 2 == 0}, Layout::padded);
+        check(narrow_floats[++turn % 3], {1, 3, 1, 1, 290, size}, {});
     }
 }
 
@@ -85,7 +83,7 @@ TEST_CASE("attention of seeded shapes, which reach each tiling of a large device
         const std::size_t group = extent(3, 3);
         n.key_heads = std::min(extent(4, 6), 1 + (std::size_t{1} << 25) / (group * n.queries * n.keys * n.size));
         n.heads = group * n.key_heads;
-        check(types[i % 2], n, {.causal = i % 3 == 0});
+        check(narrow_floats[i % 2], n, {.causal = i % 3 == 0});
     }
 }
 
@@ -109,7 +107,7 @@ TEST_CASE("attention with grouped heads, and more of them than the device has co
 }
 
 TEST_CASE("attention of a few queries to a long cache") {
-    for (const Elem elem : types) {
+    for (const Elem elem : narrow_floats) {
         check(elem, {1, 2, 1, 1, 1100, 64}, {.causal = true});
         check(elem, {1, 1, 1, 3, 513, 128}, {.causal = true});
     }

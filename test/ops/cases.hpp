@@ -22,6 +22,7 @@ inline std::vector<Elem> floats() { return usable({Elem::f32, Elem::bf16, Elem::
 inline std::vector<Elem> numbers() {
     return usable({Elem::f32, Elem::bf16, Elem::f16, Elem::f64, Elem::i32, Elem::u32, Elem::i64, Elem::u64});
 }
+inline const std::vector narrow_floats{Elem::bf16, Elem::f16, Elem::f32};
 inline const std::vector one_of_each_size{Elem::f32, Elem::u8, Elem::bf16, Elem::i64};
 
 // Nothing, one, and each side of these.

@@ -11,6 +11,7 @@ ops_topics = {
   'norms': ['norms', 'memory', 'repeats'],
   'science': ['science/fft', 'science/segments', 'science/sample'],
   'serving': ['serving/experts', 'serving/paged', 'serving/tokens', 'serving/weights'],
+  'training': ['training/attention', 'training/images', 'training/optimiser', 'training/rows'],
 }
 
 foreach suite, topics : ops_topics
@@ -23,7 +24,7 @@ foreach suite, topics : ops_topics
 endforeach
 
 blocks = []
-foreach name : ['blocks', 'epilogues', 'science', 'serving']
+foreach name : ['blocks', 'epilogues', 'science', 'serving', 'training']
   generate = executable(name + '-gen', 'blocks' / name + '_kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   blocks += custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'], command: [generate, '@OUTPUT@'])
   blocks += 'blocks' / name + '_test.cpp'

@@ -1,8 +1,11 @@
-// Convolution in two dimensions, forward, with channels last, and the tilings that each target chooses among.
+// Images with channels last: convolution and the tilings that each target chooses among, pooling and resizing.
 #pragma once
 #include <cubex/kernels/conv/depthwise.hpp>
+#include <cubex/kernels/conv/filter_gradient.hpp>
+#include <cubex/kernels/conv/input_gradient.hpp>
 #include <cubex/kernels/conv/planned.hpp>
-#include <cubex/kernels/conv/rearranged.hpp>
+#include <cubex/kernels/conv/pooling.hpp>
+#include <cubex/kernels/conv/resize.hpp>
 
 namespace cubex::detail::blocks {
 
@@ -97,7 +100,24 @@ template <class T, class... Extra, class Epilogue = detail::blocks::RoundedSum<T
 constexpr auto conv2d(Epilogue = {}) {
     using namespace detail::blocks;
     static_assert(Float<T> && sizeof(T) <= 4, "cubex: conv2d takes f16, bf16 or f32");
-    return ConvVariants<Convolution<T, Epilogue, Extra...>>::all();
+    using P = Convolution<T, Epilogue, Extra...>;
+    return steps(P::taking([] {
+        return expects_sides(P::input, P::filter, P::output,
+            P::call(ConvVariants<P>::all(), P::input, P::filter, P::output, P::stride, P::padding, P::dilation));
+    }));
+}
+
+/// A launcher `(output_gradient, filter, input_gradient, stride, padding, dilation)`.
+template <class T> constexpr auto conv2d_backward_input() {
+    using namespace detail::blocks;
+    static_assert(Float<T> && sizeof(T) <= 4, "cubex: conv2d_backward_input takes f16, bf16 or f32");
+    return conv_input_gradient<T>(ConvVariants<Convolution<T, RoundedSum<T>>>::all());
+}
+
+/// A launcher `(input, output_gradient, filter_gradient, stride, padding, dilation)`. The gradient holds `G`.
+template <class T, class G = T> constexpr auto conv2d_backward_filter() {
+    static_assert(Float<T> && sizeof(T) <= 4, "cubex: conv2d_backward_filter takes f16, bf16 or f32");
+    return detail::blocks::FilterGradient<T, G>::make();
 }
 
 }  // namespace cubex::kernels

@@ -104,6 +104,20 @@ template <class P> struct HopperAttention {
             peak = highest, total = total * shrink + join_own(scores, plus), shrink);
     }
 
+    // For the backward pass, if the problem has one.
+    static constexpr auto leave_log_sums(auto totals) {
+        if constexpr (requires { P::log_sums; }) {
+            Let<"slot", u32> slot;
+            return if_(unit_pos_plane % 4_c == 0_c,
+                unroll(slot, range(2_c),
+                    P::log_sums(batch, head, row + fragment_row(sums, 2_c * slot)) =
+                        peak[slot] * typename P::Scale{} +
+                        (log2(totals[slot]) - lit<P::gain>)*lit<std::numbers::ln2>));
+        } else {
+            return block();
+        }
+    }
+
     // Leaves `sums` as the result. Products end in the order in which they start, and each stage is released once the
     // product that reads it has ended.
     static constexpr auto attend(auto q_ring, auto k_ring, auto v_ring, auto group) {
@@ -149,7 +163,9 @@ template <class P> struct HopperAttention {
                     cast_fragment(weights, scores))),
             q_ring.release(1_c),
             start_sums,
-            factor = share_of(join_rows(total, plus)),
+            total = join_rows(total, plus),
+            factor = share_of(total),
+            leave_log_sums(total),
             wait_products<0>,
             v_ring.release(1_c),
             scale_sums);

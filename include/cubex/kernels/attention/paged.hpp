@@ -12,6 +12,11 @@ namespace cubex::detail::blocks {
 
 struct NoMask {};
 
+// A tanh by one exponential, whose error is absolute.
+constexpr auto soft_capped(auto score, auto cap) {
+    return cap - fast::div(2_c * cap, fast::exp2(std::move(score) * (lit<2 * std::numbers::log2e> / cap)) + 1_c);
+}
+
 template <class T, class Cached, int size, class Score, class Mask, class... Extra> struct PagedAttention {
     static constexpr InTensor<"query", T, 3> query{};
     static constexpr InTensor<"key", Cached, 4> key{};
@@ -117,11 +122,6 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
         return strided(kernel(cube<256>, taking<OutTensor<"lists", u32, 2>>(body)));
     }
 
-    // A tanh by one exponential, whose error is absolute.
-    static constexpr auto capped(auto score) {
-        return cap - fast::div(2_c * cap, fast::exp2(std::move(score) * (lit<2 * std::numbers::log2e> / cap)) + 1_c);
-    }
-
     static constexpr auto log_sum = fn<"log_sum">([](auto peak, auto total) {
         return (peak + (log2(total) - lit<gain>)) * lit<std::numbers::ln2>;
     });
@@ -170,10 +170,10 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
         auto changed = fn([](auto... given) { return call_leading(Score{}, given..., sequence, Extra{}...); });
         auto rescore = [=] {
             if constexpr (has_score) {
-                return block(if_(cap != 0_c, scores = capped(scores * scale), scores *= scale),
+                return block(if_(cap != 0_c, scores = soft_capped(scores * scale, cap), scores *= scale),
                     scores = changed(scores, position, k, head));
             } else {
-                return if_(cap != 0_c, scores = capped(scores * scale));
+                return if_(cap != 0_c, scores = soft_capped(scores * scale, cap));
             }
         };
         auto show_only = [=](auto is_seen) { return scores = select(is_seen, scores, limits<f32>::neg_infinity); };

@@ -83,17 +83,11 @@ template <class P> constexpr auto unfolded_conv() {
 
 // To a filter of one tap, dense images are one long row.
 template <class P> constexpr auto flattened_conv() {
-    auto is_dense = [](auto x) {
-        return x.stride(1_c) == x.shape(2_c) * x.stride(2_c) &&
-               (x.shape(0_c) == 1_c || x.stride(0_c) == x.shape(1_c) * x.stride(1_c));
-    };
-    auto as_row = [](auto x) {
-        return as_tensor(x.storage(), 1_c, 1_c, P::pixels(), x.shape(3_c), 0_c, 0_c, x.stride(2_c), x.stride(3_c));
-    };
-    auto is_pointwise = P::taps() == 1_c && all(P::stride == 1_c) && all(P::padding == 0_c);
+    auto is_pointwise = P::taps() == 1_c && all(P::stride == 1_c) && all(P::padding == 0_c) &&
+                        P::input.shape(1_c) == P::output.shape(1_c) && P::input.shape(2_c) == P::output.shape(2_c);
     return steps(P::taking([=] {
-        return when(is_pointwise && P::pixels() > P::output.shape(2_c) && is_dense(P::input) && is_dense(P::output),
-            P::call(later_variants, as_row(P::input), P::filter, as_row(P::output),
+        return when(is_pointwise && P::pixels() > P::output.shape(2_c) && is_one_row(P::input) && is_one_row(P::output),
+            P::call(later_variants, as_one_row(P::input), P::filter, as_one_row(P::output),
                 P::stride, P::padding, P::dilation));
     }));
 }

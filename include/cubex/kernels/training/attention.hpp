@@ -1,0 +1,34 @@
+// Attention in training: a forward pass that leaves what the backward pass needs, and that pass.
+#pragma once
+#include <cubex/kernels/attention/forward.hpp>
+#include <cubex/kernels/attention/hopper_backward.hpp>
+
+namespace cubex::kernels {
+
+/// A launcher `(query, key, value, output, log_sums, query_offsets, key_offsets, scale, causal, window, soft_cap,
+/// extra...)`, for heads of up to a `size` of 64, 128 or 256. The tensors are [batch, head, position, size]. With the
+/// offsets there is one batch, whose positions are those of several sequences. The fns are those of `paged_attention`.
+template <class T, int size, class... Extra, class Score = detail::blocks::Same, class Mask = detail::blocks::NoMask>
+constexpr auto attention_forward(Score = {}, Mask = {}) {
+    using namespace detail::blocks;
+    static_assert(Float<T> && sizeof(T) <= 4 && (size == 64 || size == 128 || size == 256),
+        "cubex: attention_forward takes f16, bf16 or f32, and heads of up to 64, 128 or 256");
+    return AttentionForward<TrainedAttention<T, size, Score, Mask, Extra...>>::make();
+}
+
+/// The same with `output_gradient, query_gradient, key_gradient, value_gradient` after `log_sums`. The gradient of
+/// `score` is derived, and an extra parameter may be `Learned`.
+template <class T, int size, class... Extra, class Score = detail::blocks::Same, class Mask = detail::blocks::NoMask>
+constexpr auto attention_backward(Score = {}, Mask = {}) {
+    using namespace detail::blocks;
+    static_assert(Float<T> && sizeof(T) <= 4 && (size == 64 || size == 128 || size == 256),
+        "cubex: attention_backward takes f16, bf16 or f32, and heads of up to 64, 128 or 256");
+    using P = AttentionBackward<TrainedAttention<T, size, Score, Mask, Extra...>>;
+    if constexpr (sizeof(T) == 2 && size <= 128 && !P::has_score && !P::has_mask) {
+        return variants(only_for<target::hopper>(HopperBackward<P>::make()), P::in_tiles());
+    } else {
+        return P::in_tiles();
+    }
+}
+
+}  // namespace cubex::kernels

@@ -1,0 +1,2 @@
+family_sets = {'images': files('kernels.cpp')}
+family_host = files('host.cpp')
