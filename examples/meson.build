@@ -3,7 +3,7 @@ example_kernels = {}
 
 # A namespace cannot begin with a lesson's number.
 example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce', 'python': 'gated',
-                'poisson': 'poisson', 'llm': 'llm_kernels'}
+                'poisson': 'poisson', 'llm': 'llm_kernels', 'gpt2/train': 'gpt2_training', 'inverse_render': 'inverse_render'}
 lessons = ['01_first_kernel', '02_let_and_var', '03_functions', '04_variants', '05_shared_memory', '06_planes',
            '07_steps', '08_structs', '09_debugging', '10_library', 'fft', 'gelu', 'matmul_ladder', 'mpm', 'q4_matvec',
            'rms_norm', 'sha256']
@@ -12,13 +12,13 @@ foreach folder : lessons
 endforeach
 
 foreach folder, name : example_sets
-  generate = executable(folder + '-gen', folder / 'kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
+  generate = executable(folder.underscorify() + '-gen', folder / 'kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
   example_kernels += {folder: custom_target(output: [name + '.cubex.hpp', name + '.cubex.cpp', name + '.cubex.o'],
                                             command: [generate, '@OUTPUT@'])}
 endforeach
 
 example_libraries = {'10_library': [ops_family_deps['sort'], ops_family_deps['scans']], 'matmul_ladder': cubex_ops_dep,
-                     'mpm': cubex_evaluate_dep, 'poisson': ops_family_deps['fft']}
+                     'mpm': cubex_evaluate_dep, 'poisson': ops_family_deps['fft'], 'inverse_render': cubex_ops_dep}
 example_dep = declare_dependency(dependencies: [cubex_dep, boost_dep, standalone_dep])
 foreach folder : lessons
   example_programs += executable(folder, folder / 'main.cpp', example_kernels[folder],
@@ -27,6 +27,8 @@ endforeach
 
 # Each of the rest is built if its packages are there.
 applications = {}
+mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: false)
+nccl_dep = dependency('nccl', include_type: 'system', required: false)
 
 json_dep = dependency('nlohmann_json', include_type: 'system', required: false)
 pcre2_dep = dependency('libpcre2-8', version: '>=10.40', include_type: 'system', required: false)
@@ -39,21 +41,33 @@ if json_dep.found() and pcre2_dep.found()
     applications += {name: executable(name, sources, example_kernels[name], link_with: models_lib, dependencies: models_needs,
                                       override_options: in_one_unit)}
   endforeach
+
+  training_lib = static_library('gpt2-training', 'gpt2/config.cpp', 'gpt2/weights.cpp', 'gpt2/train/checkpoint.cpp', 'gpt2/train/model.cpp',
+                                'gpt2/train/passes.cpp', 'gpt2/train/train.cpp', example_kernels['gpt2/train'], link_with: models_lib,
+                                dependencies: models_needs, override_options: in_one_unit)
+  applications += {'gpt2_train': executable('gpt2_train', 'gpt2/train/alone.cpp', link_with: training_lib, dependencies: models_needs)}
+  if mpi_dep.found()
+    with_nccl = []
+    if cuda_found and nccl_dep.found()
+      with_nccl = declare_dependency(compile_args: '-DHAS_NCCL', dependencies: [cuda_headers_dep, nccl_dep, cpp.find_library('rt'),
+                                                                                cpp.find_library('cudart_static', dirs: cuda_libraries)])
+    endif
+    applications += {'gpt2_train_mpi': executable('gpt2_train_mpi', 'gpt2/train/together.cpp', link_with: training_lib,
+                                                  dependencies: [models_needs, mpi_dep, with_nccl])}
+  endif
 endif
 
 png_dep = dependency('libpng', version: '>=1.6', include_type: 'system', required: false)
-foreach folder : png_dep.found() ? ['heat', 'path_tracer', 'poisson'] : []
+foreach folder : png_dep.found() ? ['heat', 'inverse_render', 'path_tracer', 'poisson'] : []
   applications += {folder: executable(folder, folder / 'main.cpp', example_kernels[folder],
                                       dependencies: [example_dep, png_dep, example_libraries.get(folder, [])], override_options: in_one_unit)}
 endforeach
 
-mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: false)
 if png_dep.found() and mpi_dep.found()
   applications += {'heat_mpi': executable('heat_mpi', 'heat_mpi/main.cpp', example_kernels['heat'],
                                           dependencies: [cubex_dep, png_dep, mpi_dep], override_options: in_one_unit)}
 endif
 
-nccl_dep = dependency('nccl', include_type: 'system', required: false)
 if cuda_found and nccl_dep.found()
   applications += {'all_reduce': executable('all_reduce', 'all_reduce/main.cpp', example_kernels['all_reduce'],
                                             dependencies: [cubex_dep, cuda_headers_dep, nccl_dep], override_options: in_one_unit)}

@@ -1,5 +1,6 @@
 // The command lines of the larger examples.
 #pragma once
+#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <iostream>
@@ -41,6 +42,12 @@ public:
     [[nodiscard]] std::size_t operand_count() const { return operands_.size(); }
     [[nodiscard]] const std::string& operand(std::size_t index) const { return operands_.at(index); }
     [[nodiscard]] const std::string& text(const std::string& name) const { return values_.at(name); }
+
+    [[nodiscard]] const std::string& choice(const std::string& name, const std::array<std::string, 2>& both) const {
+        if (text(name) == both[0] || text(name) == both[1]) return text(name);
+        throw std::runtime_error(name + " takes " + both[0] + " or " + both[1] + ", and was given \"" + text(name) +
+                                 '"');
+    }
 
     template <class T> [[nodiscard]] T number(const std::string& name, unsigned least, unsigned most) const {
         const std::string& given = text(name);

@@ -1,19 +1,10 @@
 // Averages a buffer over every CUDA device. NCCL's work goes on cubex's streams, between two kernels, with no wait.
-#include <nccl.h>
-
 #include <cstdlib>
 #include <cubex/interop/cuda.hpp>
 #include <iostream>
 
 #include "all_reduce.cubex.hpp"
-
-namespace {
-
-void check(ncclResult_t result) {
-    if (result != ncclSuccess) throw std::runtime_error(std::string("NCCL: ") + ncclGetErrorString(result));
-}
-
-}  // namespace
+#include "nccl_check.hpp"
 
 int main() try {
     // Their order is that of CUDA's ordinals, and so of NCCL's ranks.

@@ -13,4 +13,7 @@ enum Epilogue : unsigned {
     residual,  // adds it to what is there
 };
 
+/// In training, the rows whose terms of a gradient one unit adds up.
+inline constexpr unsigned strip_rows = 32;
+
 }  // namespace gpt2

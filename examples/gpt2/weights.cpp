@@ -1,7 +1,5 @@
 #include "gpt2/weights.hpp"
 
-#include "models/tensors.hpp"
-
 namespace gpt2 {
 namespace {
 
@@ -9,20 +7,13 @@ using models::Shape;
 
 class Loader {
 public:
-    Loader(const std::filesystem::path& folder, const cubex::Stream& stream)
-        : tensors_(models::read_safetensors(folder)), stream_(stream) {}
-
-    // A model that was saved with its head has the rest under "transformer".
-    [[nodiscard]] std::string key_of(const std::string& name) const {
-        return tensors_.all.contains("transformer." + name) ? "transformer." + name : name;
-    }
-
-    void forbid(const std::string& name, const std::string& why) const {
-        if (tensors_.all.contains(key_of(name))) tensors_.refuse(key_of(name), why);
+    Loader(const std::filesystem::path& folder, const Config& config, const cubex::Stream& stream)
+        : tensors_(models::read_safetensors(folder)), stream_(stream) {
+        require_no_more_layers(tensors_, config);
     }
 
     cubex::Buffer<float> tensor(const std::string& name, const Shape& shape) {
-        return stream_.upload(read_floats(tensors_.get(key_of(name), shape)));
+        return stream_.upload(read_floats(tensors_.get(key_of(tensors_, name), shape)));
     }
 
     Affine norm(const std::string& name, std::size_t width) {
@@ -46,8 +37,21 @@ private:
 
 }  // namespace
 
+std::string key_of(const models::Tensors& tensors, std::string name) {
+    const std::string body = "transformer.";
+    if (name.starts_with(body)) name.erase(0, body.size());
+    return tensors.all.contains(body + name) ? body + name : name;
+}
+
+void require_no_more_layers(const models::Tensors& tensors, const Config& config) {
+    const std::string layers = std::to_string(config.layers);
+    const std::string next = key_of(tensors, "h." + layers + ".ln_1.weight");
+    if (tensors.all.contains(next))
+        tensors.refuse(next, "there are more layers than the " + layers + " of config.json");
+}
+
 Weights read_weights(const std::filesystem::path& folder, const Config& config, const cubex::Stream& stream) {
-    Loader tensors(folder, stream);
+    Loader tensors(folder, config, stream);
     const std::size_t width = config.width;
     Weights weights{.words = tensors.tensor("wte.weight", {config.vocabulary, width}),
         .places = tensors.tensor("wpe.weight", {config.positions, width}),
@@ -55,8 +59,6 @@ Weights read_weights(const std::filesystem::path& folder, const Config& config, 
         .last_norm = tensors.norm("ln_f", width),
         .head = config.is_tied ? cubex::Buffer<float>() : tensors.tensor("lm_head.weight", {config.vocabulary, width})};
     const auto name = [](std::size_t layer, const char* part) { return "h." + std::to_string(layer) + "." + part; };
-    tensors.forbid(name(config.layers, "ln_1.weight"),
-        "there are more layers than the " + std::to_string(config.layers) + " of config.json");
     for (std::size_t i = 0; i < config.layers; ++i) {
         weights.layers.push_back({tensors.norm(name(i, "ln_1"), width),
             tensors.linear(name(i, "attn.c_attn"), width, 3 * width),

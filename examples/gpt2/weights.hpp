@@ -1,8 +1,7 @@
 // A model's model.safetensors, on the device in f32.
 #pragma once
-#include <cubex/runtime.hpp>
-
 #include "gpt2/config.hpp"
+#include "models/tensors.hpp"
 
 namespace gpt2 {
 
@@ -28,6 +27,10 @@ struct Weights {
     Affine last_norm;
     cubex::Buffer<float> head;  ///< empty if it is tied to the words
 };
+
+/// A model that was saved with its head has the rest under "transformer", and `name` may be either.
+std::string key_of(const models::Tensors& tensors, std::string name);
+void require_no_more_layers(const models::Tensors& tensors, const Config& config);
 
 /// Throws if the file is damaged, or does not match the config.
 Weights read_weights(const std::filesystem::path& folder, const Config& config, const cubex::Stream& stream);

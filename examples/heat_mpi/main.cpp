@@ -1,39 +1,10 @@
 // The same stencil over several processes, each with a band of rows. cubex has no transport of its own: the halos go
 // through pinned memory, which suits any MPI and any device.
-#include <mpi.h>
-
-#include <cstdlib>
-
 #include "heat/band.hpp"
 #include "heat/job.hpp"
+#include "mpi_ranks.hpp"
 
 namespace {
-
-struct Place {
-    int rank = 0;
-    int ranks = 0;
-
-    explicit Place(MPI_Comm group) {
-        MPI_Comm_rank(group, &rank);
-        MPI_Comm_size(group, &ranks);
-    }
-};
-
-// The ranks of one machine share out its devices of the best kind.
-cubex::Device own_device() {
-    MPI_Comm machine{};
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-    const auto rank = static_cast<std::size_t>(Place(machine).rank);
-    MPI_Comm_free(&machine);
-
-    const cubex::Device best = cubex::Device::best();
-    if (std::getenv("CUBEX_DEVICE") != nullptr) return best;
-    std::vector<cubex::Device> alike = cubex::Device::all();
-    std::erase_if(alike, [&](const cubex::Device& device) {
-        return device.backend() != best.backend() || device.name() != best.name();
-    });
-    return alike[rank % alike.size()];
-}
 
 // Joins every rank's part on the first.
 template <class T>
@@ -97,14 +68,5 @@ void run(const Job& job, Place place) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    // cubex and the drivers have threads, which never call MPI.
-    int provided = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    try {
-        run(Job(argc, argv), Place(MPI_COMM_WORLD));
-    } catch (const std::exception& error) {
-        std::cerr << error.what() + std::string("\n");
-        MPI_Abort(MPI_COMM_WORLD, 1);
-    }
-    MPI_Finalize();
+    with_mpi(argc, argv, [&](Place place) { run(Job(argc, argv), place); });
 }

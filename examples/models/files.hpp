@@ -19,6 +19,10 @@ template <class Use> auto with_file(const Path& path, const Use& use) try {
     throw std::runtime_error(path.string() + ": " + error.what());
 }
 
+inline std::string read_text(const Path& path) {
+    return with_file(path, [](std::istream& file) { return std::string(std::istreambuf_iterator(file), {}); });
+}
+
 /// A member of an object, which must be there.
 template <class T> T field(const Json& object, const std::string& key) try {
     const Json& value = object.at(key);

@@ -1,6 +1,7 @@
 // The format: a length in 8 bytes, that much JSON to describe the tensors, and then their bytes.
 #include <set>
 
+#include "models/replace.hpp"
 #include "models/tensors.hpp"
 
 namespace models {
@@ -38,7 +39,10 @@ void add_file(const Path& path, Tensors& tensors) {
         const Json header = Json::parse(text);
         for (const auto& [name, entry] : header.items()) {
             try {
-                if (name != "__metadata__") tensors.all[name] = describe(path, entry, start, size - start);
+                if (name == "__metadata__")
+                    tensors.metadata = entry;
+                else
+                    tensors.all[name] = describe(path, entry, start, size - start);
             } catch (const std::exception& error) {
                 throw std::runtime_error("the tensor " + name + ": " + error.what());
             }
@@ -64,6 +68,34 @@ Tensors read_safetensors(const Path& folder) {
     Tensors tensors(is_sharded ? index : whole, "config.json");
     for (const Path& file : files) add_file(file, tensors);
     return tensors;
+}
+
+Tensors read_safetensors_file(const Path& path) {
+    Tensors tensors(path, "config.json");
+    add_file(path, tensors);
+    return tensors;
+}
+
+void write_safetensors(const Path& path, const std::vector<Saved>& tensors, const Json& metadata) {
+    Json header{{"__metadata__", metadata}};
+    std::uint64_t end = 0;
+    for (const Saved& one : tensors) {
+        std::uint64_t bytes = sizeof(float);
+        for (const std::size_t extent : one.shape) bytes *= extent;
+        header[one.name] = {{"dtype", "F32"}, {"shape", one.shape}, {"data_offsets", {end, end + bytes}}};
+        end += bytes;
+    }
+    std::string text = header.dump();
+    text.resize((text.size() + 7) / 8 * 8, ' ');
+    replace_file(path, [&](std::ostream& file) {
+        const auto write = [&](const auto& all) {
+            file.write(reinterpret_cast<const char*>(all.data()),
+                static_cast<std::streamsize>(std::span(all).size_bytes()));
+        };
+        write(std::array<std::uint64_t, 1>{text.size()});
+        write(text);
+        for (const Saved& one : tensors) write(one.values());
+    });
 }
 
 }  // namespace models

@@ -1,6 +1,7 @@
 // Where a model's tensors lie in its files. Reading a header allocates nothing for their data.
 #pragma once
 #include <cubex/ops.hpp>
+#include <functional>
 #include <map>
 
 #include "models/files.hpp"
@@ -30,6 +31,7 @@ public:
     [[noreturn]] void refuse(const std::string& name, const std::string& why) const;
 
     std::map<std::string, Stored> all;
+    Json metadata;  ///< of a safetensors file
 
 private:
     Path source_;
@@ -38,6 +40,16 @@ private:
 
 /// Of a Hugging Face folder: model.safetensors, or the files that model.safetensors.index.json lists.
 Tensors read_safetensors(const Path& folder);
+Tensors read_safetensors_file(const Path& path);
+
+/// A tensor of f32, whose values are asked for only as it is written.
+struct Saved {
+    std::string name;
+    Shape shape;
+    std::function<std::vector<float>()> values;
+};
+/// Replaces the file atomically. The metadata are strings.
+void write_safetensors(const Path& path, const std::vector<Saved>& tensors, const Json& metadata);
 
 struct Gguf {
     Json metadata;
