@@ -37,7 +37,8 @@ if cudart.found()
     output: ['products.cubex.hpp', 'products.cubex.cpp', 'products.cubex.o'],
     command: [executable('products-gen', 'products/kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options),
               on_gpus, '@OUTPUT@'])
-  bench_sources += files('models/layer.cpp', 'models/products.cpp', 'models/attention.cpp', 'models/conv.cpp', 'models/streaming.cpp')
+  bench_sources += files('models/layer.cpp', 'models/products.cpp', 'models/attention.cpp', 'models/conv.cpp', 'models/streaming.cpp',
+                         'models/training.cpp')
   bench_sources += files('serving/bench.cpp')
   bench_sources += custom_target(
     output: ['readers.cubex.hpp', 'readers.cubex.cpp', 'readers.cubex.o'],
@@ -56,6 +57,12 @@ if cudart.found()
     output: ['solvers.cubex.hpp', 'solvers.cubex.cpp', 'solvers.cubex.o'],
     command: [executable('solvers-gen', 'science/kernels.cpp', include_directories: '../examples', dependencies: cubex_gen_dep,
                          kwargs: generator_options), on_gpus, '@OUTPUT@'])
+  bench_sources += files('gradients/bench.cpp')
+  bench_sources += custom_target(input: 'gradients/peers.cu', output: 'gradient_peers.o', depend_files: 'gradients/peers.hpp',
+                                 command: [nvcc, peer_args, '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  bench_sources += custom_target(
+    output: ['derived.cubex.hpp', 'derived.cubex.cpp', 'derived.cubex.o'],
+    command: [executable('derived-gen', 'gradients/kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options), on_gpus, '@OUTPUT@'])
   configure_file(input: 'tiles/triton_peers.py', output: 'triton_peers.py', copy: true)
   configure_file(input: 'ops/torch_peers.py', output: 'torch_peers.py', copy: true)
   bench_needs += [cudart, cpp.find_library('rt')]

@@ -29,9 +29,9 @@ PROMPTS = [
 COMPARED, TIMED, TURNS = 50, 256, 5
 
 
-def make_random(folder: pathlib.Path) -> None:
+def make_random(folder: pathlib.Path, **shape: int) -> None:
     torch.manual_seed(0)
-    transformers.GPT2LMHeadModel(transformers.GPT2Config()).save_pretrained(folder)
+    transformers.GPT2LMHeadModel(transformers.GPT2Config(**shape)).save_pretrained(folder)
     letters = importlib.import_module("tokenizers").pre_tokenizers.ByteLevel.alphabet()
     (folder / "vocab.json").write_text(json.dumps({letter: i for i, letter in enumerate(sorted(letters))}))
     (folder / "merges.txt").write_text("#version: 0.2\n")

@@ -1,27 +1,12 @@
-// The convolutions of models, with channels last and filters as PyTorch keeps them.
-#include <cmath>
+// The convolutions of models.
+#include "models/conv.hpp"
 
-#include "models/layer.hpp"
+#include <cmath>
 
 namespace bench {
 namespace {
 
 using namespace cubex;
-
-struct Conv {
-    const char* model;
-    std::size_t images, side, channels, features;
-    u32 taps = 3;
-    u32 stride = 1;
-    u32 groups = 1;
-
-    // Patches have none.
-    [[nodiscard]] u32 padding() const { return taps == stride ? 0 : taps / 2; }
-    [[nodiscard]] std::size_t new_side() const { return (side + 2 * std::size_t{padding()} - taps) / stride + 1; }
-    [[nodiscard]] std::size_t depth() const { return channels / groups * taps * taps; }
-    [[nodiscard]] std::size_t inputs() const { return images * side * side * channels; }
-    [[nodiscard]] std::size_t outputs() const { return images * new_side() * new_side() * features; }
-};
 
 template <class T> Run convolve(const Device& device, std::size_t copies, const Conv& n) {
     const std::size_t own = n.channels / n.groups;
@@ -29,11 +14,7 @@ template <class T> Run convolve(const Device& device, std::size_t copies, const 
     const Copies<T> filter(device, n.features * n.depth(), copies, 2);
     const Copies<T> y(device, n.outputs());
     const auto call = [=](const Stream& stream, std::size_t copy) {
-        ops::conv2d(stream,
-                    tensor(x[0], {n.images, n.side, n.side, n.channels}),
-                    tensor(filter[copy], {n.taps, n.taps, own, n.features}, {n.taps * own, own, 1, n.depth()}),
-                    tensor(y[0], {n.images, n.new_side(), n.new_side(), n.features}),
-                    {.stride = {n.stride, n.stride}, .padding = {n.padding(), n.padding()}, .groups = n.groups});
+        ops::conv2d(stream, n.input(x[0]), n.filter(filter[copy]), n.output(y[0]), n.options());
     };
     // Of the last feature of the last pixel, whose taps may reach past the image.
     const auto is_right = [=](benchmark::State& state) {
@@ -53,12 +34,10 @@ template <class T> Run convolve(const Device& device, std::size_t copies, const 
 template <class T> void add_convs(std::initializer_list<Conv> all) {
     for (const Conv& n : all) {
         const std::size_t weights = n.features * n.depth() * sizeof(T);
-        add({.name = std::string("conv/") + n.model + '/' + name_of<T>() + '/' +
-                     crossed({n.images, n.side, n.channels, n.features}) + "_k" + std::to_string(n.taps) + 's' +
-                     std::to_string(n.stride) + 'g' + std::to_string(n.groups),
+        add({.name = std::string("conv/") + n.model + '/' + name_of<T>() + '/' + n.name(),
              .kind = "conv",
              .type = name_of<T>(),
-             .numbers = {n.images, n.side, n.channels, n.features, n.taps, n.stride, n.padding(), n.groups},
+             .numbers = n.numbers(),
              .copied_bytes = weights,
              .flops = 2 * static_cast<double>(n.outputs() * n.depth()),
              .bytes = weights + (n.inputs() + n.outputs()) * sizeof(T),

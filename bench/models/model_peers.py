@@ -113,6 +113,32 @@ def conv(dtype: object, copies: int, *sizes: int) -> list[Call]:
     return [lambda i: functional.conv2d(x, filters[i], stride=stride, padding=padding, groups=groups)]
 
 
+def attention_backward(dtype: object, _copies: int, *sizes: int) -> list[Call]:
+    *shape, causal = sizes
+    q, k, v, seed = (random(dtype, *shape).requires_grad_() for _ in range(4))
+
+    def way(backend: str) -> Call:
+        with sdpa.sdpa_kernel(getattr(sdpa.SDPBackend, backend + "_ATTENTION")):
+            output = functional.scaled_dot_product_attention(q, k, v, is_causal=bool(causal))
+        return torch.no_grad()(lambda _: output.grad_fn(seed))
+
+    return [way("CUDNN"), way("FLASH")]
+
+
+def conv_backward(dtype: object, _copies: int, *sizes: int) -> list[Call]:
+    images, side, channels, features, taps, stride, padding, groups, of_filter = sizes
+    torch.backends.cudnn.benchmark = True
+    made = (side + 2 * padding - taps) // stride + 1
+    shapes = [
+        (images, made, made, features),
+        (images, side, side, channels),
+        (features, taps, taps, channels // groups),
+    ]
+    operands = [random(dtype, *shape).permute(0, 3, 1, 2) for shape in shapes]
+    how = (None, [stride] * 2, [padding] * 2, [1, 1], False, [0, 0], groups, [not of_filter, bool(of_filter), False])
+    return [lambda _: torch.ops.aten.convolution_backward(*operands, *how)]
+
+
 def experts(dtype: object, copies: int, columns: int, depth: int, *ends: int) -> list[Call]:
     a = random(dtype, ends[-1], depth)
     b = [random(dtype, len(ends), columns, depth).mT for _ in range(copies)]
@@ -203,5 +229,6 @@ def prepare(kind: str, element: str, copies: int, calls: int, *numbers: int) -> 
     makers: dict[str, Callable[..., list[Call]]] = {
         make.__name__: make for make in (matmul, bias_gelu, attention, flex, conv, experts, int4_matmul, top_k)
     }
+    makers |= {make.__name__: make for make in (attention_backward, conv_backward)}
     make = makers.get(kind, functools.partial(streaming, kind))
     return Replay(make(TYPES[element], copies, *numbers), copies, calls)

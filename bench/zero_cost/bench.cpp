@@ -1,39 +1,14 @@
 // cubex beside the same algorithm in hand-written CUDA.
-#include <cubex/interop/cuda.hpp>
 #include <limits>
 
-#include "support/race.hpp"
 #include "zero_cost.cubex.hpp"
-#include "zero_cost/peers.hpp"
+#include "zero_cost/compare.hpp"
 
 namespace {
 
-using cubex::tensor;
-
-// A peer works on cubex's own memory, since where that lies changes a kernel's speed.
-template <class T> T* address(cubex::Buffer<T>& buffer) {
-    return cubex::cuda_pointer(cubex::Device::open("cuda").stream(), buffer);
-}
+using cubex::tensor, peer::address, peer::compare;
 
 std::vector<float> poison(std::size_t count) { return std::vector(count, std::numeric_limits<float>::quiet_NaN()); }
-
-// `scale` brings the results near 1, where the tolerance is.
-template <class T>
-void compare(benchmark::State& state, const cubex::Device& device, cubex::Buffer<T>& result, double scale, double work,
-             const char* unit, const std::function<void()>& ours, const std::function<void()>& theirs) {
-    const std::vector<T> before = result.download();
-    ours();
-    const std::vector<T> found = result.download();
-    device.stream().write(result, before);
-    theirs();
-    peer::wait();
-    const std::vector<T> expected = result.download();
-    const auto of = [=](const std::vector<T>& values) {
-        return [&values, scale](std::size_t i) { return scale * values[i]; };
-    };
-    if (!bench::check(state, found.size(), std::is_integral_v<T> ? 0 : 1e-3, of(found), of(expected))) return;
-    bench::race(state, work, unit, bench::on(device, ours), {{theirs, peer::wait}});
-}
 
 template <auto launch> void softmax(benchmark::State& state, const cubex::Device& device) {
     constexpr std::size_t rows = 16384;
