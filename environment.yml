@@ -38,3 +38,13 @@ dependencies:
   - nanobind
   - numpy
   - cmake
+  # For the tests of Python modules.
+  - pytorch-cpu
+  - meson-python
+  - pip
+  # For the manual.
+  - doxygen
+  - sphinx
+  - myst-parser
+  - breathe
+  - furo
