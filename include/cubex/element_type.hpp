@@ -4,17 +4,20 @@
 
 namespace cubex {
 
-/// `ElementType::f32` and so on, with `boolean` for bool.
+/// An element type as a value: `ElementType::f32` and so on, with `boolean` for `bool` and `none` for any other type.
 using ElementType = detail::Elem;
 
-/// `ElementType::none` for any other type, such as a struct.
+/// The `ElementType` of `T`. It is `ElementType::none` for a type that has none, such as a struct.
 template <class T> inline constexpr ElementType element_type_of = ElementType::none;
+/// A const type has the `ElementType` of the type itself.
 template <class T> inline constexpr ElementType element_type_of<const T> = element_type_of<T>;
 #define CUBEX_ROW(name, type, bits) template <> inline constexpr ElementType element_type_of<type> = ElementType::name;
 CUBEX_DETAIL_ELEMS(CUBEX_ROW)
 #undef CUBEX_ROW
 
+/// The size of one element of this type, in bytes. For `usize` and `isize` it is 4, the least that they may have.
 constexpr std::size_t element_bytes(ElementType type) { return static_cast<std::size_t>(detail::bits_of(type) / 8); }
+/// The name of this type, such as "f32", for messages.
 constexpr const char* element_name(ElementType type) { return detail::spelling_of(type); }
 
 }  // namespace cubex

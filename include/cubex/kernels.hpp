@@ -1,5 +1,5 @@
 // The building blocks, in namespace cubex::kernels, which also has all of cubex::lang. Each header of kernels/ also
-// stands alone, but those of kernels/detail/ are private.
+// stands alone, but those in its folders are private.
 #pragma once
 #include <cubex/kernels/attention.hpp>
 #include <cubex/kernels/compact.hpp>

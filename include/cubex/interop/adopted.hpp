@@ -5,13 +5,16 @@
 
 namespace cubex {
 
-/// Whatever keeps adopted memory alive. cubex drops it once no handle, graph or queued work uses the memory.
+/// A `std::shared_ptr` to whatever keeps adopted memory alive. cubex drops it once no handle, graph or queued work uses
+/// the memory.
 using Owner = std::shared_ptr<const void>;
 
-/// A `View` or a `Tensor` of adopted memory, which stands where a `Buffer` would, and may be dropped while work on it
-/// is queued. It is a shared handle, and the views made from it keep the memory's `Owner` too.
+/// A `View` or a `Tensor` of memory that other code allocated. Launchers take it as they do a `Buffer`, and it may be
+/// dropped while work on it is queued. It is a shared handle, and the views made from it keep the memory's `Owner` too.
 template <class Lens> class Adopted : public Lens {
 public:
+    /// For cubex's own use: get one from `adopt_cuda_memory`, `adopt_vulkan_buffer`, `adopt_host_memory` or
+    /// `from_dlpack`.
     Adopted(Lens lens, detail::Share share) : Lens(std::move(lens)), share_(std::move(share)) {}
 
 private:

@@ -9,11 +9,12 @@ struct CUevent_st;   // NOLINT(readability-identifier-naming)
 
 namespace cubex {
 
-/// Queues on the caller's `CUstream` or `cudaStream_t`, also while the caller captures it. cubex uses the handle only
-/// within calls on the result, and dropping that never waits.
+/// A `Stream` that queues on the caller's `CUstream` or `cudaStream_t`, also while the caller captures a CUDA graph
+/// there. cubex uses the handle only within calls on the result, and dropping that never waits.
 [[nodiscard]] Stream adopt_cuda_stream(const Device& device, CUstream_st* stream);
 
-/// Device, managed or mapped memory, with no copy. Without an owner, the caller keeps it alive until its work ends.
+/// A view of `count` elements of the caller's CUDA device, managed or mapped memory, with no copy. Without an owner,
+/// the caller keeps it alive until its work ends.
 template <class T>
 [[nodiscard]] Adopted<View<T>> adopt_cuda_memory(const Device& device, T* pointer, std::size_t count,
                                                  Owner owner = {}) {
@@ -21,9 +22,11 @@ template <class T>
         detail::adopt_pointer(device, Backend::cuda, pointer, detail::Elements::of<T>(count), std::move(owner)));
 }
 
-/// Each lasts as long as what it came from.
+/// The `CUcontext` of a CUDA device, which is its primary context. It lasts as long as the device.
 [[nodiscard]] CUctx_st* cuda_context(const Device& device);
+/// The `CUstream` or `cudaStream_t` of a stream on CUDA. It lasts as long as the stream.
 [[nodiscard]] CUstream_st* cuda_stream(const Stream& stream);
+/// The `CUevent` or `cudaEvent_t` of an event on CUDA, or null for an empty event. It lasts as long as the event.
 [[nodiscard]] CUevent_st* cuda_event(const Event& event);
 
 // The handle of a temporary would dangle: give the device, the stream or the event a name.

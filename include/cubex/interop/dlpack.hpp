@@ -71,26 +71,30 @@ template <class Managed, class T, std::size_t rank> Managed* export_tensor(const
 
 }  // namespace detail
 
-/// Borrows a tensor, which must have this element type and rank, and lie on this device.
+/// Imports a DLPack tensor with no copy. It must have this element type and rank, and lie on this device. A `DLTensor`
+/// is borrowed; a managed tensor, versioned or not, is taken over.
 template <class T, std::size_t rank>
 [[nodiscard]] Adopted<Tensor<T, rank>> from_dlpack(const Device& device, const DLTensor& tensor, Owner owner = {}) {
     return detail::adopt_tensor<T, rank>(device, tensor, std::move(owner));
 }
 
-/// Takes a tensor over, even if it throws: its deleter is called once nothing here uses the memory.
+/// Imports a managed DLPack tensor, and takes it over even if the call throws. Its deleter is called once cubex no
+/// longer uses the memory.
 template <class T, std::size_t rank>
 [[nodiscard]] Adopted<Tensor<T, rank>> from_dlpack(const Device& device, DLManagedTensor* managed) {
     Owner owner = detail::own(managed);
     return detail::adopt_tensor<T, rank>(device, managed->dl_tensor, std::move(owner));
 }
 
-/// The result keeps the tensor's buffer alive until its deleter is called. The call does not wait for queued work.
+/// Exports a tensor as a `DLManagedTensor`, with no copy. The result keeps the buffer alive until its deleter is
+/// called. It does not order the work on the tensor, so share a stream or synchronise first.
 template <class T, std::size_t rank> [[nodiscard]] DLManagedTensor* to_dlpack(const Tensor<T, rank>& tensor) {
     static_assert(!std::is_const_v<T>, "cubex: only to_dlpack_versioned can say that a tensor is read-only");
     return detail::export_tensor<DLManagedTensor>(tensor);
 }
 
 #ifdef DLPACK_MAJOR_VERSION
+/// Imports a versioned DLPack tensor, and takes it over even if the call throws. A read-only one needs a const `T`.
 template <class T, std::size_t rank>
 [[nodiscard]] Adopted<Tensor<T, rank>> from_dlpack(const Device& device, DLManagedTensorVersioned* managed) {
     Owner owner = detail::own(managed);
@@ -103,6 +107,8 @@ template <class T, std::size_t rank>
     return detail::adopt_tensor<T, rank>(device, managed->dl_tensor, std::move(owner));
 }
 
+/// Exports a tensor as a `DLManagedTensorVersioned`, with no copy, and read-only if `T` is const. The result keeps the
+/// buffer alive until its deleter is called. It does not order the work on the tensor.
 template <class T, std::size_t rank>
 [[nodiscard]] DLManagedTensorVersioned* to_dlpack_versioned(const Tensor<T, rank>& tensor) {
     auto* const managed = detail::export_tensor<DLManagedTensorVersioned>(tensor);

@@ -19,7 +19,8 @@ std::size_t checked_stride(i64 stride, std::size_t extent);
 
 }  // namespace detail
 
-/// A contiguous range, with no copy. Without an owner, dropping the last handle waits for the work on it.
+/// A view of a contiguous range of the host's, or a tensor of a `std::mdspan`, with no copy, on the CPU device or the
+/// simulator. Without an owner, dropping the last handle waits for the work on it.
 template <detail::HostRange Range>
 [[nodiscard]] auto adopt_host_memory(const Device& device, Range&& values, Owner owner = {}) {
     static_assert(std::ranges::enable_borrowed_range<std::remove_cvref_t<Range>> || std::is_lvalue_reference_v<Range>,
@@ -30,7 +31,7 @@ template <detail::HostRange Range>
         detail::adopt_pointer(device, Backend::cpu, std::data(values), elements, std::move(owner)));
 }
 
-/// A `std::mdspan`, or anything with its `data_handle`, `rank`, `extent` and `stride`, as a tensor.
+/// A tensor of a `std::mdspan`, or of anything with its `data_handle`, `rank`, `extent` and `stride`, with no copy.
 template <detail::Mdspan Span>
     requires(!detail::HostRange<Span>)
 [[nodiscard]] auto adopt_host_memory(const Device& device, const Span& span, Owner owner = {}) {
@@ -49,7 +50,8 @@ template <detail::Mdspan Span>
         strides);
 }
 
-/// Where a buffer or a view of the CPU device, of the simulator or of pinned memory lies. Wait for its work first.
+/// The host's pointer to a buffer or a view of the CPU device, of the simulator or of pinned memory. Wait for its work
+/// before using it.
 template <class Memory> [[nodiscard]] auto* host_pointer(Memory&& memory) {
     using T = detail::Lent<Memory>;
     return static_cast<T*>(detail::host_address(detail::lent_region(std::forward<Memory>(memory))));

@@ -163,7 +163,8 @@ constexpr auto turns_of(auto count, auto bits) { return select(count == 0_c, 0_c
 
 namespace cubex::kernels {
 
-/// Where the `index`th element of a tensor of scalars lies in its `storage()`, counting with the last axis fastest.
+/// `offset_of(x, index)` is where element `index` of a tensor of scalars lies in its `storage()`, counting with the
+/// last axis fastest.
 inline constexpr auto offset_of = fn<"offset_of">([](auto x, auto index) {
     using namespace detail::blocks;
     constexpr int rank = rank_of<decltype(x)>;
@@ -173,7 +174,8 @@ inline constexpr auto offset_of = fn<"offset_of">([](auto x, auto index) {
         block(at = coordinates<rank>(index, shape_of(x)), offset_at<rank>(at, strides_of(x))));
 });
 
-/// That element, or zero past the last.
+/// `element_of(x, index)` is element `index` of a tensor of scalars, counting with the last axis fastest, or zero past
+/// the last.
 inline constexpr auto element_of = fn<"element_of">([](auto x, auto index) {
     return x.storage()[select(index < x.len(), offset_of(x, index), limits<usize>::max)];
 });

@@ -115,11 +115,13 @@ template <class P> struct AttentionVariants {
 
 namespace cubex::kernels {
 
-/// A launcher `(query, key, value, output, scale, causal)` for `softmax(scale * query * key^T) * value`. The tensors
-/// are [batch, head, position, size]. One whose rows are not neighbours, aligned to 16 bytes, goes through a copy.
-/// Neighbouring heads of the query may share one of the key and the value. If it is causal, the last query sees every
-/// key and each before it one fewer. It takes the multiples of 8 in the range that has `size`: up to 64, 72 to 128, or
-/// 136 to 256.
+/// Fused attention (FlashAttention), `softmax(scale * query * key^T) * value`. Its launcher takes
+/// `(query, key, value, output, scale, causal)`.
+///
+/// The tensors are `[batch, head, position, size]`, and one whose rows are not contiguous and aligned to 16 bytes goes
+/// through a copy. Neighbouring heads of the query may share one of the key and the value (GQA, MQA). If it is causal,
+/// the last query sees every key and each before it one fewer. It takes every head size that is a multiple of 8 in the
+/// range that has `size`: up to 64, 72 to 128, or 136 to 256.
 template <class T, int size> constexpr auto attention() {
     static_assert(Float<T> && sizeof(T) <= 4 && size > 0 && size <= 256 && size % 8 == 0,
         "cubex: attention takes f16, bf16 or f32, and heads of a multiple of 8 up to 256");

@@ -145,8 +145,8 @@ template <class T, int rank, class Keep, class... Extra> constexpr auto compact_
 
 namespace cubex::kernels {
 
-/// A launcher `(input, output, count, extra...)` that copies, in order, the elements for which `keep(x, index,
-/// extra...)` holds. `count` gets their number, even if the output has no room for them all.
+/// Stream compaction: copies, in order, the elements for which `keep(x, index, extra...)` holds. Its launcher takes
+/// `(input, output, count, extra...)`. `count` gets their number, even if the output has no room for them all.
 template <class T, int rank, class... Extra, class Keep> constexpr auto compact(Keep) {
     return joined_axes<{.tensors = 1, .in_order = true}>(
         any_plane_size(detail::blocks::compact_in_steps<T, rank, Keep, Extra...>()));

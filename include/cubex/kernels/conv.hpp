@@ -92,10 +92,12 @@ template <class P> struct ConvVariants {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, filter, output, stride, padding, dilation, extra...)` that stores `epilogue(sum, pixel, feature,
-/// extra...)`. The input and the output are [image, y, x, channel], and the filter is [y, x, channel, feature], of f16,
-/// bf16 or f32. A filter with fewer channels than the input parts those into groups, and its features likewise. As in
-/// `matmul`, the epilogue may also run for places past the edges.
+/// 2D convolution of f16, bf16 or f32, which stores a fused `epilogue(sum, pixel, feature, extra...)`. Its launcher
+/// takes `(input, filter, output, stride, padding, dilation, extra...)`.
+///
+/// The input and the output are NHWC, `[image, y, x, channel]`, and the filter is `[y, x, channel, feature]`. A filter
+/// with fewer channels than the input makes a grouped or depthwise convolution. The epilogue may also run for places
+/// past the edges, where its result is dropped.
 template <class T, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto conv2d(Epilogue = {}) {
     using namespace detail::blocks;
@@ -107,14 +109,16 @@ constexpr auto conv2d(Epilogue = {}) {
     }));
 }
 
-/// A launcher `(output_gradient, filter, input_gradient, stride, padding, dilation)`.
+/// The gradient of `conv2d` with respect to its input (dgrad). Its launcher takes `(output_gradient, filter,
+/// input_gradient, stride, padding, dilation)`.
 template <class T> constexpr auto conv2d_backward_input() {
     using namespace detail::blocks;
     static_assert(Float<T> && sizeof(T) <= 4, "cubex: conv2d_backward_input takes f16, bf16 or f32");
     return conv_input_gradient<T>(ConvVariants<Convolution<T, RoundedSum<T>>>::all());
 }
 
-/// A launcher `(input, output_gradient, filter_gradient, stride, padding, dilation)`. The gradient holds `G`.
+/// The gradient of `conv2d` with respect to its filter (wgrad), in elements of `G`. Its launcher takes `(input,
+/// output_gradient, filter_gradient, stride, padding, dilation)`.
 template <class T, class G = T> constexpr auto conv2d_backward_filter() {
     static_assert(Float<T> && sizeof(T) <= 4, "cubex: conv2d_backward_filter takes f16, bf16 or f32");
     return detail::blocks::FilterGradient<T, G>::make();

@@ -7,12 +7,13 @@
 
 namespace cubex::kernels {
 
-/// The variants of an element-wise block. Only `anything` has 64-bit indices, and a CPU has only that and `lines`.
+/// The variants of an element-wise building block, for `map_lines` to choose among. A CPU has only `lines` and
+/// `anything`.
 enum class Moving : u8 {
-    lines,
-    scalars,
-    anything,
-    flat,  ///< for a contiguous output whose rows are not aligned; list it before `scalars`
+    lines,     ///< vectorised loads and stores, for aligned, contiguous rows
+    scalars,   ///< scalar loads and stores, with 32-bit indices
+    anything,  ///< the fallback for any strides and size, and the only one with 64-bit indices
+    flat,      ///< for a contiguous output whose rows are not aligned; list it before `scalars`
 };
 
 }  // namespace cubex::kernels
@@ -159,8 +160,9 @@ struct MapLines<rank, broadcasts, F, List<Ts...>, List<Extra...>> {
 
 namespace cubex::kernels {
 
-/// A launcher `(input0, input1, ..., output)` that stores `f` of the inputs' elements. An input with an extent of 1 is
-/// broadcast along that axis. The output may be an input of the same shape and strides.
+/// An element-wise map of up to 10 strided tensors, which stores `f(x0, x1, ...)`. Its launcher takes
+/// `(input0, input1, ..., output)`. An input with an extent of 1 is broadcast along that axis. The output may be an
+/// input of the same shape and strides.
 template <int rank, class First, class... Rest, class F> constexpr auto map_tensors(F f) {
     static_assert(sizeof...(Rest) < 10, "cubex: map_tensors takes at most 10 inputs");
     using namespace detail::blocks;
@@ -170,9 +172,10 @@ template <int rank, class First, class... Rest, class F> constexpr auto map_tens
     return MapLines<rank, true, decltype(by_lane), List<First, Rest...>, List<>>::template moving<>();
 }
 
-/// The same for a fn of whole lines, so that it may branch once for all their lanes, and with parameters of your own:
-/// `map_lines<rank>(types<f32, f32>, types<Scalar<"a", f32>>, f)` calls `f(x0, x1, a)`. The tensors have one shape, and
-/// an input repeats by a stride of 0. `ways` keeps only some of the variants.
+/// An element-wise map whose `fn` takes whole lines, so that it may branch once for all their lanes. Its launcher takes
+/// `(input0, input1, ..., output, extra...)`: `map_lines<rank>(types<f32, f32>, types<Scalar<"a", f32>>, f)` stores
+/// `f(x0, x1, a)`. The tensors have one shape, and an input is broadcast by a stride of 0. `ways` keeps only some of
+/// the variants.
 template <int rank, Moving... ways, class... Ts, class... Extra, class F, template <class...> class Types>
 constexpr auto map_lines(Types<Ts...>, Types<Extra...>, F) {
     static_assert(sizeof...(Ts) >= 1 && sizeof...(Ts) <= 10, "cubex: map_lines takes 1 to 10 inputs");
@@ -180,7 +183,7 @@ constexpr auto map_lines(Types<Ts...>, Types<Extra...>, F) {
     return MapLines<rank, false, F, List<Ts...>, List<Extra...>>::template moving<ways...>();
 }
 
-/// A launcher `(output, value)` that sets every element.
+/// Sets every element of a strided tensor. Its launcher takes `(output, value)`.
 template <class T, int rank> constexpr auto fill_tensor() {
     using namespace detail::blocks;
     return joined_axes<{.tensors = 1}>(by_tier<in_lines<T>, in_scalars, in_general>([]<Tier tier> {

@@ -84,10 +84,12 @@ struct Transform {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, output, inverse, scale, extra...)` for the discrete Fourier transform of the last `axes` axes,
-/// of any length. It transforms `load(x, at, extra...)`, a `Complex` of f32 or f64, multiplies by `scale`, and stores
-/// `store(z, at, extra...)`. `at[axis]` are the element's coordinates. It may work in place. For each of
-/// `values<lengths...>` a GPU also gets a quicker kernel.
+/// The complex FFT of the last `axes` axes, of any length. Its launcher takes
+/// `(input, output, inverse, scale, extra...)`, and may work in place.
+///
+/// It transforms `load(x, at, extra...)`, a `Complex` of f32 or f64, multiplies by `scale`, and stores
+/// `store(z, at, extra...)`. `at[axis]` are the element's coordinates. For each of `values<lengths...>` a GPU also gets
+/// a faster kernel. All three arguments are optional.
 template <class T, int rank, int axes = 1, class... Extra, class Load = detail::blocks::Same,
     class Store = detail::blocks::Same, class Lengths = detail::blocks::fourier::NoLengths>
 constexpr auto fft(Load = {}, Store = {}, Lengths = {}) {
@@ -95,8 +97,9 @@ constexpr auto fft(Load = {}, Store = {}, Lengths = {}) {
     return Transform<Kind::complex, T, rank, axes, Lengths, Load, Store, Extra...>::make();
 }
 
-/// The same as `(input, output, scale, extra...)`, forward and of real numbers. Of n along the last axis, it gives the
-/// first n / 2 + 1 frequencies.
+/// The real-to-complex FFT of the last `axes` axes, with the optional arguments of `fft`. Its launcher takes
+/// `(input, output, scale, extra...)`. Of n real numbers along the last axis, it gives the first `n / 2 + 1`
+/// frequencies.
 template <class T, int rank, int axes = 1, class... Extra, class Load = detail::blocks::Same,
     class Store = detail::blocks::Same, class Lengths = detail::blocks::fourier::NoLengths>
 constexpr auto rfft(Load = {}, Store = {}, Lengths = {}) {
@@ -104,7 +107,9 @@ constexpr auto rfft(Load = {}, Store = {}, Lengths = {}) {
     return Transform<Kind::from_real, T, rank, axes, Lengths, Load, Store, Extra...>::make();
 }
 
-/// The inverse of that, but for the scale. The output's shape says what n is.
+/// The complex-to-real FFT of the last `axes` axes, with the optional arguments of `fft`. Its launcher takes
+/// `(input, output, scale, extra...)`. The output's shape gives the length. It is the inverse of `rfft` if `scale` is 1
+/// over the number of points.
 template <class T, int rank, int axes = 1, class... Extra, class Load = detail::blocks::Same,
     class Store = detail::blocks::Same, class Lengths = detail::blocks::fourier::NoLengths>
 constexpr auto irfft(Load = {}, Store = {}, Lengths = {}) {

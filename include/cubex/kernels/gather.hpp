@@ -120,8 +120,8 @@ template <class T, class Index, int rank, class F> struct ScatterAdd {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, axis, indices, output)`. Each element of the output is `f` of the input's at the same
-/// coordinates, but with the index there along `axis`. `indices` is broadcast, and one out of range reads as zero.
+/// Gathers along an axis: `output(.., i, ..) = f(input(.., indices(.., i, ..), ..))`. Its launcher takes
+/// `(input, axis, indices, output)`. `indices` is broadcast, and one out of range reads as zero.
 template <class T, class Index, int rank, class F = detail::blocks::Same> constexpr auto gather(F = {}) {
     using namespace detail::blocks;
     constexpr auto all =
@@ -129,9 +129,9 @@ template <class T, class Index, int rank, class F = detail::blocks::Same> conste
     return joined_axes<{.tensors = 3, .lead = 2, .has_axis = true, .repeated = 0b010}>(all);
 }
 
-/// The reverse, as `(source, axis, indices, output)`: it adds `f` of each element of the source to the output's,
-/// atomically and so in any order. An index out of range adds nothing. f16 and bf16 are summed in scratch memory of
-/// f32, and rounded once.
+/// Scatters along an axis with atomic adds, in any order: `output(.., indices(.., i, ..), ..) += f(source(.., i, ..))`.
+/// Its launcher takes `(source, axis, indices, output)`. An index out of range adds nothing. f16 and bf16 are summed in
+/// scratch memory of f32, and rounded once.
 template <class T, class Index, int rank, class F = detail::blocks::Same> constexpr auto scatter_add(F = {}) {
     using Scatter = detail::blocks::ScatterAdd<T, Index, rank, F>;
     const auto joined = [](auto all) { return joined_axes<{.tensors = 3, .has_axis = true, .repeated = 0b010}>(all); };

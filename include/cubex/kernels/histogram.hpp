@@ -56,8 +56,8 @@ template <class T, int rank, class BinOf, class... Extra> struct Histogram {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, counts, extra...)` that sets each count to the number of elements for which `bin_of(x,
-/// extra...)`, an integer, names it. Other bins are dropped.
+/// A histogram: counts the elements in each bin, which is the integer `bin_of(x, extra...)`. Its launcher takes
+/// `(input, counts, extra...)`. An element whose bin is out of range is dropped.
 template <class T, int rank, class... Extra, class BinOf> constexpr auto histogram(BinOf) {
     return joined_axes<{.tensors = 1}>(detail::blocks::Histogram<T, rank, BinOf, Extra...>::make());
 }

@@ -106,15 +106,17 @@ template <class P> struct MatmulVariants {
 
 namespace cubex::kernels {
 
-/// A launcher `(a, b, output, extra...)` that stores `epilogue(sum, row, column, batch, extra...)` for each sum of the
-/// product. `T` is f16, bf16, f32, tf32, f64, i8, e4m3 or e5m2. With a rank of 3 the first axis is a batch, over which
-/// an extent of 1 is broadcast. The epilogue may also run for places past the edges, where its result is dropped.
+/// Matrix multiplication (GEMM), which stores a fused `epilogue(sum, row, column, batch, extra...)`. Its launcher takes
+/// `(a, b, output, extra...)`.
+///
+/// `T` is f16, bf16, f32, tf32, f64, i8, e4m3 or e5m2. With a rank of 3 the first axis is a batch, over which an extent
+/// of 1 is broadcast. The epilogue may also run for places past the edges, where its result is dropped.
 template <class T, int rank, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto matmul(Epilogue = {}) {
     return detail::blocks::MatmulVariants<detail::blocks::Matmul<T, rank, Epilogue, Extra...>>::template all<true>();
 }
 
-/// The same without the variants that only Hopper has.
+/// The GEMM of `matmul` without its variants for Hopper (TMA and wgmma). Its launcher takes `(a, b, output, extra...)`.
 template <class T, int rank, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto portable_matmul(Epilogue = {}) {
     return detail::blocks::MatmulVariants<detail::blocks::Matmul<T, rank, Epilogue, Extra...>>::template all<false>();

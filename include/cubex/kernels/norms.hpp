@@ -175,39 +175,43 @@ template <class A> struct RmsNorm {
 
 namespace cubex::kernels {
 
+/// The softmax along the last axis. Its launcher takes `(input, output)`, and may work in place.
 template <class T, int rank> constexpr auto softmax() {
     using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
     return map_rows<T, rank>(Fns::identity, Fns::join, Fns::summarise, Fns::finish);
 }
 
+/// The logarithm of the softmax along the last axis. Its launcher takes `(input, output)`, and may work in place.
 template <class T, int rank> constexpr auto log_softmax() {
     using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
     return map_rows<T, rank>(Fns::identity, Fns::join, Fns::summarise, Fns::finish_log);
 }
 
-/// Both in one, which takes `logarithm`.
+/// The softmax along the last axis, or its logarithm, from one set of kernels. Its launcher takes
+/// `(input, output, logarithm)`, and may work in place.
 template <class T, int rank> constexpr auto softmax_or_log() {
     using Fns = detail::blocks::OnlineSoftmax<Widened<T>>;
     return map_rows<T, rank, Scalar<"logarithm", bool>>(Fns::identity, Fns::join, Fns::summarise, Fns::finish_either);
 }
 
-/// Takes an optional `weight` and `bias`, and `epsilon`. A large mean costs the variance no digits, and the mean of
-/// equal elements is exact.
+/// Layer normalisation along the last axis. Its launcher takes `(input, output, weight, bias, epsilon)`, and the two
+/// vectors are optional. A large mean costs the variance no digits, and the mean of equal elements is exact.
 template <class T, int rank> constexpr auto layernorm() {
     using namespace detail::blocks;
     using Fns = LayerNorm<Widened<T>>;
     return map_rows<T, rank, Weight<T>, Bias<T>, Epsilon<T>>(Fns::identity, Fns::join, Fns::summarise, Fns::finish);
 }
 
-/// Takes an optional `weight`, and `epsilon`.
+/// RMS normalisation along the last axis. Its launcher takes `(input, output, weight, epsilon)`, and the weight is
+/// optional.
 template <class T, int rank> constexpr auto rmsnorm() {
     using namespace detail::blocks;
     using Fns = RmsNorm<Widened<T>>;
     return map_rows<T, rank, Weight<T>, Epsilon<T>>(Fns::identity, Fns::join, Fns::summarise, Fns::finish);
 }
 
-/// A launcher `(input, residual, sum, output, weight, epsilon)` that stores the sum of the first two, and its rmsnorm
-/// once it is rounded. Either input may be either output.
+/// A residual add fused with RMS normalisation: stores `input + residual`, and the `rmsnorm` of that rounded sum. Its
+/// launcher takes `(input, residual, sum, output, weight, epsilon)`. Either input may be either output.
 template <class T, int rank> constexpr auto add_rmsnorm() {
     using namespace detail::blocks;
     using Fns = RmsNorm<Widened<T>>;

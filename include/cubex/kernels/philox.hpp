@@ -81,7 +81,8 @@ inline constexpr auto normal_pair = fn<"box_muller">([](auto size, auto turn) {
 
 namespace cubex::kernels {
 
-/// Four random words, from a counter of four words and a key of two.
+/// The Philox4x32-10 random number generator: `philox(counter, key)` is a line of four random u32, from a counter of
+/// four and a key of two.
 inline constexpr auto philox = fn<"philox">([](auto counter, auto key) {
     Let<"round", u32> round;
     Var<"words", decltype(counter)> words;
@@ -98,7 +99,8 @@ inline constexpr auto philox = fn<"philox">([](auto counter, auto key) {
         words);
 });
 
-/// Four f32 or two f64 in [0, 1), from four random words. Each takes the top 24 or 53 bits of its own.
+/// `standard_uniform<F>(words)` makes four f32 or two f64, uniform from 0 and below 1, from four random u32. Each takes
+/// the top 24 or 53 of its own bits.
 template <class F>
 inline constexpr auto standard_uniform = fn<"standard_uniform">([](auto words) {
     if constexpr (sizeof(F) == 4) {
@@ -108,7 +110,8 @@ inline constexpr auto standard_uniform = fn<"standard_uniform">([](auto words) {
     }
 });
 
-/// The same with mean 0 and deviation 1. None lies further out than 5.8 in f32, or 8.6 in f64.
+/// `standard_normal<F>(words)` makes four f32 or two f64, normal (Gaussian) with mean 0 and standard deviation 1, from
+/// four random u32. None lies further out than 5.8 in f32, or 8.6 in f64.
 template <class F>
 inline constexpr auto standard_normal = fn<"standard_normal">([](auto words) {
     using detail::blocks::normal_pair;

@@ -201,7 +201,8 @@ template <class T, class Code, int rank> struct Quantization {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, scale, largest_code)` that finds the scale of a whole tensor.
+/// Finds the per-tensor quantisation scale, which gives the largest magnitude (amax) the largest code. Its launcher
+/// takes `(input, scale, largest_code)`.
 template <class T, int rank> constexpr auto find_scale() {
     return reduce<T, rank, Scalar<"largest_code", f32>>(
         0_c,
@@ -212,8 +213,9 @@ template <class T, int rank> constexpr auto find_scale() {
         }));
 }
 
-/// A launcher `(input, codes, scales, block)`. Each `block` elements along the last axis get a scale, such that the
-/// largest has the largest code. With a block of 0, `scales` already holds one for the whole tensor.
+/// Symmetric quantisation to codes of i8, e4m3 or e5m2, or of u8 for two of 4 bits. Its launcher takes
+/// `(input, codes, scales, block)`. Each `block` elements along the last axis get a scale, which gives the largest
+/// magnitude the largest code. If `block` is 0, `scales` already holds one for the whole tensor, as from `find_scale`.
 template <class T, class Code, int rank> constexpr auto quantize() {
     using namespace detail::blocks;
     using Kernels = Quantization<T, Code, rank>;
@@ -222,7 +224,7 @@ template <class T, class Code, int rank> constexpr auto quantize() {
             []<Tier tier> { return Kernels::template quantize<tier>(); })));
 }
 
-/// The reverse, as `(codes, scales, output, block)`.
+/// The inverse of `quantize`: multiplies each code by its scale. Its launcher takes `(codes, scales, output, block)`.
 template <class T, class Code, int rank> constexpr auto dequantize() {
     using namespace detail::blocks;
     using Kernels = Quantization<T, Code, rank>;

@@ -65,9 +65,9 @@ template <int rank, class Draw, class... Extra> struct Random {
 
 namespace cubex::kernels {
 
-/// A launcher `(output, key, sequence, offset, extra...)`. `draw(words, extra...)` makes a line of `n` elements from
-/// four random words. Counting with the last axis fastest, the `i`th line has the counter `offset + i`, then
-/// `sequence`.
+/// Fills a tensor with Philox random numbers, where `draw(words, extra...)` makes a line of elements from four random
+/// u32. Its launcher takes `(output, key, sequence, offset, extra...)`. Counting with the last axis fastest, line `i`
+/// has the counter `offset + i`, then `sequence`.
 template <int rank, class... Extra, class Draw> constexpr auto random(Draw) {
     using Blocks = detail::blocks::Random<rank, Draw, Extra...>;
     return joined_axes<{.tensors = 1, .in_order = true}>(for_speed(strided(Blocks::template make<true>())),

@@ -138,6 +138,9 @@ namespace cubex::kernels {
 /// stored.
 template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
     class After = detail::blocks::Narrowed<T>>
+/// A deterministic reduction of each axis along which the output's extent is 1. Its launcher takes
+/// `(input, output, extra...)`. It joins `before(x, index, extra...)` and stores `after(total, count, extra...)`, both
+/// of which are optional. `join(a, b)` must be associative and commute.
 constexpr auto reduce(Identity, Join, Before = {}, After = {}) {
     using namespace detail::blocks;
     using P = Reduction<T, rank, Identity, Join, Before, After, Extra...>;

@@ -135,21 +135,23 @@ template <class T, int rank, class Identity, class Join, class Summarise, class 
 
 namespace cubex::kernels {
 
-/// A launcher `(input, output, extra...)` for the rows along the last axis. It may work in place. Its fns see a line
-/// `x` of some of a row's elements:
+/// A fused row reduction and map, as in a softmax or a norm: takes a statistic of each row along the last axis, and
+/// then maps the row with it. Its launcher takes `(input, output, extra...)`, and may work in place. Its `fn`s see a
+/// line `x` of some of a row's elements:
 /// - `summarise(x, valid, extra...)` gives a statistic, of the type of `identity`. Lanes that are not valid are zero;
 /// - `join(a, b)` merges two statistics, and must be associative and commute;
-/// - `finish(x, statistic, columns, at, extra...)` gives the results. `at(v)` is the matching line of an `In` among
-///   the extra parameters, each of which must have an element for each column.
+/// - `finish(x, statistic, columns, at, extra...)` gives the results. `at(v)` is the matching line of an `In` among the
+///   extra parameters, each of which must have an element for each column.
 template <class T, int rank, class... Extra, class Identity, class Join, class Summarise, class Finish>
 constexpr auto map_rows(Identity, Join, Summarise, Finish) {
     return joined_axes<{.tensors = 2, .kept = 1}>(
         any_plane_size(detail::blocks::Rows<T, rank, Identity, Join, Summarise, Finish, Extra...>::make()));
 }
 
-/// The same as `(inputs..., outputs..., extra...)`, for tensors of one shape whose parameters you list. Its fns see a
-/// line of each input, whose lanes are all valid: `summarise(x0, ..., extra...)`, and `finish(x0, ..., statistic,
-/// columns, at, extra...)`, which gives a tuple with a line for each output.
+/// A fused row reduction and map of several tensors of one shape, whose parameters you list. Its launcher takes
+/// `(inputs..., outputs..., extra...)`. Its `fn`s see a line of each input, whose lanes are all valid:
+/// `summarise(x0, ..., extra...)`, and `finish(x0, ..., statistic, columns, at, extra...)`, which gives a tuple with a
+/// line for each output.
 template <template <class...> class Types, class... Inputs, class... Outputs, class... Extra, class Identity,
     class Join, class Summarise, class Finish>
 constexpr auto map_rows(Types<Inputs...>, Types<Outputs...>, Types<Extra...>, Identity, Join, Summarise, Finish) {

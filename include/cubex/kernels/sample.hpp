@@ -4,11 +4,16 @@
 
 namespace cubex::kernels {
 
-/// What lies past the ends of an axis. Each is a u32, so a `Scalar` may choose among them.
+/// What sampling reads past the ends of an axis, as a texture's address mode. Each is a u32, so a `Scalar` may choose
+/// among them.
 namespace edge {
-inline constexpr auto clamp = cast<u32>(0_c);   ///< the nearest element
-inline constexpr auto wrap = cast<u32>(1_c);    ///< the tensor again
-inline constexpr auto mirror = cast<u32>(2_c);  ///< its mirror image, so each end's element comes twice
+/// Past the ends of an axis, sampling reads the nearest element.
+inline constexpr auto clamp = cast<u32>(0_c);
+/// Past the ends of an axis, sampling reads the tensor again.
+inline constexpr auto wrap = cast<u32>(1_c);
+/// Past the ends of an axis, sampling reads the tensor's mirror image, so each end's element comes twice.
+inline constexpr auto mirror = cast<u32>(2_c);
+/// Past the ends of an axis, sampling reads zeros.
 inline constexpr auto zero = cast<u32>(3_c);
 }  // namespace edge
 
@@ -86,20 +91,23 @@ constexpr auto sample_rest(List<Fixed...>, auto x, auto edges, At at, auto... re
 
 namespace cubex::kernels {
 
-/// `sample_nearest(tensor, edges, coordinates...)`. A float coordinate counts elements, whose centres are at the whole
-/// numbers, and an integer is a plain index. `edges` is an `edge::`, or a tuple with one for each axis.
+/// `sample_nearest(tensor, edges, coordinates...)` reads the element nearest to a point. A float coordinate counts
+/// elements, whose centres are at the whole numbers, and an integer is a plain index. `edges` is an address mode such
+/// as `edge::clamp`, or a tuple with one for each axis.
 inline constexpr auto sample_nearest = fn<"sample_nearest">([](auto x, auto edges, auto... at) {
     return detail::blocks::sampling::sample_rest<false>(detail::blocks::List<>{}, x, edges, at...);
 });
 
-/// The same, interpolated along each axis whose coordinate is a float. That has the type of the result: f32, or f64 for
-/// 64-bit elements.
+/// `sample_linear(tensor, edges, coordinates...)` interpolates along each axis whose coordinate is a float: linear,
+/// bilinear or trilinear. The arguments are those of `sample_nearest`. The float coordinates have the type of the
+/// result: f32, or f64 for 64-bit elements.
 inline constexpr auto sample_linear = fn<"sample_linear">([](auto x, auto edges, auto... at) {
     return detail::blocks::sampling::sample_rest<true>(detail::blocks::List<>{}, x, edges, at...);
 });
 
-/// A launcher `(input, points, output, linear, edge)` for an input of `axes` axes and then channels. `points` is
-/// [rows, columns, axes], and the output [rows, columns, channels].
+/// Samples an input of `axes` axes and then channels at any points, as a texture unit does. Its launcher takes
+/// `(input, points, output, linear, edge)`. `points` is `[rows, columns, axes]`, and the output
+/// `[rows, columns, channels]`.
 template <class T, int axes> constexpr auto sample() {
     using F = std::conditional_t<sizeof(T) == 8, f64, f32>;
     constexpr auto each = kernel([](InTensor<"input", T, axes + 1> input, InTensor<"points", F, 3> points,

@@ -173,9 +173,9 @@ template <bool value> inline constexpr auto always = fn<"always">([](auto...) { 
 
 namespace cubex::kernels {
 
-/// A launcher `(input, output, extra...)` that scans along the last axis, and may work in place. `join(a, b)` must be
-/// associative, and need not commute. It joins `before(x, extra...)`, and `after(total, extra...)`, a number, is
-/// stored.
+/// An inclusive scan (a prefix sum by any `join`) along the last axis. Its launcher takes `(input, output, extra...)`,
+/// and may work in place. It joins `before(x, extra...)` and stores `after(total, extra...)`, a number; both are
+/// optional. `join(a, b)` must be associative, and need not commute.
 template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
     class After = detail::blocks::Narrowed<T>>
 constexpr auto inclusive_scan(Identity, Join, Before = {}, After = {}) {
@@ -184,7 +184,9 @@ constexpr auto inclusive_scan(Identity, Join, Before = {}, After = {}) {
         Scan<T, rank, decltype(always<false>), Identity, Join, Before, After, Extra...>::make()));
 }
 
-/// The same, of the elements before each.
+/// An exclusive scan (a prefix sum by any `join`) along the last axis, in which each total is of the elements before
+/// its own. Its launcher takes `(input, output, extra...)`, and may work in place. The `fn`s are those of
+/// `inclusive_scan`.
 template <class T, int rank, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
     class After = detail::blocks::Narrowed<T>>
 constexpr auto exclusive_scan(Identity, Join, Before = {}, After = {}) {
@@ -193,7 +195,8 @@ constexpr auto exclusive_scan(Identity, Join, Before = {}, After = {}) {
         Scan<T, rank, decltype(always<true>), Identity, Join, Before, After, Extra...>::make()));
 }
 
-/// A launcher `(input, output, exclusive)` for either scan of sums.
+/// A prefix sum along the last axis, inclusive or exclusive, from one set of kernels. Its launcher takes
+/// `(input, output, exclusive)`.
 template <class T, int rank> constexpr auto running_sum() {
     using namespace detail::blocks;
     return joined_axes<{.tensors = 2, .kept = 1}>(any_plane_size(

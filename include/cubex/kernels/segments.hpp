@@ -7,9 +7,10 @@
 
 namespace cubex::kernels {
 
-/// A launcher `(values, offsets, output, extra...)`. For each segment it joins `before(x, index, extra...)` of the
-/// values from `offsets[segment]` up to the next offset, and stores `after(total, segment, extra...)`. `join(a, b)`
-/// must be associative, and need not commute.
+/// A segmented reduction, in which segment `s` runs from `offsets[s]` up to the next offset. Its launcher takes
+/// `(values, offsets, output, extra...)`. It joins `before(x, index, extra...)` and stores
+/// `after(total, segment, extra...)`, both of which are optional. `join(a, b)` must be associative, and need not
+/// commute.
 template <class T, class Index, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
     class After = detail::blocks::Narrowed<T>>
 constexpr auto segmented_reduce(Identity, Join, Before = {}, After = {}) {
@@ -17,7 +18,8 @@ constexpr auto segmented_reduce(Identity, Join, Before = {}, After = {}) {
     return any_plane_size(ByOffsets<T, Index, Identity, Join, Before, After, Extra...>::reduce());
 }
 
-/// A launcher `(values, offsets, output, exclusive, extra...)` that scans each segment, and may work in place. It
+/// A segmented scan (prefix sum), inclusive or exclusive. Its launcher takes
+/// `(values, offsets, output, exclusive, extra...)`, and may work in place. It joins `before(x, index, extra...)` and
 /// stores `after(total, index, extra...)`. The offsets run from 0 to the number of values.
 template <class T, class Index, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
     class After = detail::blocks::Narrowed<T>>
@@ -26,38 +28,39 @@ constexpr auto segmented_scan(Identity, Join, Before = {}, After = {}) {
     return any_plane_size(ByOffsets<T, Index, Identity, Join, Before, After, Extra...>::scan());
 }
 
-/// A launcher `(keys, offsets, sorted_keys, extra...)` that sorts each segment as `sort` does, and may work in place.
-/// The offsets run from 0 to the number of keys.
+/// A stable sort within each segment, by `key_of(x, extra...)` as in `sort`. Its launcher takes
+/// `(keys, offsets, sorted_keys, extra...)`, and may work in place. The offsets run from 0 to the number of keys.
 template <class K, class Index, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>>
 constexpr auto segmented_sort(KeyOf = {}) {
     using namespace detail::blocks;
     return any_plane_size(segments::Sorting<K, Index, KeyOf, List<>, List<Extra...>>::make());
 }
 
-/// The same as `(keys, values, offsets, sorted_keys, sorted_values, extra...)`.
+/// A stable key-value sort within each segment, by `key_of(x, extra...)` as in `sort`. Its launcher takes
+/// `(keys, values, offsets, sorted_keys, sorted_values, extra...)`. The offsets run from 0 to the number of keys.
 template <class K, class V, class Index, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>>
 constexpr auto segmented_sort_pairs(KeyOf = {}) {
     using namespace detail::blocks;
     return any_plane_size(segments::Sorting<K, Index, KeyOf, List<V>, List<Extra...>>::make());
 }
 
-/// A launcher `(keys, unique_keys, count, extra...)` that keeps the first of each run of neighbours for which
-/// `equal(a, b, extra...)` holds. `count` gets their number, even if there is no room for them all.
+/// Keeps the first of each run of neighbouring keys for which `equal(a, b, extra...)` holds. Its launcher takes
+/// `(keys, unique_keys, count, extra...)`. `count` gets their number, even if there is no room for them all.
 template <class K, class... Extra, class Equal = detail::blocks::segments::AreEqual> constexpr auto unique(Equal = {}) {
     using namespace detail::blocks::segments;
     return any_plane_size(Runs<K, items_for(sizeof(K))>::template unique<Equal, Extra...>());
 }
 
-/// A launcher `(keys, values, unique_keys, output, count, extra...)` that does that, and reduces each run's values as
-/// `segmented_reduce` does.
+/// Reduces the values of each run of equal neighbouring keys, with the `fn`s of `segmented_reduce`. Its launcher takes
+/// `(keys, values, unique_keys, output, count, extra...)`. `count` gets the number of runs.
 template <class K, class T, class... Extra, class Identity, class Join, class Before = detail::blocks::Same,
     class After = detail::blocks::Narrowed<T>>
 constexpr auto reduce_by_key(Identity, Join, Before = {}, After = {}) {
     return any_plane_size(detail::blocks::segments::ByKey<K, T, Identity, Join, Before, After, Extra...>::make());
 }
 
-/// A launcher `(offsets, columns, values, x, y, extra...)` for the product of a sparse matrix in CSR form and a vector
-/// (SpMV). It stores `after(sum, row, extra...)`. A column outside `x` reads as zero.
+/// The product of a sparse CSR matrix and a vector (SpMV), which stores `after(sum, row, extra...)`. Its launcher takes
+/// `(offsets, columns, values, x, y, extra...)`. A column outside `x` reads as zero.
 template <class T, class Index, class... Extra, class After = detail::blocks::Narrowed<T>>
 constexpr auto csr_matvec(After = {}) {
     using namespace detail::blocks;

@@ -97,14 +97,15 @@ template <class K, class KeyOf, class Values, class... Extra> constexpr auto rad
 
 namespace cubex::kernels {
 
-/// A launcher `(keys, sorted_keys, extra...)` for tensors of rank 1, which may work in place. It orders them by
-/// `key_of(x, extra...)`, an unsigned integer, and keeps equal ones in their order.
+/// A stable radix sort by `key_of(x, extra...)`, an unsigned integer, which is `ordered_bits` by default. Its launcher
+/// takes `(keys, sorted_keys, extra...)`, of rank 1, and may work in place.
 template <class K, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>>
 constexpr auto sort(KeyOf = {}) {
     return detail::blocks::radix_sort<K, KeyOf, detail::blocks::List<>, Extra...>();
 }
 
-/// The same as `(keys, values, sorted_keys, sorted_values, extra...)`.
+/// A stable key-value radix sort by `key_of(x, extra...)`, as in `sort`. Its launcher takes
+/// `(keys, values, sorted_keys, sorted_values, extra...)`, of rank 1, and may work in place.
 template <class K, class V, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>>
 constexpr auto sort_pairs(KeyOf = {}) {
     return detail::blocks::radix_sort<K, KeyOf, detail::blocks::List<V>, Extra...>();

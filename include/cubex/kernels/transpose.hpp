@@ -134,7 +134,8 @@ template <class T, int rank> constexpr auto transpose_by_stretches() {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, output)` that stores `f(input(..., i, j))` in `output(..., j, i)`.
+/// Transposes the last two axes through shared memory: `output(.., j, i) = f(input(.., i, j))`. Its launcher takes
+/// `(input, output)`.
 template <class T, int rank, class F = detail::blocks::Same> constexpr auto transpose(F /*f*/ = {}) {
     using namespace detail::blocks;
     static_assert(rank >= 2, "cubex: transpose takes tensors of at least 2 axes");
@@ -142,8 +143,8 @@ template <class T, int rank, class F = detail::blocks::Same> constexpr auto tran
         by_tier<in_scalars, in_general>([]<Tier tier> { return transpose_by_tiles<T, rank, tier, F>(); }));
 }
 
-/// A variant to list before `transpose`, for aligned, contiguous matrices with one short side, such as an image's
-/// channels. It is for GPUs alone.
+/// A GPU variant of `transpose`, to list before it, for aligned, contiguous matrices with one short side, such as an
+/// image's channels. Its launcher takes `(input, output)`.
 template <class T, int rank> constexpr auto transpose_narrow() {
     using namespace detail::blocks;
     static_assert(rank >= 2, "cubex: transpose_narrow takes tensors of at least 2 axes");

@@ -8,14 +8,16 @@
 
 namespace cubex::ops {
 
-/// Borrows a `Tensor`, or a `Buffer` or a `View` as one axis, for an operation to read.
+/// An operand that an operation reads. It borrows a `Tensor` of any rank, or a `Buffer` or a `View` as one axis.
 class Input {
 public:
+    /// Converts implicitly from a `Tensor`, a `View` or a `Buffer`.
     template <AnyElement T, std::size_t rank> Input(const Tensor<T, rank>& tensor) : tensor_(tensor) {}
     template <AnyElement T> Input(const View<T>& view) : tensor_(view) {}
     template <AnyElement T> Input(const Buffer<T>& buffer) : tensor_(buffer) {}
     template <AnyElement T> Input(const Buffer<T>&& temporary) : tensor_(std::move(temporary)) {}
 
+    /// The borrowed tensor, with its element type and rank as values.
     [[nodiscard]] const AnyTensor& tensor() const { return tensor_; }
 
 private:
@@ -25,9 +27,10 @@ private:
     AnyTensor tensor_;
 };
 
-/// The same for one to write, so its elements must not be const.
+/// An operand that an operation writes. It borrows a `Tensor`, or a `Buffer` or a `View` as one axis.
 class Output : public Input {
 public:
+    /// Converts implicitly from a `Tensor`, a `View` or a `Buffer` whose elements are not const.
     template <AnyElement T, std::size_t rank>
         requires(!std::is_const_v<T>)
     Output(const Tensor<T, rank>& tensor) : Input(tensor) {}
@@ -47,9 +50,10 @@ concept AnyComplex =
         requires sizeof(Z) <= 16;
     };
 
-/// Borrows complex numbers, as an `Input` does real ones.
+/// An operand of complex numbers that an FFT reads. It borrows a `Tensor`, or a `Buffer` or a `View` as one axis.
 class ComplexInput {
 public:
+    /// Converts implicitly from a `Tensor`, a `View` or a `Buffer` of complex numbers.
     template <AnyComplex Z, std::size_t rank>
         requires(rank < AnyTensor::most_axes)
     ComplexInput(const Tensor<Z, rank>& tensor) : parts_(parts_of(tensor)) {}
@@ -57,7 +61,7 @@ public:
     template <AnyComplex Z> ComplexInput(const Buffer<Z>& buffer) : ComplexInput(buffer.view()) {}
     template <AnyComplex Z> ComplexInput(const Buffer<Z>&& temporary) : ComplexInput(std::move(temporary).view()) {}
 
-    /// As real numbers, with one more axis for the real and the imaginary part.
+    /// The elements as real numbers, with a last axis of 2 for the real and the imaginary part.
     [[nodiscard]] const Input& parts() const { return parts_; }
 
 private:
@@ -78,8 +82,10 @@ private:
     Input parts_;
 };
 
+/// An operand of complex numbers that an FFT writes. It borrows a `Tensor`, or a `Buffer` or a `View` as one axis.
 class ComplexOutput : public ComplexInput {
 public:
+    /// Converts implicitly from a `Tensor`, a `View` or a `Buffer` of complex numbers that are not const.
     template <AnyComplex Z, std::size_t rank>
         requires(!std::is_const_v<Z>)
     ComplexOutput(const Tensor<Z, rank>& tensor) : ComplexInput(tensor) {}
@@ -89,13 +95,15 @@ public:
     template <AnyComplex Z> ComplexOutput(Buffer<Z>& buffer) : ComplexInput(buffer.view()) {}
 };
 
-/// Any C++ number or small float, kept exactly.
+/// A scalar argument of any C++ arithmetic type or small float, such as the value of `fill`.
 class Number {
 public:
+    /// Converts implicitly from a number.
     template <class T>
         requires(std::is_arithmetic_v<T> || AnyElement<T>)
     Number(T value) : value_(exact(value)) {}
 
+    /// The number, as a `long double`.
     [[nodiscard]] long double value() const { return value_; }
 
 private:
@@ -110,47 +118,73 @@ private:
     long double value_;
 };
 
-/// Names a run of random numbers. Each element takes a word, or an f64 two, and `offset` counts fours of words.
+/// A position in a sequence of Philox random numbers. Each element takes one 32-bit word, or an f64 two, counting with
+/// the last axis fastest. So the words depend on neither the device nor the strides.
 struct Seed {
-    u64 key = 0;
-    u64 sequence = 0;
-    u64 offset = 0;
+    u64 key = 0;       ///< the seed proper, which is Philox's key
+    u64 sequence = 0;  ///< chooses one of that key's independent sequences
+    u64 offset = 0;    ///< where to start, in fours of words: add a quarter of the words drawn to carry on
 };
 
-enum class SortOrder : u8 { ascending, descending };
+/// The direction of a sort. NaNs come last in both.
+enum class SortOrder : u8 {
+    ascending,  ///< the least first
+    descending  ///< the greatest first
+};
 
-/// Of a product of f32. With tf32, a device may keep as few as 10 bits of each factor's mantissa.
-enum class Precision : u8 { full, tf32 };
+/// The precision of a GEMM of f32.
+enum class Precision : u8 {
+    full,  ///< all the bits of f32
+    tf32   ///< TF32, for tensor cores: a device may keep as few as 10 bits of each factor's mantissa
+};
 
+/// The mask and the scale of `attention`.
 struct AttentionOptions {
-    bool causal = false;            ///< the last query sees every key, and each before it one fewer
-    std::optional<double> scale{};  ///< of the scores; by default 1 / sqrt(size)
+    bool causal = false;            ///< a causal mask: the last query sees every key, and each before it one fewer
+    std::optional<double> scale{};  ///< the factor of the scores, which is positive; by default `1 / sqrt(size)`
 };
 
-/// Each pair is for y and then x. The padding is of zeros, on both sides.
+/// The stride, padding, dilation and groups of a 2D convolution. Each pair is for y and then x.
 struct ConvOptions {
-    std::array<u32, 2> stride{1, 1};
-    std::array<u32, 2> padding{0, 0};
-    std::array<u32, 2> dilation{1, 1};
-    /// Of neighbouring channels, each of which makes its share of the features. One for each channel is depthwise.
+    std::array<u32, 2> stride{1, 1};    ///< the step between the filter's positions, in pixels
+    std::array<u32, 2> padding{0, 0};   ///< the zeros added on both sides, in pixels
+    std::array<u32, 2> dilation{1, 1};  ///< the step between the filter's taps, in pixels
+    /// The groups of neighbouring channels, each of which makes its share of the features. One for each channel is a
+    /// depthwise convolution.
     u32 groups = 1;
 };
 
-/// Which direction of an FFT divides by its number of points, as in NumPy. With `ortho` each divides by the root.
-enum class FftNorm : u8 { backward, ortho, forward, none };
-
-struct FftOptions {
-    u32 axes = 1;  ///< the last 1 to 3 are transformed, and the others are a batch
-    FftNorm norm = FftNorm::backward;
+/// How an FFT of n points is normalised, as NumPy's `norm`.
+enum class FftNorm : u8 {
+    backward,  ///< the inverse transform divides by n
+    ortho,     ///< both directions divide by `sqrt(n)`
+    forward,   ///< the forward transform divides by n
+    none       ///< neither direction divides
 };
 
-enum class Filter : u8 { nearest, linear };
-/// What lies past the ends of an axis: its nearest element, the tensor again, its mirror image, or zeros.
-enum class Edge : u8 { clamp, wrap, mirror, zero };
+/// The axes and the normalisation of an FFT.
+struct FftOptions {
+    u32 axes = 1;  ///< how many of the last axes are transformed, from 1 to 3; the others are a batch
+    FftNorm norm = FftNorm::backward;  ///< which direction divides by the number of points
+};
 
+/// How `sample` and `resize2d` interpolate.
+enum class Filter : u8 {
+    nearest,  ///< the nearest element
+    linear    ///< linear along each axis: linear, bilinear or trilinear
+};
+/// What `sample` reads past the ends of an axis, as a texture's address mode.
+enum class Edge : u8 {
+    clamp,   ///< the nearest element
+    wrap,    ///< the tensor again
+    mirror,  ///< the tensor's mirror image
+    zero     ///< zeros
+};
+
+/// The filter and the address mode of `sample`.
 struct SampleOptions {
-    Filter filter = Filter::linear;
-    Edge edge = Edge::clamp;
+    Filter filter = Filter::linear;  ///< how to interpolate between elements
+    Edge edge = Edge::clamp;         ///< what lies past the ends of each axis
 };
 
 }  // namespace cubex::ops

@@ -9,15 +9,19 @@
 
 namespace cubex {
 
+/// A type that has an `ElementType`, const or not: a number or `bool`, but not a struct.
 template <class T>
 concept AnyElement = element_type_of<T> != ElementType::none;
 
-/// Borrows a `Tensor`, or a `Buffer` or a `View` as one axis. Its shape and strides may be changed; a `Tensor` that is
-/// made of them checks that they stay within the storage.
+/// A type-erased tensor, whose element type and rank are values. It borrows a `Tensor`, or a `Buffer` or a `View` as
+/// one axis. Its shape and strides may be changed; a `Tensor` that is made of them checks that they stay within the
+/// storage.
 class AnyTensor {
 public:
+    /// The greatest rank, 16.
     static constexpr std::size_t most_axes = detail::max_tensor_rank;
 
+    /// Converts implicitly from a `View`, a `Tensor` or a `Buffer`.
     template <AnyElement T>
     AnyTensor(const View<T>& view)
         : type(element_type_of<T>),
@@ -39,6 +43,7 @@ public:
     template <AnyElement T> AnyTensor(const Buffer<T>& buffer) : AnyTensor(buffer.view()) {}
     template <AnyElement T> AnyTensor(const Buffer<T>&& temporary) : AnyTensor(std::move(temporary).view()) {}
 
+    /// The extent of each axis: the first `rank` entries of `shape`.
     [[nodiscard]] std::span<const std::size_t> extents() const { return std::span(shape).first(rank); }
 
     /// The number of its elements, or the greatest `std::size_t` if that overflows.
@@ -52,24 +57,27 @@ public:
                                           share_);
     }
 
-    /// Whether the address of its first element is a multiple of that, or it has none.
+    /// Whether the address of its first element is a multiple of `bytes`, or it has no elements.
     [[nodiscard]] bool is_aligned(std::size_t bytes) const;
 
-    /// Empty if that device can take it, and otherwise whose it is: "another device, cuda:1 (its name)".
+    /// An empty string if `device` can use this memory, and otherwise its owner, for a message: "another device, cuda:1
+    /// (its name)".
     [[nodiscard]] std::string other_owner(const Device& device) const;
 
-    /// Whether some byte belongs to an element of each, and whether two of its own elements are one. Both are exact,
-    /// but say yes after a long and fruitless search, which takes several huge axes with unrelated strides.
+    /// Whether some byte belongs to an element of both tensors. It is exact, but gives up and says true after a long
+    /// search, which takes several huge axes with unrelated strides.
     [[nodiscard]] bool overlaps(const AnyTensor& other) const;
+    /// Whether two of its own elements share memory, as with a stride of 0. It is exact, but gives up and says true
+    /// after a long search, which takes several huge axes with unrelated strides.
     [[nodiscard]] bool overlaps_itself() const;
 
-    /// Whether both have one shape, and each element of one is that of the other.
+    /// Whether both have one shape, and the same memory at each coordinate, as an in-place operation needs.
     [[nodiscard]] bool coincides_with(const AnyTensor& other) const;
 
-    ElementType type;
-    std::size_t rank = 1;
-    std::array<std::size_t, most_axes> shape;
-    std::array<std::size_t, most_axes> strides;
+    ElementType type;                            ///< the type of the elements
+    std::size_t rank = 1;                        ///< the number of axes
+    std::array<std::size_t, most_axes> shape;    ///< the extent of each of the first `rank` axes
+    std::array<std::size_t, most_axes> strides;  ///< the step along each of the first `rank` axes, in elements
 
 private:
     void check_view(std::size_t bytes, bool writes) const;

@@ -10,15 +10,17 @@ template <class> class Allocates;
 }
 template <class T> class PinnedBuffer;
 
-/// Elements in device memory, from the `allocate` or `upload` of a device or a stream. A buffer keeps its device open,
-/// and may be dropped while work on it is queued. Moving it leaves its views valid.
+/// Owns elements in device memory, from the `allocate` or `upload` of a device or a stream. It keeps its device open,
+/// and may be dropped while work on it is queued. It is move-only, and moving it leaves its views valid.
 template <class T> class Buffer {
     static_assert(std::is_trivially_copyable_v<T>, "cubex: the elements of a Buffer must be trivially copyable");
     static_assert(!std::is_const_v<T>, "cubex: for read-only elements use const Buffer<T> or View<const T>");
 
 public:
+    /// The type of the elements.
     using value_type = T;
 
+    /// An empty buffer, of no device.
     Buffer() = default;
     Buffer(const Buffer&) = delete;
     Buffer(Buffer&& other) noexcept : region_(other.take()) {}
@@ -31,14 +33,17 @@ public:
     }
     ~Buffer() { detail::release(region_.allocation); }
 
+    /// The number of elements.
     [[nodiscard]] std::size_t size() const { return view().size(); }
+    /// Whether it has no elements.
     [[nodiscard]] bool empty() const { return view().empty(); }
 
+    /// A `View` of all the elements, or of `count` from `offset`, which throws if they pass the end. That of a const
+    /// buffer is read-only, and that of a temporary keeps the memory.
     [[nodiscard]] View<T> view() & { return *this; }
     [[nodiscard]] View<const T> view() const& { return *this; }
     [[nodiscard]] View<T> view() && { return kept(); }
     [[nodiscard]] View<const T> view() const&& { return kept(); }
-    /// `count` elements from `offset`. Throws if they pass the end.
     [[nodiscard]] View<T> view(std::size_t offset, std::size_t count) & { return view().view(offset, count); }
     [[nodiscard]] View<const T> view(std::size_t offset, std::size_t count) const& {
         return view().view(offset, count);
@@ -69,18 +74,23 @@ private:
     detail::Region region_;
 };
 
-/// A buffer in host memory, from `Device::allocate_pinned`. `Stream::copy` moves it at full speed without waiting, so
-/// the host must wait for that work before it touches the elements.
+/// A buffer in pinned (page-locked) host memory, from `Device::allocate_pinned`. Kernels and `Stream::copy` reach it
+/// directly and asynchronously, so the host must wait for that work before it touches the elements.
 template <class T> class PinnedBuffer : public Buffer<T> {
 public:
+    /// An empty buffer, of no device.
     PinnedBuffer() = default;
 
+    /// The host's pointer to the first element.
     [[nodiscard]] T* data() & { return static_cast<T*>(detail::host_address(this->region_)); }
     [[nodiscard]] const T* data() const& { return static_cast<const T*>(detail::host_address(this->region_)); }
+    /// An iterator to the first element.
     [[nodiscard]] T* begin() & { return data(); }
     [[nodiscard]] const T* begin() const& { return data(); }
+    /// An iterator past the last element.
     [[nodiscard]] T* end() & { return data() + this->size(); }
     [[nodiscard]] const T* end() const& { return data() + this->size(); }
+    /// The element at that index, on the host, with no bounds check.
     T& operator[](std::size_t index) & { return data()[index]; }
     const T& operator[](std::size_t index) const& { return data()[index]; }
     T operator[](std::size_t index) const&& { return data()[index]; }

@@ -15,10 +15,10 @@ class StreamState;
 // The ways to make a buffer, for a class that has `acquire`.
 template <class Self> class Allocates {
 public:
-    /// `count` uninitialised elements, from the pool.
+    // `count` uninitialised elements, from the pool.
     template <class T> [[nodiscard]] Buffer<T> allocate(std::size_t count) const { return make<T>(count, nullptr); }
 
-    /// A buffer that holds a copy of a contiguous range, which is free for reuse on return.
+    // A buffer that holds a copy of a contiguous range, which is free for reuse on return.
     template <HostRange Range> [[nodiscard]] auto upload(const Range& values) const {
         return make<HostElement<Range>>(std::size(values), std::data(values));
     }
@@ -41,15 +41,21 @@ private:
 
 class Stream;
 
-/// A shared handle, cheap to copy and safe to use from many threads. The driver's context is made when it is first
-/// needed, and lasts while any handle, stream, event, graph or buffer of the device does.
+/// A GPU, the CPU or the simulator. It is a shared handle, cheap to copy and safe to use from many threads. The
+/// driver's context is made when it is first needed, and lasts while any handle, stream, event, graph or buffer of the
+/// device does.
+///
+/// `allocate<T>(count)` gives a `Buffer` of uninitialised elements, from the memory pool. `upload(values)` gives one
+/// that holds a copy of a contiguous range, a braced list or a `std::vector<bool>`, which is free for reuse on return.
 class Device : public detail::Allocates<Device> {
 public:
-    /// What `CUBEX_DEVICE` names; or else the first of CUDA, a Vulkan GPU and the CPU that the program has code for.
+    /// The device that `CUBEX_DEVICE` names; or else the first of CUDA, a Vulkan GPU and the CPU that the program has
+    /// code for.
     [[nodiscard]] static Device best();
     /// Every usable device but the simulator, the best first. A GPU appears once for each back end that reaches it.
     [[nodiscard]] static std::vector<Device> all();
-    /// The device "cuda", "vulkan", "cpu" or "sim", with an optional ":index".
+    /// Opens the device "cuda", "vulkan", "cpu" or "sim", with an optional index, as in "cuda:1". Throws if there is
+    /// none.
     [[nodiscard]] static Device open(std::string_view id);
 
     // Moving copies, so that a handle is never empty.
@@ -57,23 +63,26 @@ public:
     Device& operator=(const Device& other) noexcept;
     ~Device();
 
-    /// What `open` takes, such as "vulkan:0". It lasts as long as the process, as do the name and the properties.
+    /// The string that `open` takes for this device, such as "vulkan:0". The reference lasts as long as the process.
     [[nodiscard]] const std::string& id() const;
-    /// The driver's name for it, such as "NVIDIA H100 80GB HBM3".
+    /// The driver's name for the device, such as "NVIDIA H100 80GB HBM3". The reference lasts as long as the process.
     [[nodiscard]] const std::string& name() const;
+    /// The back end that runs its kernels.
     [[nodiscard]] Backend backend() const;
+    /// Its size, limits and features. The reference lasts as long as the process.
     [[nodiscard]] const DeviceProperties& properties() const;
 
-    /// The default stream, on which `allocate` and `upload` work.
+    /// The default stream, on which `allocate` and `upload` work. That of a temporary device is a handle of its own,
+    /// which keeps the device open.
     [[nodiscard]] const Stream& stream() const&;
-    /// That of a temporary device is a handle of its own, which keeps the device open.
     [[nodiscard]] Stream stream() const&&;
-    /// Another stream, whose work may overlap that of the rest.
+    /// Makes a new stream, whose work may overlap that of the others.
     [[nodiscard]] Stream make_stream() const;
-    /// Synchronises every stream.
+    /// Waits for the work of every stream, shows what its kernels printed, and throws if one of them failed.
     void synchronize() const;
 
-    /// Calls `body(stream)` with a stream that runs nothing, and gives what was queued there as a graph.
+    /// Captures a graph, as a CUDA graph or Vulkan command buffers: calls `body(stream)` with a stream that runs
+    /// nothing, and gives what was queued there, for `Stream::replay`.
     template <class Body> [[nodiscard]] Graph record(Body&& body) const {
         const auto call = [&](const Stream& recording) { body(recording); };
         return record_call(&call, [](const void* erased, const Stream& recording) {
@@ -81,18 +90,22 @@ public:
         });
     }
 
-    /// `count` uninitialised elements of host memory that the device reaches directly. It is slow to make.
+    /// Allocates `count` uninitialised elements of pinned memory, which is on the host and which the device reaches
+    /// directly. It is a slow call.
     template <class T> [[nodiscard]] PinnedBuffer<T> allocate_pinned(std::size_t count) const {
         return PinnedBuffer<T>(acquire_pinned(count, sizeof(T)));
     }
 
+    /// The memory pool's present and peak use.
     [[nodiscard]] MemoryStatistics memory() const;
-    /// From now on an allocation throws rather than have the pool hold more than this, also if the device is reopened.
+    /// Caps the bytes that the memory pool holds, so that an allocation past them throws. The cap lasts for the rest of
+    /// the process.
     void set_memory_limit(u64 bytes) const;
-    /// Waits for the work on buffers that were dropped, and gives the driver all that the pool can spare.
+    /// Waits for the work on buffers that were dropped, and gives the driver all that the memory pool can spare.
     void trim() const;
 
-    /// Whether launchers measure their variants and take the fastest. It starts as `CUBEX_TUNE` says, or off.
+    /// Turns autotuning on or off. With it, launchers time their variants and take the fastest. It starts as
+    /// `CUBEX_TUNE` says, or off.
     void set_tuning(bool on) const;
 
     friend bool operator==(const Device& a, const Device& b) { return a.state_ == b.state_; }

@@ -6,6 +6,7 @@
 
 namespace cubex {
 
+/// The kind of failure that an `Error` reports.
 enum class ErrorCode : u8 {
     no_device,         ///< no driver, or no device of the name asked for
     invalid_argument,  ///< a mistake in the call, which did nothing
@@ -16,10 +17,13 @@ enum class ErrorCode : u8 {
     device_fault,      ///< the driver reported a failure, such as a lost device or a kernel that trapped
 };
 
+/// The exception that the runtime, launchers and prebuilt operations throw. `what()` says what went wrong.
 class Error : public std::runtime_error {
 public:
+    /// An error of that kind, with that message.
     Error(ErrorCode code, const std::string& message);
 
+    /// The kind of failure.
     [[nodiscard]] ErrorCode code() const noexcept { return code_; }
 
 private:

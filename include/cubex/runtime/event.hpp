@@ -8,17 +8,18 @@ namespace detail {
 struct EventState;
 }
 
-/// The end of the work that a stream held when `Stream::event` made this. It is a shared handle. One that was made
-/// empty is done.
+/// A point in a stream's work, from `Stream::event`, for synchronisation and timing. It is a shared handle.
 class Event {
 public:
+    /// An empty event, which is already done.
     Event() = default;
 
-    /// Never waits.
+    /// Whether the work before the event has ended. It never waits.
     [[nodiscard]] bool done() const;
-    /// Waits until it is done, shows what the stream's kernels printed, and throws if one of them failed.
+    /// Waits for the work before the event, shows what the stream's kernels printed, and throws if one of them failed.
     void synchronize() const;
-    /// The time from `start` to this, by the clock of their one device. It waits for both.
+    /// The elapsed time from `start` to this event, by the device's clock. Both are of one device, and it waits for
+    /// both.
     [[nodiscard]] double seconds_since(const Event& start) const;
 
 private:

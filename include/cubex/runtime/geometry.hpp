@@ -27,12 +27,14 @@ template <class Self> struct Axes {
 
 }  // namespace detail
 
-/// Cubes in the grid: `CubeCount{x}`, `{x, y}` or `{x, y, z}`.
+/// The size of a grid, in cubes (CUDA's `gridDim`): `CubeCount{x}`, `{x, y}` or `{x, y, z}`. Its members `x`, `y` and
+/// `z`, also read as `[axis]`, are 1 by default.
 struct CubeCount : detail::Axes<CubeCount> {
     using Axes::Axes;
 };
 
-/// Units in each cube: `CubeDim{x}`, `{x, y}` or `{x, y, z}`.
+/// The size of a cube, in units (CUDA's `blockDim`): `CubeDim{x}`, `{x, y}` or `{x, y, z}`. Its members `x`, `y` and
+/// `z`, also read as `[axis]`, are 1 by default.
 struct CubeDim : detail::Axes<CubeDim> {
     using Axes::Axes;
 };

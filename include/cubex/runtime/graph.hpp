@@ -8,10 +8,11 @@ namespace detail {
 struct GraphState;
 }
 
-/// What `Device::record` gives and `Stream::replay` takes. It is a shared handle, and keeps alive the buffers that its
-/// work uses. One that was made empty replays nothing.
+/// Work that `Device::record` captures once and `Stream::replay` runs many times, as a CUDA graph does. It is a shared
+/// handle, and keeps alive the buffers that its work uses.
 class Graph {
 public:
+    /// An empty graph, which replays nothing.
     Graph() = default;
 
 private:

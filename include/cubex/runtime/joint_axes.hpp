@@ -8,38 +8,41 @@
 
 namespace cubex {
 
-/// The axes of `count` tensors of one shape. It is what `joined_axes` does at a launch, for host code that must bring
-/// tensors of any rank to that of a launcher.
+/// Sorts and merges the axes of `count` tensors of one shape. It does what `joined_axes` does at a launch, for host
+/// code that must bring tensors of any rank to the rank of a launcher.
 template <std::size_t count> class JointAxes {
 public:
+    /// One axis that all the tensors share.
     struct Axis {
-        std::size_t extent = 1;
-        std::array<std::size_t, count> strides{};
-        int role = 0;  ///< only axes of one role are joined
+        std::size_t extent = 1;                    ///< the number of elements along it
+        std::array<std::size_t, count> strides{};  ///< each tensor's stride along it
+        int role = 0;                              ///< the caller's tag: only axes of one role are joined
     };
 
-    /// As the last. There may be 16.
+    /// Appends an axis, with strides of 0 for the caller to set. There may be up to 16.
     Axis& add(std::size_t extent) { return axes_.at(rank_++) = {extent}; }
 
+    /// The axes, in their present order.
     [[nodiscard]] std::span<Axis> all() { return std::span(axes_).first(rank_); }
     [[nodiscard]] std::span<const Axis> all() const { return std::span(axes_).first(rank_); }
 
-    /// A stable sort by `key(axis)`.
+    /// Sorts the axes, stably, by `key(axis)`.
     template <class Key> void sort(const Key& key) {
         const std::span<Axis> axes = all();
         for (auto next = axes.begin(); next != axes.end(); ++next)
             std::rotate(std::ranges::upper_bound(axes.begin(), next, key(*next), {}, key), next, next + 1);
     }
 
-    /// By role and then, but for axes of the role `in_order`, so that this tensor's strides fall. One of 0 goes first.
+    /// Sorts the axes by role, and then by falling stride in that tensor, with a stride of 0 first. Axes of the role
+    /// `in_order` keep their order.
     void sort_by(std::size_t tensor, int in_order = -1) {
         sort([&](const Axis& axis) {
             return std::pair(axis.role, axis.role == in_order ? 0 : 0 - axis.strides[tensor]);
         });
     }
 
-    /// Drops axes of extent 1 and role 0, and joins the neighbours that lie one inside the other in every tensor. It
-    /// leaves at least one.
+    /// Drops axes of extent 1 and role 0, and merges neighbours that lie one inside the other in every tensor. It
+    /// leaves at least one axis.
     void join() {
         std::size_t kept = 0;
         for (const Axis& axis : all()) {
@@ -57,8 +60,8 @@ public:
         rank_ = kept;
     }
 
-    /// Where the `i`th of `used` axes goes among `rank`. The last `tail` stay last. Before those the outermost goes
-    /// first, where it costs a kernel no division, and spare axes of extent 1 follow it.
+    /// The position of the `i`th of `used` axes in a tensor of `rank` axes. The last `tail` stay last. Of the others
+    /// the outermost goes first, where it costs a kernel no division, and spare axes of extent 1 follow it.
     static std::size_t place_of(std::size_t i, std::size_t used, std::size_t rank, std::size_t tail) {
         return i == 0 && used > tail ? 0 : i + rank - used;
     }

@@ -5,8 +5,11 @@
 
 namespace cubex {
 
-/// A queue of launches and copies, which happen in order. It is a shared handle, and keeps its device open. Its
-/// `allocate` and `upload` reuse at once what was dropped after use on this stream alone.
+/// A queue of launches and copies, which run in order, as on a CUDA stream. It is a shared handle, and keeps its device
+/// open.
+///
+/// `allocate<T>(count)` and `upload(values)` make a `Buffer`, as those of `Device` do. They are stream-ordered, and
+/// reuse at once memory that was dropped after use on this stream alone.
 class Stream : public detail::Allocates<Stream> {
 public:
     // Moving copies, so that a handle is never empty.
@@ -14,6 +17,7 @@ public:
     Stream& operator=(const Stream& other) noexcept;
     ~Stream() = default;
 
+    /// The device that runs this stream's work.
     [[nodiscard]] const Device& device() const& { return device_; }
     [[nodiscard]] Device device() const&& { return device_; }
 
@@ -22,9 +26,9 @@ public:
     /// Starts the work queued so far, which Vulkan may otherwise hold back to batch it with more.
     void flush() const;
 
-    /// Marks the end of the work queued so far.
+    /// Records an event, which marks the end of the work queued so far.
     [[nodiscard]] Event event() const;
-    /// Has later work wait for the event. Only for one of another device does the caller wait too.
+    /// Has this stream's later work wait for the event. The host waits too only if the event is another device's.
     void wait(const Event& event) const;
 
     /// Queues a copy between equally long buffers or views, pinned or not, which must not partly overlap. One of them
@@ -36,7 +40,7 @@ public:
         copy_bytes(source.view().region_, destination.view().region_, sizeof(T));
     }
 
-    /// Queues the setting of every element of a buffer or a view.
+    /// Queues a fill (memset) of every element of a buffer or a view with `value`.
     template <class Destination>
     void fill(Destination&& destination, const typename detail::ViewOf<Destination>::value_type& value) const {
         using T = typename detail::ViewOf<Destination>::value_type;
@@ -45,7 +49,8 @@ public:
         fill_bytes(destination.view().region_, &value, sizeof(T));
     }
 
-    /// Fills a buffer or a view from an equally long contiguous range, which is free for reuse on return. May wait.
+    /// A host-to-device copy: fills a buffer or a view from an equally long contiguous range, braced list or
+    /// `std::vector<bool>`, which is free for reuse on return. It may wait.
     template <class Destination, detail::HostRange Range>
     void write(Destination&& destination, const Range& values) const {
         using T = detail::HostElement<Range>;
@@ -64,7 +69,8 @@ public:
         write_bytes(destination.region_, bytes.data(), bytes.size(), 1);
     }
 
-    /// Waits for this stream, and copies a buffer or a view into an equally long contiguous range.
+    /// A device-to-host copy: waits for this stream, and copies a buffer or a view into an equally long contiguous
+    /// range.
     template <class Source, detail::HostRange Range> void read(const Source& source, Range&& values) const {
         using T = typename detail::ViewOf<const Source>::value_type;
         static_assert(std::is_same_v<decltype(std::data(values)), T*>,
@@ -72,7 +78,7 @@ public:
         read_bytes(source.view().region_, std::data(values), std::size(values), sizeof(T));
     }
 
-    /// Queues the work of a graph of this device. Replays of one graph never overlap.
+    /// Queues the work of a graph that this device recorded. Replays of one graph never overlap.
     void replay(const Graph& graph) const;
 
     friend bool operator==(const Stream& a, const Stream& b) { return a.state_ == b.state_; }

@@ -8,12 +8,15 @@ namespace cubex {
 class Stream;
 template <class T> class Buffer;
 
-/// Part or all of a `Buffer`, which must outlive it. A view of a temporary buffer keeps the memory, as do all that are
-/// made from it. Kernels only read a `View<const T>`.
+/// Borrows a contiguous part or all of a `Buffer`, which must outlive it. A view of a temporary buffer keeps the
+/// memory, as do all that are made from it. Kernels only read a `View<const T>`.
 template <class T> class View {
 public:
+    /// The type of the elements, without const.
     using value_type = std::remove_const_t<T>;
 
+    /// An empty view. A `Buffer` converts implicitly to a view of all its elements, and a const buffer or a writable
+    /// view to a `View<const T>`.
     View() = default;
     View(Buffer<value_type>& buffer) : region_(buffer.region_) {}
     View(const Buffer<value_type>& buffer)
@@ -26,11 +29,13 @@ public:
         requires(std::is_const_v<T> && std::is_same_v<Writable, value_type>)
     View(View<Writable> writable) : View(writable.region_, std::move(writable.share_)) {}
 
+    /// The number of elements.
     [[nodiscard]] std::size_t size() const { return region_.bytes / sizeof(T); }
+    /// Whether it has no elements.
     [[nodiscard]] bool empty() const { return region_.bytes == 0; }
 
+    /// A view of all the elements, or of `count` from `offset`, which throws if they pass the end.
     [[nodiscard]] View view() const { return *this; }
-    /// `count` elements from `offset`. Throws if they pass the end.
     [[nodiscard]] View view(std::size_t offset, std::size_t count) const {
         return View(detail::subregion(region_, sizeof(T), offset, count), share_);
     }

@@ -350,13 +350,16 @@ template <class T, class Cached, int size, class Score, class Mask, class... Ext
 
 namespace cubex::kernels {
 
-/// A launcher `(query, key, value, pages, query_offsets, key_lengths, output, log_sums, sinks, scale, value_scale,
-/// causal, window, soft_cap, extra...)`, for heads of up to `size`. The query and the output are [token, head, size],
-/// and the caches [page, head, slot, size]. Row s of `pages` lists those of sequence s, whose queries are the tokens
-/// from `query_offsets[s]` up to the next offset, and its last positions.
-/// - `score(x, query_position, key_position, head, sequence, extra...)` changes a scaled and capped score.
-/// - `mask(query_position, key_position, sequence, extra...)` says whether the query sees the key. Tiles in which it
-///   leaves nothing are not read.
+/// Attention of a ragged batch to a paged KV cache, with GQA, for heads of up to a `size` of 64, 128 or 256. Its
+/// launcher takes `(query, key, value, pages, query_offsets, key_lengths, output, log_sums, sinks, scale, value_scale,
+/// causal, window, soft_cap, extra...)`.
+///
+/// The query and the output are `[token, head, size]`, and the caches `[page, head, slot, size]`. Row `s` of `pages` is
+/// the page table of sequence `s`. Its queries are the tokens from `query_offsets[s]` up to the next offset, and are
+/// the last of its `key_lengths[s]` positions. Both `fn`s are optional:
+/// - `score(x, query_position, key_position, head, sequence, extra...)` changes a scaled and capped score;
+/// - `mask(query_position, key_position, sequence, extra...)` says whether the query sees the key. Tiles that it hides
+///   wholly are not read.
 template <class T, class Cached, int size, class... Extra, class Score = detail::blocks::Same,
     class Mask = detail::blocks::NoMask>
 constexpr auto paged_attention(Score = {}, Mask = {}) {

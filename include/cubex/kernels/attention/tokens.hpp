@@ -5,9 +5,10 @@
 
 namespace cubex::kernels {
 
-/// A launcher `(input, positions, frequencies, output, interleaved)` for the rotary embedding (RoPE) of tensors that
-/// are [token, head, size]. Pair `i` turns by `position * frequencies[i]`. It is the elements `2 i` and the next if
-/// they are interleaved, and otherwise `i` and `i + frequencies.len()`. The rest are copied. It may work in place.
+/// The rotary position embedding (RoPE) of tensors that are `[token, head, size]`. Its launcher takes
+/// `(input, positions, frequencies, output, interleaved)`, and may work in place. Pair `i` rotates by
+/// `position * frequencies[i]`. It is the elements `2 * i` and the next if they are interleaved, and otherwise `i` and
+/// `i + frequencies.len()`. The rest are copied.
 template <class T> constexpr auto rotary() {
     return strided(kernel([](InTensor<"input", T, 3, in_place> input, In<"positions", u32> positions,
                               In<"frequencies", f32> frequencies, OutTensor<"output", T, 3> output,
@@ -34,8 +35,8 @@ template <class T> constexpr auto rotary() {
     }));
 }
 
-/// A launcher `(input, pages, query_offsets, key_lengths, cache, factor)` that stores the keys or the values of new
-/// tokens, times the factor, where `paged_attention` will read them. One whose page is out of range is dropped.
+/// Appends new tokens' keys or values, times `factor`, to the paged KV cache that `paged_attention` reads. Its launcher
+/// takes `(input, pages, query_offsets, key_lengths, cache, factor)`. A token whose page is out of range is dropped.
 template <class T, class Cached> constexpr auto write_pages() {
     return strided(kernel([](InTensor<"input", T, 3> input, InTensor<"pages", u32, 2> pages,
                               In<"query_offsets", u32> offsets, In<"key_lengths", u32> lengths,

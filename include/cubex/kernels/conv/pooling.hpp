@@ -95,20 +95,23 @@ template <class T, int lanes> struct Pooling : Pixels<lanes> {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, output, window, stride, padding)`, of tensors that are [image, y, x, channel]. The padding is at
-/// most half the window, and never wins.
+/// 2D max pooling of NHWC images. Its launcher takes `(input, output, window, stride, padding)`. The padding is at most
+/// half the window, and never wins.
 template <class T> constexpr auto max_pool2d() {
     using namespace detail::blocks;
     return by_pixels<T>([]<int lanes> { return Pooling<T, lanes>::template greatest<OutTensor<"output", T, 4>>(); });
 }
 
-/// The same, in which the padding counts as zeros.
+/// 2D average pooling of NHWC images. Its launcher takes `(input, output, window, stride, padding)`. The padding is at
+/// most half the window, and counts as zeros.
 template <class T> constexpr auto average_pool2d() {
     using namespace detail::blocks;
     return by_pixels<T>([]<int lanes> { return Pooling<T, lanes>::mean(); });
 }
 
-/// A launcher `(input, output_gradient, input_gradient, window, stride, padding)`. Of equal elements the first counts.
+/// The backward pass of `max_pool2d`. Its launcher takes
+/// `(input, output_gradient, input_gradient, window, stride, padding)`. Of equal elements in a window, the first gets
+/// the gradient.
 template <class T> constexpr auto max_pool2d_backward() {
     using namespace detail::blocks;
     using P = Pooling<T, 1>;
@@ -130,7 +133,8 @@ template <class T> constexpr auto max_pool2d_backward() {
     });
 }
 
-/// A launcher `(output_gradient, input_gradient, window, stride, padding)`.
+/// The backward pass of `average_pool2d`. Its launcher takes
+/// `(output_gradient, input_gradient, window, stride, padding)`.
 template <class T> constexpr auto average_pool2d_backward() {
     using namespace detail::blocks;
     return by_pixels<T>([]<int lanes> { return Pooling<T, lanes>::template gradient<>(); });

@@ -83,7 +83,8 @@ template <class T, int lanes, class Source, class Target> struct Resizing : Pixe
 
 namespace cubex::kernels {
 
-/// A launcher `(input, output, linear, align_corners)`, of tensors that are [image, y, x, channel].
+/// Resizes NHWC images to the output's height and width, by nearest-neighbour or bilinear interpolation. Its launcher
+/// takes `(input, output, linear, align_corners)`.
 template <class T> constexpr auto resize2d() {
     using namespace detail::blocks;
     return by_pixels<T>([]<int lanes> {
@@ -91,7 +92,7 @@ template <class T> constexpr auto resize2d() {
     });
 }
 
-/// A launcher `(output_gradient, input_gradient, linear, align_corners)`.
+/// The backward pass of `resize2d`. Its launcher takes `(output_gradient, input_gradient, linear, align_corners)`.
 template <class T> constexpr auto resize2d_backward() {
     using namespace detail::blocks;
     return by_pixels<T>([]<int lanes> {

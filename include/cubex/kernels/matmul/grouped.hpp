@@ -49,9 +49,9 @@ template <class T, Sides sides, Schedule how, class Epilogue, class... Extra> co
 
 namespace cubex::kernels {
 
-/// A launcher `(a, b, offsets, output, extra...)`. The rows of `a` from `offsets[g]` up to the next offset are
-/// multiplied by the matrix `b[g]`, and other rows of the output are left. It stores `epilogue(sum, row, column, g,
-/// extra...)`.
+/// A grouped GEMM, as for a mixture of experts (MoE), which stores `epilogue(sum, row, column, g, extra...)`. Its
+/// launcher takes `(a, b, offsets, output, extra...)`. The rows of `a` from `offsets[g]` up to the next offset are
+/// multiplied by the matrix `b[g]`. Other rows of the output are left as they are.
 template <class T, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto grouped_matmul(Epilogue = {}) {
     using namespace detail::blocks;

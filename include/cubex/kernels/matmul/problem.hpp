@@ -4,7 +4,7 @@
 
 namespace cubex::kernels {
 
-/// As an extra parameter of a `matmul`: whether the output's own elements are added to the sums.
+/// An extra parameter for `matmul`: a `bool` that adds the output's own elements to the sums, before the epilogue.
 using Accumulate = Scalar<"accumulate", bool>;
 
 }  // namespace cubex::kernels

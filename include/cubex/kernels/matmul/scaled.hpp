@@ -70,9 +70,9 @@ constexpr auto tiled_scaled() {
 
 namespace cubex::kernels {
 
-/// A launcher `(a, a_scales, b, b_scales, output, extra...)` for a product of e4m3 or e5m2. `a` has a scale for each
-/// 128 of a row, and `b` for each block of 128 by 128. It stores `epilogue(sum, row, column, extra...)`, by default as
-/// bf16.
+/// A block-scaled fp8 GEMM of e4m3 or e5m2, which stores `epilogue(sum, row, column, extra...)`, by default as bf16.
+/// Its launcher takes `(a, a_scales, b, b_scales, output, extra...)`. `a` has a scale for each 128 elements of a row,
+/// and `b` for each tile of 128 by 128.
 template <class T, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto scaled_matmul(Epilogue = {}) {
     using namespace detail::blocks;

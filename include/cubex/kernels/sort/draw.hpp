@@ -116,9 +116,10 @@ template <class T> struct Drawing {
 
 namespace cubex::kernels {
 
-/// A launcher `(logits, counters, tokens, temperature, top_k, top_p, min_p, seed)` that draws a token for each row of
-/// logits. The filters apply in that order. A temperature of 0 takes the first of the likeliest, and a `top_k` of 0
-/// keeps all. A row's random numbers depend only on the seed and on its one or two counters, such as its position.
+/// Samples a language model's next token from each row of logits. Its launcher takes
+/// `(logits, counters, tokens, temperature, top_k, top_p, min_p, seed)`, and the filters apply in that order. A
+/// temperature of 0 is greedy, and a `top_k` of 0 keeps all. A row's random numbers depend only on the seed and on its
+/// one or two counters, such as its position.
 template <class T> constexpr auto sample_tokens() {
     return early_launch(any_plane_size(detail::blocks::Drawing<T>::make()));
 }

@@ -4,11 +4,12 @@
 
 namespace cubex::kernels {
 
-/// Whether `a` comes before `b` when numbers are sorted, with every NaN last. It does not tell -0 from 0.
+/// `comes_before(a, b)` is `a < b` with every NaN last, the order of sorted numbers. It does not tell -0 from 0.
 inline constexpr auto comes_before = fn<"comes_before">([](auto a, auto b) { return a < b || (b != b && a == a); });
 
-/// The first index below `count` for which `holds(index)` is false, or else `count`. It must hold up to some index and
-/// never after. Every unit with the same count takes the same number of turns.
+/// `partition_point(count, holds)` is a binary search for the first index below `count` at which `holds(index)` is
+/// false, or else `count`. `holds` must be true up to some index and never after. Units with the same count take the
+/// same number of iterations.
 inline constexpr auto partition_point = fn<"partition_point">([](auto count, auto holds) {
     Let<"half", decltype(count)> half;
     Var<"first", decltype(count)> first;
@@ -22,16 +23,17 @@ inline constexpr auto partition_point = fn<"partition_point">([](auto count, aut
         first);
 });
 
-/// The first place in a sorted buffer where `value` could be inserted, and the last.
+/// `lower_bound(sorted, value)` is a binary search of a buffer for the first index at which `value` could be inserted.
 inline constexpr auto lower_bound = fn<"lower_bound">([](auto sorted, auto value) {
     return partition_point(sorted.len(), fn([=](auto i) { return comes_before(sorted.unchecked(i), value); }));
 });
+/// `upper_bound(sorted, value)` is a binary search of a buffer for the last index at which `value` could be inserted.
 inline constexpr auto upper_bound = fn<"upper_bound">([](auto sorted, auto value) {
     return partition_point(sorted.len(), fn([=](auto i) { return !comes_before(value, sorted.unchecked(i)); }));
 });
 
-/// A launcher `(sorted, values, places, upper, extra...)` that gives the lower or the upper bound of each value, by the
-/// order `less(a, b, extra...)`.
+/// A binary search for the lower or the upper bound of each value, by the order `less(a, b, extra...)`, which is
+/// `comes_before` by default. Its launcher takes `(sorted, values, places, upper, extra...)`.
 template <class T, class Index, class... Extra, class Less = std::remove_const_t<decltype(comes_before)>>
 constexpr auto search_sorted(Less = {}) {
     constexpr auto search = kernel([](In<"sorted", T> sorted, In<"values", T> values, Out<"places", Index> places,

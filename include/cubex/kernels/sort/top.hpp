@@ -5,7 +5,7 @@
 
 namespace cubex::kernels {
 
-/// The greatest k of `top_k`.
+/// The greatest k that `top_k` takes.
 inline constexpr int most_top_k = 1024;
 
 }  // namespace cubex::kernels
@@ -166,9 +166,9 @@ template <class T, int rank, class KeyOf, class... Extra> struct Top {
 
 namespace cubex::kernels {
 
-/// A launcher `(input, values, indices, extra...)` that gives the greatest elements along the last axis, the greatest
-/// first, and of equal ones the earliest. The outputs' last extent says how many. `key_of(x, extra...)` is an unsigned
-/// integer of up to 32 bits.
+/// The k greatest elements along the last axis and their indices: the greatest first, and of equal ones the earliest.
+/// Its launcher takes `(input, values, indices, extra...)`, of rank 2 or 3. The outputs' last extent is k, up to 1,024.
+/// The order is by `key_of(x, extra...)`, an unsigned integer of up to 32 bits.
 template <class T, class Index, int rank = 2, class... Extra, class KeyOf = std::remove_const_t<decltype(ordered_bits)>>
 constexpr auto top_k(KeyOf = {}) {
     static_assert(sizeof(detail::blocks::ResultOf<KeyOf, detail::blocks::Any<T>, Extra...>) <= 4,

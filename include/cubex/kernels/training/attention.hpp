@@ -5,9 +5,13 @@
 
 namespace cubex::kernels {
 
-/// A launcher `(query, key, value, output, log_sums, query_offsets, key_offsets, scale, causal, window, soft_cap,
-/// extra...)`, for heads of up to a `size` of 64, 128 or 256. The tensors are [batch, head, position, size]. With the
-/// offsets there is one batch, whose positions are those of several sequences. The fns are those of `paged_attention`.
+/// The forward pass of attention (FlashAttention) for training, for heads of up to a `size` of 64, 128 or 256. Its
+/// launcher takes `(query, key, value, output, log_sums, query_offsets, key_offsets, scale, causal, window, soft_cap,
+/// extra...)`.
+///
+/// The tensors are `[batch, head, position, size]`, and `log_sums` gets each query's log-sum-exp. The optional offsets
+/// make a ragged (varlen) batch: one batch, whose positions are those of several sequences. The `fn`s are those of
+/// `paged_attention`.
 template <class T, int size, class... Extra, class Score = detail::blocks::Same, class Mask = detail::blocks::NoMask>
 constexpr auto attention_forward(Score = {}, Mask = {}) {
     using namespace detail::blocks;
@@ -16,8 +20,9 @@ constexpr auto attention_forward(Score = {}, Mask = {}) {
     return AttentionForward<TrainedAttention<T, size, Score, Mask, Extra...>>::make();
 }
 
-/// The same with `output_gradient, query_gradient, key_gradient, value_gradient` after `log_sums`. The gradient of
-/// `score` is derived, and an extra parameter may be `Learned`.
+/// The backward pass of `attention_forward`, given its `fn`s. Its launcher takes `(query, key, value, output, log_sums,
+/// output_gradient, query_gradient, key_gradient, value_gradient, query_offsets, key_offsets, scale, causal, window,
+/// soft_cap, extra...)`. `score` is differentiated automatically, and an extra parameter may be `Learned`.
 template <class T, int size, class... Extra, class Score = detail::blocks::Same, class Mask = detail::blocks::NoMask>
 constexpr auto attention_backward(Score = {}, Mask = {}) {
     using namespace detail::blocks;

@@ -96,9 +96,9 @@ template <class T, class Index, int lanes, int units> constexpr auto cross_entro
 
 namespace cubex::kernels {
 
-/// A launcher `(logits, targets, losses, gradient, weights, scale)`. The logits are [row, class]. A row whose target is
-/// negative is ignored. `gradient`, which is optional and may be the logits, gets that of the sum of the losses, each
-/// times `scale` and its optional weight.
+/// The softmax cross-entropy loss of logits, `[row, class]`, fused with its gradient. Its launcher takes
+/// `(logits, targets, losses, gradient, weights, scale)`. A row whose target is negative is ignored. `gradient`, which
+/// is optional and may be the logits, gets that of the sum of the losses, each times `scale` and its optional weight.
 template <class T, class Index> constexpr auto cross_entropy() {
     using namespace detail::blocks;
     constexpr auto always = [](auto) { return lit<true>; };

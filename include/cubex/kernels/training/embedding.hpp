@@ -94,8 +94,9 @@ template <class T, class Index, class G> struct EmbeddingBackward {
 
 namespace cubex::kernels {
 
-/// A launcher `(indices, output_gradient, table_gradient)` that adds each row of `output_gradient` to the table's row
-/// that its index names, in the order of the rows. An index out of range adds nothing. The table holds `G`.
+/// The deterministic backward pass of an embedding: adds each row of `output_gradient` to the row that its index names
+/// in a table of `G`. Its launcher takes `(indices, output_gradient, table_gradient)`. An index out of range adds
+/// nothing.
 template <class T, class Index, class G = Widened<T>> constexpr auto embedding_backward() {
     return detail::blocks::EmbeddingBackward<T, Index, G>::make();
 }

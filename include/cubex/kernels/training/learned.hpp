@@ -5,8 +5,8 @@
 
 namespace cubex::kernels {
 
-/// As an extra parameter of a backward block: `Parameter`, a buffer or a tensor, each read of which adds its gradient
-/// atomically to the same element of `Gradient`. The launcher takes the gradients last.
+/// Marks an extra parameter of a backward building block as trainable. `Parameter` is a buffer or a tensor, each read
+/// of which adds its gradient atomically to the same element of `Gradient`. The launcher takes the gradients last.
 template <class Parameter, class Gradient> struct Learned {};
 
 }  // namespace cubex::kernels

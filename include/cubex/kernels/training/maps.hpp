@@ -193,22 +193,25 @@ template <class T, int rank, class Before, class After, class... Extra> struct S
 
 namespace cubex::kernels {
 
-/// The backward pass of `map<T...>(f)`: a launcher `(input0, ..., output_gradient, input0_gradient, ...)`, with a
-/// gradient for each input of floats. It may work in place.
+/// The backward pass of `map<T...>(f)`, by automatic differentiation. Its launcher takes
+/// `(input0, ..., output_gradient, input0_gradient, ...)`, with a gradient for each input of floats, and may work in
+/// place.
 template <class... Ts, class F> constexpr auto map_backward(F) {
     using Backward = detail::blocks::MapBackward<F, detail::blocks::List<Ts...>, std::index_sequence_for<Ts...>>;
     return Backward::for_floats().of_buffers();
 }
 
-/// The same for `map_tensors`. Each gradient is optional, and has its input's shape: it is summed where that repeats.
+/// The backward pass of `map_tensors<rank, T...>(f)`, by automatic differentiation. Its launcher takes
+/// `(input0, ..., output_gradient, input0_gradient, ...)`, with an optional gradient for each input of floats. That has
+/// its input's shape, and is summed where the input is broadcast.
 template <int rank, class... Ts, class F> constexpr auto map_tensors_backward(F) {
     static_assert(sizeof...(Ts) < 10, "cubex: map_tensors_backward takes at most 9 inputs");
     using Backward = detail::blocks::MapBackward<F, detail::blocks::List<Ts...>, std::index_sequence_for<Ts...>>;
     return Backward::for_floats().template of_tensors<rank>();
 }
 
-/// The backward pass of `reduce<T, rank, Extra...>(0_c, plus, before, after)`: a launcher `(input, output_gradient,
-/// input_gradient, extra...)`. An extra parameter may be `Learned`.
+/// The backward pass of `reduce<T, rank, Extra...>(0_c, plus, before, after)`, by automatic differentiation. Its
+/// launcher takes `(input, output_gradient, input_gradient, extra...)`. An extra parameter may be `Learned`.
 template <class T, int rank, class... Extra, class Before = detail::blocks::Same,
     class After = detail::blocks::Narrowed<T>>
 constexpr auto sum_backward(Before = {}, After = {}) {

@@ -72,8 +72,9 @@ template <class Factor, int rank, class Epilogue, class... Extra> struct MatmulB
 
 namespace cubex::kernels {
 
-/// The backward pass of `matmul<T, rank, Extra...>(epilogue)`: a launcher `(a, b, output_gradient, a_gradient,
-/// b_gradient, extra...)`. Either gradient may be left out, and an extra parameter may be `Learned`.
+/// The backward pass of the GEMM `matmul<T, rank, Extra...>(epilogue)`, whose epilogue is differentiated automatically.
+/// Its launcher takes `(a, b, output_gradient, a_gradient, b_gradient, extra...)`. Either gradient may be left out, and
+/// an extra parameter may be `Learned`.
 template <class T, int rank, class... Extra, class Epilogue = detail::blocks::RoundedSum<T>>
 constexpr auto matmul_backward(Epilogue = {}) {
     using namespace detail::blocks;

@@ -182,17 +182,18 @@ template <class T, class G, int rank> struct NormBackward {
 
 namespace cubex::kernels {
 
-/// A launcher `(output, output_gradient, input_gradient, logarithm)`, given the output of `softmax` or `log_softmax`.
-/// It may work in place.
+/// The backward pass of `softmax` or `log_softmax` along the last axis, given its output. Its launcher takes
+/// `(output, output_gradient, input_gradient, logarithm)`, and may work in place.
 template <class T, int rank> constexpr auto softmax_backward() {
     using namespace detail::blocks;
     return joined_axes<{.tensors = 3, .kept = 1}>(
         held_or_not<T>([]<int lanes, int held> { return softmax_gradient<T, rank, lanes, held>(); }));
 }
 
-/// A launcher `(input, weight, output_gradient, input_gradient, weight_gradient, bias_gradient, epsilon, centred,
-/// accumulate, accumulate_vectors)` for `layernorm`, or if it is not `centred` for `rmsnorm`. The vectors are optional,
-/// and their gradients hold `G`. The flags add to what the input's gradient holds, and to what the vectors' do.
+/// The backward pass of `layernorm` if it is `centred`, and otherwise of `rmsnorm`. Its launcher takes `(input, weight,
+/// output_gradient, input_gradient, weight_gradient, bias_gradient, epsilon, centred, accumulate, accumulate_vectors)`.
+/// The vectors are optional, and their gradients hold `G`. `accumulate` adds to the input's gradient, and
+/// `accumulate_vectors` to the vectors'.
 template <class T, int rank, class G = Widened<T>> constexpr auto norm_backward() {
     using namespace detail::blocks;
     return held_or_not<T>([]<int lanes, int held> { return NormBackward<T, G, rank>::template make<lanes, held>(); });

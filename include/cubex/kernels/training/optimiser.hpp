@@ -45,8 +45,8 @@ constexpr auto clipping_factor(auto norm, auto most) { return min(most / (norm +
 
 namespace cubex::kernels {
 
-/// A launcher `(gradients, norm, count)` that stores the L2 norm of all of a `BufferList`. `count` is one u32, which
-/// must be 0 and is left so.
+/// The global L2 norm of a `BufferList` of gradients, in one launch. Its launcher takes `(gradients, norm, count)`.
+/// `count` is one u32 of workspace, which must be 0 and is left so.
 template <class G> constexpr auto gradient_norm() {
     using namespace detail::blocks;
     using Gradients = BufferList<In<"gradients", G>>;
@@ -84,7 +84,8 @@ template <class G> constexpr auto gradient_norm() {
     });
 }
 
-/// A launcher `(gradients, norm, most_norm)` that scales a `BufferList` down to a norm of at most that, given its own.
+/// Gradient clipping: scales a `BufferList` in place down to a global norm of at most `most_norm`. Its launcher takes
+/// `(gradients, norm, most_norm)`, where `norm` is what `gradient_norm` gave.
 template <class G> constexpr auto clip_gradients() {
     using namespace detail::blocks;
     return Chunks::in_variants([]<int lanes> {
@@ -101,10 +102,13 @@ template <class G> constexpr auto clip_gradients() {
     });
 }
 
-/// A launcher `(weights, gradients, means, squares, copies, norm, most_norm, rate, betas, epsilon, decay, decayed,
-/// step)` for a step of AdamW, counting from 1. The first five are `BufferList`s, of f32 but for the gradients and the
-/// copies. Those get the new weights, rounded, and may be fewer. Only the first `decayed` weights decay. Given the
-/// gradients' `norm`, it clips them as it reads them, and changes nothing unless that is finite.
+/// One step of the AdamW optimiser, for any number of tensors (multi-tensor apply). Its launcher takes `(weights,
+/// gradients, means, squares, copies, norm, most_norm, rate, betas, epsilon, decay, decayed, step)`, and `step` counts
+/// from 1.
+///
+/// The first five are each a `BufferList`, of f32 but for the gradients and the copies. The copies get the new weights,
+/// rounded, and may be fewer. Only the first `decayed` tensors have weight decay. Given the gradients' `norm`, it clips
+/// them as it reads them, and skips the step if that is not finite.
 template <class G, class Copy = bf16> constexpr auto adamw() {
     using namespace detail::blocks;
     return Chunks::in_variants([]<int lanes> {

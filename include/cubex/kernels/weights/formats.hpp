@@ -4,24 +4,25 @@
 
 namespace cubex::kernels {
 
-/// A row of weights is a run of such blocks. A unit decodes a `part` of one at a time, which divides 64. Each `run`
-/// of `scaled_field`s differs only in its codes.
+/// The size of one quantisation block of a weight format. A row of weights is a sequence of them.
 struct BlockLayout {
-    int weights;
-    int bytes;
-    int part = weights;
+    int weights;         ///< the weights that it holds
+    int bytes;           ///< the bytes that it takes
+    int part = weights;  ///< the weights that a unit decodes at a time: 4, 8, 16, 32 or 64
+    /// How many consecutive weights are each a `scaled_field` with the same zero and scale. A multiple of 16 allows
+    /// integer dot products (dp4a).
     int run = 1;
 };
 
-/// What `weight_format` gives.
+/// A storage format of weights, from `weight_format`, for `weight_matmul` and `weight_rows`.
 template <BlockLayout block, class Decode> struct WeightFormat {
-    static constexpr BlockLayout layout = block;
-    static constexpr Decode decode{};
+    static constexpr BlockLayout layout = block;  ///< the size of its quantisation blocks
+    static constexpr Decode decode{};             ///< the `fn` that decodes one weight
 };
 
-/// `decode(word, i, part)` gives weight `i` of that part of a block, as an f32 or a `scaled_field`. The block's `n`th
-/// little-endian u32 is `word(n)`. In a product `i` is a constant, so arithmetic on it costs nothing. Bytes of 0 must
-/// give finite weights.
+/// Defines a quantised weight format of your own. `decode(word, i, part)` gives weight `i` of that part of a
+/// quantisation block, as an f32 or a `scaled_field`, and `word(n)` is its little-endian u32 number `n`. In a product
+/// `i` is a constant, so arithmetic on it costs nothing. Bytes of 0 must give finite weights.
 template <BlockLayout block, class Decode> constexpr auto weight_format(Decode) {
     static_assert(block.weights > 0 && block.bytes > 0 && block.part >= 4 && 64 % block.part == 0 &&
                       block.weights % block.part == 0 && block.run > 0 && block.part % block.run == 0,
@@ -87,8 +88,9 @@ inline constexpr auto weight_of = fn<"weight_of">([](auto given) {
 
 namespace cubex::kernels {
 
-/// For a format to give: `(bitfield_extract(word, offset, count) - zero) * scale`, less any `least`, for up to 8 bits
-/// within a byte. The scale must be finite, and is quickest as an f16.
+/// `scaled_field(word, offset, count, zero, scale[, least])` is a weight for a format's `decode` to give. It stands for
+/// `(bitfield_extract(word, offset, count) - zero) * scale - least`, for up to 8 bits within a byte, and avoids a slow
+/// conversion from an integer. The scale must be finite, and is fastest as an f16.
 inline constexpr auto scaled_field = fn<"scaled_field">(
     [](auto word, auto offset, auto count, auto zero, auto scale, auto... least) {
         return tuple(cast<u32>(word), cast<u32>(offset), cast<u32>(count), cast<f32>(zero), scale, least...);
@@ -180,20 +182,26 @@ inline constexpr auto decode_group = fn<"in_groups">([](auto word, auto i, auto 
 
 }  // namespace cubex::detail::blocks::weights
 
+/// The built-in weight formats, for `weight_matmul` and `weight_rows`.
 namespace cubex::kernels::formats {
 
-/// GGUF's formats, byte for byte.
+/// GGUF's Q4_0, byte for byte: 4-bit codes with an f16 scale for each 32.
 inline constexpr auto q4_0 = weight_format<{64, 36, 64, 32}>(detail::blocks::weights::decode_q4_0);
+/// GGUF's Q8_0, byte for byte: 8-bit codes with an f16 scale for each 32.
 inline constexpr auto q8_0 = weight_format<{64, 68, 64, 32}>(detail::blocks::weights::decode_q8_0);
+/// GGUF's Q4_K, byte for byte: 4-bit codes in super-blocks of 256, with a scale and a minimum for each 32.
 inline constexpr auto q4_k = weight_format<{256, 144, 64, 32}>(detail::blocks::weights::decode_q4_k);
+/// GGUF's Q6_K, byte for byte: 6-bit codes in super-blocks of 256, with a scale for each 16.
 inline constexpr auto q6_k = weight_format<{256, 210, 64, 16}>(detail::blocks::weights::decode_q6_k);
+/// GGUF's MXFP4, byte for byte: 4-bit floats with a power-of-two scale for each 32.
 inline constexpr auto mxfp4 = weight_format<{64, 34}>(detail::blocks::weights::decode_mxfp4);
 
-/// Weights that are f32, f16 or bf16 themselves.
+/// Unquantised weights of f32, f16 or bf16.
 template <class T>
 inline constexpr auto plain = weight_format<{32 / sizeof(T), 32}>(detail::blocks::weights::decode_plain<T>);
 
-/// Each `group` of weights has signed codes of 4 or 8 bits, as `quantize` gives them, and then its scale as an f32.
+/// Group-wise int4 or int8 quantisation: each `group` of weights has signed codes, as `quantize` gives them, and then
+/// an f32 scale. A group is 32 or a multiple of 64.
 template <int bits, int group>
     requires((bits == 4 || bits == 8) && (group == 32 || group % 64 == 0))
 inline constexpr auto in_groups = weight_format<{group, group * bits / 8 + 4, std::min(group, 64), bits == 8 ? 32 : 1}>(

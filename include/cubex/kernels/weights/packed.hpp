@@ -40,9 +40,11 @@ template <class Format> struct Packed {
 
 namespace cubex::kernels {
 
-/// A launcher `(bytes, block_bytes, gated, weights)` that rearranges a matrix, [result, byte], once for all its
-/// products. If it is gated, the first half of the rows are the gates of the second. `weights` has, for each 16 rows or
-/// fewer, 16 times the words of a row whose blocks are each padded to whole words.
+/// Packs a weight matrix of any format, `[row, byte]`, once for `weight_matmul` and `weight_rows`. Its launcher takes
+/// `(bytes, block_bytes, gated, weights)`, where `block_bytes` is the format's `layout.bytes`.
+///
+/// If it is gated, the first half of the rows are the gates of the second. `weights` must have exactly the words of the
+/// matrix, with its rows rounded up to a multiple of 16 and each quantisation block padded to whole words.
 template <class Word = u32> constexpr auto pack_weights() {
     using namespace detail::blocks::weights;
     return kernel([](InTensor<"bytes", u8, 2> bytes, Scalar<"block_bytes", usize> size, Gated gated,
@@ -70,8 +72,8 @@ template <class Word = u32> constexpr auto pack_weights() {
     });
 }
 
-/// A launcher `(weights, rows, indices, output)` that decodes some of the `rows` of packed weights, as for an
-/// embedding. An index out of range gives zeros.
+/// Dequantises the rows of packed weights that `indices` names, as for an embedding lookup. Its launcher takes
+/// `(weights, rows, indices, output)`, where `rows` is how many the matrix has. An index out of range gives zeros.
 template <class T, class Format> constexpr auto weight_rows(Format) {
     using namespace detail::blocks::weights;
     using P = Packed<Format>;

@@ -210,11 +210,13 @@ struct Product : LinearLayer<T, Format, Epilogue, Gate, Extra...> {
 
 namespace cubex::kernels {
 
-/// A launcher `(x, weights, output, gated, accumulate, may_round, extra...)` for a linear layer, `x * weights^T`, whose
-/// weights come from `pack_weights`. Each sum passes through `epilogue(sum, row, result, extra...)`. If the weights are
-/// gated, the output has `gate(first, second)` of each two, by default SwiGLU. With `may_round`, tensor cores may take
-/// both operands as bf16, or as `T` if that has 16 bits; or each 16 terms of `x` may be rounded to 16 bits of their
-/// largest.
+/// A linear layer, `x * weights^T`, whose weights come from `pack_weights` and are dequantised as they are read. Its
+/// launcher takes `(x, weights, output, gated, accumulate, may_round, extra...)`.
+///
+/// Each sum passes through `epilogue(sum, row, result, extra...)`. If the weights are gated, the output has
+/// `gate(first, second)` of each two, by default SwiGLU. With `may_round`, tensor cores may take both operands as bf16,
+/// or as `T` if that has 16 bits; or each 16 terms of `x` may be rounded to 16 bits of their largest, for integer dot
+/// products (dp4a).
 template <class T, class... Extra, class Format, class Epilogue = detail::blocks::Same,
     class Gate = std::remove_const_t<decltype(detail::blocks::weights::swiglu)>>
 constexpr auto weight_matmul(Format, Epilogue = {}, Gate = {}) {
