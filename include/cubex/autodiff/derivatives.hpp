@@ -143,20 +143,19 @@ template <class Lambda, class Title> inline constexpr bool takes_elements<Fn<OnW
 
 namespace cubex::autodiff {
 
-// Each takes a fn, or a bare lambda, which is then given whole tiles. An argument that is an integer, a literal, a
-// buffer or a fn is a constant, and gets no gradient.
-
 /// `grad(f)(x...)` is the gradient of each argument, of that argument's type, in a tuple if there are several. `f`
-/// gives one float, or a tile that stands for the sum of its elements.
+/// gives one float, or a tile that stands for the sum of its elements. It is a fn, or a bare lambda, which is then
+/// given whole tiles. An argument that is an integer, a literal, a buffer or a fn is a constant, and gets no gradient.
 template <class F> constexpr auto grad(const F&) { return detail::front::derived<detail::Deriving::grad, "grad", F>(); }
 
-/// `vjp(f)(x..., seed)` is the same for any result, whose own gradient is `seed`: reverse mode.
+/// `vjp(f)(x..., seed)` is the vector-Jacobian product (reverse mode): the gradients of the arguments, as `grad` gives
+/// them, for a result of any type whose own gradient is `seed`.
 template <class F> constexpr auto vjp(const F&) { return detail::front::derived<detail::Deriving::vjp, "vjp", F>(); }
 
-/// `jvp(f)(x..., dx...)` is a tuple of the result and its tangent: forward mode.
+/// `jvp(f)(x..., dx...)` is the Jacobian-vector product (forward mode): a tuple of the result and its tangent.
 template <class F> constexpr auto jvp(const F&) { return detail::front::derived<detail::Deriving::jvp, "jvp", F>(); }
 
-/// `f`, whose derivatives come from `g(x..., seed)`, which gives what `vjp(f)` should.
+/// `with_gradient(f, g)` is `f` with a custom gradient: `g(x..., seed)` gives what `vjp(f)` should.
 template <class F, class G> constexpr auto with_gradient(const F&, const G&) {
     using namespace detail::front;
     constexpr auto how = detail::Deriving::with_gradient;

@@ -42,17 +42,17 @@ struct Bounded<most, Node<Op::range, T, flags, Args...>> {
 
 namespace cubex::autodiff {
 
-/// The same value, which a derivative takes for a constant.
+/// Gives its operand, which derivatives then take for a constant, as PyTorch's `detach` does.
 template <class V> constexpr detail::front::Apply<detail::Op::stop_gradient, 0, V> stop_gradient(V) { return {}; }
 
-/// As an argument of `grad(f)` or `vjp(f)`: `input`, each read of which adds its gradient atomically to the same
-/// element of `gradient`.
+/// `accumulating(input, gradient)` passes a buffer to `grad(f)` or `vjp(f)`. Each read of `input` adds its gradient
+/// atomically to the same element of `gradient`.
 template <class M, class G> constexpr detail::front::Apply<detail::Op::accumulating, 0, M, G> accumulating(M, G) {
     return {};
 }
 
-/// The same range, with a limit on its turns, so that a gradient has room for what each leaves. A longer one stops
-/// there, and makes the next wait throw.
+/// `at_most<n>(range(...))` limits a loop to `n` iterations, so that reverse mode has room to keep the values of each.
+/// A longer loop stops there, and makes the host's next wait throw.
 template <int most, class R>
 constexpr typename detail::front::Bounded<most, detail::front::TreeOf<R>>::type at_most(R) {
     return {};

@@ -9,22 +9,26 @@ namespace cubex::detail {
 
 // What `joined_axes` may do with the axes of a kernel's first tensors.
 struct Joining {
+    /// \private
     static constexpr u8 most_tensors = 11;
 
-    u8 tensors = 0;  ///< how many, from the first
-    u8 kept = 0;     ///< the last axes, which stay as they are
-    u8 lead = 0;     ///< the tensor whose strides give the others' order
-    bool in_order =
-        false;  ///< whether the axes keep their order instead; with a repeated output, only those that it repeats along
-    bool has_axis =
-        false;  ///< whether the first Scalar, a u32, names an axis that stays apart, and in which extents may differ
-    u16 repeated = 0;  ///< a bit for each tensor that may have an extent of 1 where the others have more
+    u8 tensors = 0;  ///< How many tensors take part, from the first: up to 11, of one rank.
+    u8 kept = 0;     ///< How many last axes stay as they are.
+    u8 lead = 0;     ///< The tensor whose strides give the order of the axes.
+    /// Whether the axes are joined without being sorted. With a `repeated` output, only those along which it repeats
+    /// keep their order.
+    bool in_order = false;
+    /// Whether the first `Scalar`, a `u32`, names an axis that stays apart, and in which extents may differ.
+    bool has_axis = false;
+    u16 repeated = 0;  ///< A bit for each tensor that is broadcast: it may have an extent of 1 where others have more.
 
+    /// \private
     [[nodiscard]] constexpr u32 pack() const {
         return u32{repeated} << 16 | (has_axis ? 1U << 13 : 0) | (in_order ? 1U << 12 : 0) | u32{lead} << 8 |
                u32{kept} << 4 | tensors;
     }
 
+    /// \private
     static constexpr Joining of(u32 bits) {
         const auto nibble = [&](int i) { return static_cast<u8>(bits >> (4 * i) & 15); };
         return {nibble(0),

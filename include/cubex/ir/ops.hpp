@@ -5,7 +5,8 @@
 namespace cubex::detail {
 
 // A row is: name, number of operands (-1 if it varies), type rule, effect, group, and how the language spells it.
-// A `function` row becomes a function of `cubex::lang` with no further code. The order of the rows means nothing.
+// A `function` row becomes a function of `cubex::lang` with no further code, and the comment above it is its entry in
+// the reference. The order of the rows means nothing.
 // clang-format off
 #define CUBEX_DETAIL_OPS(X) \
     /* Arithmetic, lane by lane. */ \
@@ -28,65 +29,121 @@ namespace cubex::detail {
     X(le, 2, ordering, pure, comparison, other) \
     X(gt, 2, ordering, pure, comparison, other) \
     X(ge, 2, ordering, pure, comparison, other) \
+    /** `select(condition, a, b)` is `a` where the condition holds, and otherwise `b`. Both are evaluated. */ \
     X(select, 3, choice, pure, none, function) \
+    /** The absolute value. */ \
     X(abs, 1, numeric, pure, none, function) \
+    /** -1, 0 or 1, as a number is negative, zero or positive. */ \
     X(sign, 1, numeric, pure, none, function) \
+    /** `copysign(x, y)` has the magnitude of `x` and the sign of `y`. */ \
     X(copysign, 2, floating, pure, none, function) \
+    /** The lesser of two numbers. A NaN is ignored, unless both are NaN. */ \
     X(min, 2, numeric, pure, none, function) \
+    /** The greater of two numbers. A NaN is ignored, unless both are NaN. */ \
     X(max, 2, numeric, pure, none, function) \
+    /** `clamp(x, low, high)` limits `x` to that range. A NaN stays NaN. */ \
     X(clamp, 3, numeric, pure, none, function) \
+    /** `fma(a, b, c)` is `a * b + c`, a fused multiply-add. Only inside `precise` is it sure to be rounded once. */ \
     X(fma, 3, numeric, pure, none, function) \
+    /** `mod_floor(a, b)` is the remainder of floored division, which has the sign of `b`. */ \
     X(mod_floor, 2, numeric, pure, none, function) \
+    /** `div_ceil(a, b)` is integer division that rounds up, with no overflow on the way. */ \
     X(div_ceil, 2, integer, pure, none, function) \
+    /** `is_multiple_of(x, n)` is whether `n` divides the integer `x`. Only 0 is a multiple of 0. */ \
     X(is_multiple_of, 2, integer_test, pure, none, function) \
+    /** The upper half of the double-width product of two integers. */ \
     X(mul_hi, 2, integer, pure, none, function) \
+    /** The sum of two integers, which stops at the limits of their type instead of wrapping. */ \
     X(saturating_add, 2, integer, pure, none, function) \
+    /** The difference of two integers, which stops at the limits of their type instead of wrapping. */ \
     X(saturating_sub, 2, integer, pure, none, function) \
+    /** The number of bits that are set in an integer (popcount), as a `u32`. */ \
     X(count_ones, 1, bit_count, pure, none, function) \
+    /** An integer with its bits in reverse order. */ \
     X(reverse_bits, 1, integer, pure, none, function) \
+    /** The number of zeros above the highest set bit (clz), as a `u32`. For 0 it is the width of the type. */ \
     X(leading_zeros, 1, bit_count, pure, none, function) \
+    /** The number of zeros below the lowest set bit (ctz), as a `u32`. For 0 it is the width of the type. */ \
     X(trailing_zeros, 1, bit_count, pure, none, function) \
+    /** The position of the lowest set bit, counted from 1 (ffs), as a `u32`. For 0 it is 0. */ \
     X(find_first_set, 1, bit_count, pure, none, function) \
     X(permute_bytes, 3, integer, pure, none, other) \
     X(dot_i8, 3, special, pure, byte_dot, other)  /* of the bytes of two u32s, added to a third */ \
     X(dot_u8, 3, special, pure, byte_dot, other) \
     X(dot_i8_u8, 3, special, pure, byte_dot, other) \
+    /** The exponential: e to the power of a float. */ \
     X(exp, 1, floating, pure, routine, function) \
+    /** 2 to the power of a float. */ \
     X(exp2, 1, floating, pure, routine, function) \
+    /** `exp(x) - 1`, which stays accurate where `x` is near 0. */ \
     X(expm1, 1, floating, pure, routine, function) \
+    /** The natural logarithm. */ \
     X(log, 1, floating, pure, routine, function) \
+    /** The logarithm to base 2. */ \
     X(log2, 1, floating, pure, routine, function) \
+    /** The logarithm to base 10. */ \
     X(log10, 1, floating, pure, routine, function) \
+    /** `log(1 + x)`, which stays accurate where `x` is near 0. */ \
     X(log1p, 1, floating, pure, routine, function) \
+    /** `pow(x, y)` is `x` to the power of `y`, where both are floats. */ \
     X(pow, 2, floating, pure, routine, function) \
+    /** `powi(x, n)` is the float `x` to the power of the `i32` `n`. */ \
     X(powi, 2, int_power, pure, none, function) \
+    /** The square root. */ \
     X(sqrt, 1, floating, pure, none, function) \
+    /** The reciprocal square root, `1 / sqrt(x)`. */ \
     X(rsqrt, 1, floating, pure, none, function) \
+    /** The reciprocal, `1 / x`. */ \
     X(recip, 1, floating, pure, none, function) \
+    /** The error function. */ \
     X(erf, 1, floating, pure, routine, function) \
+    /** The complementary error function, `1 - erf(x)`, which stays accurate for large `x`. */ \
     X(erfc, 1, floating, pure, routine, function) \
+    /** The sine of an angle in radians. */ \
     X(sin, 1, floating, pure, routine, function) \
+    /** The cosine of an angle in radians. */ \
     X(cos, 1, floating, pure, routine, function) \
+    /** The tangent of an angle in radians. */ \
     X(tan, 1, floating, pure, routine, function) \
+    /** The inverse sine, in radians. */ \
     X(asin, 1, floating, pure, routine, function) \
+    /** The inverse cosine, in radians. */ \
     X(acos, 1, floating, pure, routine, function) \
+    /** The inverse tangent, in radians. */ \
     X(atan, 1, floating, pure, routine, function) \
+    /** `atan2(y, x)` is the angle of the point (x, y), in radians from -pi to pi. */ \
     X(atan2, 2, floating, pure, routine, function) \
+    /** The hyperbolic sine. */ \
     X(sinh, 1, floating, pure, routine, function) \
+    /** The hyperbolic cosine. */ \
     X(cosh, 1, floating, pure, routine, function) \
+    /** The hyperbolic tangent. */ \
     X(tanh, 1, floating, pure, routine, function) \
+    /** The inverse hyperbolic sine. */ \
     X(asinh, 1, floating, pure, routine, function) \
+    /** The inverse hyperbolic cosine. */ \
     X(acosh, 1, floating, pure, routine, function) \
+    /** The inverse hyperbolic tangent. */ \
     X(atanh, 1, floating, pure, routine, function) \
+    /** `hypot(x, y)` is `sqrt(x * x + y * y)`, with no overflow on the way. */ \
     X(hypot, 2, floating, pure, routine, function) \
+    /** `rhypot(x, y)` is `1 / hypot(x, y)`. */ \
     X(rhypot, 2, floating, pure, routine, function) \
+    /** Converts an angle from radians to degrees. */ \
     X(to_degrees, 1, floating, pure, none, function) \
+    /** Converts an angle from degrees to radians. */ \
     X(to_radians, 1, floating, pure, none, function) \
+    /** Rounds a float to the nearest whole number. Halves go to the even neighbour. */ \
     X(round, 1, floating, pure, none, function) \
+    /** Rounds a float down to a whole number. */ \
     X(floor, 1, floating, pure, none, function) \
+    /** Rounds a float up to a whole number. */ \
     X(ceil, 1, floating, pure, none, function) \
+    /** Rounds a float towards zero, to a whole number. */ \
     X(trunc, 1, floating, pure, none, function) \
+    /** Whether a float is NaN. */ \
     X(is_nan, 1, float_test, pure, none, function) \
+    /** Whether a float is positive or negative infinity. */ \
     X(is_inf, 1, float_test, pure, none, function) \
     X(fast_div, 2, floating, pure, fast, other) \
     X(fast_recip, 1, floating, pure, fast, other) \
@@ -100,26 +157,51 @@ namespace cubex::detail {
     X(fast_sin, 1, floating, pure, fast, other) \
     X(fast_cos, 1, floating, pure, fast, other) \
     X(fast_tanh, 1, floating, pure, fast, other) \
+    /** Gives its operand, and promises that it is the same in every unit of the cube, so that a barrier may lie \
+        under a condition on it. */ \
     X(assume_uniform, 1, any, pure, none, function) \
     /* Planes. */ \
     X(plane_elect, 0, special, together, vote, other) \
+    /** A warp ballot: a `Line<u32, 4>` with a bit set for each active unit of the plane whose condition holds. */ \
     X(plane_ballot, 1, ballot, together, vote, function) \
+    /** A ballot of the active units of the plane whose integer equals this unit's (match any). A narrower type is \
+        quicker. */ \
     X(plane_match, 1, match, together, vote, function) \
+    /** Whether a condition holds in every active unit of the plane (a warp vote). */ \
     X(plane_all, 1, logical, together, vote, function) \
+    /** Whether a condition holds in any active unit of the plane (a warp vote). */ \
     X(plane_any, 1, logical, together, vote, function) \
+    /** The sum over the active units of the plane (a warp or subgroup reduction). Each of them gets it. */ \
     X(plane_sum, 1, numeric, together, reduction, function) \
+    /** The product over the active units of the plane. Each of them gets it. */ \
     X(plane_prod, 1, numeric, together, reduction, function) \
+    /** The least value among the active units of the plane, ignoring NaN. Each of them gets it. */ \
     X(plane_min, 1, numeric, together, reduction, function) \
+    /** The greatest value among the active units of the plane, ignoring NaN. Each of them gets it. */ \
     X(plane_max, 1, numeric, together, reduction, function) \
+    /** The prefix sum over the active units of the plane, up to and including this one (a warp scan). */ \
     X(plane_inclusive_sum, 1, numeric, together, scan, function) \
+    /** The prefix sum over the active units of the plane before this one. The first gets 0. */ \
     X(plane_exclusive_sum, 1, numeric, together, scan, function) \
+    /** The prefix product over the active units of the plane, up to and including this one. */ \
     X(plane_inclusive_prod, 1, numeric, together, scan, function) \
+    /** The prefix product over the active units of the plane before this one. The first gets 1. */ \
     X(plane_exclusive_prod, 1, numeric, together, scan, function) \
+    /** Gives every active unit of the plane the value of the lowest active one. */ \
     X(plane_broadcast_first, 1, any, together, shuffle, function) \
+    /** `plane_broadcast(x, unit)` gives every active unit the `x` of that one unit of the plane. */ \
     X(plane_broadcast, 2, shuffle, together, shuffle, function) \
+    /** `plane_shuffle(x, unit)` is the `x` of that unit of the plane (a warp shuffle). If that unit is inactive \
+        or past the edge, it is this unit's own. */ \
     X(plane_shuffle, 2, shuffle, together, shuffle, function) \
+    /** `plane_shuffle_xor(x, mask)` is the `x` of unit `unit_pos_plane ^ mask` (a butterfly shuffle). If that \
+        unit is inactive or past the edge, it is this unit's own. */ \
     X(plane_shuffle_xor, 2, shuffle, together, shuffle, function) \
+    /** `plane_shuffle_up(x, delta)` is the `x` of unit `unit_pos_plane - delta`. If that unit is inactive or past \
+        the edge, it is this unit's own. */ \
     X(plane_shuffle_up, 2, shuffle, together, shuffle, function) \
+    /** `plane_shuffle_down(x, delta)` is the `x` of unit `unit_pos_plane + delta`. If that unit is inactive or \
+        past the edge, it is this unit's own. */ \
     X(plane_shuffle_down, 2, shuffle, together, shuffle, function) \
     X(sync_plane, 0, special, writes, barrier, other) \
     X(sync_cube, 0, special, writes, barrier, other) \
@@ -430,10 +512,10 @@ enum class Async : u8 { copy, tile_store, product, tile_load, none };
 enum class Order : u8 { relaxed, acquire, release, acq_rel };
 // Of a load or a store in a buffer. It never changes what is read.
 enum class Cache : u8 {
-    usual,
-    streaming,  // it is touched once, and so is evicted first
-    bypass_l1,  // it is cached only in L2
-    keep,       // it is touched again, and so is evicted last
+    usual,      ///< No hint.
+    streaming,  ///< The data is touched once, and so is evicted first.
+    bypass_l1,  ///< The data is cached only in L2.
+    keep,       ///< The data is touched again, and so is evicted last.
 };
 enum RangeFlag : u8 { range_is_inclusive = 1, range_is_reversed = 2 };
 inline constexpr int most_turns_shift = 32;  // above those, a range has what at_most allows it, or 0

@@ -55,14 +55,16 @@ struct FloatFormat {
 };
 
 template <class Self, class Bits, FloatFormat format> struct SmallFloat {
-    Bits bits;
+    Bits bits;  ///< The bit pattern.
 
     SmallFloat() = default;
+    /// Rounds to nearest even. f16 and bf16 overflow to infinity, and FP8 saturates.
     constexpr explicit SmallFloat(double value) : bits(static_cast<Bits>(format.encode(value))) {}
 
+    /// The number with this bit pattern.
     static constexpr Self from_bits(Bits pattern) { return std::bit_cast<Self>(pattern); }
 
-    // Implicit, since it is exact: it gives comparison, arithmetic and printing.
+    /// Converts exactly, and so implicitly. That gives the host comparison, arithmetic and printing.
     constexpr operator float() const { return format.decode(bits); }
 };
 
@@ -73,22 +75,23 @@ template <class T> inline constexpr FloatFormat float_format = format_in(T{});
 
 }  // namespace detail
 
-/// IEEE 754 binary16.
+/// A half-precision float (FP16, IEEE 754 binary16), in kernels and on the host.
 struct f16 : detail::SmallFloat<f16, std::uint16_t, detail::FloatFormat{5, 10, true, false}> {
     using SmallFloat::SmallFloat;
 };
 
-/// The upper half of an f32.
+/// A bfloat16: the upper half of an f32, in kernels and on the host.
 struct bf16 : detail::SmallFloat<bf16, std::uint16_t, detail::FloatFormat{8, 7, true, false}> {
     using SmallFloat::SmallFloat;
 };
 
-/// Eight bits with no infinity, up to 448.
+/// An FP8 float with 4 bits of exponent and 3 of mantissa, for storage and matrix products. It reaches 448, and has no
+/// infinity.
 struct e4m3 : detail::SmallFloat<e4m3, std::uint8_t, detail::FloatFormat{4, 3, false, true}> {
     using SmallFloat::SmallFloat;
 };
 
-/// The upper half of an f16, up to 57344.
+/// An FP8 float with 5 bits of exponent and 2 of mantissa, for storage and matrix products. It reaches 57344.
 struct e5m2 : detail::SmallFloat<e5m2, std::uint8_t, detail::FloatFormat{5, 2, true, true}> {
     using SmallFloat::SmallFloat;
 };

@@ -7,15 +7,27 @@ namespace cubex::detail {
 // name, C++ type, bits
 // clang-format off
 #define CUBEX_DETAIL_ELEMS(X) \
-    X(boolean, bool, 8) \
-    X(i8, i8, 8) X(i16, i16, 16) X(i32, i32, 32) X(i64, i64, 64) X(isize, isize, 32) \
-    X(u8, u8, 8) X(u16, u16, 16) X(u32, u32, 32) X(u64, u64, 64) X(usize, usize, 32) \
-    X(f16, f16, 16) X(bf16, bf16, 16) X(f32, f32, 32) X(f64, f64, 64) \
-    X(e4m3, e4m3, 8) X(e5m2, e5m2, 8)
+    /** A `bool`, in one byte. */ X(boolean, bool, 8) \
+    /** A signed 8-bit integer. */ X(i8, i8, 8) \
+    /** A signed 16-bit integer. */ X(i16, i16, 16) \
+    /** A signed 32-bit integer. */ X(i32, i32, 32) \
+    /** A signed 64-bit integer. */ X(i64, i64, 64) \
+    /** The signed position of a kernel, which no buffer holds. */ X(isize, isize, 32) \
+    /** An unsigned 8-bit integer. */ X(u8, u8, 8) \
+    /** An unsigned 16-bit integer. */ X(u16, u16, 16) \
+    /** An unsigned 32-bit integer. */ X(u32, u32, 32) \
+    /** An unsigned 64-bit integer. */ X(u64, u64, 64) \
+    /** The position or length of a kernel, which no buffer holds. */ X(usize, usize, 32) \
+    /** Half precision. */ X(f16, f16, 16) \
+    /** bfloat16. */ X(bf16, bf16, 16) \
+    /** Single precision. */ X(f32, f32, 32) \
+    /** Double precision. */ X(f64, f64, 64) \
+    /** FP8 with 4 bits of exponent and 3 of mantissa. */ X(e4m3, e4m3, 8) \
+    /** FP8 with 5 bits of exponent and 2 of mantissa. */ X(e5m2, e5m2, 8)
 // clang-format on
 
 enum class Elem : u8 {
-    none,
+    none,  ///< Any other type, such as a struct.
 #define CUBEX_ROW(name, type, bits) name,
     CUBEX_DETAIL_ELEMS(CUBEX_ROW)
 #undef CUBEX_ROW

@@ -59,38 +59,40 @@ struct Preference {
     [[nodiscard]] constexpr bool value_or(bool usual) const { return sign == 0 ? usual : sign > 0; }
 };
 
-// Which forms of a kernel are built for a GPU. The letters are those of its first two multiplied tensors, where `t` is
-// column-major. With one tensor the second letter is `n`, and with none or more than two, both are.
+// <cubex/tiles/schedule.hpp> says what the letters mean.
 enum class Forms : u8 {
-    nn = 1,
-    tn = 2,
-    nt = 4,
-    tt = 8,
-    aligned = 15,  ///< those four
-    ragged = 16,   ///< for each of them that stores by TMA, a twin that takes any output
-    general = 32,  ///< the one that takes any tensors
-    all = 63,
+    nn = 1,        ///< Both tensors are row-major, with aligned rows.
+    tn = 2,        ///< The first tensor is column-major, and the second row-major.
+    nt = 4,        ///< The first tensor is row-major, and the second column-major.
+    tt = 8,        ///< Both tensors are column-major.
+    aligned = 15,  ///< All of `nn`, `tn`, `nt` and `tt`.
+    ragged = 16,   ///< For each aligned form that stores by TMA, a twin that takes any output.
+    general = 32,  ///< The form that takes any tensors, with narrow loads.
+    all = 63,      ///< Every form.
 };
 constexpr Forms operator|(Forms a, Forms b) { return static_cast<Forms>(static_cast<u8>(a) | static_cast<u8>(b)); }
 
-// How a kernel of tiles is run. It changes no result but for the order of sums, and 0 leaves a choice to the target.
+/// How a kernel of tiles is run. It changes no result but for the order of sums, and 0 leaves a choice to the target.
 struct Schedule {
-    int units = 0;              ///< of a cube, that compute
-    int stages = 0;             ///< of a pipeline, at most
-    int cluster = 0;            ///< cubes along x that share the tiles which they both load, on Hopper
-    int resident = 0;           ///< cubes that share a core
-    int band = 0;               ///< cubes along x that run before y moves on
-    Preference persistent{};    ///< whether cubes stay, and take one position after another
-    bool hopper = true;         ///< whether to use TMA and wgmma where there are such
-    Preference tensor_cores{};  ///< whether to be only for devices that have them, or to do without
-    Forms forms = Forms::all;   ///< a call that suits none of them goes on to the later variants
+    int units = 0;              ///< The units of a cube that compute: a multiple of 32, up to 1,024.
+    int stages = 0;             ///< The most stages of a software pipeline, up to 8.
+    int cluster = 0;            ///< On Hopper, the 1, 2 or 4 cubes along x that share their loads by TMA multicast.
+    int resident = 0;           ///< The cubes that should share an SM (occupancy).
+    int band = 0;               ///< The cubes along x that run before y moves on, so that they share the L2 cache.
+    Preference persistent{};    ///< `true` for a persistent kernel, whose cubes each take many positions in turn.
+    bool hopper = true;         ///< Whether to use TMA and wgmma on a device that has them.
+    Preference tensor_cores{};  ///< `true` is only for devices with tensor cores, and `false` does without them.
+    Forms forms = Forms::all;   ///< The forms to build. A call that suits none goes on to the later variants.
 
+    /// Whether `forms` includes any of these.
     [[nodiscard]] constexpr bool has(Forms any) const { return (static_cast<u8>(forms) & static_cast<u8>(any)) != 0; }
+    /// Whether every member is within its range.
     [[nodiscard]] constexpr bool is_sound() const {
         const auto within = [](int value, int most) { return value >= 0 && value <= most; };
         return within(units, 1024) && units % 32 == 0 && within(stages, 8) && within(cluster, 4) && cluster != 3 &&
                within(resident, 32) && within(band, 255) && has(Forms::aligned | Forms::general);
     }
+    /// \private
     [[nodiscard]] constexpr u64 pack() const {
         const int choices = (persistent.sign + 1) << 3 | (tensor_cores.sign + 1) << 1 | (hopper ? 1 : 0);
         u64 number = 0;
@@ -98,6 +100,7 @@ struct Schedule {
             number = number << 8 | static_cast<u8>(part);
         return number;
     }
+    /// \private
     static constexpr Schedule of(u64 number) {
         const auto part = [&](int i) { return static_cast<int>(number >> (48 - 8 * i) & 0xFF); };
         const auto preference = [](int bits) { return bits == 1 ? Preference{} : Preference{bits == 2}; };

@@ -9,7 +9,8 @@ template <class T, int n> struct Vec;
 }  // namespace cubex::linear
 
 namespace cubex::tiles {
-/// A matrix that a whole cube holds, as a value. The generator chooses which unit has what.
+/// A matrix that a whole cube holds, as a value. The generator chooses which unit has which elements, and whether they
+/// lie in registers or in shared memory.
 template <class T, int rows, int columns> struct Tile {};
 }  // namespace cubex::tiles
 

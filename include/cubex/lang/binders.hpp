@@ -277,11 +277,11 @@ constexpr detail::front::ApplyAs<detail::Op::var, T, 0, V> var(V) {
     return {};
 }
 
-/// Passes a place to a fn, or names one in a let, so that it may be assigned.
-/// The two have std::ref's signatures and a constraint, so that they come first under `using namespace std`.
+/// Passes a variable or an element to a fn by reference, or names one in a `let`, so that it may be assigned.
 template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::Op::ref, 0, P> ref(const P&&) {
     return {};
 }
+// The two have std::ref's signatures and a constraint, so that they come first under `using namespace std`.
 template <detail::front::Expression P> constexpr detail::front::ApplyAt<detail::Op::ref, 0, P> ref(P& named) {
     return lang::ref(P(named));
 }

@@ -141,8 +141,8 @@ constexpr auto bitfield_insert(X x, Field field, Offset offset, Count count) {
     }
 }
 
-/// `sum` plus the dot product of two lines of 4, 8 or 16 `i8` or `u8`. It is an `i32`, or a `u32` if neither has a
-/// sign.
+/// `sum` plus the dot product of two lines of 4, 8 or 16 `i8` or `u8` (`dp4a`). It is an `i32`, or a `u32` if both are
+/// unsigned.
 template <class A, class B, class S> constexpr auto packed_dot(A a, B b, S sum) {
     using namespace detail;
     using front::Type;

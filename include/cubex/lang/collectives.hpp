@@ -61,23 +61,25 @@ template <class X, class Reduce, class Join> constexpr auto reduce_numbers(X x, 
 
 }  // namespace cubex::detail::collectives
 
-// Every unit of the cube must reach these, and each gets the result.
 namespace cubex::lang {
 
-/// Joins the units' values in their order. `join(a, b)` must be associative, and need not commute.
+/// `cube_reduce(x, join)` reduces the values of all units of the cube, in their order. The fn `join(a, b)` must be
+/// associative, and need not commute. Every unit must reach it, and each gets the result.
 inline constexpr auto cube_reduce = fn<"cube_reduce">([](auto x, auto join) {
     using namespace detail::collectives;
     return across_planes(scan_plane(x, join), ends_plane, join);
 });
 
-/// The join of the values of all units up to and including this one.
+/// The scan of `x` by an associative fn, over the units of the cube up to and including this one. Every unit must reach
+/// it.
 inline constexpr auto cube_inclusive_scan = fn<"cube_inclusive_scan">([](auto x, auto join) {
     return detail::collectives::scan_cube(x, join, fn([=](auto own, auto carry) {
                                               return select(plane_pos == 0_c, own, join(carry, own));
                                           }));
 });
 
-/// The join of `identity` and the values of all units before this one.
+/// The scan of `x` by an associative fn, from `identity`, over the units of the cube before this one. Every unit must
+/// reach it.
 inline constexpr auto cube_exclusive_scan = fn<"cube_exclusive_scan">([](auto x, auto identity, auto join) {
     return detail::collectives::scan_cube(
         x,
@@ -88,24 +90,28 @@ inline constexpr auto cube_exclusive_scan = fn<"cube_exclusive_scan">([](auto x,
         }));
 });
 
+/// The sum over all units of the cube, as CUB's `BlockReduce`. Every unit must reach it, and each gets the result.
 inline constexpr auto cube_sum = fn<"cube_sum">([](auto x) {
     return detail::collectives::reduce_numbers(
         x,
         [](auto v) { return plane_sum(v); },
         [](auto a, auto b) { return a + b; });
 });
+/// The product over all units of the cube. Every unit must reach it, and each gets the result.
 inline constexpr auto cube_prod = fn<"cube_prod">([](auto x) {
     return detail::collectives::reduce_numbers(
         x,
         [](auto v) { return plane_prod(v); },
         [](auto a, auto b) { return a * b; });
 });
+/// The least value in the cube, ignoring NaN. Every unit must reach it, and each gets the result.
 inline constexpr auto cube_min = fn<"cube_min">([](auto x) {
     return detail::collectives::reduce_numbers(
         x,
         [](auto v) { return plane_min(v); },
         [](auto a, auto b) { return min(a, b); });
 });
+/// The greatest value in the cube, ignoring NaN. Every unit must reach it, and each gets the result.
 inline constexpr auto cube_max = fn<"cube_max">([](auto x) {
     return detail::collectives::reduce_numbers(
         x,
@@ -113,9 +119,11 @@ inline constexpr auto cube_max = fn<"cube_max">([](auto x) {
         [](auto a, auto b) { return max(a, b); });
 });
 
+/// The prefix sum over the units of the cube, up to and including this one. Every unit must reach it.
 inline constexpr auto cube_inclusive_sum = fn<"cube_inclusive_sum">([](auto x) {
     return cast<scalar_t<decltype(x)>>(cube_inclusive_scan(detail::front::widened(x), detail::collectives::add));
 });
+/// The prefix sum over the units of the cube before this one. Every unit must reach it.
 inline constexpr auto cube_exclusive_sum = fn<"cube_exclusive_sum">([](auto x) {
     return cast<scalar_t<decltype(x)>>(cube_exclusive_scan(detail::front::widened(x), 0_c, detail::collectives::add));
 });
@@ -123,7 +131,7 @@ inline constexpr auto cube_exclusive_sum = fn<"cube_exclusive_sum">([](auto x) {
 /// How many units voted true in a `plane_ballot`.
 inline constexpr auto ballot_count = fn<"ballot_count">([](auto ballot) { return lane_sum(count_ones(ballot)); });
 
-/// How many units below this one voted true.
+/// How many units below this one voted true in a `plane_ballot`.
 inline constexpr auto ballot_rank = fn<"ballot_rank">([](auto ballot) {
     auto lane = cast<u32>(unit_pos_plane);
     auto words = line(0_c, 1_c, 2_c, 3_c);

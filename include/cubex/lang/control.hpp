@@ -187,11 +187,12 @@ block(S...) {
     return {};
 }
 
+/// `if_(condition, statement)` runs the statement where the condition holds. Several statements need a `block`.
 template <class C, class S> CUBEX_DETAIL_KEEP constexpr detail::front::Guarded<detail::Op::if_, void, C, S> if_(C, S) {
     return {};
 }
 
-/// A value if both arms are.
+/// `if_(condition, a, b)` runs `a` where the condition holds, and otherwise `b`. It is a value if both arms are.
 template <class C, class A, class B>
 CUBEX_DETAIL_KEEP constexpr detail::front::Guarded<detail::Op::if_, detail::front::Either, C, A, B> if_(C, A, B) {
     return {};
@@ -203,7 +204,7 @@ constexpr detail::front::Refusal<detail::Fault::several_in_arm, detail::front::T
     return {};
 }
 
-/// `case_(literals..., body)`. Cases do not fall through.
+/// `case_(literals..., body)` is an arm of a `switch_`. Cases do not fall through.
 template <class Label, class Next, class... Rest>
 constexpr detail::front::MakeUnless<
     detail::front::case_fault<detail::front::Written<Label>, detail::front::Written<Next>,
@@ -213,47 +214,51 @@ case_(Label, Next, Rest...) {
     return {};
 }
 
+/// The last arm of a `switch_`, which runs if no case matches.
 template <class S>
 constexpr detail::front::MakeUnless<detail::front::Run<1, S>::value, detail::Op::case_, detail::front::Last, 0, S>
 default_(S) {
     return {};
 }
 
-/// A value if it has a default and every case is one. `break_` inside it leaves the loop around it.
+/// `switch_(x, case_(...), ..., default_(...))` runs the arm that matches an integer. It is a value if it has a default
+/// and every arm is one. A `break_` inside it leaves the loop around it.
 template <class X, class Case, class... Cases>
 constexpr detail::front::Switch<X, Case, Cases...> switch_(X, Case, Cases...) {
     return {};
 }
 
-/// `range(end)`, `range(begin, end)` or `range(begin, end, step)`. A negative step counts down, and 0 gives nothing.
+/// The indices of a loop: `range(end)`, `range(begin, end)` or `range(begin, end, step)`, without `end` itself. A
+/// negative step counts down, and a step of 0 gives no index.
 template <class... A>
     requires(sizeof...(A) >= 1 && sizeof...(A) <= 3)
 constexpr detail::front::Apply<detail::Op::range, 0, A...> range(A...) {
     return {};
 }
 
-/// As `range`, and it may reach `end`.
+/// The indices of a loop, as `range` gives them, but up to and including `end`.
 template <class... A>
     requires(sizeof...(A) >= 1 && sizeof...(A) <= 3)
 constexpr detail::front::Apply<detail::Op::range, detail::range_is_inclusive, A...> range_inclusive(A...) {
     return {};
 }
 
-/// The same indices, last first.
+/// The indices of a range, last first.
 template <class R> constexpr typename detail::front::Reversed<detail::front::TreeOf<R>>::type reversed(R) { return {}; }
 
-/// The bounds are evaluated once.
+/// `for_(range(...), [=](auto i) {...})` is a loop whose index is the lambda's parameter. The bounds are evaluated
+/// once.
 template <class R, class Lambda> constexpr detail::front::Loop<detail::Op::for_, R, Lambda> for_(R, Lambda) {
     return {};
 }
 
-/// `for_(i, range(...), statements...)`, where `i` is a Let. More such pairs make loops inside it.
+/// `for_(i, range(...), statements...)` is a loop whose index is the `Let` `i`. More such pairs make nested loops.
 template <class N, class R, class S, class... Rest>
 constexpr detail::front::NamedLoop<detail::Op::for_, N, R, S, Rest...> for_(N, R, S, Rest...) {
     return {};
 }
 
-/// A `for_` that the generator writes out in full, so its length must be constant.
+/// A `for_` that the generator unrolls in full, so its range must be constant.
 template <class R, class Lambda> constexpr detail::front::Loop<detail::Op::unroll, R, Lambda> unroll(R, Lambda) {
     return {};
 }
@@ -262,22 +267,26 @@ constexpr detail::front::NamedLoop<detail::Op::unroll, N, R, S, Rest...> unroll(
     return {};
 }
 
-/// A block of `lambda(i)` for each `std::integral_constant` from 0 up to `count`, which is also a literal.
+/// Runs `lambda(i)` for each `i` below `count`. `i` is a `std::integral_constant`, and so a constant of both C++ and
+/// the kernel.
 template <int count, class Lambda> constexpr auto static_for(const Lambda& lambda) {
     return detail::front::repeat(lambda, std::make_integer_sequence<int, count>{});
 }
 
+/// `while_(condition, statements...)` repeats the statements while the condition holds.
 template <class C, class S, class... Rest>
 constexpr detail::front::While<C, detail::front::Body<S, Rest...>> while_(C, S, Rest...) {
     return {};
 }
 
-/// Repeats until a jump leaves it.
+/// Repeats its statements until a `break_` or a `return_` leaves it.
 template <class S, class... Rest> constexpr detail::front::Forever<detail::front::Body<S, Rest...>> loop(S, Rest...) {
     return {};
 }
 
+/// Leaves the innermost loop.
 inline constexpr detail::front::Bare<detail::Op::break_> break_{};
+/// Goes on to the next iteration of the innermost loop.
 inline constexpr detail::front::Bare<detail::Op::continue_> continue_{};
 
 /// Leaves the innermost fn, with a value if it is called with one. Outside a fn it leaves the kernel.

@@ -47,10 +47,13 @@ using cubex::i16, cubex::i32, cubex::i64, cubex::i8, cubex::isize;
 using cubex::Line;
 using cubex::u16, cubex::u32, cubex::u64, cubex::u8, cubex::usize;
 
+/// Whether `T` is a scalar integer type, signed or unsigned.
 template <class T>
 concept Int = detail::is_scalar<T> && detail::is_int(detail::sort_of<T>.elem);
+/// Whether `T` is a scalar floating-point type.
 template <class T>
 concept Float = detail::is_scalar<T> && detail::is_float(detail::sort_of<T>.elem);
+/// Whether `T` is a scalar integer or floating-point type.
 template <class T>
 concept Numeric = Int<T> || Float<T>;
 
@@ -61,14 +64,14 @@ concept Storable = detail::front::is_storable<T>;
 /// The type of an expression's value, or of the elements of a buffer or an array.
 template <class E> using element_t = typename detail::front::Element<std::remove_cvref_t<E>>::type;
 
-/// The same without its `Line`.
+/// The scalar type of an expression: `element_t<E>` without its `Line`.
 template <class E> using scalar_t = detail::Number<detail::sort_of<element_t<E>>.elem, 0>;
 
-/// The lanes of `element_t<E>`, and 1 for a scalar.
+/// The number of lanes of `element_t<E>`, and 1 for a scalar.
 template <class E>
 inline constexpr int lanes_of = detail::sort_of<element_t<E>>.lanes == 0 ? 1 : detail::sort_of<element_t<E>>.lanes;
 
-/// The members of a struct or a tuple, and 0 for any other `element_t<E>`.
+/// The number of members of a struct or a tuple, and 0 for any other `element_t<E>`.
 template <class E> inline constexpr int members_of = static_cast<int>(detail::type_info<element_t<E>>.count);
 
 /// An expression whose value is a `T`.

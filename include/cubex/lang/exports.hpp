@@ -97,16 +97,19 @@ template <u64 flag> struct Target {
 
 namespace cubex::lang {
 
+/// A list of types for `variants`, which makes a kernel for each.
 template <class... Ts> inline constexpr detail::front::Types<Ts...> types{};
+/// A list of constants for `variants`, which makes a kernel for each.
 template <auto... constants> inline constexpr detail::front::Values<constants...> values{};
 
-/// Several kernels as one group, in order of preference.
+/// Several kernels as one group, in order of preference. A launch takes the first that fits.
 template <detail::front::Launchable First, class... Rest>
 constexpr detail::front::Group<0, First, Rest...> variants(First, Rest...) {
     return {};
 }
 
-/// `variants(types<...>, values<...>, []<class T, int n> { return k<T, n>; })`, with the last list changing fastest.
+/// `variants(types<...>, values<...>, []<class T, int n> { return k<T, n>; })` is a group with a kernel for each
+/// combination. The last list changes fastest.
 template <class First, class... Rest>
     requires(!detail::front::Launchable<First>)
 constexpr auto variants(const First&, const Rest&...) {
@@ -126,7 +129,8 @@ template <class... K> constexpr detail::front::Group<detail::export_wide_indices
     return {};
 }
 
-/// Exports kernels that would take a `CubeCount` so that they take an `IndirectCount`, which lies on the device.
+/// Exports kernels for indirect dispatch: in place of a `CubeCount` they take an `IndirectCount`, which lies on the
+/// device.
 template <class... K> constexpr detail::front::Group<detail::export_indirect, K...> indirect(K...) { return {}; }
 
 /// Exports kernels without the extra variant for tensors whose last strides are 1.
@@ -156,11 +160,15 @@ constexpr detail::front::Group<u64{how.pack()} << detail::joining_shift, K...> j
 }
 
 namespace target {
+/// Every CUDA architecture, for `only_for` and `except_for`.
 inline constexpr detail::front::Target<detail::export_not_for_cuda | detail::export_not_for_other_cuda> cuda{};
+/// CUDA's `sm_90a` alone, which has TMA and wgmma.
 inline constexpr detail::front::Target<detail::export_not_for_cuda> hopper{};
+/// Every Vulkan device, for `only_for` and `except_for`.
 inline constexpr detail::front::Target<detail::export_not_for_vulkan> vulkan{};
+/// The CPU, for `only_for` and `except_for`.
 inline constexpr detail::front::Target<detail::export_not_for_cpu> cpu{};
-/// Every one but the CPU.
+/// Every target but the CPU.
 inline constexpr detail::front::Target<detail::export_for_none & ~detail::export_not_for_cpu> gpu{};
 }  // namespace target
 
@@ -171,13 +179,14 @@ constexpr detail::front::Group<detail::export_for_none & ~(0 | ... | decltype(ta
     return {};
 }
 
-/// The reverse: these kernels are for every target but those.
+/// `except_for<target::hopper>(k...)`: these kernels are for every target but those.
 template <auto... targets, class... K>
 constexpr detail::front::Group<(0 | ... | decltype(targets)::left_out), K...> except_for(K...) {
     return {};
 }
 
-/// A function of the generated header. Kernels with different signatures become its overloads, and the rest variants.
+/// Exports kernels as a function of the generated header, when it is given to `cubex::generate`. Kernels with different
+/// signatures become its overloads. The rest are variants, and a launch takes the first that fits.
 template <class... K>
     requires(detail::front::Exporting<K...>::value == detail::Fault::none)
 [[gnu::always_inline]] static constexpr auto launcher(const char* name, K...) {

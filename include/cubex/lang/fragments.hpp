@@ -5,7 +5,8 @@
 
 namespace cubex::lang {
 
-/// Names the operands of a product that are f32 in memory, and of which only the top 10 bits of the mantissa count.
+/// TensorFloat-32, for the operands of a tensor core: f32 in memory, of which only the top 10 bits of the mantissa
+/// count.
 struct tf32 {};
 
 }  // namespace cubex::lang
@@ -66,11 +67,14 @@ template <class F, class I> struct Typing<Op::fragment_column, F, I> : Typing<Op
 
 namespace cubex::lang {
 
-/// These declare the three matrices of `accumulator += a * b`, uninitialised. The kernel must fix its plane size.
+/// Declares the left operand of `multiply_add`: an uninitialised fragment, which the units of a plane hold together.
+/// The kernel must fix `cube` and `plane`.
 template <class T, int rows, int depth>
 inline constexpr auto fragment_a = typename detail::front::Fragment<detail::Role::a, T, rows, depth>::handle{};
+/// Declares the right operand of `multiply_add`, an uninitialised fragment.
 template <class T, int depth, int columns>
 inline constexpr auto fragment_b = typename detail::front::Fragment<detail::Role::b, T, depth, columns>::handle{};
+/// Declares the uninitialised fragment to which `multiply_add` adds its products.
 template <class T, int rows, int columns>
 inline constexpr auto accumulator =
     typename detail::front::Fragment<detail::Role::accumulator, T, rows, columns>::handle{};
@@ -79,18 +83,21 @@ inline constexpr auto accumulator =
 #define CUBEX_STEP(name, ...) \
     CUBEX_DETAIL_KEEP constexpr detail::front::Apply<detail::Op::name, 0, __VA_ARGS__> name(__VA_ARGS__) { return {}; }
 
+/// `fill_fragment(fragment, value)` sets every element. A whole plane must reach it.
 template <class F, class V> CUBEX_STEP(fill_fragment, F, V);
 
-/// `load_fragment(fragment, tile)`, from a tile of its shape.
+/// `load_fragment(fragment, tile)` loads from a shared tile of the same shape. A whole plane must reach it.
 template <class F, class M> CUBEX_STEP(load_fragment, F, M);
 
-/// `store_fragment(tile, fragment)`. With two more constants, which count tiles, it stores that part of an accumulator.
+/// `store_fragment(tile, fragment)` stores to a shared tile. With two more constants, which count tiles, it stores that
+/// part of an accumulator. A whole plane must reach it.
 template <class M, class F, class... I> CUBEX_STEP(store_fragment, M, F, I...);
 
 /// `cast_fragment(to, from)` converts an accumulator to another, or to a `fragment_a` of f16 or bf16.
 template <class To, class From> CUBEX_STEP(cast_fragment, To, From);
 
-/// `multiply_add(accumulator, a, b)`.
+/// `multiply_add(accumulator, a, b)` is `accumulator += a * b` on the tensor cores (`mma.sync`, or cooperative
+/// matrices). A whole plane must reach it.
 template <class C, class A, class B> CUBEX_STEP(multiply_add, C, A, B);
 
 #undef CUBEX_STEP
@@ -101,10 +108,11 @@ template <class A, class F> CUBEX_DETAIL_KEEP constexpr auto map_fragment(A sums
                 [=](auto i) { return sums.unchecked(i) = f(sums.unchecked(i)); });
 }
 
-/// Where `accumulator[i]` of this unit lies. Vulkan hides that, so a kernel that indexes one is not for Vulkan.
+/// `fragment_row(sums, i)` is the row in which this unit's `sums[i]` lies. Vulkan hides that, and so lacks this.
 template <class F, class I> constexpr detail::front::Apply<detail::Op::fragment_row, 0, F, I> fragment_row(F, I) {
     return {};
 }
+/// `fragment_column(sums, i)` is the column in which this unit's `sums[i]` lies. Vulkan hides that, and so lacks this.
 template <class F, class I> constexpr detail::front::Apply<detail::Op::fragment_column, 0, F, I> fragment_column(F, I) {
     return {};
 }

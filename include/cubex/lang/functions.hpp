@@ -116,10 +116,10 @@ struct Changing<Open<Op::call, Returned, Operands...>>
 
 namespace cubex::lang {
 
-/// A function. Each argument is evaluated once and is read-only.
+/// Makes a device function from a lambda. Each argument is evaluated once and is read-only, and every call is inlined.
 template <class Lambda> constexpr detail::front::Fn<Lambda, void> fn(const Lambda&) { return {}; }
 
-/// The same, with a name for messages and listings: `fn<"bend">(lambda)`.
+/// `fn<"bend">(lambda)` makes a device function with a name for messages and listings.
 template <detail::Text name, class Lambda> constexpr detail::front::Fn<Lambda, detail::Words<name>> fn(const Lambda&) {
     return {};
 }
@@ -133,7 +133,7 @@ concept is_fn = detail::front::IsFn<std::remove_cvref_t<F>>::value;
 template <class Call, u64 index>
 concept uses_argument = bool{detail::front::UsesArgument<detail::front::TreeOf<Call>, index>::value};
 
-/// Whether it is one whose lambda has parameters for these expressions.
+/// Whether `F` is the type of a fn whose lambda can be called with expressions of the types `A`.
 template <class F, class... A>
 concept fn_takes = detail::front::FnTakes<std::remove_cvref_t<F>, A...>::value;
 

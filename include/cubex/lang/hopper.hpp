@@ -53,8 +53,8 @@ struct Typing<Op::multiply_add_async, C, A, B>
 
 namespace cubex::lang {
 
-/// Declares `count` barriers in shared memory. A phase of one ends once it has had `arrivals`, and the bytes that they
-/// said to expect. The declaration holds a `sync_cluster`.
+/// Declares `count` barriers in shared memory (`mbarrier`). A phase of one ends once it has had `arrivals` arrivals,
+/// and all the bytes that they said to expect. The declaration includes a `sync_cluster`.
 template <int count, int arrivals>
 inline constexpr auto phase_barriers =
     detail::front::MakeUnless<detail::unless(count >= 1 && count <= 1024 && arrivals >= 1 && arrivals <= 8192,
@@ -62,29 +62,33 @@ inline constexpr auto phase_barriers =
                               detail::Op::phase_barriers, detail::Declared<detail::front::Barriers>, u64(arrivals),
                               std::integral_constant<int, count>>{};
 
-/// Counts this unit at a barrier, which may be another cube's by way of `shared_of`.
+/// `arrive(barrier)` counts this unit's arrival at one of the `phase_barriers`, and does not wait. It may be another
+/// cube's, by way of `shared_of`.
 template <class P> CUBEX_DETAIL_KEEP constexpr detail::front::ApplyAt<detail::Op::arrive, 0, P> arrive(P) { return {}; }
 
-/// The same, and the phase also waits for that many bytes of tiles.
+/// `arrive_expecting(barrier, bytes)` counts this unit's arrival, and has the phase also wait for TMA to load that many
+/// bytes.
 template <class P, class N>
 CUBEX_DETAIL_KEEP constexpr detail::front::ApplyAt<detail::Op::arrive, 0, P, N> arrive_expecting(P, N) {
     return {};
 }
 
-/// Waits until `count` phases of a barrier have ended. It must be at most one behind, and not ahead.
+/// `wait_phases(barrier, n)` waits until `n` phases of the barrier have ended. An `mbarrier` keeps only the parity of
+/// its phase, so the number that have ended by then must be `n - 1` or `n`.
 template <class P, class N>
 CUBEX_DETAIL_KEEP constexpr detail::front::ApplyAt<detail::Op::wait_phases, 0, P, N> wait_phases(P, N) {
     return {};
 }
 
-/// A barrier for whole planes, named by a number below 15. It opens once `units` have come, by either function.
+/// `sync_units<units>(id)` waits at a named barrier (`bar.sync`), whose `id` is below 15. It opens once that many
+/// units, in whole planes, have called this or `arrive_units`.
 template <int units, class I>
 CUBEX_DETAIL_KEEP constexpr detail::front::Build<detail::front::NamedBarrier<units, detail::front::Type<I>>,
                                                  detail::Op::sync_units, u64(units), I>
 sync_units(I) {
     return {};
 }
-/// Comes to that barrier, and goes on without waiting.
+/// `arrive_units<units>(id)` arrives at the named barrier of `sync_units`, and goes on without waiting (`bar.arrive`).
 template <int units, class I>
 CUBEX_DETAIL_KEEP constexpr detail::front::Build<detail::front::NamedBarrier<units, detail::front::Type<I>>,
                                                  detail::Op::arrive_units, u64(units), I>
@@ -92,28 +96,30 @@ arrive_units(I) {
     return {};
 }
 
-/// Gives each unit of a group of four planes that many registers, once other groups have given up enough.
+/// Gives each unit of a warpgroup that many registers, once other warpgroups have given up enough (`setmaxnreg`).
 template <int count>
 inline constexpr detail::front::MakeUnless<detail::unless(count >= 24 && count <= 256 && count % 8 == 0,
                                                           detail::Fault::bad_count),
                                            detail::Op::set_registers, void, u64(count)>
     set_registers{};
 
-/// `load_tile_async(tile, barrier, tensor, coordinates...)` starts to fill a swizzled tile from the last two axes of a
-/// tensor, with zeros past its edges. The bytes count towards the barrier's phase.
+/// `load_tile_async(tile, barrier, tensor, coordinates...)` starts a TMA load of a swizzled tile from the last two axes
+/// of a tensor, with zeros past its edges. The bytes count towards the barrier's phase.
 template <class M, class P, class X, class... I>
 CUBEX_DETAIL_KEEP constexpr detail::front::TileLoad<0, M, P, X, I...> load_tile_async(M, P, X, I...) {
     return {};
 }
 
-/// The same, into that tile and towards that barrier in every cube of the cluster.
+/// `multicast_tile_async(tile, barrier, tensor, coordinates...)` is a `load_tile_async` by TMA multicast: it fills that
+/// tile, and counts towards that barrier, in every cube of the cluster.
 template <class M, class P, class X, class... I>
 CUBEX_DETAIL_KEEP constexpr detail::front::TileLoad<detail::whole_cluster, M, P, X, I...> multicast_tile_async(M, P, X,
                                                                                                                I...) {
     return {};
 }
 
-/// `store_tile_async(tile, tensor, coordinates...)` starts the reverse, and leaves out what is past the edges.
+/// `store_tile_async(tile, tensor, coordinates...)` starts a TMA store of a swizzled tile to the last two axes of a
+/// tensor, and leaves out what is past the edges.
 template <class M, class X, class... I>
 CUBEX_DETAIL_KEEP constexpr detail::front::MakeUnless<
     detail::front::transfer_fault<detail::Access::write, detail::front::Type<M>, detail::front::Type<X>,
@@ -123,7 +129,8 @@ store_tile_async(M, X, I...) {
     return {};
 }
 
-/// The same for a tile of f32, each element of which is added atomically to the tensor's.
+/// `add_tile_async(tile, tensor, coordinates...)` starts a TMA reduction, which adds each element of a tile of f32
+/// atomically to the tensor's.
 template <class M, class X, class... I>
 CUBEX_DETAIL_KEEP constexpr detail::front::MakeUnless<
     detail::front::transfer_fault<detail::Access::write, detail::front::Type<M>, detail::front::Type<X>,
@@ -133,28 +140,29 @@ add_tile_async(M, X, I...) {
     return {};
 }
 
-/// Waits until all of this unit's stores but the latest `pending` have read their tiles.
+/// Waits until all of this unit's TMA stores but the latest `pending` have read their tiles, which may then be reused.
 template <int pending> inline constexpr detail::front::Wait<detail::Op::wait_stores, pending> wait_stores{};
 
-/// Waits until all of this unit's stores have reached their tensors, so that a releasing atomic can hand them on.
+/// Waits until all of this unit's TMA stores have reached their tensors, so that a releasing atomic can hand the data
+/// to another cube.
 inline constexpr detail::front::Make<detail::Op::wait_stores, void, detail::until_written> wait_written{};
 
-/// A group of four planes starts `accumulator += a * b`, each for 16 rows. `b` is a swizzled tile, and `a` is one of 64
-/// rows or a `fragment_a` of 16.
+/// A warpgroup starts `accumulator += a * b` on the tensor cores (`wgmma`), with 16 rows for each of its four planes.
+/// `b` is a swizzled tile, and `a` is one of 64 rows or a `fragment_a` of 16.
 template <class C, class A, class B>
 CUBEX_DETAIL_KEEP constexpr detail::front::Apply<detail::Op::multiply_add_async, 0, C, A, B> multiply_add_async(C, A,
                                                                                                                 B) {
     return {};
 }
 
-/// The same for `accumulator = a * b`.
+/// A warpgroup starts `accumulator = a * b` on the tensor cores (`wgmma`), with the operands of `multiply_add_async`.
 template <class C, class A, class B>
 CUBEX_DETAIL_KEEP constexpr detail::front::Apply<detail::Op::multiply_add_async, detail::overwrites, C, A, B>
 multiply_async(C, A, B) {
     return {};
 }
 
-/// Waits for all of this plane's products but the latest `pending`.
+/// Waits for all of this plane's `multiply_add_async` and `multiply_async` but the latest `pending`.
 template <int pending> inline constexpr detail::front::Wait<detail::Op::wait_products, pending> wait_products{};
 
 }  // namespace cubex::lang

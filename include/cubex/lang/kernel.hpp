@@ -177,19 +177,22 @@ concept Names = IsName<TreeOf<N>>::value;
 
 namespace cubex::lang {
 
-/// Fixes the size of a kernel's cubes.
+/// An option of a kernel that fixes the size of its cubes (thread blocks), of at most 1,024 units.
 template <int x, int y = 1, int z = 1> inline constexpr detail::front::Cube<x, y, z> cube{};
 
-/// Makes a kernel for one plane size only, so that `plane_dim` is a constant in it.
+/// An option of a kernel that makes it a variant for one plane size (warp size), so that `plane_dim` is a constant.
 template <int units> inline constexpr detail::front::Plane<units> plane{};
 
-/// Groups neighbouring cubes along x, which then run at once and may reach each other's shared arrays.
+/// An option of a kernel that groups neighbouring cubes along x into a thread block cluster. They run at the same time,
+/// and may reach each other's shared memory through `shared_of`.
 template <int cubes> inline constexpr detail::front::Cluster<cubes> cluster{};
 
-/// Has CUDA keep to few enough registers for this many cubes to share a core. Other targets ignore it.
+/// An option of a kernel that sets its occupancy: CUDA keeps to few enough registers for this many cubes to share an SM
+/// (`__launch_bounds__`). Other targets ignore it.
 template <int cubes> inline constexpr detail::front::Resident<cubes> resident{};
 
-/// `kernel([plane<...>,] lambda)`. Its type is the whole kernel.
+/// `kernel([plane<...>,] lambda)` makes a kernel from a lambda, whose parameters are `In`, `Out`, `Scalar` and their
+/// kin, and which returns the body. Nothing runs: the type of the result holds the whole program.
 template <class Lambda> constexpr detail::front::KernelOf<Lambda> kernel(const Lambda&) { return {}; }
 
 template <int units, class Lambda>
@@ -198,15 +201,14 @@ constexpr detail::front::KernelOf<Lambda, detail::front::Plane<units>> kernel(de
     return {};
 }
 
-/// `kernel(cube<...>, [plane<...>,] [cluster<...>,] [resident<...>,] lambda)`.
+/// `kernel(cube<...>, [plane<...>,] [cluster<...>,] [resident<...>,] lambda)` makes a kernel whose cubes have a fixed
+/// size.
 template <int x, int y, int z, class... Rest>
 constexpr typename detail::front::Optioned<detail::front::List<detail::front::Cube<x, y, z>>, 0, Rest...>::type kernel(
     detail::front::Cube<x, y, z>, const Rest&...) {
     return {};
 }
 
-// `over` runs that many units and `over_cubes` that many cubes. A Let before each extent, or else a lambda after them,
-// takes the position.
 #define CUBEX_EXTENT(name)                                                                                      \
     template <class X, class L> constexpr detail::front::Over<detail::Op::name, L, X> name(X, L) { return {}; } \
     template <class X, class Y, class L>                                                                        \
@@ -224,14 +226,18 @@ constexpr typename detail::front::Optioned<detail::front::List<detail::front::Cu
     constexpr detail::front::NamedOver<detail::Op::name, N, A...> name(N, A...) {                               \
         return {};                                                                                              \
     }
+/// `over(i, nx, [j, ny, k, nz,] statements...)` runs one unit for each index, so that the launcher works out the grid.
+/// Each index is a `Let` of `usize`, or else a parameter of a lambda that follows the extents.
 CUBEX_EXTENT(over)
+/// `over_cubes(i, nx, [j, ny, k, nz,] statements...)` runs one whole cube for each index, and so suits barriers and
+/// tiles. Each index is a `Let` of `usize`, or else a parameter of a lambda that follows the extents.
 CUBEX_EXTENT(over_cubes)
 #undef CUBEX_EXTENT
 
-/// Says which arguments a variant is for.
+/// `when(condition, body)` makes a variant only for arguments that meet the condition. Other calls go on to the next.
 template <class C, class S> constexpr detail::front::Guarded<detail::Op::when, void, C, S> when(C, S) { return {}; }
 
-/// Makes the launcher throw unless the arguments meet a condition.
+/// `expects(condition, body)` makes the launcher throw unless the arguments meet the condition.
 template <class C, class S> constexpr detail::front::Guarded<detail::Op::expects, void, C, S> expects(C, S) {
     return {};
 }

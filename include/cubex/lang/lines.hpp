@@ -67,7 +67,7 @@ constexpr detail::front::Build<detail::front::Filling<lanes, detail::front::Type
     return {};
 }
 
-/// The same, where the line's type is named: `fill<Line<f16, 4>>(1_c)`.
+/// `fill<Line<f16, 4>>(1_c)` is a line of that type with a value in each of its lanes.
 template <class L, class V>
 constexpr detail::front::MakeUnless<detail::front::convert_fault<L, detail::front::Type<V>>(), detail::Op::cast, L, 0,
                                     V>
@@ -83,35 +83,43 @@ empty() {
     return {};
 }
 
-// Negating twice refuses what is not bool.
+/// Whether every lane of a line of `bool` is true.
 template <detail::front::Kernelish X> constexpr auto all(X x) {
+    // Negating twice refuses what is not bool.
     return detail::front::fold<detail::Op::bit_and, "all">(!!std::move(x));
 }
+/// Whether any lane of a line of `bool` is true.
 template <detail::front::Kernelish X> constexpr auto any(X x) {
     return detail::front::fold<detail::Op::bit_or, "any">(!!std::move(x));
 }
 
+/// The sum of the lanes of a line or a `Vec`. Narrow floats are summed in f32.
 template <detail::front::Kernelish X> constexpr auto lane_sum(X x) {
     return cast<scalar_t<X>>(detail::front::fold<detail::Op::add, "lane_sum">(detail::front::widened(std::move(x))));
 }
+/// The least lane of a line or a `Vec`.
 template <detail::front::Kernelish X> constexpr auto lane_min(X x) {
     return detail::front::fold<detail::Op::min, "lane_min">(std::move(x));
 }
+/// The greatest lane of a line or a `Vec`.
 template <detail::front::Kernelish X> constexpr auto lane_max(X x) {
     return detail::front::fold<detail::Op::max, "lane_max">(std::move(x));
 }
 
+/// The dot product of two lines or two `Vec`s. Narrow floats are multiplied and summed in f32.
 template <detail::front::Kernelish A, detail::front::Kernelish B> constexpr auto dot(A a, B b) {
     using Product = decltype(std::move(a) * std::move(b));
     return cast<scalar_t<Product>>(
         lane_sum(detail::front::widened(std::move(a)) * detail::front::widened(std::move(b))));
 }
 
+/// The Euclidean length of a line or a `Vec` of floats.
 template <detail::front::Kernelish X> constexpr auto magnitude(X x) {
     return cast<scalar_t<X>>(
         let(detail::front::widened(std::move(x)), [](auto wide) { return sqrt(dot(wide, wide)); }));
 }
 
+/// A line or a `Vec` of floats, scaled to a length of 1.
 template <detail::front::Kernelish X> constexpr auto normalize(X x) {
     return cast<scalar_t<X>>(
         let(detail::front::widened(std::move(x)), [](auto wide) { return wide * rsqrt(dot(wide, wide)); }));

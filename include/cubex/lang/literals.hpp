@@ -93,8 +93,11 @@ private:
     static constexpr int width = is_size(elem) ? 64 : bits_of(elem);
 
 public:
+    /// The greatest finite value.
     static constexpr Typed<T, (~0ULL >> (64 - width + (is_signed(elem) ? 1 : 0)))> max{};
+    /// The lowest finite value.
     static constexpr Typed<T, is_signed(elem) ? 1ULL << (width - 1) : 0> min{};
+    /// The width of an integer type, as a `u32`.
     static constexpr std::conditional_t<is_size(elem), Make<Op::count_ones, u32, 0, Typed<usize, ~0ULL>>,
                                         Typed<u32, width>>
         bits{};
@@ -114,20 +117,32 @@ private:
 public:
     static constexpr Typed<T, largest> max{};
     static constexpr Typed<T, sign | largest> min{};
+    /// The gap between 1 and the next float.
     static constexpr Typed<T, static_cast<u64>(bias - mantissa) << mantissa> epsilon{};
+    /// A quiet NaN.
     static constexpr Typed<T, has_infinity ? top | 1ULL << (mantissa - 1) : sign - 1> nan{};
+    /// The least positive normal float.
     static constexpr Typed<T, 1ULL << mantissa> min_positive{};
+    /// The decimal digits that a float keeps, as a `u32`.
     static constexpr Typed<u32, decimal(mantissa)> digits{};
+    /// The binary digits of a float's significand, as a `u32`.
     static constexpr Typed<u32, mantissa + 1> mantissa_digits{};
+    /// The base of a float's exponent, which is 2.
     static constexpr Typed<u32, 2> radix{};
+    /// One more than the least exponent of a normal float, as C's `FLT_MIN_EXP`.
     static constexpr Int32<2 - bias> min_exp{};
+    /// One more than the greatest exponent of a finite float, as C's `FLT_MAX_EXP`.
     static constexpr Int32<high> max_exp{};
+    /// The least power of 10 that is a normal float.
     static constexpr Int32<decimal(1 - bias)> min_10_exp{};
+    /// The greatest power of 10 that is a finite float.
     static constexpr Int32<decimal(high)> max_10_exp{};
 };
 
 template <class T, int exponent, int mantissa> struct FloatLimits : FiniteLimits<T, exponent, mantissa> {
+    /// Positive infinity, which `e4m3` lacks.
     static constexpr Typed<T, FloatLimits::top> infinity{};
+    /// Negative infinity, which `e4m3` lacks.
     static constexpr Typed<T, FloatLimits::sign | FloatLimits::top> neg_infinity{};
 };
 
@@ -160,6 +175,7 @@ template <char... digits> constexpr typename detail::front::Literal<digits...>::
 /// A constexpr number, enumerator or bool of C++ as a literal; or a struct, an array or a line as a constant.
 template <auto value> inline constexpr auto lit = detail::front::LitOf<typename detail::front::Lit<value>::tree>{};
 
+/// The limits of a type of number, as typed constants of a kernel, such as `limits<f32>::neg_infinity`.
 template <class T> using limits = detail::front::Limits<T>;
 
 }  // namespace cubex::lang

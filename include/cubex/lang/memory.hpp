@@ -144,7 +144,8 @@ template <class Tree> class MemoryMembers {
     using Unchecked = typename Called<sizeof...(A) == 1 ? Op::index : Op::element, access_unchecked, Tree, A...>::type;
 
 public:
-    /// The element at one coordinate for each axis.
+    /// `x(i, j, ...)` is the element at one coordinate for each axis, as `x[i]` is for a buffer. Out of bounds it reads
+    /// as zero and ignores writes.
     CUBEX_MEMBER(operator(), Of<Op::element, A...>)
     /// `[i]` or `(coordinates...)` with no bounds check.
     CUBEX_MEMBER(unchecked, Unchecked<A...>)
@@ -152,17 +153,19 @@ public:
     [[no_unique_address]] Length<Tree> len;
     /// The number of elements along the last axis.
     CUBEX_MEMBER(lines, Of<Op::lines, A...>)
-    /// `shape(axis)` and `stride(axis)`. Those of a tensor count scalars.
+    /// `shape(axis)` is the extent along an axis. That of a tensor counts scalars.
     CUBEX_MEMBER(shape, Of<Op::shape, A...>)
+    /// `stride(axis)` is the distance between neighbours along an axis. That of a tensor counts scalars.
     CUBEX_MEMBER(stride, Of<Op::stride, A...>)
-    /// `coordinate(i, axis)` of the i-th element, counting with the last axis fastest.
+    /// `coordinate(i, axis)` is one coordinate of element number `i`, counting with the last axis fastest.
     CUBEX_MEMBER(coordinate, Of<Op::coordinate, A...>)
-    /// `slice(begin, end)`, cut to what there is.
+    /// `slice(begin, end)` is that part of a buffer or an array, with bounds of its own. It is cut to what there is.
     CUBEX_MEMBER(slice, Of<Op::slice, A...>)
     /// The memory from a tensor's first element to its last, as a buffer.
     CUBEX_MEMBER(storage, Of<Op::storage, A...>)
 #undef CUBEX_MEMBER
 
+    /// The number of axes, as a constant of both C++ and the kernel.
     static constexpr std::integral_constant<int, MemoryOf<typename Tree::type>::rank> rank() { return {}; }
 };
 
@@ -208,11 +211,11 @@ inline constexpr TypeInfo type_info<front::Contents<values>>{
 
 namespace cubex::lang {
 
-/// Declares an uninitialised array for each unit.
+/// Declares an uninitialised array that is private to each unit, as in `VarOf<"sums", local<f32, 8>>`.
 template <class T, std::size_t... extents>
 inline constexpr auto local = detail::front::Array<detail::Op::local, T, detail::front::IntegerTree<extents>...>{};
 
-/// Declares an uninitialised array for each cube.
+/// Declares an uninitialised array in shared memory, one for each cube, as in `VarOf<"tile", shared<f32, 16, 17>>`.
 template <class T, std::size_t... extents>
 inline constexpr auto shared = detail::front::Array<detail::Op::shared, T, detail::front::IntegerTree<extents>...>{};
 
@@ -221,13 +224,14 @@ template <class T>
 inline constexpr auto shared_per_plane =
     detail::front::Array<detail::Op::shared, T, detail::Node<detail::Op::max_planes, usize, 0>>{};
 
-/// `aligned<128>(shared<f32, 64>)`. Otherwise a shared array is aligned to 16 bytes.
+/// `aligned<128>(shared<f32, 64>)` declares a shared array with that alignment in bytes. The default is 16.
 template <std::size_t bytes, class S>
 constexpr typename detail::front::Aligned<bytes, detail::front::TreeOf<S>>::type aligned(S) {
     return {};
 }
 
-/// A shared array as the cube of this cluster with that `cube_pos_cluster` has it. If there is none, it is empty.
+/// `shared_of(array, cube)` is a shared array as another cube of the cluster has it (distributed shared memory). `cube`
+/// is a `cube_pos_cluster`. If there is no such cube, the array is empty.
 template <class M, class I> constexpr detail::front::Apply<detail::Op::shared_of, 0, M, I> shared_of(M, I) {
     return {};
 }
@@ -235,7 +239,8 @@ template <class M, class I> constexpr detail::front::Apply<detail::Op::shared_of
 /// A constexpr `std::array` of scalars, to index at run time.
 template <auto values> inline constexpr auto table = detail::front::Table<detail::front::Contents<values>>{};
 
-/// The same memory as whole lines of `lanes`. A variant that so views a parameter asks for it to be aligned.
+/// Views memory as whole lines of `lanes`, for vectorised loads and stores. A variant that so views a parameter fits
+/// only if that is aligned.
 template <int lanes, class M>
     requires(lanes > 0)
 constexpr detail::front::Build<detail::front::Viewing<lanes, detail::front::Type<M>>, detail::Op::view, 0, M> as_lines(
@@ -253,13 +258,13 @@ constexpr detail::front::Apply<detail::Op::is_aligned, bytes, M> is_aligned_to(M
 /// What `with_cache_hint` asks of a device's caches: `streaming` for what is touched once, `bypass_l1`, or `keep`.
 using CacheHint = detail::Cache;
 
-/// The same buffer or tensor, whose loads and stores carry the hint. It changes no result.
+/// Views a buffer or a tensor so that its loads and stores carry a cache hint. It changes no result.
 template <CacheHint hint, class M>
 constexpr detail::front::Apply<detail::Op::cached, static_cast<u64>(hint), M> with_cache_hint(M) {
     return {};
 }
 
-/// The same memory as scalars.
+/// Views memory that holds lines as scalars.
 template <class M>
 constexpr detail::front::Build<detail::front::Viewing<0, detail::front::Type<M>>, detail::Op::view, 0, M> as_scalars(
     M) {

@@ -259,12 +259,13 @@ CUBEX_BEFORE_STD(max, A, A)(const A& a, const A& b) { return max(A(a), A(b)); }
 CUBEX_BEFORE_STD(clamp, A, A, A)(const A& x, const A& low, const A& high) { return clamp(A(x), A(low), A(high)); }
 #undef CUBEX_BEFORE_STD
 
-/// The least and the greatest of three or more.
+/// The least of three or more numbers.
 template <class... A>
     requires(sizeof...(A) > 2 && detail::front::Takes<detail::Op::min, A...>)
 constexpr typename detail::front::Folded<detail::Op::min, A...>::type min(A...) {
     return {};
 }
+/// The greatest of three or more numbers.
 template <class... A>
     requires(sizeof...(A) > 2 && detail::front::Takes<detail::Op::max, A...>)
 constexpr typename detail::front::Folded<detail::Op::max, A...>::type max(A...) {
@@ -273,17 +274,29 @@ constexpr typename detail::front::Folded<detail::Op::max, A...>::type max(A...) 
 
 /// The device's own forms, which are quicker, looser and not the same everywhere.
 namespace fast {
+/// `fast::div(a, b)` is the device's own approximate division.
 CUBEX_FUNCTION_2(div, fast_div)
+/// The device's own approximate reciprocal.
 CUBEX_FUNCTION_1(recip, fast_recip)
+/// The device's own approximate square root.
 CUBEX_FUNCTION_1(sqrt, fast_sqrt)
+/// The device's own approximate reciprocal square root.
 CUBEX_FUNCTION_1(rsqrt, fast_rsqrt)
+/// The device's own approximate exponential.
 CUBEX_FUNCTION_1(exp, fast_exp)
+/// The device's own approximate power of 2.
 CUBEX_FUNCTION_1(exp2, fast_exp2)
+/// The device's own approximate natural logarithm.
 CUBEX_FUNCTION_1(log, fast_log)
+/// The device's own approximate logarithm to base 2.
 CUBEX_FUNCTION_1(log2, fast_log2)
+/// `fast::pow(x, y)` is the device's own approximation of `x` to the power of `y`.
 CUBEX_FUNCTION_2(pow, fast_pow)
+/// The device's own approximate sine.
 CUBEX_FUNCTION_1(sin, fast_sin)
+/// The device's own approximate cosine.
 CUBEX_FUNCTION_1(cos, fast_cos)
+/// The device's own approximate hyperbolic tangent.
 CUBEX_FUNCTION_1(tanh, fast_tanh)
 }  // namespace fast
 
@@ -298,13 +311,13 @@ CUBEX_FUNCTION_1(tanh, fast_tanh)
 /// Converts each lane to `T`. With a `Line` as `T` it also broadcasts a scalar.
 template <class T, class A> constexpr detail::front::ApplyAs<detail::Op::cast, T, 0, A> cast(A) { return {}; }
 
-/// The same bits as another type: lane by lane, or as a whole where the lanes differ in size.
+/// Reinterprets the bits of a value as a `T`: lane by lane, or as a whole where the lanes differ in size.
 template <class T, detail::front::Expression A>
 constexpr detail::front::ApplyAs<detail::Op::bit_cast, T, 0, A> bit_cast(A) {
     return {};
 }
 
-/// Rounds every operation inside, in the fns that it calls too, and fuses none.
+/// `precise(x)` rounds every operation in `x`, and in the fns that it calls, and fuses none into an FMA.
 template <class A> constexpr detail::front::Apply<detail::Op::precise, 0, A> precise(A) { return {}; }
 
 }  // namespace cubex::lang

@@ -52,22 +52,25 @@ template <class T, u64 number, class Name> inline constexpr bool is_param<Node<O
 
 namespace cubex::lang {
 
-/// Lets an `In` be the very memory of an `Out`. Its reads then count as changing.
+/// `In<"x", T, in_place>` may be given the same memory as an `Out`. Its reads then count as mutable.
 inline constexpr detail::Access in_place = detail::Access::read_changing;
 
-/// A buffer that the kernel reads.
+/// A parameter that is a buffer which the kernel reads. Every other buffer, tensor and array has its members too.
 template <detail::Text name, class T, detail::Access access = detail::Access::read>
 using In = typename detail::front::Param<name, detail::Memory<T, detail::Layout::buffer, 1, access>>::type;
 
-/// A buffer that the kernel reads and writes.
+/// A parameter that is a buffer which the kernel reads and writes. It has the members of an `In`.
 template <detail::Text name, class T> using Out = In<name, T, detail::Access::write>;
 
+/// A parameter that is a tensor which the kernel reads, with `rank` axes and any strides. It has the members of an
+/// `In`.
 template <detail::Text name, class T, int rank, detail::Access access = detail::Access::read>
 using InTensor = typename detail::front::Param<name, detail::Memory<T, detail::Layout::tensor, rank, access>>::type;
 
+/// A parameter that is a tensor which the kernel reads and writes, with `rank` axes and any strides.
 template <detail::Text name, class T, int rank> using OutTensor = InTensor<name, T, rank, detail::Access::write>;
 
-/// A scalar, a line, an enum or a struct, passed by value.
+/// A parameter that is passed by value: a scalar, a line, an enum or a struct.
 template <detail::Text name, class T> using Scalar = typename detail::front::Param<name, T>::type;
 
 /// A parameter that the caller may leave out. It is then empty, or zero.
@@ -86,14 +89,15 @@ is_present(P) {
 template <class P, int count> struct Sequence {
     static_assert(count >= 1 && count <= 64, "cubex: a Sequence has 1 to 64 parameters");
 
+    /// The number of parameters, as a constant of both C++ and the kernel.
     static constexpr std::integral_constant<int, count> size() { return {}; }
 
-    /// Takes any integer. Out of range it gives an empty buffer or tensor, or zero.
+    /// One of the parameters, by any integer. Out of range it is an empty buffer or tensor, or zero.
     template <class I> constexpr typename detail::front::InSequence<P, count, I>::type operator[](I) const {
         return {};
     }
 
-    /// All of them as a Hana tuple.
+    /// All the parameters, as a Hana tuple.
     static constexpr auto elements() {
         return boost::hana::unpack(boost::hana::range_c<int, 0, count>,
                                    [](auto... i) { return boost::hana::make_tuple(Sequence{}[i]...); });

@@ -62,7 +62,8 @@ inline constexpr auto swizzled =
         detail::Node<detail::Op::shared, detail::Declared<detail::front::TileMemory<T, sizeof...(extents)>>, 1024,
                      detail::front::IntegerTree<extents>...>>{};
 
-/// A part of a shared array or of a tile. It takes one coordinate for each axis, and the last two count such parts.
+/// `tile_of<rows, columns>(array, i...)` is a part of a shared array or of a shared tile. It takes one coordinate for
+/// each axis, and the last two count whole parts: `(1, 0)` begins at row `rows`.
 template <int rows, int columns, class M, class... I>
 constexpr detail::front::Build<detail::front::Tiling<rows, columns, detail::front::Type<M>, detail::front::Type<I>...>,
                                detail::Op::tile_of, u64{u32(rows)} << 32 | u32(columns), M, I...>
@@ -70,19 +71,20 @@ constexpr detail::front::Build<detail::front::Tiling<rows, columns, detail::fron
     return {};
 }
 
-/// The same memory, with rows for columns.
+/// The transpose of a `Tile`, or a view of a shared tile with its rows and columns swapped.
 template <class M> constexpr detail::front::Apply<detail::Op::transposed, 0, M> transposed(M) { return {}; }
 
-/// Starts to store a value in shared memory. It is quickest if the value is a line of 16 bytes of an `In`.
+/// `copy_async(place, value)` starts a store to shared memory (`cp.async`). It is quickest if the value is a line of 16
+/// bytes of an `In`.
 template <class P, class V>
 CUBEX_DETAIL_KEEP constexpr detail::front::ApplyAt<detail::Op::copy_async, 0, P, V> copy_async(P, V) {
     return {};
 }
 
-/// Makes one group of the copies that this unit has started since the last.
+/// Makes one group of the `copy_async` stores that this unit has started since its last commit.
 inline constexpr detail::front::Bare<detail::Op::commit_copies> commit_copies{};
 
-/// Waits for all of this unit's groups but the latest `pending`.
+/// Waits for all of this unit's groups of `copy_async` but the latest `pending`. Other units need a barrier after it.
 template <int pending> inline constexpr detail::front::Wait<detail::Op::wait_copies, pending> wait_copies{};
 
 }  // namespace cubex::lang

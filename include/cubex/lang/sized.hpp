@@ -18,8 +18,8 @@ struct Listed<Node<Op::param, Memory<T, Layout::buffer, 1, access>, 0, Name>> {
 
 namespace cubex::lang {
 
-/// Declares an uninitialised array for each cube, whose `count` the launcher works out as it does an extent. That may
-/// also use `cube_dim`.
+/// `shared_sized<T>(count)` declares an uninitialised shared array whose length is known only at launch (dynamic shared
+/// memory). The launcher works out `count` as it does an extent, and it may also use `cube_dim`.
 template <class T, class N>
 constexpr std::conditional_t<
     detail::front::convert_fault<usize, detail::front::Type<N>>() == detail::Fault::none,
@@ -43,7 +43,7 @@ public:
         return {};
     }
 
-    /// One of them, or an empty buffer if there is no such one.
+    /// One of the buffers, by any integer. Out of range it is an empty buffer.
     template <class I> constexpr detail::front::OneOf<typename Listed::tree, I> operator[](I) const { return {}; }
 };
 

@@ -44,14 +44,15 @@ template <class Word> constexpr auto gate_setter() {
 
 namespace cubex::lang {
 
-/// An operation of several launches. It has a kernel's parameters, and its body runs on the host.
+/// Joins several launches behind one launcher. The lambda has a kernel's parameters, and its body runs on the host,
+/// with `scratch` and `launch`.
 template <class Lambda>
 constexpr typename detail::front::Defined<detail::Op::steps, 0, detail::Fault::none, Lambda>::type steps(
     const Lambda&) {
     return {};
 }
 
-/// Declares `count` uninitialised elements of device memory, in `steps`.
+/// In `steps`, `scratch<T>(count)` declares a temporary buffer of that many uninitialised elements on the device.
 template <class T, class N> constexpr detail::front::ApplyAs<detail::Op::scratch, T, 0, N> scratch(N) { return {}; }
 
 /// `as_tensor(buffer, extents..., strides...)` is an argument for a launch, in `steps`. The launch throws if it passes

@@ -121,7 +121,7 @@ namespace cubex::lang {
 /// A struct from one value for each member, in the order in which Hana lists them; or an array from its elements.
 template <class S, class... A> constexpr detail::front::ApplyAs<detail::Op::make, S, 0, A...> make(A...) { return {}; }
 
-/// `ray[member<&Ray::origin>]`, which may be assigned if `ray` may.
+/// Selects a member of a struct, as in `ray[member<&Ray::origin>]`, which may be assigned if `ray` may.
 template <auto pointer>
     requires std::is_member_object_pointer_v<decltype(pointer)>
 inline constexpr detail::front::Make<detail::Op::member, detail::front::MemberAt<pointer>, 0> member{};

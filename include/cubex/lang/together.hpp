@@ -20,16 +20,18 @@ using AtomicOf = Build<typename Atomic<op, Written<P>, Type<V>...>::Result, op, 
 
 namespace cubex::lang {
 
-/// Waits for every unit of the cube, and makes what they wrote visible to each other.
+/// A barrier for every unit of the cube, which also makes what they wrote visible to each other (`__syncthreads`). The
+/// whole cube must reach it.
 inline constexpr detail::front::Bare<detail::Op::sync_cube> sync_cube{};
 
-/// The same for every unit of the cluster.
+/// A barrier for every unit of the cluster, which also makes what they wrote visible to each other.
 inline constexpr detail::front::Bare<detail::Op::sync_cube, detail::whole_cluster> sync_cluster{};
 
-/// The same for every unit of the launch, which may have only as many cubes as the device runs at once.
+/// A barrier for every unit of the launch (a cooperative launch's `grid.sync()`). The launch may have only as many
+/// cubes as the device runs at once. Only CUDA and the simulator have it.
 inline constexpr detail::front::Bare<detail::Op::sync_cube, detail::whole_grid> sync_grid{};
 
-/// The same among the active units of a plane.
+/// A barrier for the active units of a plane, which also makes what they wrote visible to each other (`__syncwarp`).
 inline constexpr detail::front::Bare<detail::Op::sync_plane> sync_plane{};
 
 /// True in the lowest active unit of the plane.
@@ -37,17 +39,21 @@ constexpr detail::front::Make<detail::Op::plane_elect, bool, 0> plane_elect() { 
 
 /// The last operand of an atomic, which is otherwise relaxed.
 namespace order {
+/// As the last operand of an atomic: it orders no other access. This is the default.
 inline constexpr detail::front::Ordering<detail::Order::relaxed> relaxed{};
+/// As the last operand of an atomic: this unit's later accesses cannot move before it.
 inline constexpr detail::front::Ordering<detail::Order::acquire> acquire{};
+/// As the last operand of an atomic: this unit's earlier accesses cannot move after it.
 inline constexpr detail::front::Ordering<detail::Order::release> release{};
+/// As the last operand of an atomic: it both acquires and releases.
 inline constexpr detail::front::Ordering<detail::Order::acq_rel> acq_rel{};
 }  // namespace order
 
-/// Orders this unit's accesses before and after it, as seen by the whole device or by the cube.
+/// A memory fence: the whole device sees this unit's earlier accesses before its later ones (`__threadfence`).
 inline constexpr detail::front::Bare<detail::Op::fence> fence{};
+/// A memory fence: the cube sees this unit's earlier accesses before its later ones (`__threadfence_block`).
 inline constexpr detail::front::Bare<detail::Op::fence_cube> fence_cube{};
 
-// Each takes an element of an Out or of a shared array, and gives its old value.
 #define CUBEX_ATOMIC(name, ...)                                                     \
     constexpr detail::front::AtomicOf<detail::Op::name, ordered, __VA_ARGS__> name( \
         __VA_ARGS__,                                                                \
@@ -57,14 +63,32 @@ inline constexpr detail::front::Bare<detail::Op::fence_cube> fence_cube{};
 #define CUBEX_ATOMIC_2(name) \
     template <class P, class V, detail::Order ordered = detail::Order::relaxed> CUBEX_ATOMIC(name, P, V)
 
-template <class P, detail::Order ordered = detail::Order::relaxed>
-CUBEX_ATOMIC(atomic_load, P)
-/// `atomic_compare_exchange(place, expected, desired)` compares bits.
+// clang-format off
+/// `atomic_load(place)` reads an element of an `Out` or of a shared array atomically.
+template <class P, detail::Order ordered = detail::Order::relaxed> CUBEX_ATOMIC(atomic_load, P)
+/// `atomic_compare_exchange(place, expected, desired)` stores `desired` if the element has the bits of `expected`
+/// (compare-and-swap, CAS). It gives the old value.
 template <class P, class E, class V, detail::Order ordered = detail::Order::relaxed>
 CUBEX_ATOMIC(atomic_compare_exchange, P, E, V)
-CUBEX_ATOMIC_2(atomic_store) CUBEX_ATOMIC_2(atomic_exchange) CUBEX_ATOMIC_2(atomic_add) CUBEX_ATOMIC_2(atomic_sub)
-    CUBEX_ATOMIC_2(atomic_min) CUBEX_ATOMIC_2(atomic_max) CUBEX_ATOMIC_2(atomic_and) CUBEX_ATOMIC_2(atomic_or)
-        CUBEX_ATOMIC_2(atomic_xor)
+/// `atomic_store(place, value)` writes an element of an `Out` or of a shared array atomically.
+CUBEX_ATOMIC_2(atomic_store)
+/// `atomic_exchange(place, value)` replaces an element of an `Out` or of a shared array, and gives its old value.
+CUBEX_ATOMIC_2(atomic_exchange)
+/// `atomic_add(place, value)` adds to an element of an `Out` or of a shared array, and gives its old value.
+CUBEX_ATOMIC_2(atomic_add)
+/// `atomic_sub(place, value)` subtracts from an element of an `Out` or of a shared array, and gives its old value.
+CUBEX_ATOMIC_2(atomic_sub)
+/// `atomic_min(place, value)` leaves the lesser of the two in the element, and gives its old value. It ignores NaN.
+CUBEX_ATOMIC_2(atomic_min)
+/// `atomic_max(place, value)` leaves the greater of the two in the element, and gives its old value. It ignores NaN.
+CUBEX_ATOMIC_2(atomic_max)
+/// `atomic_and(place, value)` applies `&=` to an integer element, and gives its old value.
+CUBEX_ATOMIC_2(atomic_and)
+/// `atomic_or(place, value)` applies `|=` to an integer element, and gives its old value.
+CUBEX_ATOMIC_2(atomic_or)
+/// `atomic_xor(place, value)` applies `^=` to an integer element, and gives its old value.
+CUBEX_ATOMIC_2(atomic_xor)
+// clang-format on
 
 #undef CUBEX_ATOMIC_2
 #undef CUBEX_ATOMIC

@@ -119,7 +119,7 @@ constexpr detail::front::MakeUnless<R::fault, detail::Op::make, Complex<typename
     return {};
 }
 
-/// `polar(magnitude, angle)`.
+/// `polar(magnitude, angle)` is the Complex with that magnitude, and that angle in radians.
 template <class A, class B>
     requires detail::front::Kernelish2<A, B>
 constexpr detail::complex_numbers::OfTwo<decltype(detail::complex_numbers::polar), A, B> polar(A, B) {
@@ -132,11 +132,17 @@ constexpr detail::complex_numbers::OfTwo<decltype(detail::complex_numbers::polar
     constexpr detail::complex_numbers::Result<decltype(detail::complex_numbers::name), A, B> operator symbol(A, B) { \
         return {};                                                                                                   \
     }
+/// The sum of two complex numbers. Either may be real.
 CUBEX_OPERATOR(+, OfTwo, add)
+/// The difference of two complex numbers. Either may be real.
 CUBEX_OPERATOR(-, OfTwo, subtract)
+/// The product of two complex numbers. Either may be real.
 CUBEX_OPERATOR(*, OfTwo, multiply)
+/// The quotient of two complex numbers, whose parts may reach half the largest float. Either may be real.
 CUBEX_OPERATOR(/, OfTwo, divide)
+/// Whether two complex numbers are equal. Either may be real.
 CUBEX_OPERATOR(==, Compared, equal)
+/// Whether two complex numbers differ. Either may be real.
 CUBEX_OPERATOR(!=, Compared, unequal)
 #undef CUBEX_OPERATOR
 
@@ -146,13 +152,21 @@ CUBEX_OPERATOR(!=, Compared, unequal)
     constexpr detail::complex_numbers::Result<decltype(detail::complex_numbers::name), A> spelling(A) { \
         return {};                                                                                      \
     }
+/// The negative of a complex number.
 CUBEX_FUNCTION(operator-, OfOne, negate)
+/// The complex conjugate.
 CUBEX_FUNCTION(conj, OfOne, conj_of)
+/// The square of the magnitude of a complex number, as `std::norm`.
 CUBEX_FUNCTION(norm, RealOfOne, norm_of)
+/// The magnitude of a complex number.
 CUBEX_FUNCTION(abs, RealOfOne, abs_of)
+/// The phase of a complex number, in radians from -pi to pi.
 CUBEX_FUNCTION(arg, RealOfOne, arg_of)
+/// The complex exponential.
 CUBEX_FUNCTION(exp, OfOne, exp_of)
+/// The principal natural logarithm of a complex number.
 CUBEX_FUNCTION(log, OfOne, log_of)
+/// The principal square root of a complex number.
 CUBEX_FUNCTION(sqrt, OfOne, sqrt_of)
 #undef CUBEX_FUNCTION
 

@@ -171,28 +171,32 @@ mat(A...) {
     return {};
 }
 
+/// The sum of two Mats of one shape.
 template <class A, class B>
     requires detail::matrices::WithMatrix<A, B>
 constexpr CUBEX_GIVES(add, detail::matrices::sum_fault<A, B>(), detail::front::Type<A>, void, A, B) operator+(A, B) {
     return {};
 }
+/// The difference of two Mats of one shape.
 template <class A, class B>
     requires detail::matrices::WithMatrix<A, B>
 constexpr CUBEX_GIVES(subtract, detail::matrices::sum_fault<A, B>(), detail::front::Type<A>, void, A, B) operator-(A,
                                                                                                                    B) {
     return {};
 }
+/// A Mat with each entry negated.
 template <detail::matrices::Matrix A>
 constexpr CUBEX_GIVES(negate, detail::Fault::none, detail::front::Type<A>, void, A) operator-(A) {
     return {};
 }
 
-/// The product with a Mat or a scalar. A Vec is a column on the right, and a row on the left.
+/// The product of a Mat with a Mat, a Vec or a scalar. A Vec is a column on the right, and a row on the left.
 template <class A, class B, class P = detail::matrices::Product<A, B>>
     requires detail::matrices::WithMatrix<A, B>
 constexpr CUBEX_GIVES(multiply, P::fault, typename P::type, typename P::Scalar, A, B) operator*(A, B) {
     return {};
 }
+/// A Mat with each entry divided by a scalar.
 template <class A, class B>
     requires detail::matrices::WithMatrix<A, B>
 constexpr CUBEX_GIVES(divide, detail::matrices::operands_fault<A, B>(detail::matrices::ShapeOf<B>::rows == 0),
@@ -200,13 +204,14 @@ constexpr CUBEX_GIVES(divide, detail::matrices::operands_fault<A, B>(detail::mat
     return {};
 }
 
+/// The transpose of a Mat.
 template <detail::front::Expression A>
 constexpr CUBEX_GIVES(transpose, detail::unless(detail::matrices::Matrix<A>, detail::Fault::needs_matrix),
                       detail::matrices::Transposed<A>, void, A) transpose(A) {
     return {};
 }
 
-/// `column(m, j)` as a Vec. A row is `m[i]`.
+/// `column(m, j)` is a column of a Mat, as a Vec. A row is `m[i]`.
 template <detail::front::Expression A, class J>
 constexpr CUBEX_GIVES(column,
                       detail::first_of({detail::unless(detail::matrices::Matrix<A>, detail::Fault::needs_matrix),
@@ -217,17 +222,20 @@ constexpr CUBEX_GIVES(column,
     return {};
 }
 
+/// The sum of the diagonal of a square Mat.
 template <detail::front::Expression A>
 constexpr CUBEX_GIVES(trace, detail::matrices::square_fault<A>(), detail::matrices::ScalarOf<A>, void, A) trace(A) {
     return {};
 }
+/// The determinant of a square Mat.
 template <detail::front::Expression A>
 constexpr CUBEX_GIVES(determinant, detail::matrices::square_fault<A>(), detail::matrices::ScalarOf<A>, void, A)
     determinant(A) {
     return {};
 }
 
-/// The adjugate over the determinant, so that of a singular matrix is not finite.
+/// The inverse of a square Mat of floats, from its cofactors and with no pivoting. That of a singular matrix is not
+/// finite.
 template <detail::front::Expression A>
 constexpr CUBEX_GIVES(inverse,
                       detail::first_of({detail::matrices::square_fault<A>(),
@@ -237,7 +245,7 @@ constexpr CUBEX_GIVES(inverse,
     return {};
 }
 
-/// The Mat whose entry (i, j) is `a[i] * b[j]`.
+/// The outer product of two Vecs: the Mat whose entry (i, j) is `a[i] * b[j]`.
 template <detail::front::Expression A, class B>
 constexpr CUBEX_GIVES(outer,
                       detail::first_of({detail::matrices::vector_fault<A>(),
@@ -254,7 +262,7 @@ constexpr CUBEX_GIVES(diagonal, detail::matrices::vector_fault<A>(), detail::mat
     return {};
 }
 
-/// `identity<Mat3<f32>>()`.
+/// The identity matrix of a square type, as in `identity<Mat3<f32>>()`.
 template <class M> constexpr auto identity() {
     using Shape = detail::matrices::Shape<M>;
     if constexpr (Shape::rows > 1 && Shape::rows == Shape::columns) {

@@ -108,12 +108,14 @@ vec(A...) {
     return {};
 }
 
-/// `swizzle<"zyx">(v)`. With no letter twice, it may be assigned if `v` may.
+/// `swizzle<"zyx">(v)` picks 1 to 4 components of a Vec, in that order. With no letter twice, it may be assigned if `v`
+/// may.
 template <detail::Text letters, class A>
 constexpr detail::front::Swizzled<detail::front::Swizzle<letters>, A> swizzle(A) {
     return {};
 }
 
+/// The cross product of two Vecs of 3 components.
 template <class A, class B>
     requires detail::front::Expression<A>
 constexpr detail::front::Checked<
@@ -129,21 +131,31 @@ constexpr detail::front::Checked<
     return {};
 }
 
-// These are GLSL's, and take floats: scalars, lines or Vecs.
+// These take floats: scalars, lines or Vecs.
 #define CUBEX_FUNCTION(Result, name, count)                                             \
     template <class... A>                                                               \
         requires(sizeof...(A) == (count) && (detail::front::Expression<A> || ...))      \
     constexpr detail::front::Result<decltype(detail::vectors::name), A...> name(A...) { \
         return {};                                                                      \
     }
+/// The Euclidean length of a Vec or a line of floats.
 CUBEX_FUNCTION(ScalarOfFloats, length, 1)
+/// The Euclidean distance between two points.
 CUBEX_FUNCTION(ScalarOfFloats, distance, 2)
+/// `mix(a, b, t)` interpolates linearly (lerp), from `a` where `t` is 0 to `b` where it is 1.
 CUBEX_FUNCTION(OfFloats, mix, 3)
+/// Clamps each lane of a float, a line or a Vec to the range from 0 to 1.
 CUBEX_FUNCTION(OfFloats, saturate, 1)
+/// The fractional part of each lane, `x - floor(x)`.
 CUBEX_FUNCTION(OfFloats, fract, 1)
+/// `step(edge, x)` is 0 where `x` is below `edge`, and otherwise 1.
 CUBEX_FUNCTION(OfFloats, step, 2)
+/// `smoothstep(low, high, x)` rises along a cubic from 0 at `low` to 1 at `high`.
 CUBEX_FUNCTION(OfFloats, smoothstep, 3)
+/// `reflect(ray, normal)` is the direction of a ray after a mirror with that normal, whose length is 1.
 CUBEX_FUNCTION(OfFloats, reflect, 2)
+/// `refract(ray, normal, eta)` is the direction of a refracted ray, where `eta` is the ratio of the refractive indices
+/// and both vectors have a length of 1. Total internal reflection gives zeros.
 CUBEX_FUNCTION(OfFloats, refract, 3)
 #undef CUBEX_FUNCTION
 

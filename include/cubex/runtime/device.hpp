@@ -15,10 +15,10 @@ class StreamState;
 // The ways to make a buffer, for a class that has `acquire`.
 template <class Self> class Allocates {
 public:
-    // `count` uninitialised elements, from the pool.
+    /// A buffer of `count` uninitialised elements, from the device's memory pool.
     template <class T> [[nodiscard]] Buffer<T> allocate(std::size_t count) const { return make<T>(count, nullptr); }
 
-    // A buffer that holds a copy of a contiguous range, which is free for reuse on return.
+    /// A `Buffer` that holds a copy of a contiguous range, which is free for reuse on return.
     template <HostRange Range> [[nodiscard]] auto upload(const Range& values) const {
         return make<HostElement<Range>>(std::size(values), std::data(values));
     }
@@ -108,6 +108,7 @@ public:
     /// `CUBEX_TUNE` says, or off.
     void set_tuning(bool on) const;
 
+    /// Whether two handles are of the same open device.
     friend bool operator==(const Device& a, const Device& b) { return a.state_ == b.state_; }
 
 private:

@@ -33,6 +33,7 @@ struct DeviceFeatures {
     bool divergent_planes = false;  ///< plane operations where only some units of a plane are active
     bool special_floats = false;    ///< f32 keeps signed zeros, infinities and NaN, as any kernel with floats needs
 
+    /// Whether all the features are the same.
     friend bool operator==(const DeviceFeatures&, const DeviceFeatures&) = default;
 };
 
@@ -51,6 +52,7 @@ struct DeviceProperties {
     std::string driver{};          ///< the driver's name and version
     DeviceFeatures features{};     ///< the optional features that it has
 
+    /// Whether all the properties are the same.
     friend bool operator==(const DeviceProperties&, const DeviceProperties&) = default;
 };
 

@@ -81,6 +81,7 @@ public:
     /// Queues the work of a graph that this device recorded. Replays of one graph never overlap.
     void replay(const Graph& graph) const;
 
+    /// Whether two handles are of the same stream.
     friend bool operator==(const Stream& a, const Stream& b) { return a.state_ == b.state_; }
 
 private:

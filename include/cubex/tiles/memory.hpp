@@ -61,7 +61,7 @@ load(M, I...) {
     return {};
 }
 
-/// One row.
+/// `load<columns>(x, coordinates...)` is a tile of one row, from the last axis.
 template <int columns, class M, class... I>
 constexpr detail::front::Build<detail::front::Loading<1, columns, detail::front::Type<M>, detail::front::Type<I>...>,
                                detail::Op::tile_load, 0, M, I...>
@@ -69,13 +69,14 @@ load(M, I...) {
     return {};
 }
 
-/// `store(tile, y, coordinates...)` is the reverse, and leaves out what is past the edges.
+/// `store(tile, y, coordinates...)` writes a tile to the last two axes, beginning there. It leaves out what is past the
+/// edges.
 template <class V, class M, class... I>
 CUBEX_DETAIL_KEEP constexpr detail::front::TileStore<0, V, M, I...> store(V, M, I...) {
     return {};
 }
 
-/// The same, but each element is added atomically to what is there.
+/// `atomic_add(tile, y, coordinates...)` adds each element of a tile atomically to where `store` would write it.
 template <detail::front::TileValue V, class M, class I, class... Rest>
 CUBEX_DETAIL_KEEP constexpr detail::front::TileStore<detail::adds_atomically, V, M, I, Rest...> atomic_add(V, M, I,
                                                                                                            Rest...) {

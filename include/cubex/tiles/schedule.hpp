@@ -22,12 +22,16 @@ struct Scheduled<schedule, Node<Op::kernel, void, options, Args...>> {
 
 namespace cubex::tiles {
 
+/// Which forms of a kernel of tiles are built for a GPU, joined by `|`. The letters are the layouts of its first two
+/// multiplied tensors: `n` is row-major and `t` column-major. With one tensor the second letter is `n`, and with none
+/// or more than two, both are.
 using detail::Forms;
 using detail::Schedule;
 
-/// `schedule<Schedule{.units = 256, .stages = 3}>`, as the first option of a kernel.
+/// `schedule<Schedule{.units = 256, .stages = 3}>` gives a kernel of tiles its `Schedule`, as its first option.
 template <Schedule options> inline constexpr detail::front::Scheduling<options.pack(), options.is_sound()> schedule{};
 
+/// `kernel(schedule<...>, [options...,] lambda)` makes a kernel of tiles with that schedule.
 template <u64 number, bool is_sound, class... Rest>
 constexpr auto kernel(detail::front::Scheduling<number, is_sound>, const Rest&... rest) {
     if constexpr (is_sound) {

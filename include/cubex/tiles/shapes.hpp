@@ -62,8 +62,9 @@ slice(A, I, J) {
     return {};
 }
 
-/// One tile above another, and one to the left of another.
+/// One tile above another, which has as many columns.
 template <class A, class B> constexpr detail::front::Stack<detail::Along::column, A, B> vstack(A, B) { return {}; }
+/// One tile to the left of another, which has as many rows.
 template <class A, class B> constexpr detail::front::Stack<detail::Along::row, A, B> hstack(A, B) { return {}; }
 
 /// The one element of a tile of 1 x 1, as a scalar.
@@ -80,18 +81,32 @@ template <class A> constexpr detail::front::Apply<detail::Op::tile_item, 0, A> i
         return {};                                                                                              \
     }
 
-// `row_sum(tile)` is a column with the sum of each row, and `row_cumsum(tile)` has the sums up to each element.
-// `row_reduce(tile, join)` takes a fn that is associative and commutes; for `row_scan` it need not commute.
-#define CUBEX_ALONG(along)                          \
-    CUBEX_BY(along##_sum, tile_reduce, along, add)  \
-    CUBEX_BY(along##_min, tile_reduce, along, min)  \
-    CUBEX_BY(along##_max, tile_reduce, along, max)  \
-    CUBEX_BY(along##_cumsum, tile_scan, along, add) \
-    CUBEX_WITH(along##_reduce, tile_reduce, along)  \
-    CUBEX_WITH(along##_scan, tile_scan, along)
-CUBEX_ALONG(row)
-CUBEX_ALONG(column)
-#undef CUBEX_ALONG
+/// A column with the sum of each row of a tile. Narrow floats are summed in f32.
+CUBEX_BY(row_sum, tile_reduce, row, add)
+/// A column with the least element of each row of a tile.
+CUBEX_BY(row_min, tile_reduce, row, min)
+/// A column with the greatest element of each row of a tile.
+CUBEX_BY(row_max, tile_reduce, row, max)
+/// The inclusive prefix sums of each row of a tile.
+CUBEX_BY(row_cumsum, tile_scan, row, add)
+/// `row_reduce(tile, join)` is a column with each row reduced by a fn that is associative and commutes.
+CUBEX_WITH(row_reduce, tile_reduce, row)
+/// `row_scan(tile, join)` is the inclusive scan of each row by an associative fn, which need not commute.
+CUBEX_WITH(row_scan, tile_scan, row)
+
+/// A row with the sum of each column of a tile. Narrow floats are summed in f32.
+CUBEX_BY(column_sum, tile_reduce, column, add)
+/// A row with the least element of each column of a tile.
+CUBEX_BY(column_min, tile_reduce, column, min)
+/// A row with the greatest element of each column of a tile.
+CUBEX_BY(column_max, tile_reduce, column, max)
+/// The inclusive prefix sums of each column of a tile.
+CUBEX_BY(column_cumsum, tile_scan, column, add)
+/// `column_reduce(tile, join)` is a row with each column reduced by a fn that is associative and commutes.
+CUBEX_WITH(column_reduce, tile_reduce, column)
+/// `column_scan(tile, join)` is the inclusive scan of each column by an associative fn, which need not commute.
+CUBEX_WITH(column_scan, tile_scan, column)
+
 #undef CUBEX_WITH
 #undef CUBEX_BY
 

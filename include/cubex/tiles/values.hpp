@@ -73,8 +73,9 @@ concept TileValue = Expression<A> && sort_of<Type<A>>.is_tile();
 
 namespace cubex::tiles {
 
-/// The numbers from 0, as a column of `rows` or as a row of `columns`.
+/// A column with the numbers from 0 to `rows - 1`, as `usize`.
 template <int rows> inline constexpr detail::front::TileIndex<detail::Along::column, rows> row_index{};
+/// A row with the numbers from 0 to `columns - 1`, as `usize`.
 template <int columns> inline constexpr detail::front::TileIndex<detail::Along::row, columns> column_index{};
 
 /// A scalar, a row or a column, repeated to fill a tile.
@@ -85,7 +86,8 @@ broadcast(V) {
     return {};
 }
 
-/// The matrix product. It gives f32, or i32 for i8 and f64 for f64. `c + dot(a, b)` accumulates, in the device's order.
+/// The matrix product of two tiles, on tensor cores where the device has them. It gives f32, or i32 for i8 and f64 for
+/// f64. `c + dot(a, b)` accumulates, in the device's order.
 template <detail::front::Kernelish A, detail::front::Kernelish B>
     requires(detail::front::TileValue<A> || detail::front::TileValue<B>)
 constexpr detail::front::Dot<0, A, B> dot(A, B) {

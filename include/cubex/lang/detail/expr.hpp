@@ -234,6 +234,7 @@ struct CUBEX_DETAIL_KEEP Handle<Tree, general>::Expr : Members<typename Tree::ty
     constexpr Expr(const Expr&) noexcept : Expr() { CUBEX_DETAIL_CHECK_COPY(Tree); }
 
     // A member that is called on a name uses that name as a copy would.
+    /// `v[i]` is one lane, by any integer. It may be assigned if `v` may.
     template <class I> constexpr typename Called<Op::index, 0, Tree, I>::type operator[](I) && { return {}; }
     template <class I> constexpr typename Called<Op::index, 0, Tree, I>::type operator[](I) const& {
         CUBEX_DETAIL_CHECK_COPY(Tree);
