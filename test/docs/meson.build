@@ -1,6 +1,13 @@
 script_tests += {'name': 'pages', 'program': python, 'args': [files('pages.py'), meson.project_source_root()]}
 script_tests += {'name': 'house', 'program': python, 'args': [files('house.py'), meson.project_source_root(), backend_names]}
 
+doxygen = find_program('doxygen', version: '>=1.10', native: true, required: false)
+if doxygen.found()
+  script_tests += {'name': 'reference', 'program': python, 'args': [files('reference.py'), meson.project_source_root(), doxygen.full_path()]}
+else
+  skipped_tests += {'reference': 'there is no Doxygen 1.10 or later'}
+endif
+
 example_settings = {'examples': []}
 if vulkan_found
   example_settings += {'examples-vulkan': ['CUBEX_DEVICE=vulkan']}
