@@ -67,7 +67,7 @@ def navigation(manual: list[str]) -> str:
     }
     named = " ".join(SECTIONS.values()).split()
     sections[list(SECTIONS)[-1]] += [*(f"docs/{one}" for one in manual if one not in named), "CHANGELOG"]
-    sections["Reference"] = ["reference/index", *(f"reference/{file}" for file, *_ in TOPICS)]
+    sections["Reference"] = ["reference/index", *(f"{title} <reference/{file}>" for file, title, *_ in TOPICS)]
     return "".join(
         f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n" + "\n".join(pages) + "\n```\n"
         for caption, pages in sections.items()
@@ -87,6 +87,9 @@ def main(output: Path) -> int:
         site = Path(folder, "site")
         options = ["--quiet", "--fail-on-warning", "--conf-dir", str(HERE), "--doctree-dir", f"{folder}/trees"]
         status = build_main([*options, str(pages.folder), str(site)])
+        # Sphinx lets a result lack the words of two letters in a query, so that "KV cache" would find every cache.
+        script = site / "_static" / "searchtools.js"
+        script.write_text(script.read_text().replace("(term) => term.length > 2", "() => true"))
         # Only an earlier site is cleared away.
         if (output / "searchindex.js").exists():
             shutil.rmtree(output)

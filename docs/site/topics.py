@@ -97,11 +97,9 @@ class Reference:
             entries = (part for one in names for part in self.entry(one, 2))
             yield (
                 file,
-                "\n\n".join([f"# {heading}", f"The manual explains these in [](../docs/{manual}.md).", *entries]),
+                "\n\n".join([f"# API: {heading}", f"The manual explains these in [](../docs/{manual}.md).", *entries]),
             )
-            links = (
-                self.link(one, title(one).removeprefix("ops::"))
-                for one in sorted(names, key=lambda one: title(one).lower())
-            )
+            listed = {title(one).removeprefix("ops::"): one for one in reversed(names)}
+            links = (self.link(listed[words], words) for words in sorted(listed, key=str.lower))
             summary.append(f"**[{heading}]({file}.md)**\n\n{{.names}}\n" + " ".join(links))
         yield "index", "\n\n".join(summary)

@@ -44,9 +44,6 @@ class Stream;
 /// A GPU, the CPU or the simulator. It is a shared handle, cheap to copy and safe to use from many threads. The
 /// driver's context is made when it is first needed, and lasts while any handle, stream, event, graph or buffer of the
 /// device does.
-///
-/// `allocate<T>(count)` gives a `Buffer` of uninitialised elements, from the memory pool. `upload(values)` gives one
-/// that holds a copy of a contiguous range, a braced list or a `std::vector<bool>`, which is free for reuse on return.
 class Device : public detail::Allocates<Device> {
 public:
     /// The device that `CUBEX_DEVICE` names; or else the first of CUDA, a Vulkan GPU and the CPU that the program has
