@@ -2,7 +2,7 @@ example_programs = []
 example_kernels = {}
 
 # A namespace cannot begin with a lesson's number.
-example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce', 'python': 'gated',
+example_sets = {'gpt2': 'gpt2_kernels', 'heat': 'heat', 'path_tracer': 'path_tracer', 'all_reduce': 'all_reduce',
                 'poisson': 'poisson', 'llm': 'llm_kernels', 'gpt2/train': 'gpt2_training', 'inverse_render': 'inverse_render'}
 lessons = ['01_first_kernel', '02_let_and_var', '03_functions', '04_variants', '05_shared_memory', '06_planes',
            '07_steps', '08_structs', '09_debugging', '10_library', 'fft', 'gelu', 'matmul_ladder', 'mpm', 'q4_matvec',
@@ -75,7 +75,8 @@ endif
 
 # nanobind is compiled from the source that its Python package holds.
 example_python = import('python').find_installation('python3', modules: ['nanobind'], required: false)
-if example_python.found() and example_python.dependency(required: false).found() and cpp.has_header('dlpack/dlpack.h')
+nanobind_dep = not_found
+if example_python.found() and example_python.dependency(required: false).found()
   nanobind = fs.parent(run_command(example_python, '-m', 'nanobind', '--include_dir', check: true).stdout().strip())
   nanobind_dep = declare_dependency(
     include_directories: include_directories(nanobind / 'include', nanobind / 'ext/robin_map/include', is_system: true),
@@ -83,6 +84,11 @@ if example_python.found() and example_python.dependency(required: false).found()
   nanobind_lib = static_library('nanobind', nanobind / 'src/nb_combined.cpp', cpp_args: ['-w', '-fno-strict-aliasing'],
                                 gnu_symbol_visibility: 'hidden', pic: true, dependencies: nanobind_dep,
                                 override_options: ['optimization=0'])
-  applications += {'python': example_python.extension_module('gated', 'python/module.cpp', example_kernels['python'],
-                                                             link_with: nanobind_lib, dependencies: [cubex_dep, nanobind_dep])}
+  nanobind_dep = declare_dependency(link_with: nanobind_lib, dependencies: nanobind_dep)
+
+  # examples/python/meson.build does the same as a user's project.
+  generate = executable('python-gen', 'python/kernels.cpp', dependencies: cubex_gen_dep, kwargs: generator_options)
+  gated_kernels = custom_target(output: ['gated_kernels.cubex.hpp', 'gated_kernels.cubex.cpp', 'gated_kernels.cubex.o',
+                                         'gated_kernels.cubex.python.cpp', 'gated_kernels.pyi'], command: [generate, '@OUTPUT@'])
+  applications += {'python': example_python.extension_module('gated_kernels', gated_kernels, dependencies: [cubex_dep, nanobind_dep])}
 endif

@@ -132,6 +132,7 @@ gen_sources = files(
   'launchers/bodies.cpp',
   'launchers/header.cpp',
   'launchers/plan.cpp',
+  'launchers/python.cpp',
   'launchers/report.cpp',
   'passes/analyse/dependence.cpp',
   'passes/tiles/align_accesses.cpp',

@@ -98,6 +98,7 @@ subdir('consumer/sets')
 if with_examples
   subdir('examples')
 endif
+subdir('python')
 if sim_found
   subdir('sim')
   subdir('differential')

@@ -1,10 +1,17 @@
+// SwiGLU and its backward pass, which is derived from the same fn.
 #include <cubex/generate.hpp>
-#include <cubex/kernels/elementwise.hpp>
+#include <cubex/kernels/training.hpp>
 
 using namespace cubex::kernels;
 
-constexpr auto swiglu = fn([](auto gate, auto x) { return x * gate / (1_c + exp(-gate)); });
+template <class T>
+constexpr auto swiglu = fn([](auto gate, auto x) {
+    return cast<T>(cast<f32>(x) * cast<f32>(gate) / (1_c + exp(-cast<f32>(gate))));
+});
 
 int main(int argc, char** argv) {
-    return cubex::generate(argc, argv, launcher("swiglu", map_tensors<2, f32, f32>(swiglu)));
+    constexpr auto floats = types<f32, bf16>;
+    return cubex::generate(argc, argv,
+        launcher("swiglu", variants(floats, []<class T> { return map<T, T>(swiglu<T>); })),
+        launcher("swiglu_backward", variants(floats, []<class T> { return map_backward<T, T>(swiglu<T>); })));
 }

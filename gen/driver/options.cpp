@@ -35,10 +35,13 @@ void take_outputs(Options& options, std::vector<std::string> outputs) {
     std::ranges::sort(outputs);
     const std::size_t mark = outputs.empty() ? std::string::npos : outputs[0].rfind(".cubex.");
     const std::string stem = mark == std::string::npos ? "" : outputs[0].substr(0, mark) + ".cubex";
-    if (outputs != std::vector{stem + ".cpp", stem + ".hpp", stem + ".o"} || stem.empty()) {
+    std::vector wanted{stem + ".cpp", stem + ".hpp", stem + ".o"};
+    options.has_python = outputs.size() > wanted.size() && !stem.empty();
+    if (options.has_python) wanted.insert(wanted.end(), {stem + ".python.cpp", outputs[0].substr(0, mark) + ".pyi"});
+    if (outputs != wanted || stem.empty()) {
         throw UserError(
-            "the generator takes three outputs in one folder: NAME.cubex.hpp, NAME.cubex.cpp and NAME.cubex.o. --help "
-            "says more");
+            "the generator takes three outputs in one folder: NAME.cubex.hpp, NAME.cubex.cpp and NAME.cubex.o; and for "
+            "Python two more, NAME.cubex.python.cpp and NAME.pyi. --help says more");
     }
     const std::size_t first = stem.size() - text_of(path_of(stem).filename()).size();
     options.stem = stem;
@@ -100,10 +103,11 @@ Options parse_options(const std::vector<std::string>& arguments) {
 std::string help_text(const std::string& program) {
     return concat("usage: ",
                   program,
-                  R"( [OPTIONS] NAME.cubex.hpp NAME.cubex.cpp NAME.cubex.o
+                  R"( [OPTIONS] NAME.cubex.hpp NAME.cubex.cpp NAME.cubex.o [NAME.cubex.python.cpp NAME.pyi]
 
 Compiles this program's kernels, and writes their launchers in namespace NAME. Their
 sources go in the folder NAME.cubex.src, for reading, with a report.txt of what each costs.
+The last two outputs are the source of a Python module, for nanobind, and its type stubs.
 A file is written only if it changes.
 
   --targets LIST   what to compile for, with commas (default: )",

@@ -15,6 +15,7 @@ struct Options {
     std::filesystem::path cache;
     std::vector<std::string> tuning_files;
     unsigned jobs = 1;
+    bool has_python = false;
     bool has_line_info = false;
     bool prints_ir = false;
     bool refuses_spills = false;

@@ -43,6 +43,11 @@ void write_outputs(const KernelSet& set, std::span<const Listing> listings, cons
     staging.write("report.txt", emit_report(set));
     staging.write("hpp", emit_header(set));
     staging.write("cpp", bodies.source);
+    if (options.has_python) {
+        const PythonModule module = emit_python(set);
+        staging.write("python.cpp", module.source);
+        staging.write("pyi", module.stubs);
+    }
     stage_sources(set, staging, sources);
     for (const Listing& listing : listings)
         staging.write(*sources.insert(text_of(path_of(listing.path).filename())).first, listing.text);
@@ -57,6 +62,10 @@ void write_outputs(const KernelSet& set, std::span<const Listing> listings, cons
             fs::remove(old);
     }
     for (const std::string& name : sources) staging.publish(name, readable / name);
+    if (options.has_python) {
+        staging.publish("python.cpp", path_of(options.stem + ".python.cpp"));
+        staging.publish("pyi", folder_of(options) / (set.name + ".pyi"));
+    }
     for (const char* kind : {"o", "cpp", "hpp"}) staging.publish(kind, path_of(concat(options.stem, '.', kind)));
 }
 

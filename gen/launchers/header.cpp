@@ -9,17 +9,6 @@
 namespace cubex::detail::gen {
 namespace {
 
-std::string scalar_name(Elem elem) {
-    switch (elem) {
-        case Elem::boolean: return "bool";
-        case Elem::f32: return "float";
-        case Elem::f64: return "double";
-        case Elem::usize: return "std::size_t";
-        case Elem::isize: return "std::ptrdiff_t";
-        default: return concat("cubex::", spell(elem));
-    }
-}
-
 std::string number_name(Sort sort) {
     return sort.lanes == 0 ? scalar_name(sort.elem)
                            : concat("cubex::Line<", scalar_name(sort.elem), ", ", sort.lanes, '>');
@@ -48,18 +37,9 @@ std::string type_name(const TypeInfo& type, const Parameter& parameter, const st
 }
 
 std::string host_type(const Parameter& parameter, const std::vector<NamedType>& named_types) {
-    const Sort sort = parameter.element().sort;
-    const bool record = sort.kind == Sort::Kind::record;
-    std::string type = parameter.is_memory() && sort.lanes != 0
-                           ? scalar_name(sort.elem)
-                           : type_name(parameter.element(), parameter, named_types);
-    if (parameter.is_memory()) {
-        if (parameter.type->access != Access::write) type = "const " + type;
-        type = parameter.is_tensor() ? concat("cubex::Tensor<", type, ", ", parameter.type->count, '>')
-                                     : concat("cubex::View<", type, '>');
-    }
+    const bool record = parameter.element().sort.kind == Sort::Kind::record;
+    std::string type = item_type(parameter, named_types);
     if (parameter.is_list) return concat("std::span<const ", type, '>');
-    if (parameter.optional) type = concat("std::optional<", type, '>');
     if (parameter.count != 0) type = concat("std::array<", type, ", ", parameter.count, '>');
     const bool small = !parameter.is_tensor() && parameter.count == 0 && (parameter.is_memory() || !record);
     return small ? type : concat("const ", type, '&');
@@ -116,6 +96,30 @@ std::string declaration(const Launcher& launcher, const std::vector<NamedType>& 
 }
 
 }  // namespace
+
+std::string scalar_name(Elem elem) {
+    switch (elem) {
+        case Elem::boolean: return "bool";
+        case Elem::f32: return "float";
+        case Elem::f64: return "double";
+        case Elem::usize: return "std::size_t";
+        case Elem::isize: return "std::ptrdiff_t";
+        default: return concat("cubex::", spell(elem));
+    }
+}
+
+std::string item_type(const Parameter& parameter, const std::vector<NamedType>& named_types) {
+    const Sort sort = parameter.element().sort;
+    std::string type = parameter.is_memory() && sort.lanes != 0
+                           ? scalar_name(sort.elem)
+                           : type_name(parameter.element(), parameter, named_types);
+    if (parameter.is_memory()) {
+        if (parameter.type->access != Access::write) type = "const " + type;
+        type = parameter.is_tensor() ? concat("cubex::Tensor<", type, ", ", parameter.type->count, '>')
+                                     : concat("cubex::View<", type, '>');
+    }
+    return parameter.optional ? concat("std::optional<", type, '>') : type;
+}
 
 std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedType>& named_types) {
     std::vector<std::string> types;

@@ -4,6 +4,9 @@
 
 namespace cubex::detail::gen {
 
+std::string scalar_name(Elem elem);
+// The C++ type of a parameter, or of each item if it is a sequence or a list.
+std::string item_type(const Parameter& parameter, const std::vector<NamedType>& named_types);
 // The C++ types of a generated function's parameters, after the stream. Kernels that agree in them are variants.
 std::vector<std::string> host_signature(const Kernel& kernel, const std::vector<NamedType>& named_types);
 
@@ -17,5 +20,12 @@ struct Bodies {
 };
 
 Bodies emit_bodies(const KernelSet& set, const std::string& header_name);
+
+struct PythonModule {
+    std::string source;
+    std::string stubs;
+};
+
+PythonModule emit_python(const KernelSet& set);
 
 }  // namespace cubex::detail::gen

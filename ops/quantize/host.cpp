@@ -1,7 +1,6 @@
 // Quantisation.
 #include <utility>
 
-#include <cubex/kernels/codes.hpp>
 #include "common/layout.hpp"
 #include "common/reduced_axes.hpp"
 #include "cubex_ops_quantize.cubex.hpp"

@@ -12,6 +12,7 @@ import sys
 INCLUDE = pathlib.Path(__file__).resolve().parents[2] / "include"
 # Optional packages.
 NEEDS = {"cubex/interop/dlpack.hpp": "dlpack/dlpack.h", "cubex/interop/vulkan.hpp": "vulkan/vulkan_core.h"}
+NEEDS |= {f"cubex/python/{path.name}": "nanobind/nanobind.h" for path in INCLUDE.glob("cubex/python/*")}
 
 
 def compile_alone(header):

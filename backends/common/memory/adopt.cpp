@@ -49,6 +49,11 @@ Region adopt_pointer(const Device& device, Backend backend, const void* pointer,
                            std::move(owner));
 }
 
+Share address_space(const Device& device) {
+    const Region all = publish_adopted(Internals::state(device).open(), std::make_unique<Allocation>(), too_many, {});
+    return {all.allocation, release};
+}
+
 void* native_pointer(Region region, Backend backend) {
     if (region.allocation == nullptr) return nullptr;
     require_backend(region.allocation->device->adapter, backend);

@@ -1,4 +1,4 @@
-// What tuning knows of a call's arguments: calls of one shape share a result. docs/tuning.md gives its form.
+// What tuning knows of a call's arguments: calls of one shape share a result. docs/runtime.md gives its form.
 #pragma once
 #include "common/launch/call.hpp"
 

@@ -1,5 +1,4 @@
 // Derivatives. Each fn that is derived becomes a function of its own, for expand_gradients.
-#include <cubex/ir/gradients.hpp>
 
 #include "ir/numbers.hpp"
 #include "ir/read/reader.hpp"

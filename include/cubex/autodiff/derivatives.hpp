@@ -1,6 +1,5 @@
 // Fns that are made from fns. The types say only what is to be derived, and the generator derives it.
 #pragma once
-#include <cubex/ir/gradients.hpp>
 #include <cubex/lang/functions.hpp>
 #include <cubex/lang/structs.hpp>
 
@@ -28,13 +27,17 @@ inline constexpr bool has_gradient =
     sort_of<T>.kind == Sort::Kind::record ||
     ((sort_of<T>.kind == Sort::Kind::number || sort_of<T>.is_tile()) && is_float(sort_of<T>.elem));
 
-template <class... A, class... B> List<A..., B...> operator+(List<A...>, List<B...>);
+template <class... A> struct Kept {
+    using list = List<A...>;
+    template <class... B> Kept<A..., B...> operator+(Kept<B...>) const;
+};
+template <bool keeps, class A> using KeptIf = std::conditional_t<keeps, Kept<A>, Kept<>>;
 
 // The arguments of a call, by what becomes of them.
 template <class... A> struct Sorted {
-    using Varied = decltype((List<>{} + ... + std::conditional_t<has_gradient<Type<A>>, List<A>, List<>>{}));
+    using Varied = typename decltype((Kept<>{} + ... + KeptIf<has_gradient<Type<A>>, A>{}))::list;
     using Buffers =
-        decltype((List<>{} + ... + std::conditional_t<sort_of<Type<A>>.kind == Sort::Kind::memory, List<A>, List<>>{}));
+        typename decltype((Kept<>{} + ... + KeptIf<sort_of<Type<A>>.kind == Sort::Kind::memory, A>{}))::list;
 };
 
 // The arguments that are the fn's own, and the rest.

@@ -50,6 +50,9 @@ struct Elements {
 // Memory of CUDA or of the host, as `backend` says. Throws unless the device is of that kind and can reach it all.
 Region adopt_pointer(const Device& device, Backend backend, const void* pointer, Elements elements, Owner owner);
 
+// One allocation for all the memory of a GPU that the caller keeps alive, in which an offset is an address.
+Share address_space(const Device& device);
+
 template <class T> std::true_type is_buffer(const Buffer<T>*);
 std::false_type is_buffer(const void*);
 

@@ -1,4 +1,4 @@
-// The file of tuning results, which the runtime writes and the generator embeds. docs/tuning.md gives its format.
+// The file of tuning results, which the runtime writes and the generator embeds. docs/runtime.md gives its format.
 #pragma once
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Symmetric quantisation: an element is its code times a scale. Codes are i8, e4m3 or e5m2, or u8 for two of 4 bits,
 // with the first in the low half.
 #pragma once
-#include <cubex/kernels/codes.hpp>
+#include <cubex/element_type.hpp>
 #include <cubex/kernels/reduce.hpp>
 
 namespace cubex::detail::blocks {

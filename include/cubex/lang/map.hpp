@@ -18,6 +18,16 @@ template <std::size_t index, std::size_t count> constexpr auto input_name() {
     }
 }
 
+template <std::size_t index, std::size_t count> constexpr auto gradient_name() {
+    if constexpr (count == 1) {
+        return Text("input_gradient");
+    } else {
+        Text name("input0_gradient");
+        name.chars[5] = static_cast<char>('0' + index);
+        return name;
+    }
+}
+
 // As many lanes as make the widest type's line 128 bits.
 template <class... Ts> constexpr int width() {
     std::size_t widest = 1;

@@ -8,16 +8,6 @@
 
 namespace cubex::detail::blocks {
 
-template <std::size_t index, std::size_t count> constexpr auto gradient_name() {
-    if constexpr (count == 1) {
-        return Text("input_gradient");
-    } else {
-        Text name("input0_gradient");
-        name.chars[5] = static_cast<char>('0' + index);
-        return name;
-    }
-}
-
 template <std::size_t nth> constexpr auto nth_of(auto... all) {
     return std::tuple_element_t<nth, std::tuple<decltype(all)...>>{};
 }
@@ -64,7 +54,7 @@ struct MapBackward<F, List<Ts...>, std::index_sequence<index...>> {
         template <int lanes> static constexpr auto of_buffers() {
             return kernel([](In<maps::input_name<index, count>(), Ts, in_place>... inputs,
                               In<"output_gradient", Result, in_place> seeds,
-                              Out<gradient_name<varied, count>(), Nth<varied>>... gradients) {
+                              Out<maps::gradient_name<varied, count>(), Nth<varied>>... gradients) {
                 Let<"i", usize> i;
                 Let<"j", usize> j;
                 auto take = [=](auto at) {
@@ -85,7 +75,8 @@ struct MapBackward<F, List<Ts...>, std::index_sequence<index...>> {
         template <int rank> static constexpr auto of_tensors() {
             return steps([](InTensor<maps::input_name<index, count>(), Ts, rank>... inputs,
                              InTensor<"output_gradient", Result, rank> seeds,
-                             Optional<OutTensor<gradient_name<varied, count>(), Nth<varied>, rank>>... gradients) {
+                             Optional<OutTensor<maps::gradient_name<varied, count>(), Nth<varied>,
+                                 rank>>... gradients) {
                 auto is_dense = [=](auto x) {
                     auto astray = sum_over<rank>([=](auto axis) {
                         auto inner = product_over<rank>([=](auto other) {
