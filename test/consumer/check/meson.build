@@ -15,6 +15,12 @@ foreach route : ['subproject', 'pkg-config', 'cmake']
   }
 endforeach
 
+if find_program('cmake', version: '>=3.24', required: false).found()
+  script_tests += {'name': 'consumer-fetch-content', 'program': python, 'args': [files('fetch.py'), meson.project_source_root()], 'timeout': 1800}
+else
+  skipped_tests += {'consumer-fetch-content': 'there is no cmake 3.24'}
+endif
+
 # The same files as part of our own build, so that our warnings and the linter reach them.
 consumer_generator = executable('kernels-gen', '../kernels.cpp', dependencies: cubex_gen_dep,
                                 kwargs: generator_options)
