@@ -46,5 +46,4 @@ dependencies:
   - doxygen
   - sphinx
   - myst-parser
-  - breathe
   - furo

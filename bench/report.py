@@ -1,20 +1,22 @@
-"""Prints the results of cubex-bench as a table of ratios, and draws those of the library as a chart.
+"""Prints the results of cubex-bench as a table of ratios, and the mean and the worst case of each family of layers.
 
-usage: report.py RESULTS.json [CHART.svg]
+usage: report.py [--write] RESULTS.json...
 
-It ends with the geometric mean and the worst case of each family of layers. The chart shows those, and is drawn only if
-each family has run on CUDA.
+--write also puts them in the tables of docs/performance.md and README.md, and draws bench/speed.svg. A row there is
+rewritten if the results have a benchmark of its filter, so give it whole runs of a family.
 """
 
 import dataclasses
 import html
 import json
+import os
 import pathlib
+import re
 import statistics
 import sys
 from typing import Any
 
-# A label, and what the names of the family's benchmarks begin with.
+# The rows of the chart: a label, and what the names of the family's benchmarks begin with.
 FAMILIES = {
     "matrix products": "models/products/",
     "those of up to 64 rows": "models/products/few_rows/",
@@ -27,7 +29,8 @@ FAMILIES = {
 # In a mean, a ratio counts as at most this.
 GREATEST = 1.25
 COLOURS = {"cuda:0": "#2a78c5", "vulkan:0": "#e08a2e"}
-NAMES = {"cuda:0": "CUDA", "vulkan:0": "Vulkan"}
+NAMES = {"cuda:0": "CUDA", "vulkan:0": "Vulkan", "cpu:0": "CPU"}
+ROOT = pathlib.Path(__file__).parents[1]
 
 
 @dataclasses.dataclass
@@ -60,7 +63,7 @@ def table(results: dict[tuple[str, str], Result]) -> str:
 
 
 def ratios(results: dict[tuple[str, str], Result], family: str, device: str) -> dict[str, float]:
-    return {name: one.ratio for (name, own), one in results.items() if own == device and name.startswith(family)}
+    return {name: one.ratio for (name, own), one in results.items() if own == device and re.match(family, name)}
 
 
 def mean(found: dict[str, float]) -> float:
@@ -116,16 +119,61 @@ def chart(results: dict[tuple[str, str], Result], card: str) -> str:
     return "\n".join([head, '<rect x="-30" width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])
 
 
+def short(ratio: float) -> str:
+    return f"{ratio:.{2 if ratio < 2 else 1 if ratio < 10 else 0}f}"
+
+
+def measured(results: dict[tuple[str, str], Result], pattern: str) -> dict[str, str]:
+    """The cells of a row, by their headings."""
+    cells: dict[str, str] = {}
+    for device, heading in NAMES.items():
+        found = ratios(results, pattern, device)
+        if not found:
+            continue
+        worst = min(found, key=found.__getitem__)
+        if len(found) == 1:
+            speed = results[worst, device].speed
+            # A speed is rounded to a whole number.
+            cells[heading] = short(found[worst]) + (f" at {speed}" if re.match(r"[\d,]{2}", speed) else "")
+        else:
+            cells[heading] = f"{mean(found):.2f} ({short(found[worst])} to {short(max(found.values()))})"
+            shared = len(os.path.commonpath(list(found)))
+            cells.setdefault("worst case", f"`{worst[shared + 1 :]}`")
+        cells.setdefault("cases", str(len(found)))
+    return cells
+
+
+def write_tables(page: pathlib.Path, results: dict[tuple[str, str], Result], filters: dict[str, str]) -> None:
+    """A row has a column `filter`, or the label of an earlier row that has."""
+    lines = page.read_text().splitlines()
+    headings: list[str] = []
+    for number, line in enumerate(lines):
+        cells = [cell.strip() for cell in line.split("|")[1:-1]] if line.startswith("|") else []
+        if not cells or not headings:
+            headings = cells
+        elif not line.startswith("|-"):
+            row = dict(zip(headings, cells, strict=False))
+            if "filter" in row:
+                filters[cells[0]] = row["filter"].strip("`")
+            if cells[0] in filters and (found := measured(results, filters[cells[0]])):
+                lines[number] = "|" + "".join(f" {found.get(heading, row[heading])} |" for heading in headings)
+    page.write_text("\n".join(lines) + "\n")
+
+
 def main(arguments: list[str]) -> None:
-    found = json.loads(pathlib.Path(arguments[0]).read_text() or "{}")
-    results = read(found.get("benchmarks", []))
+    files = [json.loads(pathlib.Path(name).read_text() or "{}") for name in arguments if name != "--write"]
+    results = read([run for file in files for run in file.get("benchmarks", [])])
     if results:
         print(f"\n{table(results)}")
     if families := summary(results):
         print("\n" + in_columns([("family", "device", "layers", "mean", "worst", "which is"), *families]))
-    if len(arguments) > 1 and all(ratios(results, family, "cuda:0") for family in FAMILIES.values()):
-        pathlib.Path(arguments[1]).write_text(chart(results, found["context"]["cuda:0"]))
-        print(f"\ndrew {arguments[1]}")
+    if "--write" not in arguments:
+        return
+    filters: dict[str, str] = {}
+    for page in ("docs/performance.md", "README.md"):
+        write_tables(ROOT / page, results, filters)
+    if all(ratios(results, family, "cuda:0") for family in FAMILIES.values()):
+        (ROOT / "bench/speed.svg").write_text(chart(results, files[0]["context"]["cuda:0"]))
 
 
 if __name__ == "__main__":

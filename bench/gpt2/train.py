@@ -93,7 +93,7 @@ def time_peer(mode: str) -> tuple[float, int]:
 
 def time_own(program: str, scratch: pathlib.Path, backend: str) -> tuple[float, int]:
     """The memory is all that its process takes of the device."""
-    command = [program, f"--batch={BATCH}", "--save-every=1000", scratch / "model", TEXT, scratch / backend]
+    command = [program, f"--batch={BATCH}", *map(str, [scratch / "model", TEXT, scratch / backend])]
     free = least = torch.cuda.mem_get_info()[0]
     times = []
     with subprocess.Popen(

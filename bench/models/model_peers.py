@@ -120,7 +120,8 @@ def attention_backward(dtype: object, _copies: int, *sizes: int) -> list[Call]:
     def way(backend: str) -> Call:
         with sdpa.sdpa_kernel(getattr(sdpa.SDPBackend, backend + "_ATTENTION")):
             output = functional.scaled_dot_product_attention(q, k, v, is_causal=bool(causal))
-        return torch.no_grad()(lambda _: output.grad_fn(seed))
+        call: Call = torch.no_grad()(lambda _: output.grad_fn(seed))
+        return call
 
     return [way("CUDNN"), way("FLASH")]
 
