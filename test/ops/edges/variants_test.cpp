@@ -10,9 +10,9 @@ namespace ops = cubex::ops;
 
 namespace {
 
-TensorCores best_for(Elem elem, bool is_scheduled_by_hand = false) {
+TensorCores best_for(Elem elem) {
     const cubex::DeviceProperties has = device().properties();
-    if (takes_whole_tiles() && !is_scheduled_by_hand) return TensorCores::none;
+    if (takes_whole_tiles()) return TensorCores::none;
     if (has.features.hopper && has.plane_size <= 32) return TensorCores::wgmma;
     const bool has_type = elem == Elem::f16    ? has.features.fragments_f16
                           : elem == Elem::bf16 ? has.features.fragments_bf16

@@ -26,11 +26,6 @@ template <class X> constexpr auto has_shape_of(X x, auto other) {
     return sum_over<rank_of<X>>([=](auto axis) { return cast<usize>(x.shape(axis) != other.shape(axis)); }) == 0_c;
 }
 
-// With the shape of `whole`, and a stride of 0 where it repeats.
-template <class X> constexpr auto spread_over(X whole, auto part) {
-    return tensor_over<rank_of<X>>(part.storage(), shape_of(whole), broadcast_strides_of(part));
-}
-
 template <class F, class Inputs, class Indices> struct MapBackward;
 template <class F, class... Ts, std::size_t... index>
 struct MapBackward<F, List<Ts...>, std::index_sequence<index...>> {
