@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cubex/ir/geometry.hpp>
 
-#include "common/errors.hpp"
 #include "common/platform/host.hpp"
 #include "common/settings.hpp"
 #include "cpu/context.hpp"

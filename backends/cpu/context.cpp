@@ -2,7 +2,6 @@
 #include "cpu/context.hpp"
 
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 

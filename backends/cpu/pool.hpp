@@ -2,7 +2,6 @@
 #pragma once
 #include <atomic>
 #include <condition_variable>
-#include <cstring>
 #include <cubex/ir/contract.hpp>
 #include <memory>
 #include <mutex>

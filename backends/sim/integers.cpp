@@ -1,4 +1,3 @@
-#include <bit>
 
 #include "common/errors.hpp"
 #include "sim/numbers.hpp"

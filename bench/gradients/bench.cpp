@@ -1,6 +1,4 @@
 // Derived gradients beside hand-written ones.
-#include <cmath>
-
 #include "derived.cubex.hpp"
 #include "gradients/peers.hpp"
 #include "zero_cost/compare.hpp"

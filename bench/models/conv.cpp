@@ -1,8 +1,6 @@
 // The convolutions of models.
 #include "models/conv.hpp"
 
-#include <cmath>
-
 namespace bench {
 namespace {
 

@@ -1,7 +1,4 @@
 // Batches of Fourier transforms, of about 2^24 points in all, beside cuFFT.
-#include <functional>
-#include <numeric>
-
 #include "science/match.hpp"
 #include "science/peers.hpp"
 #include "solvers.cubex.hpp"

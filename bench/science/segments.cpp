@@ -1,5 +1,4 @@
 // Segments, runs, binary search and the sparse product, beside CUB, Thrust and cuSPARSE.
-#include <cmath>
 #include <random>
 
 #include "science/match.hpp"

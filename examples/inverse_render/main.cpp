@@ -1,6 +1,5 @@
 // Draws a scene, forgets it, and finds it again from the picture by gradient descent (inverse rendering).
 #include <bit>
-#include <cmath>
 #include <cubex/ops.hpp>
 #include <iomanip>
 #include <random>

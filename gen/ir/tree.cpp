@@ -1,7 +1,5 @@
 #include "ir/tree.hpp"
 
-#include <span>
-
 namespace cubex::detail::gen {
 namespace {
 

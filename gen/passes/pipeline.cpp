@@ -1,6 +1,5 @@
 #include "passes/pipeline.hpp"
 
-#include <cubex/ir/geometry.hpp>
 #include "ir/errors.hpp"
 #include "ir/matrices.hpp"
 #include "ir/text.hpp"

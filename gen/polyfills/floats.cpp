@@ -1,7 +1,6 @@
 // The float operations that need no approximation.
 #include <numbers>
 
-#include <limits>
 #include "polyfills/define.hpp"
 
 namespace cubex::detail::gen::polyfills {

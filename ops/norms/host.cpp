@@ -1,7 +1,6 @@
 // Layer norm and RMS norm.
 
 #include "common/along.hpp"
-#include "common/layout.hpp"
 #include "common/numbers.hpp"
 #include "common/rows.hpp"
 #include "cubex_ops_layernorm.cubex.hpp"

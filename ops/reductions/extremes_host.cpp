@@ -1,6 +1,5 @@
 // The least and the greatest elements, and their places.
 
-#include "common/layout.hpp"
 #include "common/numbers.hpp"
 #include "common/overloads.hpp"
 #include "common/reduced_axes.hpp"

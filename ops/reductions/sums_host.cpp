@@ -1,6 +1,5 @@
 // Sums, means and products.
 
-#include "common/layout.hpp"
 #include "common/overloads.hpp"
 #include "common/reduced_axes.hpp"
 #include "cubex_ops_sums.cubex.hpp"

@@ -1,6 +1,5 @@
 // Running sums.
 
-#include "common/layout.hpp"
 #include "common/overloads.hpp"
 #include "common/rows.hpp"
 #include "cubex_ops_scans.cubex.hpp"

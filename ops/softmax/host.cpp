@@ -1,6 +1,5 @@
 // Softmax and its logarithm.
 
-#include "common/layout.hpp"
 #include "common/overloads.hpp"
 #include "common/rows.hpp"
 #include "cubex_ops_softmax.cubex.hpp"

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <numbers>
 
 #include "accuracy.hpp"
 #include "accuracy_kernels.cubex.hpp"

@@ -1,6 +1,5 @@
 // Copies, permutations, gather and scatter-add.
 #include <cmath>
-#include <numeric>
 
 #include "ops/cases.hpp"
 

@@ -1,6 +1,5 @@
 // Element-wise operations, casts and fills.
 #include <cmath>
-#include <numeric>
 
 #include "ops/cases.hpp"
 

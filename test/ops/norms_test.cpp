@@ -1,6 +1,5 @@
 // Softmax and the norms.
 #include <cmath>
-#include <numeric>
 
 #include "ops/cases.hpp"
 

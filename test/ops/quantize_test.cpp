@@ -1,6 +1,5 @@
 // Quantisation.
 #include <cmath>
-#include <numeric>
 
 #include "ops/cases.hpp"
 

@@ -1,6 +1,5 @@
 // Random numbers.
 #include <cmath>
-#include <numeric>
 
 #include "ops/cases.hpp"
 

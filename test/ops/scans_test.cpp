@@ -1,6 +1,5 @@
 // Scans, compaction and histograms.
 #include <cmath>
-#include <numeric>
 
 #include "ops/cases.hpp"
 

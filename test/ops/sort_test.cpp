@@ -1,6 +1,5 @@
 // Sorts.
 #include <cmath>
-#include <numeric>
 
 #include "ops/cases.hpp"
 

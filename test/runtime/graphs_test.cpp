@@ -1,5 +1,4 @@
 // Recording and replay.
-#include <optional>
 #include <random>
 
 #include "runtime/work.hpp"

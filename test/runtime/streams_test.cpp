@@ -1,7 +1,6 @@
 // Streams, events and transfers.
 #include <array>
 #include <catch2/generators/catch_generators.hpp>
-#include <cstring>
 #include <numeric>
 
 #include "runtime/work.hpp"

@@ -1,6 +1,4 @@
 // Lets and Vars, which mean their one definition that is in scope.
-#include <algorithm>
-
 #include "ir/read/reader.hpp"
 
 namespace cubex::detail::gen {

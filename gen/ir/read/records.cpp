@@ -1,5 +1,4 @@
 // Structs, tuples and arrays as values. Each is only the list of its leaves.
-#include <algorithm>
 #include <cstring>
 
 #include "ir/read/reader.hpp"

@@ -1,7 +1,5 @@
 #include "passes/optimise/evaluate.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include <cubex/ir/integers.hpp>

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cubex/ir/geometry.hpp>
 
 #include "ir/builder.hpp"

@@ -2,7 +2,6 @@
 #include "passes/tiles/lower.hpp"
 
 #include <algorithm>
-#include <cubex/ir/geometry.hpp>
 
 #include "ir/errors.hpp"
 #include "ir/text.hpp"

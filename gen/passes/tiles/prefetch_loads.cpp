@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "ir/text.hpp"
 #include "passes/tiles/pass.hpp"

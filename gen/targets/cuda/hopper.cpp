@@ -3,7 +3,6 @@
 #include <bit>
 #include <set>
 
-#include "ir/errors.hpp"
 #include "ir/text.hpp"
 #include "targets/cuda/passes.hpp"
 #include "targets/cuda/warp.hpp"

@@ -1,5 +1,4 @@
 #include <cstdio>
-#include <functional>
 #include <sstream>
 
 #include "messages.cubex.hpp"

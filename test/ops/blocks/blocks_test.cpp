@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "blocks.cubex.hpp"
 #include "runtime/refusal.hpp"

@@ -3,7 +3,6 @@
 #include <random>
 
 #include "ops/catalogue.hpp"
-#include "runtime/refusal.hpp"
 
 using namespace test;
 

@@ -1,6 +1,6 @@
 // Products with quantised weights.
 #include <cmath>
-#include <cstring>
+#include <numeric>
 #include <random>
 
 #include "ops/cases.hpp"

@@ -1,7 +1,6 @@
 // Which arguments share memory, and which launches are refused for it.
 #include "common/memory/overlap.hpp"
 
-#include <algorithm>
 #include <bitset>
 #include <random>
 

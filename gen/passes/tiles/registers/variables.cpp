@@ -1,5 +1,4 @@
 // Variables of tiles. One that a product takes lies in fragments.
-#include <algorithm>
 #include <numeric>
 #include <set>
 
