@@ -15,7 +15,7 @@ endif()
 
 set(build "${PROJECT_BINARY_DIR}/meson")
 set(prefix "${PROJECT_BINARY_DIR}/installed")
-set(environment "NINJA=${CUBEX_NINJA}" "CXX=${CMAKE_CXX_COMPILER}" --unset=DESTDIR)
+set(environment "NINJA=${CUBEX_NINJA}" "CXX=${CMAKE_CXX_COMPILER}${CMAKE_CXX_COMPILER_ARG1}" --unset=DESTDIR)
 if(NOT CMAKE_CROSSCOMPILING)
   list(APPEND environment "CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endif()

@@ -34,7 +34,13 @@ void Splitter::split(std::string_view text, std::vector<std::string_view>& words
         const int status = pcre2_match(static_cast<pcre2_code*>(code_.get()), bytes(text), text.size(), at,
             PCRE2_NOTEMPTY | (at == 0 ? 0 : PCRE2_NO_UTF_CHECK), match.get(), nullptr);
         if (status == PCRE2_ERROR_NOMATCH) return words.push_back(text.substr(at));
-        if (status < 0) throw std::runtime_error("the prompt: " + describe(status));
+        if (status <= PCRE2_ERROR_UTF8_ERR1 && status >= PCRE2_ERROR_UTF8_ERR21) {
+            const std::size_t wrong = pcre2_get_startchar(match.get());
+            const std::size_t first = wrong - std::min<std::size_t>(wrong, 20);
+            throw std::runtime_error("the text is not UTF-8, after \"" +
+                                     std::string(text.substr(first, wrong - first)) + '"');
+        }
+        if (status < 0) throw std::runtime_error("the text: " + describe(status));
         for (const std::size_t end : std::span(pcre2_get_ovector_pointer(match.get()), 2)) {
             if (end > at) words.push_back(text.substr(at, end - at));
             at = std::max(at, end);

@@ -196,6 +196,7 @@ void add_launcher(PythonModule& module, const std::string& name, std::vector<Sig
     const bool is_overloaded = !std::ranges::all_of(left, is_first_kind);
     while (!left.empty()) {
         const Signature first = left[0];
+        const auto is_as_long = [&](const Signature& one) { return one.hints.size() == first.hints.size(); };
         std::string overloads;
         for (const Signature& one : left) overloads += is_first_kind(one) ? one.overload : "";
         std::erase_if(left, [&](const Signature& one) { return one.hints == first.hints; });
@@ -209,7 +210,7 @@ void add_launcher(PythonModule& module, const std::string& name, std::vector<Sig
                                 quote(first.in_python(name)),
                                 ",\n         ",
                                 quote(first.stream),
-                                left.empty() ? ", true" : ", false",
+                                std::ranges::none_of(left, is_as_long) ? ", true" : ", false",
                                 ", {\n",
                                 overloads,
                                 "        }});\n");

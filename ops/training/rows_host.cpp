@@ -61,12 +61,13 @@ template <class T, std::size_t axes> std::optional<Tensor<T, axes>> typed_if(con
 
 // A vector's gradient in f32, so that a narrow one is rounded once however many launches add to it.
 struct WideSums {
-    WideSums(const Stream& stream, const std::optional<Output>& given, bool accumulate) {
+    WideSums(const Stream& stream, const std::optional<Output>& given, bool accumulate, bool has_rows) {
         if (!given) return;
         const Operand own("", *given);
         if (own.type != ElementType::f32) narrow = given;
         sums = narrow ? tensor(stream.allocate<f32>(own.size()).view(), {own.size()}) : own.typed<f32, 1>();
         if (narrow && accumulate) cast(stream, *narrow, *sums);
+        if (!accumulate && !has_rows) fill(stream, *sums, 0);
     }
 
     void finish(const Stream& stream) const {
@@ -99,8 +100,14 @@ void through_norm(const Request& request, const Input& input, const std::optiona
     take_sums("weight_gradient", options.weight_gradient);
     take_sums("bias_gradient", options.bias_gradient);
     request.with_type(built(narrow_floats), rows.to.type, [&]<class T> {
-        const WideSums by_weight(request.stream, options.weight_gradient, options.accumulate_vectors);
-        const WideSums by_bias(request.stream, options.bias_gradient, options.accumulate_vectors);
+        const WideSums by_weight(request.stream,
+                                 options.weight_gradient,
+                                 options.accumulate_vectors,
+                                 rows.all.parts() != 0);
+        const WideSums by_bias(request.stream,
+                               options.bias_gradient,
+                               options.accumulate_vectors,
+                               rows.all.parts() != 0);
         for (std::size_t part = 0; part < rows.all.parts(); ++part) {
             cubex_ops_row_gradients::norm(request.stream,
                                           rows.all.rows<const T>(0, part),

@@ -113,14 +113,14 @@ def check_learning():
 
 def check_resuming(backend):
     whole, broken = fresh(), fresh()
-    train(backend, whole, "--steps=12")
+    train(backend, whole, "--steps=12", "--batches", whole / "batches")
     # Most of its time goes in saving, so it is likely to be killed there.
     command = [PROGRAM, *arguments(broken, "--steps=12", "--save-every=1")]
     for _ in range(2):
         with subprocess.Popen(command, env=os.environ | {"CUBEX_DEVICE": backend}, stdout=subprocess.PIPE) as process:
             lines = [process.stdout.readline() for _ in range(3)]
             process.kill()
-    train(backend, broken, "--steps=12")
+    train(backend, broken, "--steps=12", "--batches", broken / "batches")
     verdict(
         f"a killed run goes on to the same bits on {backend}",
         not lines[0].startswith(b"step 1 ") and contents(broken) == contents(whole),
@@ -133,6 +133,8 @@ def check_ranks():
     second = train(QUICK, together, "--steps=5", "--type=f32", program=("mpiexec", "-n", "2", TOGETHER))
     means = [read(one / "optimizer-5.safetensors")["wte.weight.exp_avg"] for one in (alone, together)]
     verdict("two ranks equal one", np.allclose(first, second, atol=1e-4) and np.allclose(*means, atol=1e-6))
+    status, _, errors = run(QUICK, "mpiexec", TOGETHER, *arguments(alone), ":", TOGETHER, *arguments(fresh()))
+    verdict("ranks at different steps are refused", status != 0 and "different steps" in errors or errors)
 
 
 def check_refusals():
@@ -144,6 +146,7 @@ def check_refusals():
     (trained / "optimizer-1.safetensors").unlink()
     for output, options, words in [
         (MODEL, [], "was not trained here"),
+        (folder(None, n_layer=1), [], "another config.json"),
         (newer, [], "not a checkpoint of version 1"),
         (trained, [], "optimizer-1.safetensors: No such file"),
         (fresh(), ["--length=65"], "from 1 to 64"),
@@ -156,7 +159,11 @@ def check_refusals():
             (status, words in errors or errors, contents(output) == before),
             (1, True, True),
         )
-    for text, words in [(b"ab", "needs more than the 20"), ("text".encode("utf-16") * 30, "UTF-8")]:
+    for text, words in [
+        (b"ab", "needs more than the 20"),
+        ("text".encode("utf-16-le") * 30, "UTF-8"),
+        (b"caf\xe9 " * 30, 'after "caf"'),
+    ]:
         TEXT.write_bytes(text)
         status, _, errors = run(QUICK, PROGRAM, *arguments(fresh()))
         verdict(

@@ -1,5 +1,6 @@
 """usage: module_test.py EVERY_KIND_MODULE"""
 
+import concurrent.futures
 import importlib.util
 import os
 import pathlib
@@ -97,6 +98,7 @@ def check_scalars():
     for kind, words, change in [
         (OverflowError, "lambda_ is 128, and must be from -128 to 127", {"lambda_": 128}),
         (TypeError, "lambda_ must be an int, and is float", {"lambda_": 1.5}),
+        (TypeError, "lambda_ must be an int, and is numpy.ndarray", {"lambda_": np.array(1.5)}),
         (TypeError, "pair must be a sequence of 2", {"pair": [1, 2, 3]}),
         (TypeError, "pair must be a sequence of 2", {"pair": {1, 2}}),
         (TypeError, "body.place[1] must be a float, and is str", {"body": BODY | {"place": (1, "2", 3)}}),
@@ -137,6 +139,18 @@ def check_others():
     kernels.count(100, count)
     kernels.count_later(np.array([1000, 1, 1], np.uint32), 2000, count)
     verdict("the caller may give the grid", count[0], 1130)
+    refuses(TypeError, "count: count must hold uint32", kernels.count, 1, 5, each[0])
+
+
+def check_threads():
+    def fails(nth):
+        try:
+            return bool(kernels.raise_(np.full(50_000, 1 - 2 * (nth % 2), np.float32)))
+        except RuntimeError:
+            return True
+
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        verdict("each thread hears of its own failures", list(pool.map(fails, range(200))), [False, True] * 100)
 
 
 def check_stubs():
@@ -187,6 +201,7 @@ def check_torch(torch):
 check_arrays()
 check_scalars()
 check_others()
+check_threads()
 for needed, check in [("mypy", check_stubs), ("torch", lambda: check_torch(importlib.import_module("torch")))]:
     if importlib.util.find_spec(needed):
         check()

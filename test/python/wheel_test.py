@@ -25,7 +25,7 @@ class Floats:
         self.fields = (c.c_uint64 * 8)(c.addressof(self.values), 1, 0x1_20_02_00000001, c.addressof(self.size))
     def __dlpack_device__(self):
         return 1, 0
-    def __dlpack__(self, **options):
+    def __dlpack__(self, stream):
         make = c.PYFUNCTYPE(c.py_object, c.c_void_p, c.c_char_p, c.c_void_p)(("PyCapsule_New", c.pythonapi))
         return make(self.fields, b"dltensor", None)
 

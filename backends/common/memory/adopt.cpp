@@ -54,6 +54,8 @@ Share address_space(const Device& device) {
     return {all.allocation, release};
 }
 
+void finish_work_in(const Share& address_space) { finish_work_on(*address_space); }
+
 void* native_pointer(Region region, Backend backend) {
     if (region.allocation == nullptr) return nullptr;
     require_backend(region.allocation->device->adapter, backend);

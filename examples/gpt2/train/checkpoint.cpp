@@ -12,6 +12,8 @@ using namespace models;
 namespace fs = std::filesystem;
 
 constexpr const char* version = "1";
+constexpr const char* copied[] = {"config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json",
+    "vocab.json", "merges.txt"};
 
 Path optimizer_file(const Path& folder, const std::string& step) {
     return folder / ("optimizer-" + step + ".safetensors");
@@ -24,13 +26,21 @@ void add_slots(std::vector<Saved>& all, const Model& model, const cubex::Buffer<
 
 }  // namespace
 
-bool resume(const Path& folder, Model& model) {
+bool resume(const Path& folder, const Path& source, Model& model) {
+    const auto refuse = [&](const std::string& why) {
+        throw std::runtime_error(folder.string() + " holds " + why + ", so name another folder");
+    };
+    for (const char* name : copied) {
+        if (!fs::exists(folder / name)) continue;
+        if (!fs::exists(source / name) || read_text(folder / name) != read_text(source / name))
+            refuse("another " + std::string(name) + " than " + source.string());
+    }
+    if (fs::exists(folder / "pytorch_model.bin")) refuse("a model that was not trained here");
     const Path file = folder / "model.safetensors";
     if (!fs::exists(file) && !fs::exists(folder / "model.safetensors.index.json")) return false;
     const Tensors weights = read_safetensors(folder);
     const auto found = field<std::string>(weights.metadata, "cubex_checkpoint", "");
-    if (found.empty())
-        throw std::runtime_error(folder.string() + " holds a model that was not trained here, so name another folder");
+    if (found.empty()) refuse("a model that was not trained here");
     const auto step = field<std::string>(weights.metadata, "step", "");
     if (found != version || !std::regex_match(step, std::regex("[0-9]{1,9}")))
         throw std::runtime_error(file.string() + " is not a checkpoint of version " + version);
@@ -47,8 +57,7 @@ bool resume(const Path& folder, Model& model) {
 
 void begin_folder(const Path& folder, const Path& source) {
     fs::create_directories(folder);
-    for (const char* name : {"config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json",
-             "vocab.json", "merges.txt"}) {
+    for (const char* name : copied) {
         if (fs::exists(source / name))
             replace_file(folder / name, [&](std::ostream& to) { to << read_text(source / name); });
     }

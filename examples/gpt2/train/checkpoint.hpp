@@ -7,8 +7,9 @@
 
 namespace gpt2 {
 
-/// Loads the folder's checkpoint, if it has one. Throws if it has a model that this program did not save.
-bool resume(const models::Path& folder, Model& model);
+/// Loads the folder's checkpoint, if it has one. Throws if it has a model that this program did not save, or a config
+/// or a tokenizer that is not that of `source`.
+bool resume(const models::Path& folder, const models::Path& source, Model& model);
 
 /// Makes the folder, with the config and the tokenizer of `source`.
 void begin_folder(const models::Path& folder, const models::Path& source);

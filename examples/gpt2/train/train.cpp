@@ -62,6 +62,7 @@ std::vector<unsigned> read_tokens(const models::Path& path, const models::Tokeni
     return models::with_file(path, [&](std::istream& file) {
         std::string text(std::istreambuf_iterator<char>{file}, {});
         if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+        if (text.find('\0') != std::string::npos) throw std::runtime_error("it has a NUL byte: save it as UTF-8");
         std::vector<unsigned> tokens = tokenizer.encode(text);
         if (tokens.size() <= length) {
             throw std::runtime_error("it has " + std::to_string(tokens.size()) + " tokens, and needs more than the " +
@@ -87,6 +88,14 @@ struct Batch {
 
     std::vector<unsigned> tokens, targets;
 };
+
+void require_same_step(const Model& model, const Ranks& ranks) {
+    const auto own = static_cast<float>(model.losses.size() % 4096);
+    cubex::Buffer<float> sum = model.stream.upload(std::array{own});
+    ranks.add_up(sum);
+    if (sum.download()[0] != own * static_cast<float>(ranks.count))
+        throw std::runtime_error("the ranks resume at different steps: they must all see one output folder");
+}
 
 template <class T>
 void run_steps(Model& model, const std::vector<unsigned>& text, const Job& job, const Ranks& ranks,
@@ -150,19 +159,22 @@ void train(int argc, char** argv, const Ranks& ranks) {
         job.length);
 
     Model model(config, ranks.device.stream());
-    if (!resume(job.output, model)) {
+    if (!resume(job.output, folder, model)) {
         if (job.starts_random)
             model.randomise(job.seed);
         else
             model.load(models::read_safetensors(folder));
         if (ranks.rank == 0) begin_folder(job.output, folder);
     }
+    require_same_step(model, ranks);
     if (ranks.rank == 0) {
         std::cerr << text.size() << " tokens and " << model.losses.size() << " steps done, on " << ranks.device.name();
         if (!ranks.link.empty()) std::cerr << ", rank 0 of " << ranks.count << " over " << ranks.link;
         std::cerr << '\n';
     }
     models::Record record(ranks.rank == 0 ? options.text("--batches") : "");
+    for (unsigned step = 1; record.is_wanted() && step <= model.losses.size(); ++step)
+        const Batch earlier(text, job, step, ranks, record);
     (job.is_f32 ? run_steps<float> : run_steps<cubex::bf16>)(model, text, job, ranks, record);
 }
 

@@ -52,6 +52,8 @@ Region adopt_pointer(const Device& device, Backend backend, const void* pointer,
 
 // One allocation for all the memory of a GPU that the caller keeps alive, in which an offset is an address.
 Share address_space(const Device& device);
+// Waits for the work on it, and reports that. It uses no handle of a stream, which the caller may have destroyed.
+void finish_work_in(const Share& address_space);
 
 template <class T> std::true_type is_buffer(const Buffer<T>*);
 std::false_type is_buffer(const void*);

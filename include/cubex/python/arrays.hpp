@@ -83,8 +83,14 @@ struct Array {
         // To DLPack, CUDA's default stream is 1.
         if (place.type == on_cuda)
             consumer = nb::int_(std::max<std::uintptr_t>(reinterpret_cast<std::uintptr_t>(stream), 1));
-        capsule =
-            object.attr("__dlpack__")("stream"_a = consumer, "max_version"_a = nb::make_tuple(1, 0), "copy"_a = false);
+        const nb::object lend = object.attr("__dlpack__");
+        try {
+            capsule = lend("stream"_a = consumer, "max_version"_a = nb::make_tuple(1, 0), "copy"_a = false);
+        } catch (const nb::python_error& error) {
+            // So DLPack has a library from before its version 1 refuse those keywords.
+            if (!error.matches(PyExc_TypeError)) throw;
+            capsule = lend("stream"_a = consumer);
+        }
         const bool is_versioned = PyCapsule_IsValid(capsule.ptr(), "dltensor") == 0;
         const void* lent = PyCapsule_GetPointer(capsule.ptr(), is_versioned ? "dltensor_versioned" : "dltensor");
         if (lent == nullptr) throw nb::python_error();

@@ -35,7 +35,7 @@ struct Function {
     const char* name;
     const char* signature;
     const char* stream_name;
-    bool is_last;  // of those with its name
+    bool is_last;  // of those with its name and as many parameters
     std::vector<Overload> overloads;
 };
 
@@ -66,10 +66,11 @@ template <std::size_t count, std::size_t required> void define(nb::module_& modu
 
 inline void define_synchronize(nb::module_& module, const char* name) {
     module.def(name, [] {
-        std::vector<Stream> streams;
-        for (const auto& [key, queue] : queues()) streams.push_back(queue.stream);
+        std::vector<Share> all;
+        for (const auto& [key, queue] : queues()) all.push_back(queue.everything);
         try {
-            for (const Stream& stream : streams) wait_for(stream);
+            const nb::gil_scoped_release others_may_run;
+            for (const Share& memory : all) finish_work_in(memory);
         } catch (const Error& error) {
             raise(error);
         }

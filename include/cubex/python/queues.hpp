@@ -19,16 +19,21 @@ struct Queue {
     Share everything{};
 };
 
-// They stay, and keep their devices open. The GIL guards them.
+// Those of GPUs. They stay, and keep their devices open. The GIL guards them.
 inline std::map<std::pair<int, void*>, Queue>& queues() {
     static std::map<std::pair<int, void*>, Queue> all;
     return all;
 }
 
 inline const Queue& queue_for(ForeignPlace place, void* handle) {
-    const std::pair key(place.type == on_cuda ? place.index : -1, handle);
+    if (place.type != on_cuda) {
+        // A thread has a stream of its own, so that it hears of its own kernels' failures and no other's.
+        static const Device host = Device::open("cpu");
+        thread_local const Queue own{host.make_stream()};
+        return own;
+    }
+    const std::pair key(place.index, handle);
     if (const auto known = queues().find(key); known != queues().end()) return known->second;
-    if (place.type != on_cuda) return queues().emplace(key, Queue{Device::open("cpu").stream()}).first->second;
     const Device device = Device::open("cuda:" + std::to_string(place.index));
     Queue made{adopt_cuda_stream(device, static_cast<CUstream_st*>(handle)), address_space(device)};
     return queues().emplace(key, std::move(made)).first->second;

@@ -26,8 +26,10 @@ template <class T> void store_number(nb::handle given, std::byte* to) {
     if constexpr (std::is_same_v<T, bool>) {
         if (!nb::try_cast(given, value)) throw must_be("a bool", given);
     } else if constexpr (std::is_integral_v<T>) {
-        if (PyIndex_Check(given.ptr()) == 0) throw must_be("an int", given);
-        if (!nb::try_cast(given, value)) {
+        const nb::object whole = nb::steal(PyNumber_Index(given.ptr()));
+        PyErr_Clear();
+        if (!whole) throw must_be("an int", given);
+        if (!nb::try_cast(whole, value)) {
             throw Refusal{PyExc_OverflowError,
                           std::string(" is ") + nb::repr(given).c_str() + ", and must be from " +
                               std::to_string(std::numeric_limits<T>::min()) + " to " +

@@ -18,6 +18,44 @@ Array floats_of(const Shape& shape, unsigned seed, Layout layout = Layout::dense
 }
 Array zeros_of(std::size_t size) { return {Elem::f32, {size}, Layout::dense, Numbers(size)}; }
 
+void attend_both_ways(const Heads& all, const Array& weights, const Array& by_weights) {
+    const auto heads = as_typed<cubex::f16, 4>;
+    const auto sums = as_typed<float, 3>(all.log_sums);
+    const auto bias = as_typed<float, 1>(weights).view();
+    const float scale = 1 / std::sqrt(32.0F);
+    training::attend(stream(),
+                     heads(all.q),
+                     heads(all.k),
+                     heads(all.v),
+                     heads(all.output),
+                     sums,
+                     {},
+                     {},
+                     scale,
+                     true,
+                     0,
+                     0,
+                     bias);
+    training::through_attention(stream(),
+                                heads(all.q),
+                                heads(all.k),
+                                heads(all.v),
+                                heads(all.output),
+                                sums,
+                                heads(all.seed),
+                                heads(all.by_q),
+                                heads(all.by_k),
+                                heads(all.by_v),
+                                {},
+                                {},
+                                scale,
+                                true,
+                                0,
+                                0,
+                                bias,
+                                as_typed<float, 1>(by_weights).view());
+}
+
 }  // namespace
 
 TEST_CASE("the backward pass of a map, in place") {
@@ -138,6 +176,13 @@ TEST_CASE("the backward pass of a product with an epilogue, whose batch shares a
     CHECK_NEAR(by_bias.values(), by_w, 1e-5, 1);
 }
 
+TEST_CASE("the backward pass of attention leaves out a query that a finite bias hides all from") {
+    const Array weights(Elem::f32, {8}, Layout::dense, Numbers(8, -3.4e38)), by_weights = zeros_of(8);
+    const Heads all(Elem::f16, {.queries = 5, .keys = 5, .size = 32}, Layout::dense);
+    attend_both_ways(all, weights, by_weights);
+    for (const Array* gradient : {&all.by_q, &all.by_k, &all.by_v}) CHECK_EXACT(*gradient, Numbers(5UL * 32));
+}
+
 TEST_CASE("the backward pass of attention with a mask and a learned bias") {
     const Array weights = floats_of({8}, 1), by_weights = zeros_of(8);
     const Numbers w = weights.values();
@@ -146,41 +191,7 @@ TEST_CASE("the backward pass of attention with a mask and a learned bias") {
         return key % 3 == 2 ? -infinity : query - key < 8 ? w[query - key] : 0;
     };
     const Heads all(Elem::f16, n, Layout::dense);
-    const auto heads = as_typed<cubex::f16, 4>;
-    const auto sums = as_typed<float, 3>(all.log_sums);
-    const auto bias = as_typed<float, 1>(weights).view();
-    const float scale = 1 / std::sqrt(32.0F);
-    training::attend(stream(),
-                     heads(all.q),
-                     heads(all.k),
-                     heads(all.v),
-                     heads(all.output),
-                     sums,
-                     {},
-                     {},
-                     scale,
-                     true,
-                     0,
-                     0,
-                     bias);
-    training::through_attention(stream(),
-                                heads(all.q),
-                                heads(all.k),
-                                heads(all.v),
-                                heads(all.output),
-                                sums,
-                                heads(all.seed),
-                                heads(all.by_q),
-                                heads(all.by_k),
-                                heads(all.by_v),
-                                {},
-                                {},
-                                scale,
-                                true,
-                                0,
-                                0,
-                                bias,
-                                as_typed<float, 1>(by_weights).view());
+    attend_both_ways(all, weights, by_weights);
     const Attended expected(n, all);
     all.check(expected);
     CHECK_NEAR(by_weights.values(), expected.by_distance, 3e-3, 1);

@@ -91,6 +91,14 @@ TEST_CASE("the gradients of the norms") {
               });
 }
 
+TEST_CASE("the vectors' gradients of a norm of no rows are zeros") {
+    const auto none = stream().allocate<cubex::bf16>(1);
+    const auto x = cubex::tensor(none, {0, 2, 2, 8}, {200, 50, 10, 1});
+    const Array gradient(Elem::bf16, {0, 2, 2, 8}, Layout::spaced), by_weight(Elem::bf16, {8});
+    ops::layernorm_backward(stream(), x, {}, x, gradient, {.weight_gradient = ops::Output(by_weight)});
+    CHECK_EXACT(by_weight, Numbers(8));
+}
+
 TEST_CASE("the gradient of a norm of huge numbers, with no weight") {
     const Array x(Elem::f32, {1, 4}, Layout::dense, {1e30, -1e30, 1e30, -1e30});
     const Array seeds(Elem::f32, {1, 4}, Layout::dense, {1, 0, -1, 0});

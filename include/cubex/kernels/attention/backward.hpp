@@ -24,7 +24,8 @@ template <class Problem> struct AttentionBackward : Problem {
 
     static constexpr auto pitch(auto queries) { return div_ceil(queries, 128_c) * 128_c; }
 
-    // A query that sees no key, or is past the last, has an infinite sum and so no weights.
+    // A query that sees no key, or is past the last, has an infinite sum and so no weights. So has one that a
+    // huge finite bias hides all from, since its sum has no digits left for them.
     static constexpr auto find_statistics() {
         return kernel([](Given output, Seed seed, LogSums log_sums, Out<"statistics", f32> statistics) {
             constexpr int rows = 4096 / size;
@@ -37,7 +38,7 @@ template <class Problem> struct AttentionBackward : Problem {
             auto rows_in = [=](auto x) { return cast<f32>(tiles::load<rows, size>(x, batch, head, top, 0_c)); };
             auto power = fn([=](auto nth) {
                 auto sum = log_sums(batch, head, nth);
-                return select(nth >= seed.shape(2_c) || sum == limits<f32>::neg_infinity, limits<f32>::infinity,
+                return select(nth >= seed.shape(2_c) || sum < -1e6_c, limits<f32>::infinity,
                     sum * lit<std::numbers::log2e>);
             });
             return over_cubes(m, length / lit<rows>, head, seed.shape(1_c), batch, seed.shape(0_c),
