@@ -39,7 +39,10 @@ not_found = dependency('', required: false)
 
 # dependency('boost') passes over a Boost that has only headers. In a cross build the host may do without.
 has_hana = cpp.has_header('boost/hana.hpp')
-boost_dep = has_hana ? declare_dependency() : dependency('boost', include_type: 'system', required: not is_cross)
+boost_dep = has_hana ? declare_dependency() : dependency('boost', include_type: 'system', required: false)
+if not boost_dep.found() and not is_cross
+  error('cubex needs Boost\'s headers: apt install libboost-dev, brew install boost, or conda install -c conda-forge libboost-headers.')
+endif
 gen_has_hana = gen_cpp.has_header('boost/hana.hpp')
 gen_boost_dep = gen_has_hana ? declare_dependency() : dependency('boost', include_type: 'system', native: is_cross)
 

@@ -10,7 +10,7 @@ kernels = custom_target(output: ['gated_kernels.cubex.hpp', 'gated_kernels.cubex
                         command: [generate, '@OUTPUT@'],
                         install: true, install_dir: [false, false, false, false, python.get_install_dir()], install_tag: 'python-runtime')
 python.extension_module('gated_kernels', kernels, nanobind / 'src/nb_combined.cpp',
-                        include_directories: [nanobind / 'include', nanobind / 'ext/robin_map/include'],
-                        cpp_args: '-fno-strict-aliasing', link_args: ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL'],
+                        cpp_args: ['-I' + nanobind / 'include', '-I' + nanobind / 'ext/robin_map/include', '-fno-strict-aliasing'],
+                        link_args: ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL'],
                         dependencies: dependency('cubex'), install: true)
 python.install_sources('gated.py')

@@ -8,6 +8,13 @@ constexpr auto k = kernel([](Matrix m) {
 });
 #endif
 
+#ifdef DOT_OF_ELEMENTS
+// says: cubex: this is a dot of two scalars
+constexpr auto layer = fn([](auto x, auto w) { return dot(x, w); });  // here
+constexpr auto k =
+    kernel([](Matrix m) { return store(layer(load<8, 8>(m, 0_c, 0_c), load<8, 8>(m, 8_c, 0_c)), m, 0_c, 0_c); });
+#endif
+
 #ifdef TILE_AS_CONDITION
 // says: cubex: this takes no tile
 constexpr auto k = kernel([](Matrix m) {

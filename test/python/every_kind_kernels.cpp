@@ -15,7 +15,7 @@ template <class T>
 constexpr auto scale = kernel([](InTensor<"x", T, 2, in_place> x, Scalar<"factor", f32> factor, OutTensor<"y", T, 2> y,
                                  Optional<In<"bias", T>> bias) {
     return expects(
-        x.shape(0_c) == y.shape(0_c),
+        x.shape(1_c) == y.shape(1_c) && x.shape(0_c) == y.shape(0_c),
         over(i, y.shape(1_c), j, y.shape(0_c), y(j, i) = cast<T>(cast<f32>(x(j, i)) * factor + cast<f32>(bias[i]))));
 });
 constexpr auto scale_vector =

@@ -59,7 +59,7 @@ def check_arrays():
     )
     refuses(TypeError, "y must hold float16, and holds float32", kernels.scale, halves, 1, y)
     refuses(ValueError, "x must have 2 axes or 1 axes, and has the shape [1, 37, 50]", kernels.scale, x[None], 1, y)
-    refuses(ValueError, "x.shape(0) == y.shape(0)", kernels.scale, x[:5], 1, y)
+    refuses(ValueError, "expects x.shape(0) == y.shape(0), but the sides are 5 and 37", kernels.scale, x[:5], 1, y)
     refuses(ValueError, "y is read-only", kernels.scale, y, 1, x)
     refuses(ValueError, "x has a negative stride", kernels.scale, x[::-1], 1, y)
     refuses(ValueError, "bias must be contiguous", kernels.scale, x, 1, y, bias[::2])

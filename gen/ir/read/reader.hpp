@@ -274,7 +274,7 @@ private:
 
     // root.cpp
     void read_outermost(const Tree& tree);
-    void read_condition(const Tree& tree);
+    void read_condition(Op op, const Tree& condition);
     void read_extent(const Tree& tree);
     void refuse_on_host(const Tree& tree) const;
 

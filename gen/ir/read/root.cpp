@@ -220,7 +220,7 @@ void Reader::read_outermost(const Tree& tree) {
         kernel_.tiling->schedule = Schedule::of(tree.number);
         read_outermost(tree.args[0]);
     } else if (tree.op == Op::when || tree.op == Op::expects) {
-        read_condition(tree);
+        read_condition(tree.op, tree.args[0]);
         read_outermost(tree.args[1]);
     } else if (!steps && (tree.op == Op::over || tree.op == Op::over_cubes)) {
         read_extent(tree);
@@ -229,20 +229,24 @@ void Reader::read_outermost(const Tree& tree) {
     }
 }
 
-void Reader::read_condition(const Tree& tree) {
-    const Tree& condition = tree.args[0];
+void Reader::read_condition(Op op, const Tree& condition) {
     if (side_ == Side::device) {
         std::vector<const Tree*> facts;
         gather_facts(condition, facts);
         for (const Tree* fact : facts) emit(Op::assume, {}, {read_as(*fact, Elem::boolean)});
         return;
     }
+    // So the message names the clause that failed.
+    if (op == Op::expects && condition.op == Op::and_then) {
+        for (const Tree& clause : condition.args) read_condition(op, clause);
+        return;
+    }
     Values args{read_as(condition, Elem::boolean)};
-    if (tree.op == Op::expects && is_comparison(condition)) {
+    if (op == Op::expects && is_comparison(condition)) {
         const Value comparison = args[0];
         for (const Value side : comparison->args) args.push_back(printable(side, true));
     }
-    emit(tree.op, {}, args, 0, intern(spell(condition)));
+    emit(op, {}, args, 0, intern(spell(condition)));
 }
 
 void Reader::read_extent(const Tree& tree) {

@@ -80,9 +80,8 @@ private:
     }
     // Runs `work`, and puts the argument's name before what it raises.
     static void blaming(const Slot& slot, const auto& work) try { work(); } catch (const nb::python_error& error) {
-        refuse(slot,
-               PyExc_BufferError,
-               std::string(" cannot be lent through DLPack: ") + nb::str(error.value()).c_str());
+        const std::string said = nb::str(error.value()).c_str();
+        refuse(slot, PyExc_BufferError, " cannot be lent through DLPack: " + said.substr(0, said.find('\n')));
     }
 
     [[nodiscard]] std::size_t length(std::size_t nth) const {

@@ -94,6 +94,16 @@ constexpr detail::front::Dot<0, A, B> dot(A, B) {
     return {};
 }
 
+// It would quietly be the product of two elements.
+template <detail::front::Kernelish A, detail::front::Kernelish B>
+    requires(detail::is_scalar<detail::front::Type<A>> && detail::is_scalar<detail::front::Type<B>>)
+constexpr auto dot(A a, B b) {
+    static_assert(
+        sizeof(A) == 0,
+        "cubex: this is a dot of two scalars. A fn is given one element of each tile, and a plain lambda whole tiles");
+    return a * b;
+}
+
 /// `dot<tf32>(a, b)` takes tiles of f32, of which only the top 10 bits of the mantissa count.
 template <std::same_as<lang::tf32> Operand, class A, class B>
 constexpr detail::front::Dot<detail::dot_in_tf32, A, B> dot(A, B) {
