@@ -98,7 +98,7 @@ def check_scalars():
     for kind, words, change in [
         (OverflowError, "lambda_ is 128, and must be from -128 to 127", {"lambda_": 128}),
         (TypeError, "lambda_ must be an int, and is float", {"lambda_": 1.5}),
-        (TypeError, "lambda_ must be an int, and is numpy.ndarray", {"lambda_": np.array(1.5)}),
+        (TypeError, "lambda_ must be an int, and is ndarray", {"lambda_": np.array(1.5)}),
         (TypeError, "pair must be a sequence of 2", {"pair": [1, 2, 3]}),
         (TypeError, "pair must be a sequence of 2", {"pair": {1, 2}}),
         (TypeError, "body.place[1] must be a float, and is str", {"body": BODY | {"place": (1, "2", 3)}}),
