@@ -134,9 +134,10 @@ def measured(results: dict[tuple[str, str], Result], pattern: str) -> dict[str, 
         if len(found) == 1:
             speed = results[worst, device].speed
             # A speed is rounded to a whole number.
-            cells[heading] = short(found[worst]) + (f" at {speed}" if re.match(r"[\d,]{2}", speed) else "")
+            cells[heading] = short(found[worst]) + (f" at {speed}" if re.match(r"[\d,]{2,} (GB|.FLOP)", speed) else "")
         else:
-            cells[heading] = f"{mean(found):.2f} ({short(found[worst])} to {short(max(found.values()))})"
+            spread = f"{short(found[worst])} to {short(max(found.values()))}"
+            cells[heading] = spread if found[worst] > GREATEST else f"{mean(found):.2f} ({spread})"
             shared = len(os.path.commonpath(list(found)))
             cells.setdefault("worst case", f"`{worst[shared + 1 :]}`")
         cells.setdefault("cases", str(len(found)))

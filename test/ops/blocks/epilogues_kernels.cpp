@@ -37,6 +37,16 @@ constexpr auto added = fn([](auto sum, auto row, auto column, auto, auto c) { re
 constexpr Schedule in_pairs{.cluster = 2, .forms = Forms::nn};
 using Adding = Matmul<f16, 2, std::remove_const_t<decltype(added)>, InTensor<"c", f32, 2, in_place>>;
 
+// As conv2d does, with one tiling.
+constexpr auto checked_conv = steps(Conv::taking([] {
+    constexpr auto tiled = planned_conv<Conv, Api::cuda, Option{{{128, 64, 64}, by_rows, TileRows::gathered}, slow}>();
+    return expects_sides(
+        Conv::input,
+        Conv::filter,
+        Conv::output,
+        Conv::call(tiled, Conv::input, Conv::filter, Conv::output, Conv::stride, Conv::padding, Conv::dilation));
+}));
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -58,6 +68,6 @@ int main(int argc, char** argv) {
         launcher("for_few_rows", strided(gemv<Product, false, 4>(always))),
         launcher("in_parts",
                  planned_matmul<Product, Api::cuda, Option{{{32, 32, 16}, {.forms = Forms::general}}, slow}>()),
-        launcher("conv2d", planned_conv<Conv, Api::cuda, Option{{{128, 64, 64}, by_rows, TileRows::gathered}, slow}>()),
+        launcher("conv2d", checked_conv),
         launcher("depthwise", depthwise_conv<Conv, 1>()));
 }
