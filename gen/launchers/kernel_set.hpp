@@ -20,7 +20,7 @@ struct Variant {
     std::vector<Launcher> steps;  // as the kernel's are
 
     Variant() = default;
-    Variant(Variant&&) = default;
+    Variant(Variant&&) noexcept = default;
 };
 
 // One overload of a generated function, or what one launch in steps may run.

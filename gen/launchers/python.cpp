@@ -235,6 +235,7 @@ class _Array(_Protocol):
 
 )"};
     std::vector<std::string> used;
+    used.reserve(set.launchers.size());
     for (const Launcher& launcher : set.launchers) used.push_back(launcher.name);
     for (auto next = set.launchers.begin(); next != set.launchers.end();) {
         const std::string name = next->name;

@@ -10,7 +10,7 @@
 TEST_CASE("grad of tiles agrees with jvp and with finite differences") {
     const int which = GENERATE(0, 1, 2);
     const auto probe = std::array{gradient_forms::layer, gradient_forms::pieces, gradient_forms::turns}[which];
-    std::mt19937 random(7);
+    std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
     // Away from the kinks at 0.
     const auto any = [&](std::size_t) {
         const double size = 0.2 + 0.6 * static_cast<double>(random()) / 0x1p32;

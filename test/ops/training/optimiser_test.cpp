@@ -42,6 +42,7 @@ TEST_CASE("gradients are clipped by the norm of them all") {
     for (const Elem elem : {Elem::f32, Elem::bf16}) {
         const auto model = make_model(elem, elem == Elem::f32 ? Layout::shifted : Layout::dense);
         std::vector<ops::Output> gradients;
+        gradients.reserve(model.size());
         for (const Trained& one : model) gradients.push_back(one.gradient);
         const Array norm(Elem::f32, {1});
         const double before = norm_of(model);

@@ -67,8 +67,10 @@ template <class R, class... V, class... Extra> struct Downsweep<R, List<V...>, L
         auto shift, auto again, Extra... extra) {
         constexpr int items = is_full ? R::full_items : R::short_items;
         Let<"i", u32> i;
-        VarOf<"counts", shared<u32, warps * digits>> counts;  // of each warp's digits, and later where they start
-        VarOf<"offsets", shared<u32, digits>> offsets;        // from a place in the sorted tile to the output
+        VarOf<"counts", shared<u32, std::size_t{warps} * digits>> counts;  // of each warp's digits, then their starts
+        VarOf<"offsets",
+            shared<u32, digits>>
+            offsets;  // from a place in the sorted tile to the output
         VarOf<"held", local<K, items>> held;
         VarOf<"ranks", local<u32, items>> ranks;
         VarOf<"destinations", local<u32, items>> destinations;
@@ -135,7 +137,7 @@ template <class R, class... V, class... Extra> struct Downsweep<R, List<V...>, L
                 next += by_warp[i]));
 
         // The keys and the values are staged in scopes of their own, so that they share storage.
-        VarOf<"staged_keys", shared<K, units * items>> staged_keys;
+        VarOf<"staged_keys", shared<K, std::size_t{units} * items>> staged_keys;
         Let<"key", decltype(keys[0_c])> key;
         auto scatter_keys = block(
             var(staged_keys),
