@@ -151,6 +151,10 @@ inline bool is_field(const Inst& inst) {
 // The number of an add or a mul of unsigned integers whose result fits, at least wherever it is used as an index.
 inline constexpr u64 never_wraps = 1;
 
+// The number of an add of floats that sums the terms of a derivative, whose order nobody chose.
+inline constexpr u64 sums_slopes = 2;
+inline bool is_free_sum(const Inst& inst) { return inst.op == Op::add && inst.number == sums_slopes && !inst.precise; }
+
 // The number of an if_ that is a bounds check, and of a for_ whose turns may run in any order or at once.
 inline constexpr u64 guards_access = 1;
 inline constexpr u64 independent_turns = 1;

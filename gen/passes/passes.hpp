@@ -52,6 +52,13 @@ Function share_loads(const Function& function, const Kernel& kernel);
 // they have one guard and nothing between them could tell.
 Function merge_accesses(const Function& function, const Kernel& kernel, Op access);
 
+// Needs scalars and shared values. Regroups the sums of derivatives (`sums_slopes`), so that less of them depends on a
+// loop.
+Function factor_sums(const Function& function);
+
+// Needs the same. Such sums over a loop that are multiples of one another become one.
+Function share_totals(const Function& function);
+
 // Drops what nothing observes, and assumptions unless they are kept.
 Function remove_dead_code(const Function& function, bool keep_assumptions);
 

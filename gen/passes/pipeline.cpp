@@ -98,6 +98,13 @@ void make_floats_wide(Run& run) {
     tidy(run);
 }
 
+void regroup_sums(Run& run) {
+    simplify(run);
+    CUBEX_PASS(share_totals);
+    CUBEX_PASS(factor_sums);
+    tidy(run);
+}
+
 // Leaves only the operations and the types that the target has.
 void lower_operations(Run& run, const Library* own, u32 needs) {
     CUBEX_PASS(apply_polyfills, [&](const Inst& inst) {
@@ -182,6 +189,7 @@ Lowered lower_device(const Kernel& kernel, const Lowering& lowering, std::vector
     lower_lines(run, target.widest_access);
     lowering.with_lines(run);
     make_floats_wide(run);
+    if (contains(run.function().body, is_free_sum)) regroup_sums(run);
     lowering.with_scalars(run);
     lower_operations(run, &lowering.own_polyfills, lowering.needs);
     CUBEX_PASS(fix_positions, kernel, target);

@@ -77,8 +77,23 @@ constexpr auto powers = kernel([](Scalar<"exponent", u32> exponent, Out<"x", f32
     return over(i, x.len(), x[i] = grad(power)(x[i]));
 });
 
+// The lanes of the seed scale every turn's terms.
+constexpr auto pulls = kernel([](In<"others", f32> others, In<"seeds", Line<f32, 2>> seeds,
+                                  Out<"x", Line<f32, 2>> x) {
+    Let<"i", usize> i;
+    auto pull = fn([=](auto place) {
+        Let<"j", usize> j;
+        Var<"total", Line<f32, 2>> total;
+        return block(var(total = 0_c),
+            for_(j, range(others.len()), if_(place[0_c] > 0_c, total += (place + -others[j]) * (place[0_c] - others[j]))),
+            total);
+    });
+    return over(i, x.len(), x[i] = vjp(pull)(x[i], seeds[i]));
+});
+
 int main(int argc, char** argv) {
     return cubex::generate(argc, argv,
         launcher("layer", probe(layer)), launcher("pieces", probe(pieces)), launcher("turns", probe(turns)),
-        launcher("scatter", scatter), launcher("scatter_tiles", scatter_tiles), launcher("powers", powers));
+        launcher("scatter", scatter), launcher("scatter_tiles", scatter_tiles), launcher("powers", powers),
+        launcher("pulls", pulls));
 }

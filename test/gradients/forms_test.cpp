@@ -58,3 +58,10 @@ TEST_CASE("a loop that passes its limit makes the next wait throw") {
     gradient_forms::powers(test::stream(), 9, x);
     CHECK_THROWS_WITH(x.download(), Catch::Matchers::ContainsSubstring("a loop has more turns than it may"));
 }
+
+TEST_CASE("regrouping a loop's gradient loses no exact difference, and leaks no seed") {
+    constexpr float far = 1e7F;
+    auto x = test::upload<float>({far + 3, far + 5, -1, -1});
+    gradient_forms::pulls(test::stream(), test::upload<float>({far, far + 1}), test::upload<float>({3, 7, NAN, NAN}), x);
+    CHECK_ELEMENTS(x, {2 * 3 * 5 + 7 * 9, 7 * 5, 0, 0});
+}

@@ -70,6 +70,28 @@ constexpr auto program = fn([](auto given, auto key) {
         now[s] + dot(now[v], given[v]) + trace(now[m] * given[m]));
 });
 
+// Sums over loops, whose gradients are regrouped. The root is NaN just where no turn uses it.
+constexpr auto lighting = fn([](auto given, auto key) {
+    Let<"i", u32> i;
+    Let<"j", u32> j;
+    Let<"root", f64> root;
+    Let<"facing", f64> facing;
+    Var<"colour", Vec3<f64>> colour;
+    Var<"glow", Vec2<f64>> glow;
+    auto shine = given[s] / (1_c + facing * facing);
+    auto light = block(facing = given[m](0_c, 0_c) * (cast<f64>(i) - 1.5_c) + given[m](0_c, 1_c),
+        if_(facing > 0_c, colour += (given[v] + shine) * facing),
+        if_(given[s] > 0.1_c, glow += vec(given[m](1_c, 0_c), given[m](1_c, 1_c)) * facing),
+        switch_(key,
+            case_(1_c, if_(facing > 1_c, break_)),
+            case_(2_c, colour += colour * (0.25_c * facing)),
+            case_(3_c, for_(j, range(2_c), colour += given[v] / (2_c + facing * facing + cast<f64>(j))))));
+    return block(var(colour = given[v]), var(glow = 0_c),
+        for_(i, range(5_c), light),
+        root = sqrt(given[s]),
+        dot(colour, given[v]) + select(given[s] > 0.1_c, root * (glow.x + 2_c * glow.y), 0_c));
+});
+
 constexpr auto inner = fn([](auto a, auto b) {
     return a[s] * b[s] + dot(a[v], b[v]) + trace(transpose(a[m]) * b[m]);
 });
@@ -96,5 +118,6 @@ int main(int argc, char** argv) {
     };
     return cubex::generate(argc, argv, host_type<Scene, "Scene", "scene.hpp">,
         launcher("first_order", fixed(program, std::make_integer_sequence<u32, fixed_programs>{})),
+        launcher("lighting", fixed(lighting, std::make_integer_sequence<u32, 4>{})),
         launcher("second_order", fixed(steepness, std::make_integer_sequence<u32, 2>{})));
 }

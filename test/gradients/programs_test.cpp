@@ -52,3 +52,7 @@ TEST_CASE("grad of a random fn agrees with jvp and with finite differences") {
 TEST_CASE("so does the gradient of a gradient") {
     for (unsigned key = 0; key < 2; ++key) check_slopes(gradient_programs::second_order, key);
 }
+
+TEST_CASE("so does the gradient of sums over a loop") {
+    for (unsigned key = 0; key < 4; ++key) check_slopes(gradient_programs::lighting, key);
+}

@@ -7,6 +7,8 @@ namespace {
 
 // An array whose indices are all constants can live in registers.
 constexpr u64 most_cleared_in_line = 64;
+// Computing more of a factor again would cost more than the division.
+constexpr int most_depth_of_quotients = 2;
 
 // A function of a tile's elements, as the body of a Derivation.
 Function with_results(const Function& function) {
@@ -76,12 +78,29 @@ Slope Differentiator::given_slope(std::size_t index, Type type) {
 Slope Differentiator::scaled(const Inst& old, std::size_t operand, const Slope& slope, Elem elem) {
     if (!slope) return {};
     const Op op = operation_of(old);
-    Slope made =
-        op == Op::call
-            ? scaled_by_function(old, operand, slope)
-            : scaled_by_rule(*this, op, op == Op::accumulating ? Values{} : args_of(old), get(&old), operand, slope);
+    Values operands = op == Op::accumulating ? Values{} : args_of(old);
+    Value result = get(&old);
+    // Forward mode has a use for the quotients themselves.
+    if (own_.mode == Derivation::Mode::reverse && !precise) {
+        if (old.op == Op::mul) operands[1 - operand] = as_factor(old.args[1 - operand]);
+        if (old.op == Op::div) result = as_factor(&old);
+    }
+    Slope made = op == Op::call ? scaled_by_function(old, operand, slope)
+                                : scaled_by_rule(*this, op, operands, result, operand, slope);
     if (made) made.value = cast(made.value, widened(elem).elem);
     return made;
+}
+
+// A quotient's rule takes the divisor's reciprocal, so where the quotient only scales a slope it needs no division.
+Value Differentiator::as_factor(Value old, int depth) {
+    const Value exact = get(old);
+    if (old->precise || !is_active_(old) || is_narrow_float(old->type.elem)) return exact;
+    if (old->op == Op::div && !get(old->args[1])->is_constant())
+        return apply(Op::mul, {get(old->args[0]), apply(Op::recip, {get(old->args[1])})});
+    if (depth == most_depth_of_quotients || !is_among(old->op, Op::add, Op::mul, Op::line)) return exact;
+    Values parts;
+    for (const Value arg : old->args) parts.push_back(as_factor(arg, depth + 1));
+    return parts == args_of(*old) ? exact : emit(old->op, exact->type, parts);
 }
 
 // The function gives one scalar, so its gradient serves both modes.

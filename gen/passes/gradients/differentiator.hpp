@@ -61,6 +61,7 @@ protected:
     std::vector<Shadow> shadows_;  // by the id of a variable or an array
 
 private:
+    Value as_factor(Value old, int depth = 0);
     Slope scaled_by_function(const Inst& map, std::size_t operand, const Slope& slope);
 };
 

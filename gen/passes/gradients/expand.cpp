@@ -97,10 +97,14 @@ class TileLoopUnroller : public Rewriter {
 
 Function unroll_tile_loops(const Function& function) { return TileLoopUnroller().run(function); }
 
-// An unroll whose length is not yet known is derived as a for_.
+// An unroll whose length is not yet known is derived as a for_. An inner derivative's sums keep their order from here
+// on, since both sweeps must find the same values.
 Function roll_up(const Function& function) {
     Function rolled(function);
-    for (Inst& inst : rolled.pool) inst.op = inst.op == Op::unroll ? Op::for_ : inst.op;
+    for (Inst& inst : rolled.pool) {
+        if (inst.op == Op::unroll) inst.op = Op::for_;
+        if (inst.op == Op::add && inst.number == sums_slopes) inst.number = 0;
+    }
     return rolled;
 }
 

@@ -24,8 +24,10 @@ public:
 private:
     struct Notes {
         const Block* home = nullptr;
-        u32 begins = 0;      // the position of itself, or of the outermost loop around it
-        u32 last_store = 0;  // to a variable or an array
+        u32 begins = 0;  // the position of itself, or of the outermost loop around it
+        u32 position = 0;
+        u32 last_store = 0;    // to a variable or an array
+        Value step = nullptr;  // of a store that only adds this to its variable, and so leaves its adjoint as it is
         Value tape = nullptr;
         Slope adjoint{};             // from its own place so far
         std::vector<Slope> lanes{};  // likewise, for those of a line or the results of an invoke
@@ -38,10 +40,28 @@ private:
             Notes& notes = notes_[inst->id];
             notes.home = &old;
             notes.begins = loop_begins != 0 ? loop_begins : position;
-            if (inst->op == Op::store) notes_[root_of(inst->args[0])->id].last_store = position;
+            notes.position = position;
+            if (inst->op == Op::store) {
+                notes.step = step_of(*inst);
+                notes_[root_of(inst->args[0])->id].last_store = position;
+            }
             for (const Block& region : inst->regions)
                 survey(region, position, is_loop(inst->op) ? notes.begins : loop_begins);
         }
+    }
+
+    [[nodiscard]] Value step_of(const Inst& store) const {
+        const Value place = store.args[0];
+        const Value total = store.args[1];
+        if (place->op != Op::var || total->op != Op::add) return nullptr;
+        for (std::size_t side = 0; side < 2; ++side) {
+            const Value before = total->args[side];
+            if (before->op != Op::load || before->args[0] != place) continue;
+            const Notes& read = notes_[before->id];
+            if (read.home == notes_[store.id].home && read.position > notes_[place->id].last_store)
+                return total->args[1 - side];
+        }
+        return nullptr;
     }
 
     [[nodiscard]] bool is_outermost(Value value) const { return notes_[value->id].home == &body_.body; }
@@ -111,8 +131,7 @@ private:
         return emit(Op::results, {}, all);
     }
 
-    // A compiler may drop the addition of -0, but not of 0. So an adjoint that only passes through a loop stays
-    // constant.
+    // A compiler may drop the addition of -0, but not of 0.
     void clear(Shadow shadow) {
         const Type type = shadow.value->type;
         store_slope(shadow, {constant(type, encode_float(-0.0, type.elem)), truth(false), true});
@@ -164,8 +183,9 @@ private:
                 reverse_loop(*inst);
             } else if (inst->op == Op::store) {
                 const Shadow shadow = shadow_of(*inst->args[0]);
-                add(inst->args[1], load_slope(shadow));
-                clear(shadow);
+                const Value step = notes_[inst->id].step;
+                add(step != nullptr ? step : inst->args[1], load_slope(shadow));
+                if (step == nullptr) clear(shadow);
             } else if (inst->op == Op::invoke) {
                 apply_rule(*inst);
             } else if (const Slope adjoint = take(*inst)) {

@@ -115,7 +115,12 @@ private:
             case Op::mul: return is(d() * other);
             case Op::fma: return operand_ == 2 ? slope_ : is(d() * other);
             case Op::div:
-            case Op::fast_div: return is_first ? is(over(d(), b)) : unless_infinite(b, -(over(d(), b) * r));
+            case Op::fast_div: {
+                // One reciprocal serves both operands, and every other quotient with this divisor.
+                const Formula inverse = b(kin(Op::recip, Op::fast_recip));
+                const Formula share = b.value->is_constant() || out_.precise ? over(d(), b) : d() * inverse;
+                return is_first ? is(share) : unless_infinite(b, -(share * r));
+            }
             case Op::rem:
             case Op::mod_floor: return is_first ? slope_ : is(d() * ((r - a) / b)(Op::round));
             case Op::copysign: return is_first ? is(d() * (a(Op::sign) * r(Op::sign))) : Slope{};

@@ -5,9 +5,15 @@
 namespace cubex::detail::gen::gradients {
 namespace {
 
+bool needs_cleaning(const Slope& slope) { return slope.live != nullptr && !slope.is_clean; }
+
 Value cleaned(Builder& out, const Slope& slope) {
-    if (slope.live == nullptr || slope.is_clean) return slope.value;
+    if (!needs_cleaning(slope)) return slope.value;
     return out.apply(Op::select, {slope.live, slope.value, number_like(out, slope.value, 0)});
+}
+
+Value add_terms(Builder& out, Value a, Value b) {
+    return is_tile(a) || is_tile(b) ? out.apply(Op::add, {a, b}) : out.emit(Op::add, a->type, {a, b}, sums_slopes);
 }
 
 // A tile of bools with one row or one column, which holds where any along it does.
@@ -52,8 +58,13 @@ Value is_live(Builder& out, const Slope& slope) {
 
 Slope sum(Builder& out, const Slope& a, const Slope& b) {
     if (!a || !b) return a ? a : b;
-    if (a.live == b.live) return {out.apply(Op::add, {a.value, b.value}), a.live, a.is_clean && b.is_clean};
-    const Value total = out.apply(Op::add, {cleaned(out, a), cleaned(out, b)});
+    if (a.live == b.live) return {add_terms(out, a.value, b.value), a.live, a.is_clean && b.is_clean};
+    // Choosing after the addition leaves a product next to it, so that the two are one instruction.
+    const bool swaps = !needs_cleaning(b);
+    const Value before = cleaned(out, swaps ? b : a);
+    const Slope& added = swaps ? a : b;
+    Value total = add_terms(out, before, added.value);
+    if (needs_cleaning(added)) total = out.apply(Op::select, {added.live, total, before});
     return {total, a.live != nullptr && b.live != nullptr ? out.apply(Op::bit_or, {a.live, b.live}) : nullptr, true};
 }
 
