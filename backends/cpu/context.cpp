@@ -25,6 +25,9 @@ Bytes allocate_aligned(u64 bytes, u64 alignment) {
             platform::free_aligned};
 }
 
+// An address_space has no first byte, so this goes by the address.
+std::byte* first_of(Region region) { return reinterpret_cast<std::byte*>(address_of(region)); }
+
 struct Memory final : Allocation {
     Memory(const void* first, Bytes owned) : contents(std::move(owned)) {
         host = static_cast<std::byte*>(const_cast<void*>(first));
@@ -43,13 +46,15 @@ struct Code final : Program {
         bool has_begun = false;  // in this launch
     };
     mutable std::vector<Thread> threads;
+    mutable Pace pace;
 };
 
 class JobMark final : public Mark {
 public:
     JobMark(Pool& pool, bool timed) : pool_(pool), time_(timed ? std::make_shared<Clock::time_point>() : nullptr) {
         const auto stamp = [time = time_.get()](u64, u64, u32, const std::byte*) { *time = Clock::now(); };
-        job_ = timed ? pool.add(1, 1, stamp, {}, time_) : pool.added();
+        static Pace pace;
+        job_ = timed ? pool.add(pace, 1, 1, stamp, {}, time_) : pool.added();
     }
 
     bool passed() noexcept override { return pool_.has_ended(job_); }
@@ -84,21 +89,23 @@ public:
                             begins,
                             code->frames.get() + thread * code->frame_bytes);
         };
-        pool_.add(volume(work.count), 1, run, work.block);
+        pool_.add(static_cast<const Code&>(work.program).pace, volume(work.count), 1, run, work.block);
     }
 
     void copy(Region source, Region destination) override {
-        const auto run = [from = on_host(source),
-                          to = on_host(destination)](u64 first, u64 end, u32, const std::byte*) {
+        const auto run = [from = first_of(source),
+                          to = first_of(destination)](u64 first, u64 end, u32, const std::byte*) {
             std::memmove(to + first, from + first, end - first);
         };
-        pool_.add(source.bytes, least_copy, run);
+        static Pace pace;
+        pool_.add(pace, source.bytes, least_copy, run);
     }
 
     void fill(Region destination, u32 word) override {
-        const auto run = [to = reinterpret_cast<u32*>(on_host(destination)),
+        const auto run = [to = reinterpret_cast<u32*>(first_of(destination)),
                           word](u64 first, u64 end, u32, const std::byte*) { std::fill(to + first, to + end, word); };
-        pool_.add(destination.bytes / 4, least_copy / 4, run);
+        static Pace pace;
+        pool_.add(pace, destination.bytes / 4, least_copy / 4, run);
     }
 
     SharedMark mark(bool timed) override { return std::make_shared<JobMark>(pool_, timed); }

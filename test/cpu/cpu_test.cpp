@@ -1,6 +1,8 @@
 // The CPU back end's settings and its pool. The device suites test what it computes.
 #include <atomic>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <cfenv>
 
 #include "common/backend.hpp"
 #include "cpu/pool.hpp"
@@ -41,11 +43,15 @@ TEST_CASE("a job does each part once, and starts only when the one before has en
     constexpr u32 jobs = 5000;
     std::vector<u32> visits(97);
     std::atomic<u32> early = 0;
+    detail::cpu::Pace pace;
     detail::cpu::Pool pool(4);
     for (u32 job = 0; job < jobs; ++job) {
-        pool.add(visits.size(), job % 3 == 0 ? 100 : job % 7 + 1, [&, job](u64 first, u64 end, u32, const std::byte*) {
-            for (; first < end; ++first) early += visits[first]++ != job ? 1 : 0;
-        });
+        pool.add(pace,
+                 visits.size(),
+                 job % 3 == 0 ? 100 : job % 7 + 1,
+                 [&, job](u64 first, u64 end, u32, const std::byte*) {
+                     for (; first < end; ++first) early += visits[first]++ != job ? 1 : 0;
+                 });
     }
     pool.wait(pool.added());
     CHECK(early == 0);
@@ -53,6 +59,7 @@ TEST_CASE("a job does each part once, and starts only when the one before has en
 }
 
 TEST_CASE("many threads add jobs and wait for their own") {
+    detail::cpu::Pace pace;
     detail::cpu::Pool pool(3);
     std::atomic<u32> late = 0;
     {
@@ -61,7 +68,7 @@ TEST_CASE("many threads add jobs and wait for their own") {
             user = std::jthread([&] {
                 for (u64 round = 1; round < 200; ++round) {
                     std::atomic<u64> done = 0;
-                    pool.add(round, 1, [&](u64 first, u64 end, u32, const std::byte*) { done += end - first; });
+                    pool.add(pace, round, 1, [&](u64 first, u64 end, u32, const std::byte*) { done += end - first; });
                     pool.wait(pool.added());
                     late += done != round ? 1 : 0;
                 }
@@ -69,4 +76,54 @@ TEST_CASE("many threads add jobs and wait for their own") {
         }
     }
     CHECK(late == 0);
+}
+
+TEST_CASE("a brief job ends though nobody waits for it") {
+    detail::cpu::Pace pace;
+    detail::cpu::Pool pool(2);
+    u32 runs = 0;
+    for (u32 round = 0; round < 100; ++round) {
+        pace.seconds = 0;
+        const u64 job = pool.add(pace, 1, 1, [&](u64 first, u64 end, u32, const std::byte*) { runs += first != end; });
+        while (!pool.has_ended(job)) std::this_thread::yield();
+        std::this_thread::sleep_for(std::chrono::microseconds(10 * round));
+    }
+    CHECK(runs == 100);
+}
+
+TEST_CASE("whoever waits runs a brief job, with the default rounding, and keeps its own") {
+    detail::cpu::Pace pace;
+    detail::cpu::Pool pool(2);
+    const std::thread::id caller = std::this_thread::get_id();
+    u32 here = 0;
+    u32 misrounded = 0;
+    std::fesetround(FE_UPWARD);
+    for (u32 round = 0; round < 100'000 && here == 0; ++round) {
+        pace.seconds = 0;
+        pool.wait(pool.add(pace, 1, 1, [&](u64, u64, u32, const std::byte*) {
+            here += std::this_thread::get_id() == caller ? 1 : 0;
+            misrounded += std::fegetround() != FE_TONEAREST ? 1 : 0;
+        }));
+    }
+    const int after = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    CHECK(here != 0);
+    CHECK(misrounded == 0);
+    CHECK(after == FE_UPWARD);
+}
+
+TEST_CASE("a job that was taken for brief, and is not, is shared among the threads") {
+    const bool waits = GENERATE(true, false);
+    detail::cpu::Pace pace{0};
+    detail::cpu::Pool pool(2);
+    std::atomic<u32> together = 0;
+    // The last two parts can end only if they run at once.
+    const u64 job = pool.add(pace, 3, 1, [&](u64 first, u64 end, u32, const std::byte*) {
+        if (first == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        if (first == 0 || first == end) return;
+        for (++together; together != 2;) std::this_thread::yield();
+    });
+    if (waits) pool.wait(job);
+    while (!pool.has_ended(job)) std::this_thread::yield();
+    CHECK(together == 2);
 }

@@ -16,6 +16,7 @@ constexpr std::size_t enough_slabs = 4;
 void copy_directly(Queue& queue, Region region, const std::byte* host, bool to_host) {
     Allocation callers;
     callers.host = const_cast<std::byte*>(host);
+    callers.address = reinterpret_cast<u64>(host);
     const Region other{&callers, 0, region.bytes};
     queue.copy(to_host ? region : other, to_host ? other : region);
     queue.finish();
