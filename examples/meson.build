@@ -82,8 +82,7 @@ if example_python.found() and example_python.dependency(required: false).found()
     include_directories: include_directories(nanobind / 'include', nanobind / 'ext/robin_map/include', is_system: true),
     dependencies: example_python.dependency(include_type: 'system'))
   nanobind_lib = static_library('nanobind', nanobind / 'src/nb_combined.cpp', cpp_args: ['-w', '-fno-strict-aliasing'],
-                                gnu_symbol_visibility: 'hidden', pic: true, dependencies: nanobind_dep,
-                                override_options: ['optimization=0'])
+                                gnu_symbol_visibility: 'hidden', pic: true, dependencies: nanobind_dep)
   nanobind_dep = declare_dependency(link_with: nanobind_lib, dependencies: nanobind_dep)
 
   # examples/python/meson.build does the same as a user's project.

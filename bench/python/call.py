@@ -13,23 +13,24 @@ import torch
 
 sys.path[:0] = [sys.argv[1], str(pathlib.Path(__file__).parents[2] / "examples/python")]
 gated, kernels = map(importlib.import_module, ["gated", "gated_kernels"])
+dispatched = torch.ops.aten.mul.Tensor
 CALLS, TURNS = 500, 41
-
-
-@torch.library.custom_op("peer::multiply", mutates_args=())
-def multiply(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
-    return torch.mul(a, b)
-
 
 for device in ["cpu", *["cuda"] * torch.cuda.is_available()]:
     a, b, c = torch.randn(3, 1024, device=device)
-    for ours, theirs in [
-        ("kernels.swiglu(a, b, c)", "torch.mul(a, b, out=c)"),
-        ("gated.swiglu(a, b)", "torch.mul(a, b)"),
-        ("gated.swiglu(a, b)", "multiply(a, b)"),
+    learned = a.clone().requires_grad_()
+    for ours, theirs, is_inference in [
+        ("kernels.swiglu(a, b, c)", "torch.mul(a, b, out=c)", False),
+        ("gated.swiglu(a, b)", "torch.mul(a, b)", True),
+        ("gated.swiglu(a, b)", "torch.mul(a, b)", False),
+        ("gated.swiglu(learned, b)", "torch.mul(learned, b)", False),
+        ("dispatched(a, b)", "torch.mul(a, b)", False),
     ]:
-        turns = []
-        for _ in range(TURNS):
-            turns.append([timeit.timeit(call, "c.cpu()", number=CALLS, globals=globals()) for call in (ours, theirs)])
+        with torch.inference_mode(is_inference):
+            turns = [
+                [timeit.timeit(call, "c.cpu()", number=CALLS, globals=globals()) for call in (ours, theirs)]
+                for _ in range(TURNS)
+            ]
         own, peer = (1e6 * statistics.median(times) / CALLS for times in zip(*turns, strict=True))
-        print(f"{device}: {ours} takes {own:.2f} us, which is {own / peer:.2f} times {theirs}")
+        mode = " in inference mode" * is_inference
+        print(f"{device}{mode}: {ours} takes {own:.2f} us, which is {own / peer:.2f} times {theirs}")

@@ -40,6 +40,16 @@ def check(device, dtype):
     verdict(f"it runs under torch.compile in {dtype} on {device}", agree(with_gradients(compiled, *inputs), expected))
 
 
+def check_second_derivative():
+    gate = torch.randn(5, requires_grad=True)
+    [slope] = torch.autograd.grad(gated.swiglu(gate, gate).sum(), gate, create_graph=True)
+    try:
+        said = torch.autograd.grad((slope * gate).sum(), gate)
+    except NotImplementedError as error:
+        said = str(error)
+    verdict("a second derivative is refused", said, "swiglu has no second derivative")
+
+
 def check_graph():
     gate, x = (torch.zeros(1000, device="cuda", requires_grad=True) for _ in range(2))
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
@@ -57,4 +67,5 @@ if torch.cuda.is_available():
 else:
     skip("the operator on CUDA, and in a graph", "PyTorch has no GPU")
 check("cpu", torch.float32)
+check_second_derivative()
 finish()

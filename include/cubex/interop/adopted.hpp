@@ -50,7 +50,7 @@ struct Elements {
 // Memory of CUDA or of the host, as `backend` says. Throws unless the device is of that kind and can reach it all.
 Region adopt_pointer(const Device& device, Backend backend, const void* pointer, Elements elements, Owner owner);
 
-// One allocation for all the memory of a GPU that the caller keeps alive, in which an offset is an address.
+// One allocation for all the memory of a device that the caller keeps alive, in which an offset is an address.
 Share address_space(const Device& device);
 // Waits for the work on it, and reports that. It uses no handle of a stream, which the caller may have destroyed.
 void finish_work_in(const Share& address_space);

@@ -50,7 +50,13 @@ public:
         choose_queue(stream);
         const Overload& chosen = choose(overloads);
         parameters_ = &chosen.parameters;
-        chosen.run(*this);
+        try {
+            chosen.run(*this);
+        } catch (...) {
+            // It may have queued some of its launches.
+            if (waits_) wait_for(queue_->stream);
+            throw;
+        }
         if (waits_) wait_for(queue_->stream);
     }
 
@@ -71,7 +77,6 @@ private:
         std::size_t nth;
         std::size_t item;
         Array array;
-        Share share{};
     };
 
     [[nodiscard]] const Parameter& parameter(std::size_t nth) const { return (*parameters_)[nth]; }
@@ -198,9 +203,7 @@ private:
         if (first == nullptr) refuse(slot, PyExc_ValueError, " has no memory");
         if (reinterpret_cast<std::uintptr_t>(first) % alignof(T) != 0)
             refuse(slot, PyExc_ValueError, " must be aligned to " + std::to_string(alignof(T)) + " bytes");
-        auto [region, share] = queue_->lend(first, count * sizeof(T));
-        slot.share = std::move(share);
-        return Internals::view<T>(region);
+        return Internals::view<T>(queue_->lend(first, count * sizeof(T)));
     }
 
     template <class T> View<T> convert(std::type_identity<View<T>>, std::size_t nth, std::size_t item) {

@@ -7,16 +7,13 @@
 namespace cubex::detail::python {
 
 struct Queue {
-    // The array's own library keeps it until the work of this stream has ended, so a GPU need track nothing. A region
-    // of the host comes with a share, and dropping that waits.
-    [[nodiscard]] std::pair<Region, Share> lend(const void* first, std::size_t bytes) const {
-        if (everything != nullptr) return {{everything.get(), reinterpret_cast<u64>(first), bytes}, nullptr};
-        const Region region = adopt_pointer(stream.device(), Backend::cpu, first, {bytes, 1, 1}, {});
-        return {region, Share(region.allocation, release)};
+    // A call waits for its work, or else the array's own library keeps it until that has ended. So nothing is tracked.
+    [[nodiscard]] Region lend(const void* first, std::size_t bytes) const {
+        return {everything.get(), reinterpret_cast<u64>(first), bytes};
     }
 
     Stream stream;
-    Share everything{};
+    Share everything;
 };
 
 // Those of GPUs. They stay, and keep their devices open. The GIL guards them.
@@ -29,7 +26,7 @@ inline const Queue& queue_for(ForeignPlace place, void* handle) {
     if (place.type != on_cuda) {
         // A thread has a stream of its own, so that it hears of its own kernels' failures and no other's.
         static const Device host = Device::open("cpu");
-        thread_local const Queue own{host.make_stream()};
+        thread_local const Queue own{host.make_stream(), address_space(host)};
         return own;
     }
     const std::pair key(place.index, handle);
