@@ -65,44 +65,61 @@ void Pool::announce() {
     front().parts > front().grain && !front().is_brief ? has_work_.notify_all() : has_work_.notify_one();
 }
 
+// The caller stands for the first thread, with its number.
 void Pool::wait(u64 job) {
     if (has_ended(job)) return;
     std::unique_lock lock(mutex_);
-    while (!has_ended(job) && !is_taken_ && front().is_brief) run_alone(lock);
-    if (has_parts_to_take()) announce();
+    while (!has_ended(job) && !is_first_lent_ && front().is_brief && front().helpers == 0) {
+        std::fenv_t callers;
+        std::fegetenv(&callers);
+        std::fesetenv(FE_DFL_ENV);
+        is_first_lent_ = true;
+        join_front(lock, 0);
+        is_first_lent_ = false;
+        std::fesetenv(&callers);
+    }
+    if (has_room()) announce();
     has_progressed_.wait(lock, [&] { return has_ended(job); });
 }
 
-// No other thread works meanwhile, so this one can stand for the first. If the job is not brief after all, they get the
-// rest of it.
-void Pool::run_alone(std::unique_lock<std::mutex>& lock) {
-    Job& job = front();
-    is_taken_ = true;
-    lock.unlock();
-    std::fenv_t callers;
-    std::fegetenv(&callers);
-    std::fesetenv(FE_DFL_ENV);
-    help(job, 0, 2 * brief_seconds);
-    std::fesetenv(&callers);
-    lock.lock();
-    is_taken_ = job.is_brief = false;
-    if (job.next == job.parts) end_front();
+bool Pool::has_room() const {
+    return done_ != added_ && front().next < front().parts && !(front().is_brief && front().helpers != 0);
 }
 
-void Pool::end_front() {
-    front().held.reset();
+bool Pool::is_front_withheld() const {
+    return done_ != added_ && front().is_brief && front().helpers != 0 && front().parts > front().grain;
+}
+
+void Pool::share_front() {
+    front().is_brief = false;
+    has_work_.notify_all();
+}
+
+bool Pool::join_front(std::unique_lock<std::mutex>& lock, u32 thread) {
+    Job& job = front();
+    ++job.helpers;
+    if (!is_dozing_ && is_front_withheld()) has_work_.notify_one();
+    lock.unlock();
+    help(job, thread);
+    lock.lock();
+    if (--job.helpers != 0) return false;
+    job.held.reset();
     ++done_;
     has_progressed_.notify_all();
+    if (done_ != added_ && front().parts > front().grain && !front().is_brief) has_work_.notify_all();
+    return true;
 }
 
-bool Pool::has_parts_to_take() const { return done_ != added_ && !is_taken_ && front().next < front().parts; }
-
 // Long runs keep the prefetcher busy, and short ones at the end keep the threads even.
-void Pool::help(Job& job, u32 thread, float most_seconds) const {
+void Pool::help(Job& job, u32 thread) {
     const Clock::time_point start = Clock::now();
     float seconds = 0;
     u64 taken = 0;
-    for (u64 first = job.next; first < job.parts && seconds < most_seconds;) {
+    for (u64 first = job.next; first < job.parts;) {
+        if (job.is_brief && seconds > 2 * brief_seconds) {
+            const std::scoped_lock lock(mutex_);
+            share_front();
+        }
         const u64 left = job.parts - first;
         const u64 end = first + std::min(left, std::max(job.grain, left / (u64{4} * thread_count_)));
         if (!job.next.compare_exchange_weak(first, end)) continue;
@@ -123,17 +140,19 @@ void Pool::await_briefly(u64 job, std::unique_lock<std::mutex>& lock) const {
     while (!lock.try_lock()) std::this_thread::yield();
 }
 
-// One thread dozes for as long as jobs keep coming.
-void Pool::await_work(std::unique_lock<std::mutex>& lock) {
-    for (u64 seen = 0; !is_stopping_ && !has_parts_to_take();) {
-        if (is_dozing_ || seen == added_) {
+// One thread dozes for as long as jobs keep coming. It also sees when a job that was taken for brief is not.
+void Pool::await_work(std::unique_lock<std::mutex>& lock, u32 thread) {
+    for (u64 seen = 0; !is_stopping_ && !(has_room() && (thread != 0 || !is_first_lent_));) {
+        if (is_dozing_ || (seen == added_ && !is_front_withheld())) {
             has_work_.wait(lock);
             continue;
         }
         seen = added_;
+        const u64 watched = is_front_withheld() ? done_ + 1 : 0;
         is_dozing_ = true;
-        has_work_.wait_for(lock, doze);
+        const bool has_dozed = has_work_.wait_for(lock, doze) == std::cv_status::timeout;
         is_dozing_ = false;
+        if (has_dozed && watched == done_ + 1) share_front();
     }
 }
 
@@ -142,24 +161,9 @@ void Pool::serve(u32 thread) {
     std::fesetenv(FE_DFL_ENV);
     std::unique_lock lock(mutex_);
     for (;;) {
-        await_work(lock);
+        await_work(lock, thread);
         if (is_stopping_) return;
-        Job& job = front();
-        if (job.is_brief) {
-            run_alone(lock);
-            if (has_parts_to_take() && !front().is_brief) announce();
-            continue;
-        }
-        ++job.helpers;
-        lock.unlock();
-        help(job, thread, std::numeric_limits<float>::infinity());
-        lock.lock();
-        if (--job.helpers != 0) {
-            if (done_ + 1 != added_) await_briefly(done_ + 1, lock);
-            continue;
-        }
-        end_front();
-        if (done_ != added_ && front().parts > front().grain && !front().is_brief) has_work_.notify_all();
+        if (!join_front(lock, thread) && done_ + 1 != added_) await_briefly(done_ + 1, lock);
     }
 }
 

@@ -51,7 +51,7 @@ private:
         u64 parts = 0;
         u64 grain = 0;
         Pace* pace = nullptr;
-        bool is_brief = false;
+        std::atomic<bool> is_brief = false;  // then only one thread works on it
         Run* run = nullptr;
         std::shared_ptr<void> held;
         std::atomic<u64> next = 0;
@@ -65,15 +65,18 @@ private:
     u64 push(Pace& pace, u64 parts, u64 grain, Run* run, std::span<const std::byte> work,
              std::span<const std::byte> data, std::shared_ptr<void> held);
     [[nodiscard]] Job& front() const { return jobs_[done_ % max_queued]; }
-    [[nodiscard]] bool has_parts_to_take() const;
+    // Whether another thread could help with the front job now, and whether only its being brief keeps others out.
+    [[nodiscard]] bool has_room() const;
+    [[nodiscard]] bool is_front_withheld() const;
     void stop();
-    void run_alone(std::unique_lock<std::mutex>& lock);
     void announce();
-    void end_front();
-    void await_work(std::unique_lock<std::mutex>& lock);
+    void share_front();
+    // Returns whether that ended it.
+    bool join_front(std::unique_lock<std::mutex>& lock, u32 thread);
+    void help(Job& job, u32 thread);
+    void await_work(std::unique_lock<std::mutex>& lock, u32 thread);
     void await_briefly(u64 job, std::unique_lock<std::mutex>& lock) const;
     void serve(u32 thread);
-    void help(Job& job, u32 thread, float most_seconds) const;
 
     const u32 thread_count_;
     std::mutex mutex_;
@@ -84,7 +87,7 @@ private:
     std::atomic<u64> done_ = 0;
     float unannounced_seconds_ = 0;  // of the jobs for which no thread was woken
     bool is_dozing_ = false;         // whether a thread will soon look for jobs of its own accord
-    bool is_taken_ = false;          // whether one thread has the front job to itself
+    bool is_first_lent_ = false;     // whether a caller of `wait` stands for the first thread
     bool is_stopping_ = false;
     std::vector<std::thread> threads_;
 };

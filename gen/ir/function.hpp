@@ -155,6 +155,9 @@ inline constexpr u64 never_wraps = 1;
 inline constexpr u64 sums_slopes = 2;
 inline bool is_free_sum(const Inst& inst) { return inst.op == Op::add && inst.number == sums_slopes && !inst.precise; }
 
+// The number of a div of floats whose quotient only scales a derivative, and so may be a product with a reciprocal.
+inline constexpr u64 scales_slope = 2;
+
 // The number of an if_ that is a bounds check, and of a for_ whose turns may run in any order or at once.
 inline constexpr u64 guards_access = 1;
 inline constexpr u64 independent_turns = 1;

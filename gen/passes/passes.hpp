@@ -59,6 +59,9 @@ Function factor_sums(const Function& function);
 // Needs the same. Such sums over a loop that are multiples of one another become one.
 Function share_totals(const Function& function);
 
+// Moves each wanted instruction, with what it needs, out of the loops in which it gives the same.
+Function hoist_invariants(const Function& function, bool (*is_wanted)(const Inst&));
+
 // Drops what nothing observes, and assumptions unless they are kept.
 Function remove_dead_code(const Function& function, bool keep_assumptions);
 

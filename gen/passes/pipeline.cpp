@@ -102,6 +102,7 @@ void regroup_sums(Run& run) {
     simplify(run);
     CUBEX_PASS(share_totals);
     CUBEX_PASS(factor_sums);
+    CUBEX_PASS(hoist_invariants, is_free_sum);
     tidy(run);
 }
 

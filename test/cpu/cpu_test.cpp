@@ -117,10 +117,9 @@ TEST_CASE("a job that was taken for brief, and is not, is shared among the threa
     detail::cpu::Pace pace{0};
     detail::cpu::Pool pool(2);
     std::atomic<u32> together = 0;
-    // The last two parts can end only if they run at once.
-    const u64 job = pool.add(pace, 3, 1, [&](u64 first, u64 end, u32, const std::byte*) {
-        if (first == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-        if (first == 0 || first == end) return;
+    // Its parts can end only if they run at once.
+    const u64 job = pool.add(pace, 2, 1, [&](u64 first, u64 end, u32, const std::byte*) {
+        if (first == end) return;
         for (++together; together != 2;) std::this_thread::yield();
     });
     if (waits) pool.wait(job);

@@ -85,15 +85,39 @@ constexpr auto pulls = kernel([](In<"others", f32> others, In<"seeds", Line<f32,
         Let<"j", usize> j;
         Var<"total", Line<f32, 2>> total;
         return block(var(total = 0_c),
-            for_(j, range(others.len()), if_(place[0_c] > 0_c, total += (place + -others[j]) * (place[0_c] - others[j]))),
+            for_(j, range(others.len()),
+                if_(place[0_c] > 0_c, total += (place + -others[j]) * (place[0_c] - others[j]))),
             total);
     });
     return over(i, x.len(), x[i] = vjp(pull)(x[i], seeds[i]));
+});
+
+// Two tangents that gain the same term, on either side of a jump.
+constexpr auto leaves = kernel([](In<"x", f32> x, Scalar<"s", f32> s, Out<"sums", Line<f32, 2>> sums) {
+    Let<"only", usize> only;
+    Let<"j", usize> j;
+    Let<"term", f32> term;
+    Var<"a", f32> a;
+    Var<"b", f32> b;
+    auto gain = [=](auto total) {
+        Let<"value", f32> value;
+        Let<"slope", f32> slope;
+        auto step = fn([](auto p, auto q, auto by) { return p + q * stop_gradient(by); });
+        return block(tuple(value, slope) = jvp(step)(s, s, term, total, s, term), total = slope);
+    };
+    return over(only, 1_c, var(a = 0_c), var(b = 0_c),
+        for_(j, range(x.len()), term = x[j], gain(a), if_(term > 2_c, break_), gain(b)),
+        sums[only] = line(a, b));
+});
+
+constexpr auto ratios = kernel([](Out<"x", Line<f32, 4>> x) {
+    Let<"i", usize> i;
+    return over(i, x.len(), x[i] = grad(fn([](auto v) { return v[0_c] * (v[1_c] / v[2_c]); }))(x[i]));
 });
 
 int main(int argc, char** argv) {
     return cubex::generate(argc, argv,
         launcher("layer", probe(layer)), launcher("pieces", probe(pieces)), launcher("turns", probe(turns)),
         launcher("scatter", scatter), launcher("scatter_tiles", scatter_tiles), launcher("powers", powers),
-        launcher("pulls", pulls));
+        launcher("pulls", pulls), launcher("leaves", leaves), launcher("ratios", ratios));
 }

@@ -62,6 +62,25 @@ TEST_CASE("a loop that passes its limit makes the next wait throw") {
 TEST_CASE("regrouping a loop's gradient loses no exact difference, and leaks no seed") {
     constexpr float far = 1e7F;
     auto x = test::upload<float>({far + 3, far + 5, -1, -1});
-    gradient_forms::pulls(test::stream(), test::upload<float>({far, far + 1}), test::upload<float>({3, 7, NAN, NAN}), x);
+    const auto seeds = test::upload<float>({3, 7, NAN, NAN});
+    gradient_forms::pulls(test::stream(), test::upload<float>({far, far + 1}), seeds, x);
     CHECK_ELEMENTS(x, {2 * 3 * 5 + 7 * 9, 7 * 5, 0, 0});
+}
+
+TEST_CASE("sums on either side of a break stay apart") {
+    auto sums = test::filled<float>(2);
+    gradient_forms::leaves(test::stream(), test::upload<float>({1, 3, 1}), 5, sums);
+    CHECK_ELEMENTS(sums, {20, 5});
+}
+
+TEST_CASE("a quotient's gradient is right where the divisor's reciprocal is not a normal number") {
+    auto x = test::upload<float>(
+        {0x1p20F, 0x1p126F, 0x1p127F, 0, 0x1p-20F, 0x1p-131F, 0x1p-130F, 0, 1, 1, 0, 0, 1, 1, INFINITY, 0});
+    gradient_forms::ratios(test::stream(), x);
+    const std::vector<float> found = x.download();
+    CHECK(std::vector(found.begin(), found.begin() + 3) == std::vector{0.5F, 0x1p-107F, -0x1p-108F});
+    CHECK(std::vector(found.begin() + 8, found.end()) ==
+          std::vector<float>{INFINITY, INFINITY, -INFINITY, 0, 0, 0, 0, 0});
+    if (test::device().backend() == cubex::Backend::vulkan) return;  // which may flush subnormals
+    CHECK(std::vector(found.begin() + 4, found.begin() + 7) == std::vector{0.5F, 0x1p110F, -0x1p109F});
 }

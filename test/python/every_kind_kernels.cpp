@@ -1,4 +1,5 @@
 // Every kind of parameter that a launcher may have.
+#include <cubex/autodiff.hpp>
 #include <cubex/generate.hpp>
 #include <cubex/lang.hpp>
 #include <cubex/linear.hpp>
@@ -54,6 +55,18 @@ constexpr auto count_cubes = kernel(cube<1>, [](Out<"count", u32> count) { retur
 constexpr auto fail =
     kernel([](In<"x", f32> x) { return over(i, x.len(), assert_<"{} is negative">(x[i] >= 0_c, x[i])); });
 
+// Its tape takes 125 KiB.
+constexpr auto slope = kernel([](Scalar<"exponent", u32> exponent, Out<"x", f32> x) {
+    auto power = fn([=](auto base) {
+        Let<"turn", u32> turn;
+        Var<"product", f32> product;
+        return block(var(product = 1_c),
+                     for_(turn, cubex::autodiff::at_most<32000>(range(exponent)), product *= base),
+                     product);
+    });
+    return over(i, x.len(), x[i] = cubex::autodiff::grad(power)(x[i]));
+});
+
 int main(int argc, char** argv) {
     return cubex::generate(argc,
                            argv,
@@ -65,5 +78,6 @@ int main(int argc, char** argv) {
                            launcher("lists", lists),
                            launcher("count", count_units, count_cubes),
                            launcher("count_later", indirect(count_cubes)),
+                           launcher("slope", slope),
                            launcher("raise", fail));
 }

@@ -7,6 +7,7 @@ import pathlib
 import subprocess
 import sys
 import tempfile
+import threading
 import types
 
 import numpy as np
@@ -151,6 +152,15 @@ def check_threads():
 
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         verdict("each thread hears of its own failures", list(pool.map(fails, range(200))), [False, True] * 100)
+
+    def slope_at(base):
+        kernels.slope(2, x := np.array([base], np.float32))
+        return x[0]
+
+    usual = threading.stack_size(64 << 10)
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        verdict("a large kernel runs from a small stack", list(pool.map(slope_at, range(50))), list(range(0, 100, 2)))
+    threading.stack_size(usual)
 
 
 def check_stubs():

@@ -91,12 +91,13 @@ Slope Differentiator::scaled(const Inst& old, std::size_t operand, const Slope& 
     return made;
 }
 
-// A quotient's rule takes the divisor's reciprocal, so where the quotient only scales a slope it needs no division.
+// A quotient's rule divides by the same number, so the two may share a reciprocal where the quotient only scales a
+// slope.
 Value Differentiator::as_factor(Value old, int depth) {
     const Value exact = get(old);
     if (old->precise || !is_active_(old) || is_narrow_float(old->type.elem)) return exact;
     if (old->op == Op::div && !get(old->args[1])->is_constant())
-        return apply(Op::mul, {get(old->args[0]), apply(Op::recip, {get(old->args[1])})});
+        return emit(Op::div, exact->type, args_of(*old), scales_slope);
     if (depth == most_depth_of_quotients || !is_among(old->op, Op::add, Op::mul, Op::line)) return exact;
     Values parts;
     for (const Value arg : old->args) parts.push_back(as_factor(arg, depth + 1));

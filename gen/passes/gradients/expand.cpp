@@ -97,13 +97,13 @@ class TileLoopUnroller : public Rewriter {
 
 Function unroll_tile_loops(const Function& function) { return TileLoopUnroller().run(function); }
 
-// An unroll whose length is not yet known is derived as a for_. An inner derivative's sums keep their order from here
-// on, since both sweeps must find the same values.
+// An unroll whose length is not yet known is derived as a for_. An inner derivative's sums and quotients are computed
+// as they stand, since both sweeps must find the same values.
 Function roll_up(const Function& function) {
     Function rolled(function);
     for (Inst& inst : rolled.pool) {
         if (inst.op == Op::unroll) inst.op = Op::for_;
-        if (inst.op == Op::add && inst.number == sums_slopes) inst.number = 0;
+        if (is_among(inst.op, Op::add, Op::div) && is_float(inst.type.elem)) inst.number = 0;
     }
     return rolled;
 }

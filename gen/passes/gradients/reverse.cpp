@@ -239,6 +239,11 @@ private:
             accumulate(*get(old.args[1]), adjoint);
         } else if (is_among(old.op, Op::extract, Op::result_of)) {
             add_to_lane(old.args[0], old.number, adjoint);
+        } else if (old.op == Op::mul && old.args[0] == old.args[1]) {
+            // A square's two terms are one product.
+            const Value root = cast(get(old.args[0]), adjoint.value->type.elem);
+            const Value twice = marked(*this, Op::add, root, root, sums_slopes);
+            add(old.args[0], {apply(Op::mul, {adjoint.value, twice}), adjoint.live});
         } else {
             for (std::size_t i = 0; i < old.args.size(); ++i) {
                 if (is_active_(old.args[i])) add(old.args[i], adjoint_of_operand(old, i, adjoint));

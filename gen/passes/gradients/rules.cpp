@@ -51,7 +51,10 @@ private:
 
     // A fast operation has a fast derivative.
     [[nodiscard]] Op kin(Op exact, Op fast) const { return is_among(op_, OpGroup::fast) ? fast : exact; }
-    Formula over(const Formula& a, const Formula& b) { return a(kin(Op::div, Op::fast_div), b); }
+    Formula over(const Formula& a, const Formula& b) {
+        if (is_among(op_, OpGroup::fast)) return a(Op::fast_div, b);
+        return {out_, marked(out_, Op::div, a.value, b.value, scales_slope)};
+    }
 
     // So 1 / (1 + exp(-x)) is level where the exponential has overflowed.
     Slope unless_infinite(const Formula& divisor, const Formula& value) {
@@ -115,12 +118,7 @@ private:
             case Op::mul: return is(d() * other);
             case Op::fma: return operand_ == 2 ? slope_ : is(d() * other);
             case Op::div:
-            case Op::fast_div: {
-                // One reciprocal serves both operands, and every other quotient with this divisor.
-                const Formula inverse = b(kin(Op::recip, Op::fast_recip));
-                const Formula share = b.value->is_constant() || out_.precise ? over(d(), b) : d() * inverse;
-                return is_first ? is(share) : unless_infinite(b, -(share * r));
-            }
+            case Op::fast_div: return is_first ? is(over(d(), b)) : unless_infinite(b, -(over(d(), b) * r));
             case Op::rem:
             case Op::mod_floor: return is_first ? slope_ : is(d() * ((r - a) / b)(Op::round));
             case Op::copysign: return is_first ? is(d() * (a(Op::sign) * r(Op::sign))) : Slope{};

@@ -12,10 +12,6 @@ Value cleaned(Builder& out, const Slope& slope) {
     return out.apply(Op::select, {slope.live, slope.value, number_like(out, slope.value, 0)});
 }
 
-Value add_terms(Builder& out, Value a, Value b) {
-    return is_tile(a) || is_tile(b) ? out.apply(Op::add, {a, b}) : out.emit(Op::add, a->type, {a, b}, sums_slopes);
-}
-
 // A tile of bools with one row or one column, which holds where any along it does.
 Value any_along(Builder& out, Value mask, Along along) {
     if ((along == Along::row ? mask->type.columns : mask->type.rows) == 1) return mask;
@@ -31,6 +27,10 @@ Value as_scalar(Builder& out, Value value) {
 
 Value number_like(Builder& out, Value model, double number) {
     return out.constant(is_tile(model) ? model->type.elem : model->type, encode_float(number, model->type.elem));
+}
+
+Value marked(Builder& out, Op op, Value a, Value b, u64 number) {
+    return is_tile(a) || is_tile(b) ? out.apply(op, {a, b}) : out.emit(op, a->type, {a, b}, number);
 }
 
 Value filled(Builder& out, Value value, Type type) {
@@ -58,12 +58,13 @@ Value is_live(Builder& out, const Slope& slope) {
 
 Slope sum(Builder& out, const Slope& a, const Slope& b) {
     if (!a || !b) return a ? a : b;
-    if (a.live == b.live) return {add_terms(out, a.value, b.value), a.live, a.is_clean && b.is_clean};
+    if (a.live == b.live)
+        return {marked(out, Op::add, a.value, b.value, sums_slopes), a.live, a.is_clean && b.is_clean};
     // Choosing after the addition leaves a product next to it, so that the two are one instruction.
     const bool swaps = !needs_cleaning(b);
     const Value before = cleaned(out, swaps ? b : a);
     const Slope& added = swaps ? a : b;
-    Value total = add_terms(out, before, added.value);
+    Value total = marked(out, Op::add, before, added.value, sums_slopes);
     if (needs_cleaning(added)) total = out.apply(Op::select, {added.live, total, before});
     return {total, a.live != nullptr && b.live != nullptr ? out.apply(Op::bit_or, {a.live, b.live}) : nullptr, true};
 }

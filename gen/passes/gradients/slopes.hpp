@@ -23,6 +23,8 @@ constexpr Type with_elem(Type type, Elem elem) {
 
 // A number that meets this value in an operation.
 Value number_like(Builder& out, Value model, double number);
+// The operation with that number, unless it is on tiles.
+Value marked(Builder& out, Op op, Value a, Value b, u64 number);
 // A scalar or a smaller tile, repeated to fill the type.
 Value filled(Builder& out, Value value, Type type);
 

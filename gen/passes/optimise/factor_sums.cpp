@@ -1,5 +1,5 @@
-// In a loop, s * x + t * x becomes (s + t) * x if no turn changes s and t, and the target's compiler then hoists their
-// sum. The lanes of a seed are such values, so the gradient of a vector then costs little more than a scalar's.
+// In a loop, s * x + t * x becomes (s + t) * x if no turn changes s and t, so that their sum can be hoisted. The lanes
+// of a seed are such values, so the gradient of a vector then costs little more than a scalar's.
 #include <algorithm>
 
 #include "ir/builder.hpp"
@@ -8,11 +8,9 @@
 namespace cubex::detail::gen {
 namespace {
 
-// Whether it has a rounding error as large as that of distributing a product over a sum with it. Exact values may
+// Whether it may have a rounding error as large as that of distributing a product over a sum with it. Exact values may
 // cancel exactly, as two positions do, and that must not be lost.
-bool is_inexact(Value value) {
-    return is_among(value->op, Op::mul, Op::div) && std::ranges::none_of(value->args, &Inst::is_constant);
-}
+bool is_inexact(Value value) { return value->op == Op::div && value->number == scales_slope; }
 
 class Factorer : public Rewriter {
 public:
@@ -81,7 +79,8 @@ private:
 
     Value sum(const Values& terms) {
         Value total = terms[0];
-        for (std::size_t i = 1; i < terms.size(); ++i) total = apply(Op::add, {total, terms[i]});
+        for (std::size_t i = 1; i < terms.size(); ++i)
+            total = emit(Op::add, total->type, {total, terms[i]}, sums_slopes);
         return total;
     }
 

@@ -14,7 +14,7 @@ struct Gain {
     Value factor;
 };
 
-// The gains in a loop, by the id of their term and the first instruction of their block.
+// The gains in a loop, by the id of their term and that of the instruction which begins a run that they all share.
 class Gains {
 public:
     Gains(const Inst& loop, const std::vector<u32>& uses) : uses_(uses), inner_{&loop} {
@@ -28,15 +28,22 @@ public:
     std::map<std::pair<u32, u32>, std::vector<Gain>> all;
 
 private:
-    void search(const Block& block) {
+    // Returns whether it may jump out.
+    bool search(const Block& block) {
+        bool jumps = false;
+        Value run = nullptr;
         for (const Inst* inst : block) {
-            if (inst->op == Op::store) consider(*inst, block);
-            if (inst->op != Op::if_) continue;
-            for (const Block& region : inst->regions) search(region);
+            if (run == nullptr) run = inst;
+            if (inst->op == Op::store) consider(*inst, *run);
+            bool leaves = info(inst->op).effect == Effect::jumps;
+            for (const Block& region : inst->regions) leaves = (inst->op == Op::if_ && search(region)) || leaves;
+            if (leaves) run = nullptr;
+            jumps = jumps || leaves;
         }
+        return jumps;
     }
 
-    void consider(const Inst& store, const Block& block) {
+    void consider(const Inst& store, const Inst& run) {
         const Value place = store.args[0];
         const Value total = store.args[1];
         if (place->op != Op::var || inner_.contains(place) || uses_within_[place] != 2) return;
@@ -48,7 +55,7 @@ private:
         for (std::size_t side = 0; side < 2; ++side) {
             const Value term = product->args[1 - side];
             if (!inner_.contains(product->args[side]) && inner_.contains(term))
-                all[{term->id, block[0]->id}].push_back({&store, product->args[side]});
+                all[{term->id, run.id}].push_back({&store, product->args[side]});
         }
     }
 

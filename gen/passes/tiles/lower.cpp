@@ -14,6 +14,10 @@
 namespace cubex::detail::gen::tiling {
 namespace {
 
+bool is_division_of_integers(const Inst& inst) {
+    return is_among(inst.op, Op::div, Op::rem) && is_int(inst.type.elem) && !inst.args[1]->is_constant();
+}
+
 // With more, the forms for every order of their axes would be too many.
 constexpr std::size_t most_turned_tensors = 2;
 constexpr u32 least_depth = 8;
@@ -211,7 +215,9 @@ private:
             u32 bytes = shared_bytes_of(run.function(), kernel_);
             if (bytes <= room_for(form)) {
                 CUBEX_PASS(distribute, form);
-                CUBEX_PASS(hoist_divisions);
+                // Indices are worked out where they are used, and a device's compiler leaves a division where it
+                // stands.
+                CUBEX_PASS(hoist_invariants, is_division_of_integers);
                 tidy(run);
                 bytes = shared_bytes_of(run.function(), kernel_);
             }

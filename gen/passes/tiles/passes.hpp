@@ -84,8 +84,4 @@ Function place_waits(const Function& function, const Form& form);
 // Leaves no tile: each unit has its own elements in registers. Throws Unsupported for a tile that is too large.
 Function distribute(const Function& function, Form& form);
 
-// Moves each division of integers out of the loops in which it gives the same. Indices are worked out where they are
-// used, and a device's compiler leaves a division where it stands.
-Function hoist_divisions(const Function& function);
-
 }  // namespace cubex::detail::gen::tiling

@@ -202,6 +202,11 @@ private:
                          "*)@2)"));
     }
 
+    // A kernel may run on its caller's stack, which may be small.
+    [[nodiscard]] bool belongs_in_frame(const Inst& array) const {
+        return std::ranges::count(top_, &array) != 0 || array.args[0]->number * array.type.bytes() > 4096;
+    }
+
     void print_frame_array(const Inst& inst) {
         const std::string name = fresh(inst, "each");
         const u64 count = inst.args[0]->number;
@@ -213,7 +218,7 @@ private:
     void print(const Inst& inst) override {
         if (is_atomic(inst.op)) return print_atomic(inst);
         if (is_chosen_buffer(inst)) return statement(inst, concat("$T* const ", fresh(inst, "buffer"), " = ($T*)$0"));
-        if (inst.op == Op::local && std::ranges::count(top_, &inst) != 0) return print_frame_array(inst);
+        if (inst.op == Op::local && belongs_in_frame(inst)) return print_frame_array(inst);
         if (is_among(inst.op, Op::vector, Op::vector_load, Op::vector_store)) return print_call(inst);
         if (inst.type.lanes > 1 && info(inst.op).effect == Effect::pure) return define(inst, vector_pattern(inst));
         // A short circuit would be a branch.

@@ -81,6 +81,8 @@ void Architecture::with_lines(Run& run) const {
 
 void Architecture::with_scalars(Run& run) const {
     if (contains(run.function().body, is_division_by_constant)) CUBEX_PASS(divide_by_constants);
+    if (contains(run.function().body, may_take_reciprocal)) CUBEX_PASS(share_reciprocals);
+    if (contains(run.function().body, is_free_sum)) CUBEX_PASS(pin_sums);
 }
 
 void Architecture::with_assumptions(Run& run, const Kernel& /*kernel*/, Lowered& /*lowered*/) const {

@@ -17,6 +17,13 @@ Function lower_fragments(const Function& function, const Kernel& kernel, bool is
 bool is_division_by_constant(const Inst& inst);
 Function divide_by_constants(const Function& function);
 
+// Of the f32 quotients that `scales_slope` marks. It needs split lines, and leaves the reciprocals for share_values.
+bool may_take_reciprocal(const Inst& inst);
+Function share_reciprocals(const Function& function);
+
+// Needs split lines. Keeps each sum of a derivative that a loop only reads out of that loop.
+Function pin_sums(const Function& function);
+
 // Needs lowered accesses. Computes in 64 bits each index of a buffer that moves with a loop and cannot wrap around,
 // and makes an offset of the constant in one of a shared array.
 Function widen_indices(const Function& function);

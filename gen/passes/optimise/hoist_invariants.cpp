@@ -1,12 +1,17 @@
 #include <algorithm>
+#include <set>
 
-#include "passes/tiles/pass.hpp"
-#include "passes/tiles/passes.hpp"
+#include "ir/builder.hpp"
+#include "passes/passes.hpp"
 
-namespace cubex::detail::gen::tiling {
+namespace cubex::detail::gen {
 namespace {
 
-class DivisionHoister : public Rewriter {
+class Hoister : public Rewriter {
+public:
+    explicit Hoister(bool (*is_wanted)(const Inst&)) : is_wanted_(is_wanted) {}
+
+private:
     void hoist(Value old, const std::set<Value>& invariant) {
         if (!invariant.contains(old) || hoisted_.contains(old)) return;
         for (const Value arg : old->args) hoist(arg, invariant);
@@ -23,17 +28,19 @@ class DivisionHoister : public Rewriter {
             const bool varies = info(inst.op).effect != Effect::pure ||
                                 std::ranges::any_of(inst.args, [&](Value arg) { return varying.contains(arg); });
             (varies ? varying : invariant).insert(&inst);
-            if (is_among(inst.op, Op::div, Op::rem) && is_int(inst.type.elem) && !inst.args[1]->is_constant())
-                hoist(&inst, invariant);
+            if (is_wanted_(inst)) hoist(&inst, invariant);
         });
         return copy(old);
     }
 
+    bool (*is_wanted_)(const Inst&);
     std::set<Value> hoisted_;
 };
 
 }  // namespace
 
-Function hoist_divisions(const Function& function) { return DivisionHoister().run(function); }
+Function hoist_invariants(const Function& function, bool (*is_wanted)(const Inst&)) {
+    return Hoister(is_wanted).run(function);
+}
 
-}  // namespace cubex::detail::gen::tiling
+}  // namespace cubex::detail::gen
