@@ -6,7 +6,7 @@ import gated_kernels  # type: ignore[import-not-found, unused-ignore]
 import torch
 from torch import Tensor
 
-operators = torch.library.Library("gated", "DEF")
+operators: Any = torch.library.Library("gated", "DEF")  # type: ignore[no-untyped-call]
 operators.define("swiglu(Tensor gate, Tensor x) -> Tensor")
 operators.define("swiglu_backward(Tensor gate, Tensor x, Tensor seed) -> (Tensor, Tensor)")
 swiglu, swiglu_backward = torch.ops.gated.swiglu.default, torch.ops.gated.swiglu_backward.default
