@@ -32,28 +32,35 @@ std::size_t bytes_of(const TypeInfo& type) {
            std::max<std::size_t>(static_cast<std::size_t>(type.sort.lanes), 1);
 }
 
-// A scalar's Form in C++, without its braces, and its type in Python.
+// A scalar's Form in C++, without its braces, and its type in Python and in a schema of PyTorch, if it has one there.
 struct Scalar {
     std::string form;
     std::string hint;
+    std::string schema{};
+
+    [[nodiscard]] Scalar with(const std::string& own_form, const std::string& own_hint, const char* suffix) const {
+        return {own_form, own_hint, schema.empty() ? "" : schema + suffix};
+    }
 };
 
 Scalar sequence_of(const Scalar& element, std::size_t count, std::size_t stride) {
-    return {concat(".parts = {{", element.form, "}}, .count = ", count, ", .stride = ", stride),
-            concat("_Sequence[", element.hint, ']')};
+    return element.with(concat(".parts = {{", element.form, "}}, .count = ", count, ", .stride = ", stride),
+                        concat("_Sequence[", element.hint, ']'),
+                        "[]");
 }
 
 Scalar number_of(Elem elem) {
-    return {concat(".number = store_number<", scalar_name(elem), '>'),
-            elem == Elem::boolean ? "bool"
-            : is_float(elem)      ? "float"
-                                  : "int"};
+    const std::string form = concat(".number = store_number<", scalar_name(elem), '>');
+    if (elem == Elem::boolean) return {form, "bool", "bool"};
+    return is_float(elem) ? Scalar{form, "float", "float"} : Scalar{form, "int", "SymInt"};
 }
 
 Scalar scalar_of(const TypeInfo& type) {
     if (type.is_array()) {
         const Scalar all = sequence_of(scalar_of(*type.element), type.count, bytes_of(*type.element));
-        return type.arrangement == Arrangement::complex ? Scalar{all.form + ", .is_complex = true", "complex"} : all;
+        return type.arrangement == Arrangement::complex
+                   ? Scalar{all.form + ", .is_complex = true", "complex", "complex"}
+                   : all;
     }
     if (type.sort.kind == Sort::Kind::record) {
         std::vector<std::string> members;
@@ -126,28 +133,34 @@ public:
 
     std::string overload;
     std::vector<std::string> hints;
+    std::vector<std::string> arrays;  // with their types in C++, which no hint can say
     std::size_t required = 0;
     std::string stream;
 
 private:
     // Returns its position.
-    std::size_t add(const std::string& name, const std::string& table, const std::string& hint,
-                    bool has_default = false) {
+    std::size_t add(const std::string& name, const Scalar& own, bool has_default = false) {
         taken_.push_back(name);
-        tables_.push_back(concat("{.name = ", quote(name), ", ", table, '}'));
-        hints.push_back(concat(name, ": ", hint));
+        const std::string schema = own.schema.empty() ? "" : concat(", .schema = ", quote(own.schema));
+        tables_.push_back(concat("{.name = ", quote(name), ", ", own.form, schema, '}'));
+        hints.push_back(concat(name, ": ", own.hint));
         required = has_default ? required : hints.size();
         return hints.size() - 1;
     }
 
     std::string add_axes(const char* name, const char* type) {
         const std::string form = concat(".form = {", sequence_of(number_of(Elem::u64), 3, sizeof(u64)).form, '}');
-        return concat("call.get<cubex::", type, ">(", add(free_name(name, taken_), form, "int | _Sequence[int]"), ')');
+        return concat("call.get<cubex::",
+                      type,
+                      ">(",
+                      add(free_name(name, taken_), {form, "int | _Sequence[int]", "SymInt[1]"}),
+                      ')');
     }
 
     void add_geometry(const Kernel& kernel) {
         if (kernel.is_indirect()) {
-            const std::size_t counts = add(free_name("cube_counts", taken_), ".memory = Memory{{1, 32, 1}}", "_Array");
+            const std::size_t counts =
+                add(free_name("cube_counts", taken_), {".memory = Memory{{1, 32, 1}}", "_Array", "Tensor"});
             arguments_.push_back(concat("{call.get<cubex::View<const cubex::u32>>(",
                                         counts,
                                         "), ",
@@ -160,7 +173,7 @@ private:
     }
 
     void add_parameter(const Parameter& parameter, const KernelSet& set) {
-        Scalar own{{}, "_Array"};
+        Scalar own{{}, "_Array", "Tensor"};
         if (parameter.is_memory()) {
             own.form = concat(".memory = Memory{",
                               elements_of(parameter.element()),
@@ -172,14 +185,15 @@ private:
             own.form = concat(".form = {", own.form, '}');
         }
         std::string type = item_type(parameter, set.named_types);
-        if (parameter.optional) own = {own.form + ", .is_optional = true", own.hint + " | None"};
+        if (parameter.is_memory()) arrays.push_back(concat(parameter.name, ": ", type));
+        if (parameter.optional) own = own.with(own.form + ", .is_optional = true", own.hint + " | None", "?");
         const bool is_sequence = parameter.is_list || parameter.count != 0;
-        if (is_sequence) own = {own.form + ", .is_sequence = true", concat("_Sequence[", own.hint, ']')};
+        if (is_sequence) own = own.with(own.form + ", .is_sequence = true", concat("_Sequence[", own.hint, ']'), "[]");
+        if (parameter.is_memory() && parameter.type->access == Access::write) own.form += ", .is_output = true";
         if (parameter.is_list) type = concat("std::vector<", type, '>');
         const bool is_keyword = free_name(parameter.name, {}) != parameter.name;
         const std::size_t nth = add(is_keyword ? free_name(parameter.name, taken_) : parameter.name,
-                                    own.form,
-                                    own.hint,
+                                    own,
                                     parameter.optional && !is_sequence);
         arguments_.push_back(parameter.count != 0 ? concat("call.get_all<", type, ", ", parameter.count, ">(", nth, ')')
                                                   : concat("call.get<", type, ">(", nth, ')'));
@@ -198,13 +212,18 @@ void add_launcher(PythonModule& module, const std::string& name, std::vector<Sig
         const Signature first = left[0];
         const auto is_as_long = [&](const Signature& one) { return one.hints.size() == first.hints.size(); };
         std::string overloads;
-        for (const Signature& one : left) overloads += is_first_kind(one) ? one.overload : "";
+        std::string described;
+        for (const Signature& one : left) {
+            if (!is_first_kind(one)) continue;
+            overloads += one.overload;
+            described += concat("\n    ", joined(one.arrays, "; "));
+        }
         std::erase_if(left, [&](const Signature& one) { return one.hints == first.hints; });
         module.source += concat("    define<",
                                 first.hints.size(),
                                 ", ",
                                 first.required,
-                                ">(module,\n        {",
+                                ">(module, all,\n        {",
                                 quote(name),
                                 ",\n         ",
                                 quote(first.in_python(name)),
@@ -214,7 +233,11 @@ void add_launcher(PythonModule& module, const std::string& name, std::vector<Sig
                                 ", {\n",
                                 overloads,
                                 "        }});\n");
-        module.stubs += concat(is_overloaded ? "@_overload\n" : "", first.in_python(name), ": ...\n");
+        module.stubs += concat(is_overloaded ? "@_overload\n" : "",
+                               first.in_python(name),
+                               ":\n    \"\"\"Its arrays, a line for each overload:",
+                               described,
+                               "\n    \"\"\"\n");
     }
 }
 
@@ -225,9 +248,9 @@ PythonModule emit_python(const KernelSet& set) {
                                set.name,
                                ".cubex.hpp\"\n\nNB_MODULE(",
                                set.name,
-                               ", module) {\n    using namespace cubex::detail::python;\n"),
+                               ", module) {\n    using namespace cubex::detail::python;\n    Functions all;\n"),
                         R"(# Generated by cubex.
-from collections.abc import Sequence as _Sequence
+from collections.abc import Callable as _Callable, Sequence as _Sequence
 from typing import Any as _Any, Protocol as _Protocol, overload as _overload
 
 class _Array(_Protocol):
@@ -245,8 +268,17 @@ class _Array(_Protocol):
         add_launcher(module, used.back(), overloads);
     }
     const std::string waits = free_name("synchronize", used);
-    module.source += concat("    define_synchronize(module, ", quote(waits), ");\n}\n");
+    module.source += concat("    define_synchronize(module, ", quote(waits), ");\n");
     module.stubs += concat("def ", waits, "() -> None: ...\n");
+    const std::string registers = free_name("torch_operator", used);
+    const std::string signature =
+        concat("def ",
+               registers,
+               "(name: str, allocate: _Callable[..., _Any], backward: _Callable[..., _Any] | None = None, *, "
+               "saves_outputs: bool = False) -> _Any");
+    module.source +=
+        concat("    define_torch_operator(module, ", quote(registers), ", ", quote(signature), ", all);\n}\n");
+    module.stubs += signature + ": ...\n";
     return module;
 }
 

@@ -50,6 +50,14 @@ constexpr auto lists = kernel([](Sequence<In<"pair", i32>, 2> pair, BufferList<O
     return over(i, each.len(), each[i][0_c] = pair[0_c][i] + pair[1_c][i]);
 });
 
+// Its outputs come first, and only one of them has a gradient.
+constexpr auto grow = kernel([](Out<"y", f32> y, Out<"signs", i32> signs, Sequence<In<"pair", f32>, 2> pair,
+                                In<"counts", i32> counts, Scalar<"m", Mat2<f32>> m, Scalar<"z", Complex<f32>> z,
+                                Scalar<"shift", i32> shift, Scalar<"flag", bool> flag) {
+    auto rate = cast<f32>(counts[i] + shift) * m(1_c, 0_c) * select(flag, z.im, z.re);
+    return over(i, y.len(), y[i] = exp(rate * pair[0_c][i] + pair[1_c][i]), signs[i] = cast<i32>(pair[0_c][i] < 0_c));
+});
+
 constexpr auto count_units = kernel([](Out<"count", u32> count) { return atomic_add(count[0_c], 1_c); });
 constexpr auto count_cubes = kernel(cube<1>, [](Out<"count", u32> count) { return atomic_add(count[0_c], 1_c); });
 constexpr auto fail =
@@ -76,6 +84,7 @@ int main(int argc, char** argv) {
                            launcher("scalars", scalars),
                            launcher("elements", elements),
                            launcher("lists", lists),
+                           launcher("grow", grow),
                            launcher("count", count_units, count_cubes),
                            launcher("count_later", indirect(count_cubes)),
                            launcher("slope", slope),

@@ -11,7 +11,7 @@ import threading
 import types
 
 import numpy as np
-from cases import finish, skip, verdict
+from cases import finish, refuses, skip, verdict
 
 FOLDER = pathlib.Path(sys.argv[1]).resolve().parent
 sys.path.insert(0, str(FOLDER))
@@ -22,14 +22,6 @@ BODY = {"phase": 1, "place": (1, 2, 3), "mass": 0.5}
 
 def matrix(*shape):
     return random.standard_normal(shape, np.float32)
-
-
-def refuses(kind, words, function, *arguments, **keywords):
-    try:
-        said = function(*arguments, **keywords)
-    except kind as error:
-        said = str(error)
-    verdict(f"it is a {kind.__name__}: {words}", words in str(said) or said)
 
 
 def check_arrays():
@@ -176,6 +168,9 @@ def check_stubs():
         "the stubs find a mistake, and only that",
         [line.split(":")[1] for line in said.splitlines() if ": error" in line],
         ["5"],
+    )
+    verdict(
+        "they give each array's type", "x: cubex::Tensor<const float, 2>;" in (FOLDER / "every_kind.pyi").read_text()
     )
 
 

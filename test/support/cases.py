@@ -13,6 +13,14 @@ def verdict(name, found, expected=True):
     print("PASS:" if found == expected else "FAIL:", name, flush=True)
 
 
+def refuses(kind, words, function, *arguments, **keywords):
+    try:
+        said = function(*arguments, **keywords)
+    except kind as error:
+        said = str(error)
+    verdict(f"it is a {kind.__name__}: {words}", words in str(said) or said)
+
+
 def skip(name, reason):
     print(f"SKIP: {name} # {reason}")
 

@@ -31,6 +31,9 @@ inline constexpr ForeignPlace on_host{1, 0};
 inline constexpr int on_cuda = 2;
 inline constexpr u8 complex_code = 5;
 
+// All but integers and bool.
+inline bool is_floating(ForeignType type) { return type.code > 1 && type.code != 6; }
+
 // Pinned memory counts as the host's, and managed memory as its GPU's.
 inline ForeignPlace plain_place(int type, int index) {
     return type == 1 || type == 3 ? on_host : ForeignPlace{type == 13 ? on_cuda : type, index};
@@ -108,6 +111,7 @@ struct Array {
         return exchange != nullptr && (holds(names[0]) || (tensor.dtype.code == complex_code && holds(names[1])));
     }
 
+    [[nodiscard]] const void* first() const { return static_cast<const u8*>(tensor.data) + tensor.byte_offset; }
     [[nodiscard]] ForeignType type() const { return {tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes}; }
     [[nodiscard]] std::size_t rank() const { return static_cast<std::size_t>(tensor.ndim); }
     [[nodiscard]] std::size_t extent(std::size_t axis) const { return static_cast<std::size_t>(tensor.shape[axis]); }

@@ -20,7 +20,12 @@ struct Parameter {
     Form form{};  // of a scalar
     bool is_optional = false;
     bool is_sequence = false;
+    bool is_output = false;
+    const char* schema = nullptr;  // its type as PyTorch spells it, if it can
 };
+
+// An operator promises PyTorch that it changes no input, even where its kernel may work in place.
+enum class Outputs : u8 { given, fresh };
 
 class Call;
 
@@ -41,7 +46,8 @@ struct Refused {
 class Call {
 public:
     // The overloads differ only in their types and ranks.
-    Call(const std::vector<Overload>& overloads, std::span<const nb::handle> arguments, nb::handle stream)
+    Call(const std::vector<Overload>& overloads, std::span<const nb::handle> arguments, nb::handle stream,
+         Outputs outputs)
         : parameters_(&overloads[0].parameters), arguments_(arguments) {
         slots_.reserve(arguments.size());
         for (std::size_t nth = 0; nth < arguments.size(); ++nth) {
@@ -50,6 +56,7 @@ public:
         choose_queue(stream);
         const Overload& chosen = choose(overloads);
         parameters_ = &chosen.parameters;
+        if (outputs == Outputs::fresh) refuse_aliases();
         try {
             chosen.run(*this);
         } catch (...) {
@@ -144,6 +151,18 @@ private:
         for (Slot& slot : slots_) blaming(slot, [&] { slot.array.borrow(handle); });
     }
 
+    // The launcher itself refuses any other overlap.
+    void refuse_aliases() const {
+        for (const Slot& output : slots_) {
+            if (!parameter(output.nth).is_output || output.array.size() == 0) continue;
+            for (const Slot& input : slots_) {
+                if (parameter(input.nth).is_output || input.array.first() != output.array.first()) continue;
+                const std::string name = parameter(input.nth).name;
+                refuse(output, PyExc_ValueError, " must be a new tensor, and allocate returned the memory of " + name);
+            }
+        }
+    }
+
     static bool has_axes(const Array& array, const Memory& wanted) {
         const std::size_t inner = wanted.inner.size();
         if (wanted.rank != 0 ? array.rank() != wanted.rank + inner : array.rank() < inner) return false;
@@ -196,7 +215,7 @@ private:
     }
 
     template <class T> View<T> lend(Slot& slot, std::size_t count) {
-        const void* first = static_cast<const u8*>(slot.array.tensor.data) + slot.array.tensor.byte_offset;
+        const void* first = slot.array.first();
         if (!std::is_const_v<T> && slot.array.is_read_only)
             refuse(slot, PyExc_ValueError, " is read-only, and the kernel writes it");
         if (count == 0) return {};
