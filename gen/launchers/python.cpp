@@ -153,7 +153,7 @@ private:
         return concat("call.get<cubex::",
                       type,
                       ">(",
-                      add(free_name(name, taken_), {form, "int | _Sequence[int]", "SymInt[1]"}),
+                      add(free_name(name, taken_), {form, "int | _Sequence[int]", "SymInt[]"}),
                       ')');
     }
 

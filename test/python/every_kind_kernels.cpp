@@ -58,6 +58,13 @@ constexpr auto grow = kernel([](Out<"y", f32> y, Out<"signs", i32> signs, Sequen
     return over(i, y.len(), y[i] = exp(rate * pair[0_c][i] + pair[1_c][i]), signs[i] = cast<i32>(pair[0_c][i] < 0_c));
 });
 
+constexpr auto split = kernel([](In<"x", f32> x, Out<"sines", f32> sines, Out<"cosines", f32> cosines) {
+    return over(i, x.len(), sines[i] = sin(x[i]), cosines[i] = cos(x[i]));
+});
+constexpr auto add_any = kernel([](Sequence<Optional<In<"terms", f32>>, 2> terms, Out<"sum", f32> sum) {
+    return over(i, sum.len(), sum[i] = terms[0_c][i] + terms[1_c][i]);
+});
+
 constexpr auto count_units = kernel([](Out<"count", u32> count) { return atomic_add(count[0_c], 1_c); });
 constexpr auto count_cubes = kernel(cube<1>, [](Out<"count", u32> count) { return atomic_add(count[0_c], 1_c); });
 constexpr auto fail =
@@ -85,6 +92,8 @@ int main(int argc, char** argv) {
                            launcher("elements", elements),
                            launcher("lists", lists),
                            launcher("grow", grow),
+                           launcher("split", split),
+                           launcher("add_any", add_any),
                            launcher("count", count_units, count_cubes),
                            launcher("count_later", indirect(count_cubes)),
                            launcher("slope", slope),

@@ -127,6 +127,44 @@ def check_kinds(device):
     verdict("an operator takes cube counts", count(counts, [4, 4]).item(), 6)
 
 
+def check_lists():
+    x, make = torch.randn(5, requires_grad=True), kernels.torch_operator
+    split = make(
+        "d::split", lambda x: [torch.empty_like(x) for _ in "sc"], lambda x, s, c: (s * x.cos() - c * x.sin(),)
+    )
+    found = with_gradients(lambda x: split(x)[0] + x, x)
+    verdict(
+        "allocate may return a list, and backward a tuple of one",
+        agree(found, with_gradients(lambda x: x.sin() + x, x)),
+    )
+    add = make("d::add_any", lambda terms: torch.empty_like(terms[0]), lambda terms, seed: [seed, seed])
+    refuses(NotImplementedError, "terms holds None, and so can have no gradient", add, [x, None])
+    verdict("a list of constants may hold None", add([x.detach(), None]).equal(x))
+
+    loss = gated.swiglu(x, x).square().sum()
+    with torch._dynamo.config.patch(compiled_autograd=True):
+        torch.compile(lambda: loss.backward(), backend="aot_eager")()
+    verdict("compiled autograd follows an eager pass", agree([x.grad], with_gradients(lambda x: plain(x, x), x)[1:]))
+
+
+def check_direct_calls():
+    weight, x, y = torch.randn(5, requires_grad=True), torch.randn(5), torch.zeros(5)
+    refuses(ValueError, "input0 requires a gradient, and autograd does not see", gated_kernels.swiglu, weight, x, y)
+    loss = (weight * y).sum()
+    with torch.no_grad():
+        gated_kernels.swiglu(weight, x, y)
+    refuses(RuntimeError, "modified by an inplace operation", loss.backward)
+
+    @torch.library.custom_op("e::swiglu", mutates_args=["y"])
+    def own(gate: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> None:
+        gated_kernels.swiglu(gate, x, y)
+
+    verdict("a custom_op may call a kernel", set(torch.library.opcheck(own, (x, x, y)).values()), {"SUCCESS"})
+    with torch.inference_mode():
+        gated_kernels.swiglu(weight, x, made := torch.empty(5))
+    verdict("a direct call writes an inference tensor", agree([made], [plain(weight, x)]))
+
+
 def check_mistakes():
     make, x = kernels.torch_operator, torch.randn(5, requires_grad=True)
     for kind, words, *arguments in [
@@ -140,8 +178,9 @@ def check_mistakes():
     ]:
         refuses(kind, words, make, *arguments)
     in_place = gated_kernels.torch_operator("b::swiglu", lambda gate, x: x.view(-1))
-    refuses(ValueError, "output must be a new tensor, and allocate returned the memory of input1", in_place, -x, x)
-    refuses(TypeError, "y must be an array", make("b::scale", lambda *_: None), x, 1)
+    refuses(ValueError, "output, from allocate, must be a new tensor, and is the memory of input1", in_place, -x, x)
+    refuses(TypeError, "y, from allocate, must be an array", make("b::scale", lambda *_: None), x, 1)
+    refuses(TypeError, "allocate must return y alone", make("f::scale", lambda x, *_: (x, x)), x, 1)
     one = gated_kernels.torch_operator("b::swiglu_backward", lambda *_: x)
     refuses(TypeError, "allocate must return input0_gradient, input1_gradient, as a tuple", one, x, x, x)
     loss = make("c::scale", lambda x, *_: torch.empty_like(x), lambda x, *_: x)(x, 1).sum()
@@ -170,5 +209,7 @@ check("cpu", torch.float32)
 check_kinds("cpu")
 check_derivatives()
 check_dispatch()
+check_lists()
+check_direct_calls()
 check_mistakes()
 finish()

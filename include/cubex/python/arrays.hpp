@@ -4,6 +4,7 @@
 #include <nanobind/ndarray.h>
 
 #include <cubex/interop/foreign_tensor.hpp>
+#include <utility>
 
 namespace cubex::detail::python {
 
@@ -57,16 +58,27 @@ inline std::string name_of(ForeignType type) {
 inline nb::object attribute(nb::handle object, nb::handle name) { return nb::getattr(object, name, nb::handle()); }
 inline nb::handle interned(const char* name) { return PyUnicode_InternFromString(name); }
 
+// Null if the type offers none. DLPack lets a consumer remember the answer.
+inline const DlExchange* exchange_of(nb::handle type) {
+    static const nb::handle name = interned("__dlpack_c_exchange_api__");
+    static nb::handle last_type;
+    static const DlExchange* last = nullptr;
+    if (type.is(last_type)) return last;
+    const nb::object offer = attribute(type, name);
+    if (!offer || PyCapsule_IsValid(offer.ptr(), "dlpack_exchange_api") == 0) return nullptr;
+    const auto* exchange = static_cast<const DlExchange*>(PyCapsule_GetPointer(offer.ptr(), "dlpack_exchange_api"));
+    while (exchange != nullptr && exchange->major != 1) exchange = exchange->older;
+    if (exchange == nullptr || exchange->describe == nullptr) return nullptr;
+    last = exchange;
+    // Held, so that no other type takes its address.
+    std::exchange(last_type, type.inc_ref()).dec_ref();
+    return exchange;
+}
+
 struct Array {
     // Takes what needs no stream. Returns whether it is an array at all.
     bool inspect() {
-        static const nb::handle exchange_name = interned("__dlpack_c_exchange_api__");
-        if (const nb::object offer = attribute(object.type(), exchange_name);
-            offer && PyCapsule_IsValid(offer.ptr(), "dlpack_exchange_api") != 0) {
-            exchange = static_cast<const DlExchange*>(PyCapsule_GetPointer(offer.ptr(), "dlpack_exchange_api"));
-            while (exchange != nullptr && exchange->major != 1) exchange = exchange->older;
-            if (exchange != nullptr && exchange->describe == nullptr) exchange = nullptr;
-        }
+        exchange = exchange_of(object.type());
         if (exchange != nullptr) {
             if (exchange->describe(object.ptr(), &tensor) != 0) throw nb::python_error();
             place = plain_place(tensor.device.device_type, tensor.device.device_id);

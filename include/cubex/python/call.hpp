@@ -2,6 +2,7 @@
 #pragma once
 #include <algorithm>
 #include <cubex/python/queues.hpp>
+#include <cubex/python/torch_tensors.hpp>
 #include <cubex/python/values.hpp>
 #include <optional>
 
@@ -24,8 +25,8 @@ struct Parameter {
     const char* schema = nullptr;  // its type as PyTorch spells it, if it can
 };
 
-// An operator promises PyTorch that it changes no input, even where its kernel may work in place.
-enum class Outputs : u8 { given, fresh };
+// Autograd sees the call of an operator, which promises to change no input, but not a direct one.
+enum class Caller : u8 { direct, torch_operator };
 
 class Call;
 
@@ -47,7 +48,7 @@ class Call {
 public:
     // The overloads differ only in their types and ranks.
     Call(const std::vector<Overload>& overloads, std::span<const nb::handle> arguments, nb::handle stream,
-         Outputs outputs)
+         Caller caller)
         : parameters_(&overloads[0].parameters), arguments_(arguments) {
         slots_.reserve(arguments.size());
         for (std::size_t nth = 0; nth < arguments.size(); ++nth) {
@@ -56,7 +57,7 @@ public:
         choose_queue(stream);
         const Overload& chosen = choose(overloads);
         parameters_ = &chosen.parameters;
-        if (outputs == Outputs::fresh) refuse_aliases();
+        caller == Caller::direct ? tell_autograd() : refuse_aliases();
         try {
             chosen.run(*this);
         } catch (...) {
@@ -151,6 +152,20 @@ private:
         for (Slot& slot : slots_) blaming(slot, [&] { slot.array.borrow(handle); });
     }
 
+    // As a function of PyTorch's with `out=` does.
+    void tell_autograd() const {
+        const Torch* torch = Torch::loaded();
+        for (const Slot& slot : slots_) {
+            if (torch == nullptr || !torch->owns(slot.array.object)) continue;
+            if (torch->is_recorded(slot.array.object))
+                refuse(slot,
+                       PyExc_ValueError,
+                       " requires a gradient, and autograd does not see a direct call: use torch_operator, no_grad() "
+                       "or detach()");
+            if (parameter(slot.nth).is_output) torch->note_change(slot.array.object);
+        }
+    }
+
     // The launcher itself refuses any other overlap.
     void refuse_aliases() const {
         for (const Slot& output : slots_) {
@@ -158,7 +173,7 @@ private:
             for (const Slot& input : slots_) {
                 if (parameter(input.nth).is_output || input.array.first() != output.array.first()) continue;
                 const std::string name = parameter(input.nth).name;
-                refuse(output, PyExc_ValueError, " must be a new tensor, and allocate returned the memory of " + name);
+                refuse(output, PyExc_ValueError, " must be a new tensor, and is the memory of " + name);
             }
         }
     }
@@ -190,9 +205,11 @@ private:
             }
             return 2 * slots_.size();
         };
-        const Overload& best = *std::ranges::max_element(overloads, {}, steps_of);
-        const std::size_t steps = steps_of(best);
-        if (steps == 2 * slots_.size()) return best;
+        std::size_t steps = 0;
+        for (const Overload& overload : overloads) {
+            steps = std::max(steps, steps_of(overload));
+            if (steps == 2 * slots_.size()) return overload;
+        }
         const Slot& slot = slots_[steps / 2];
         std::vector<std::string> choices;
         std::string words;

@@ -18,8 +18,8 @@ namespace cubex::detail::python {
 
 // One signature of a function.
 struct Function {
-    void call(std::span<const nb::handle> arguments, nb::handle stream, Outputs outputs) const try {
-        const Call whole_call(overloads, arguments, stream, outputs);
+    void call(std::span<const nb::handle> arguments, nb::handle stream, Caller caller) const try {
+        const Call whole_call(overloads, arguments, stream, caller);
     } catch (const Refused& refused) {
         if (!is_last) throw nb::next_overload();
         std::string label = stream_name;
@@ -27,6 +27,7 @@ struct Function {
             const Parameter& own = overloads[0].parameters[refused.nth];
             label =
                 own.name + (own.is_sequence && refused.item != whole ? '[' + std::to_string(refused.item) + ']' : "");
+            if (caller == Caller::torch_operator && own.is_output) label += ", from allocate,";
         }
         raise(refused.why.kind, name + (": " + label) + refused.why.words);
     } catch (const Error& error) {

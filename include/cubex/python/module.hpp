@@ -19,7 +19,7 @@ template <std::size_t count, std::size_t required> void define(nb::module_& modu
     };
     [&]<std::size_t... nth>(std::index_sequence<nth...>) {
         const auto run = [held = all.back()](Given<nth>... arguments, nb::handle stream) {
-            held->call(std::array<nb::handle, count>{arguments...}, stream, Outputs::given);
+            held->call(std::array<nb::handle, count>{arguments...}, stream, Caller::direct);
         };
         module.def(function.name,
                    run,

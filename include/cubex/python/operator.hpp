@@ -79,20 +79,33 @@ public:
         return found;
     }
 
-    // What a compiler traces in place of the kernel.
-    [[nodiscard]] nb::object fake(const nb::args& given) const {
-        return call_with(allocate_, contiguous_inputs(given));
+    // PyTorch takes a list that holds None for a constant, with no error.
+    void refuse_gaps(const nb::args& given, const auto& is_recorded) const {
+        for (std::size_t nth = 0; nth < given.size(); ++nth) {
+            const Operand& input = inputs_[nth];
+            if (!input.has_gradient || !input.is_sequence) continue;
+            bool has_gap = false;
+            bool learns = false;
+            for (const nb::handle item : given[nth]) {
+                has_gap = has_gap || item.is_none();
+                learns = learns || (!item.is_none() && is_recorded(item));
+            }
+            if (has_gap && learns)
+                refuse(PyExc_NotImplementedError, input.name + std::string(" holds None, and so can have no gradient"));
+        }
     }
+
+    // What a compiler traces in place of the kernel.
+    [[nodiscard]] nb::object fake(const nb::args& given) const { return result_of(allocate(contiguous_inputs(given))); }
 
     [[nodiscard]] nb::object forward(const nb::args& given) const {
         const std::vector<nb::object> inputs = contiguous_inputs(given);
-        nb::object result = call_with(allocate_, inputs);
-        const std::vector<nb::object> outputs = parts_of(result, outputs_, "allocate must return ");
+        const std::vector<nb::object> outputs = allocate(inputs);
         std::vector<nb::handle> arguments(inputs.size() + outputs.size());
         for (std::size_t nth = 0; nth < inputs.size(); ++nth) arguments[inputs_[nth].position] = inputs[nth];
         for (std::size_t nth = 0; nth < outputs.size(); ++nth) arguments[outputs_[nth].position] = outputs[nth];
-        function_.call(arguments, nb::none(), Outputs::fresh);
-        return result;
+        function_.call(arguments, nb::none(), Caller::torch_operator);
+        return result_of(outputs);
     }
 
     // Autograd holds the tensors, so that it sees if they change. An ellipsis marks the place of each.
@@ -156,6 +169,8 @@ private:
         Operand operand{function_.overloads[0].parameters[nth], nth};
         if (operand.schema == nullptr)
             refuse(PyExc_TypeError, operand.name + std::string(" holds a struct, which an operator cannot take"));
+        if (operand.is_output && operand.is_sequence && operand.is_optional)
+            refuse(PyExc_TypeError, operand.name + std::string(" may hold None, which a list of results cannot"));
         for (const Overload& overload : function_.overloads) {
             const Parameter& own = overload.parameters[nth];
             if (own.is_output != operand.is_output)
@@ -179,15 +194,27 @@ private:
         return all;
     }
 
+    [[nodiscard]] std::vector<nb::object> allocate(const std::vector<nb::object>& inputs) const {
+        return parts_of(call_with(allocate_, inputs), outputs_, "allocate must return ");
+    }
+
+    // Autograd does not look into a list.
+    static nb::object result_of(const std::vector<nb::object>& outputs) {
+        if (outputs.size() == 1) return outputs[0];
+        nb::list all;
+        for (const nb::object& output : outputs) all.append(output);
+        return nb::tuple(all);
+    }
+
     // Of what a user's function returned: a value for one operand, and a tuple for several.
     [[nodiscard]] std::vector<nb::object> parts_of(const nb::object& result, const std::vector<Operand>& operands,
                                                    const char* wanted) const {
-        if (operands.size() == 1) return {result};
         const bool is_sequence = nb::isinstance<nb::tuple>(result) || nb::isinstance<nb::list>(result);
+        if (operands.size() == 1 && (!is_sequence || operands[0].is_sequence)) return {result};
         if (!is_sequence || nb::len(result) != operands.size()) {
             std::string names;
             for (const Operand& operand : operands) names += (names.empty() ? "" : ", ") + std::string(operand.name);
-            refuse(PyExc_TypeError, wanted + names + ", as a tuple");
+            refuse(PyExc_TypeError, wanted + names + (operands.size() == 1 ? " alone" : ", as a tuple"));
         }
         std::vector<nb::object> parts;
         for (const nb::handle part : result) parts.push_back(nb::borrow(part));

@@ -10,22 +10,21 @@ struct AutogradKernel {
     nb::object operator()(nb::handle keys, const nb::args& given) const {
         static const nb::handle level = interned("_current_level");
         static const nb::handle bits = interned("raw_repr");
-        static const nb::handle requires_grad = interned("requires_grad");
         const auto is_dual = [&](nb::handle tensor) {
             return !forward_mode.attr("unpack_dual")(tensor).attr("tangent").is_none();
         };
         // PyTorch itself would drop the tangent, with no error.
         if (nb::cast<int>(nb::getattr(forward_mode, level, nb::int_(0))) >= 0 && own->any_learned(given, is_dual))
             own->refuse(PyExc_NotImplementedError, "this operator has no forward-mode derivative");
+        const auto is_recorded = [&](nb::handle tensor) { return torch->is_recorded(tensor); };
+        own->refuse_gaps(given, is_recorded);
         if (own->has_tensor_lists() || !keys.attr(bits)().equal(plain_keys)) return general(keys, *given);
-        const auto learns = [](nb::handle tensor) { return nb::cast<bool>(tensor.attr(requires_grad)); };
-        return own->any_learned(given, learns) && nb::cast<bool>(is_grad_enabled()) ? recorded(*given)
-                                                                                    : own->forward(given);
+        return own->any_learned(given, is_recorded) ? recorded(*given) : own->forward(given);
     }
 
     std::shared_ptr<const Operator> own;
+    const Torch* torch;
     nb::object forward_mode;
-    nb::object is_grad_enabled;
     nb::object recorded;
     nb::object plain_keys;
     nb::object general;
@@ -36,7 +35,10 @@ inline nb::object recorded_call(const nb::module_& torch, const std::shared_ptr<
                                 const nb::str& name, const nb::object& backward) {
     const nb::dict builtins = nb::builtins();
     nb::dict methods;
-    methods["backward"] = builtins["staticmethod"](backward);
+    // Compiled autograd takes only a function that is written in Python.
+    nb::dict scope;
+    scope["backward"] = backward;
+    methods["backward"] = builtins["staticmethod"](builtins["eval"]("lambda *given: backward(*given)", scope));
     methods["forward"] = builtins["staticmethod"](nb::cpp_function([own](nb::handle context, const nb::args& given) {
         nb::object result = own->forward(given);
         own->save(context, given, result);
@@ -73,8 +75,8 @@ inline nb::object register_operator(const std::shared_ptr<const Operator>& own, 
     for (const auto& [device, key] : {std::pair("CPU", "AutogradCPU"), std::pair("CUDA", "AutogradCUDA")}) {
         const AutogradKernel kernel{
             .own = own,
+            .torch = Torch::loaded(),
             .forward_mode = nb::module_::import_("torch.autograd.forward_ad"),
-            .is_grad_enabled = torch.attr("is_grad_enabled"),
             .recorded = recorded,
             .plain_keys =
                 torch.attr("DispatchKeySet")(keys.attr(device)).attr("add")(keys.attr(key)).attr("raw_repr")(),
