@@ -92,7 +92,7 @@ template <class T> struct FilterSums {
     }
 
     // For groups too small for a tile. A unit has one weight, and its neighbours have the next features.
-    static constexpr auto by_units() {
+    static constexpr auto by_units(auto... options) {
         Let<"feature", usize> feature;
         Let<"column", usize> column;
         Let<"part", usize> part;
@@ -105,7 +105,7 @@ template <class T> struct FilterSums {
         auto add = at(pixel, tap, [=](auto... place) {
             return sum += cast<f32>(seeds(group, pixel, own)) * cast<f32>(input(group, place..., channel));
         });
-        return kernel(cube<32, 4>,
+        return kernel(cube<32, 4>, options...,
             taking(over(feature, seeds.shape(0_c) * seeds.shape(2_c), column, partials.shape(1_c) * partials.shape(3_c),
                 part, parts,
                 var(sum = 0_c),
@@ -237,8 +237,9 @@ template <class T, class G> struct FilterGradient {
 
     static constexpr auto for_small_groups() {
         Let<"parts", usize> parts;
+        // Left to choose, ptxas gives the general form too few registers for sm_100.
         constexpr auto kernels = variants(for_gpus(for_speed(strided(Sums::by_lines())), strided(Sums::by_units())),
-            general(Sums::by_units()));
+            general(Sums::by_units(resident<8>)));
         return taking(groups() > 1_c && gradient.shape(2_c) * features() <= 64_c,
             block(joined = 1_c,
                 is_pointwise = lit<false>,

@@ -49,7 +49,7 @@ template <class L, class S> struct Stage {
         return block(
             clear(powers),
             unroll(bit, range(lit<power_count>),
-                if_(bit < 2_c || 1_c << bit < S::radix, powers[bit] = root(1_c << bit))));
+                if_(bit < 2_c || (1_c << bit) < S::radix, powers[bit] = root(1_c << bit))));
     }
     // `start` times the power `bits`, both of which are known when generated. There is no start unless it is `given`.
     static constexpr auto power_of = fn<"power_of">([](auto bits, auto start, auto given) {

@@ -168,7 +168,7 @@ template <class P, bool vectorised> struct ReducePieces {
             add_rest(),
             lane_bits = select(by_lane && !is_lone, cast<u32>(lit<log2_of<lanes>>), 0_c),
             if_(!is_lone, join_totals()),
-            if_(member >> lane_bits == 0_c && slot < slots, store_totals()));
+            if_((member >> lane_bits) == 0_c && slot < slots, store_totals()));
         return when(P::has(P::simple) && (lit<!vectorised> || P::has(P::dense)), body);
     }
 };
