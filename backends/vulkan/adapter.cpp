@@ -118,6 +118,10 @@ void Gpu::read_properties(const Restraints& restraints) {
         capabilities.features &= ~feature_planes;
     }
 
+    // Lavapipe (Mesa 26.2) lists its 8 x 8 matrices for planes of 16 too, and then crashes on a product.
+    if (v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && v11.subgroupSize != 8)
+        capabilities.features &= ~(feature_matrix_f16 | feature_matrix_bf16 | feature_matrix_i8);
+
     // A workgroup is one row, whatever the cube's shape.
     const u32 units = std::min({limits.maxComputeWorkGroupInvocations,
                                 limits.maxComputeWorkGroupSize[0],

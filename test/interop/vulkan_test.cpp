@@ -80,6 +80,8 @@ TEST_CASE_METHOD(InApplication, "cubex's streams work on the application's devic
 }
 
 TEST_CASE_METHOD(InApplication, "a device is only as able as its enabled features") {
+    if (test::device().name().starts_with("llvmpipe") && test::device().properties().plane_size == 16)
+        SKIP("in planes of 16, lavapipe overruns its stack when it joins the halves of an address");
     auto v13 = tagged<VkPhysicalDeviceVulkan13Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
     v13.maintenance4 = VK_TRUE;
     auto v12 = tagged<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);

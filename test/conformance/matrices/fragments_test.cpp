@@ -70,7 +70,10 @@ TEST_CASE("a device that is known to have fragments says so") {
     const Device device = test::device();
     const DeviceProperties& has = device.properties();
     const bool is_lavapipe = device.name().starts_with("llvmpipe");
-    if (is_lavapipe && has.plane_size != 8) SKIP("lavapipe has them only in planes of 8");
+    if (is_lavapipe && has.plane_size != 8) {
+        CHECK_FALSE((has.features.fragments_f16 || has.features.fragments_i8));
+        return;
+    }
     if (std::getenv("CUBEX_VULKAN_WITHOUT") != nullptr) SKIP("features are hidden");
     if (device.backend() == Backend::vulkan && !has.is_gpu && !is_lavapipe) SKIP("this driver has none");
     const bool is_hopper = device.name().starts_with("NVIDIA H");
