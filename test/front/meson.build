@@ -33,6 +33,6 @@ endforeach
 script_tests += {'name': 'public-blocks', 'program': python, 'args': [files('public_blocks.py'), user_compilers[cpp.get_id()]]}
 
 foreach name, command : user_compilers
-  script_tests += {'name': 'headers-alone-' + name, 'program': python, 'repeats': name != cpp.get_id(),
+  script_tests += {'name': 'headers-alone-' + name, 'program': python,
                    'args': [files('headers_alone.py'), name == cpp.get_id() ? 'all' : 'public', command, strict_flags]}
 endforeach
