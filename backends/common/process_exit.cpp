@@ -48,6 +48,8 @@ void precede_drivers() {
 
 void enter_child() {
     ++forks;
+    // A thread that the child lacks may have held it.
+    std::construct_at(&watched().mutex);
     if (devices_in_use != 0) exiting = is_forked = true;
 }
 
