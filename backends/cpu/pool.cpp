@@ -4,6 +4,8 @@
 #include <cfenv>
 #include <chrono>
 
+#include "common/default_rounding.hpp"
+
 namespace cubex::detail::cpu {
 namespace {
 
@@ -70,13 +72,10 @@ void Pool::wait(u64 job) {
     if (has_ended(job)) return;
     std::unique_lock lock(mutex_);
     while (!has_ended(job) && !is_first_lent_ && front().is_brief && front().helpers == 0) {
-        std::fenv_t callers;
-        std::fegetenv(&callers);
-        std::fesetenv(FE_DFL_ENV);
+        const DefaultRounding exact;
         is_first_lent_ = true;
         join_front(lock, 0);
         is_first_lent_ = false;
-        std::fesetenv(&callers);
     }
     if (has_room()) announce();
     has_progressed_.wait(lock, [&] { return has_ended(job); });
@@ -135,8 +134,8 @@ void Pool::help(Job& job, u32 thread) {
 // The others' last parts seldom take as long as going to sleep and waking would.
 void Pool::await_briefly(u64 job, std::unique_lock<std::mutex>& lock) const {
     lock.unlock();
-    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
-    while (!has_ended(job) && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+    const auto end = Clock::now() + std::chrono::microseconds(100);
+    while (!has_ended(job) && Clock::now() < end) std::this_thread::yield();
     while (!lock.try_lock()) std::this_thread::yield();
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <cfenv>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -10,6 +9,7 @@
 #include <mutex>
 
 #include "common/backend.hpp"
+#include "common/default_rounding.hpp"
 #include "common/errors.hpp"
 #include "common/platform/host.hpp"
 #include "sim/operations.hpp"
@@ -45,21 +45,6 @@ struct Loaded final : Program {
     u32 plane;
     u32 cluster;
     bool fixed_dim;
-};
-
-// The caller's thread may round another way, or flush subnormals, as one that is linked with -ffast-math does.
-class DefaultRounding {
-public:
-    DefaultRounding() {
-        std::fegetenv(&callers_);
-        std::fesetenv(FE_DFL_ENV);
-    }
-    DefaultRounding(const DefaultRounding&) = delete;
-    DefaultRounding& operator=(const DefaultRounding&) = delete;
-    ~DefaultRounding() { std::fesetenv(&callers_); }
-
-private:
-    std::fenv_t callers_{};
 };
 
 class Simulator final : public Context, Queue {

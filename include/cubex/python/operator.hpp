@@ -10,6 +10,8 @@ struct Operand : Parameter {
     std::size_t position;
     bool is_contiguous = false;
     bool has_gradient = false;
+
+    [[nodiscard]] bool is_tensor_list() const { return memory && is_sequence; }
 };
 
 // Maps the tensors of an argument, which may be a scalar, a list or None.
@@ -41,6 +43,8 @@ public:
         for (std::size_t nth = 0; nth < function.overloads[0].parameters.size(); ++nth) {
             const Operand operand = operand_at(nth);
             (operand.is_output ? outputs_ : inputs_).push_back(operand);
+            if (operand.has_gradient && !operand.is_output) learned_.push_back(operand);
+            has_tensor_lists_ |= operand.is_tensor_list();
         }
         if (outputs_.empty()) refuse(PyExc_TypeError, "an operator needs an output");
     }
@@ -61,10 +65,7 @@ public:
         return function_.name + ('(' + arguments) + ") -> (" + results + ')';
     }
 
-    [[nodiscard]] bool has_tensor_lists() const {
-        const auto is_list = [](const Operand& operand) { return operand.memory && operand.is_sequence; };
-        return std::ranges::any_of(inputs_, is_list) || std::ranges::any_of(outputs_, is_list);
-    }
+    [[nodiscard]] bool has_tensor_lists() const { return has_tensor_lists_; }
 
     // Whether the test holds for any of the arguments' tensors that may have a gradient.
     [[nodiscard]] bool any_learned(const nb::args& given, const auto& test) const {
@@ -138,15 +139,13 @@ public:
         for (std::size_t nth = 0; nth < outputs_.size(); ++nth) {
             if (outputs_[nth].has_gradient) values.push_back(seeds[nth]);
         }
-        std::vector<Operand> learned;
-        std::ranges::copy_if(inputs_, std::back_inserter(learned), &Operand::has_gradient);
         const std::vector<nb::object> found =
-            parts_of(call_with(backward_, values), learned, "backward must return the gradients of ");
+            parts_of(call_with(backward_, values), learned_, "backward must return the gradients of ");
         nb::list gradients;
         auto gradient = found.begin();
         for (std::size_t nth = 0, count = nb::tuple(context.attr("needs_input_grad")).size(); nth < count; ++nth) {
             const nb::object own = inputs_[nth].has_gradient ? *gradient++ : nb::none();
-            const bool is_constant_list = inputs_[nth].memory && inputs_[nth].is_sequence && own.is_none();
+            const bool is_constant_list = inputs_[nth].is_tensor_list() && own.is_none();
             const auto nothing = [](nb::handle) { return nb::none(); };
             const nb::object given = is_constant_list ? each_tensor(inputs_[nth], values[nth], nothing) : own;
             gradients.append(values[nth].is_none() ? nb::none() : given);
@@ -228,6 +227,8 @@ private:
     bool saves_outputs_;
     std::vector<Operand> inputs_;
     std::vector<Operand> outputs_;
+    std::vector<Operand> learned_;  // the inputs that have a gradient
+    bool has_tensor_lists_ = false;
 };
 
 }  // namespace cubex::detail::python

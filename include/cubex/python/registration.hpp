@@ -17,7 +17,7 @@ struct AutogradKernel {
         if (nb::cast<int>(nb::getattr(forward_mode, level, nb::int_(0))) >= 0 && own->any_learned(given, is_dual))
             own->refuse(PyExc_NotImplementedError, "this operator has no forward-mode derivative");
         const auto is_recorded = [&](nb::handle tensor) { return torch->is_recorded(tensor); };
-        own->refuse_gaps(given, is_recorded);
+        if (own->has_tensor_lists()) own->refuse_gaps(given, is_recorded);
         if (own->has_tensor_lists() || !keys.attr(bits)().equal(plain_keys)) return general(keys, *given);
         return own->any_learned(given, is_recorded) ? recorded(*given) : own->forward(given);
     }

@@ -68,9 +68,8 @@ template <class R, class... V, class... Extra> struct Downsweep<R, List<V...>, L
         constexpr int items = is_full ? R::full_items : R::short_items;
         Let<"i", u32> i;
         VarOf<"counts", shared<u32, std::size_t{warps} * digits>> counts;  // of each warp's digits, then their starts
-        VarOf<"offsets",
-            shared<u32, digits>>
-            offsets;  // from a place in the sorted tile to the output
+        // From a place in the sorted tile to the output.
+        VarOf<"offsets", shared<u32, digits>> offsets;
         VarOf<"held", local<K, items>> held;
         VarOf<"ranks", local<u32, items>> ranks;
         VarOf<"destinations", local<u32, items>> destinations;
