@@ -8,6 +8,7 @@ The models have the shapes of Llama 3.2 1B and Llama 3.1 8B, and random weights.
 import functools
 import importlib
 import math
+import os
 import pathlib
 import re
 import statistics
@@ -141,10 +142,11 @@ def peer_rate(shape: Shape, sequences: int) -> float:
         return sequences * per_second(lambda: tokens.copy_(compiled(tokens)), TOKENS - 16)
 
 
-def own_rate(program: str, path: pathlib.Path, sequences: int) -> float:
+def own_rate(program: str, path: pathlib.Path, sequences: int, backend: str) -> float:
     prompts = [f"{i:0{PROMPT}}" for i in range(sequences)]
     command = [program, "--precision=bf16", "--template=none", f"--tokens={TOKENS}", str(path), *prompts]
-    said = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True).stderr
+    environment = os.environ | {"CUBEX_DEVICE": backend}
+    said = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment).stderr
     found = re.search(r"(\S+) a second", said)
     return float(found[1]) if found else sys.exit(said)
 
@@ -156,11 +158,13 @@ def main(program: str, names: list[str]) -> None:
             path = pathlib.Path(scratch, "model.gguf")
             read = write_model(path, *MODELS[name])
             for sequences in (1, 32):
-                own, peer = own_rate(program, path, sequences), peer_rate(MODELS[name][0], sequences)
+                own, peer = own_rate(program, path, sequences, "cuda"), peer_rate(MODELS[name][0], sequences)
                 print(
                     f"{name}, {sequences} at once: {own:.0f} tokens a second, {own / sequences * read / copied:.2f}",
                     f"of a copy's {copied / 1e9:.0f} GB/s, and {own / peer:.2f} of transformers' {peer:.0f}",
                 )
+            cold, warm = (own_rate(program, path, 1, "vulkan") for _ in range(2))
+            print(f"{name} on Vulkan: {warm:.0f} tokens a second, and {cold:.0f} in its first run")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,10 @@ import torch
 sys.path[:0] = [sys.argv[1], str(pathlib.Path(__file__).parents[2] / "examples/python")]
 gated, kernels = map(importlib.import_module, ["gated", "gated_kernels"])
 dispatched = torch.ops.aten.mul.Tensor
+# An operator in Python that allocates its output, and runs no kernel.
+torch.library.define("bench::idle", "(Tensor a, Tensor b) -> Tensor")
+torch.library.impl("bench::idle", "CompositeImplicitAutograd", lambda a, b: torch.empty_like(b))
+idle = torch.ops.bench.idle.default
 CALLS, TURNS = 500, 41
 
 for device in ["cpu", *["cuda"] * torch.cuda.is_available()]:
@@ -21,9 +25,11 @@ for device in ["cpu", *["cuda"] * torch.cuda.is_available()]:
     learned = a.clone().requires_grad_()
     for ours, theirs, is_inference in [
         ("kernels.swiglu(a, b, c)", "torch.mul(a, b, out=c)", False),
+        ("kernels.swiglu(a, b, torch.empty_like(b))", "torch.mul(a, b)", False),
         ("gated.swiglu(a, b)", "torch.mul(a, b)", True),
         ("gated.swiglu(a, b)", "torch.mul(a, b)", False),
         ("gated.swiglu(learned, b)", "torch.mul(learned, b)", False),
+        ("idle(a, b)", "torch.mul(a, b)", False),
         ("dispatched(a, b)", "torch.mul(a, b)", False),
     ]:
         with torch.inference_mode(is_inference):
