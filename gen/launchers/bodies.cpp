@@ -73,15 +73,10 @@ std::string parameter_row(const Kernel& kernel, const Parameter& parameter) {
 }
 
 std::string field_row(const ArgumentBlock::Field& field) {
-    constexpr const char* sources[] = {"address",      "length",        "shape",       "stride",    "present",
-                                       "value",        "cube_base",     "cube_count",  "extent",    "device_cores",
-                                       "log_address",  "log_slot",      "address_low", "constants", "locals",
-                                       "arrivals",     "zero",          "tensor_map",  "list",      "list_length",
-                                       "shared_count", "shared_offset", "reciprocal"};
     const Slot slot = field.slot;
-    return concat("{Source::",
-                  sources[static_cast<int>(slot.source)],
-                  ", ",
+    return concat("{Source{",
+                  static_cast<int>(slot.source),
+                  "}, ",
                   slot.bytes,
                   ", ",
                   slot.parameter,
