@@ -1,7 +1,7 @@
 // The product of two fragments, or of two whole tiles.
 #include <algorithm>
 #include <cstring>
-#include <cubex/ir/tiles.hpp>
+#include <cubex/ir/meanings/tiles.hpp>
 
 #include "sim/machine.hpp"
 #include "sim/numbers.hpp"

@@ -29,6 +29,7 @@
 //   length_of(buffer), take_shared(count)    likewise; the `number` of the second is a Sizing
 #pragma once
 #include <cubex/ir/contract.hpp>
+#include <cubex/ir/meanings/nodes.hpp>
 #include <cubex/ir/ops.hpp>
 #include <cubex/ir/sorts.hpp>
 #include <cubex/ir/wide.hpp>

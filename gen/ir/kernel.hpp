@@ -2,7 +2,7 @@
 #pragma once
 #include <array>
 #include <cubex/ir/contract.hpp>
-#include <cubex/ir/tiles.hpp>
+#include <cubex/ir/meanings/tiles.hpp>
 #include <memory>
 #include <span>
 #include <string>

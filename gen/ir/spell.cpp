@@ -4,7 +4,7 @@
 #include <bit>
 #include <cctype>
 #include <charconv>
-#include <cubex/ir/tiles.hpp>
+#include <cubex/ir/meanings/tiles.hpp>
 #include <span>
 
 #include "ir/errors.hpp"

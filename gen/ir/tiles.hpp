@@ -20,7 +20,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cubex/ir/tiles.hpp>
+#include <cubex/ir/meanings/tiles.hpp>
 
 #include "ir/builder.hpp"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <cubex/ir/meanings/tiles.hpp>
 #include <cubex/ir/rules.hpp>
-#include <cubex/ir/tiles.hpp>
 
 #include "ir/builder.hpp"
 #include "ir/errors.hpp"

@@ -16,7 +16,7 @@ SAMPLES = {
     "cubex::lang::erf": ("ir/ops.hpp", "/** The error function. */"),
     "cubex::lang::plane_count": ("lang/positions.hpp", "/// The number of planes in a cube."),
     "cubex::linear::Complex::im": ("linear/types.hpp", "///< The imaginary part."),
-    "cubex::tiles::Forms::all": ("ir/tiles.hpp", "///< Every form."),
+    "cubex::tiles::Forms::all": ("ir/meanings/tiles.hpp", "///< Every form."),
 }
 
 

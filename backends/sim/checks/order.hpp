@@ -1,7 +1,7 @@
 // Which accesses happen before which. It follows from what the kernel says, and never from the order of simulation.
 #pragma once
 #include <array>
-#include <cubex/ir/ops.hpp>
+#include <cubex/ir/meanings/nodes.hpp>
 #include <span>
 #include <unordered_map>
 #include <vector>

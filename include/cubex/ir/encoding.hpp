@@ -19,6 +19,7 @@
 //   print_, fail(slot, values)   writes the message `number` to the log, the memory `link`; `text` is Message::types
 #pragma once
 #include <cubex/ir/digest.hpp>
+#include <cubex/ir/meanings/nodes.hpp>
 #include <cubex/ir/ops.hpp>
 #include <cubex/ir/sorts.hpp>
 

@@ -1,5 +1,6 @@
 // The one node of a kernel's type, and that type as constant data.
 #pragma once
+#include <cubex/ir/meanings/nodes.hpp>
 #include <cubex/ir/ops.hpp>
 #include <cubex/ir/types.hpp>
 #include <initializer_list>

@@ -1,6 +1,6 @@
 // The schedule of a kernel of tiles, which stands apart from its algorithm.
 #pragma once
-#include <cubex/ir/tiles.hpp>
+#include <cubex/ir/meanings/tiles.hpp>
 #include <cubex/lang/kernel.hpp>
 
 namespace cubex::detail::front {

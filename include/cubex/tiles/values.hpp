@@ -1,6 +1,6 @@
 // Making tiles, applying a fn to their elements, and multiplying them.
 #pragma once
-#include <cubex/ir/tiles.hpp>
+#include <cubex/ir/meanings/tiles.hpp>
 #include <cubex/lang/fragments.hpp>
 
 namespace cubex::detail::front {
